@@ -1,0 +1,66 @@
+"""Enemy behaviour as YAML behaviour trees, run on py_trees.
+
+The public API is what this module, `bt_ai.packs` and `bt_ai.testing` list in `__all__`.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from bt_ai.declarations.leaves import action, array_form, condition, sense
+from bt_ai.declarations.types import Kind, Point
+from bt_ai.errors import Error, SnapshotError, TickError, UsageError
+from bt_ai.events import Event
+
+if TYPE_CHECKING:
+    from py_trees.common import Status
+
+    from bt_ai.language.diagnostics import LoadError
+    from bt_ai.runtime.brain import Brain, Tree, load, loads
+    from bt_ai.simulation.entity import Entity
+    from bt_ai.simulation.simulation import Simulation
+
+__version__ = "0.1.0"
+__all__ = [
+    "Brain",
+    "Entity",
+    "Error",
+    "Event",
+    "Kind",
+    "LoadError",
+    "Point",
+    "Simulation",
+    "SnapshotError",
+    "Status",
+    "TickError",
+    "Tree",
+    "UsageError",
+    "action",
+    "array_form",
+    "condition",
+    "load",
+    "loads",
+    "sense",
+]
+
+# Imported on first use, so that the command and the pytest plugin start quickly.
+_HOMES = {
+    "Status": "py_trees.common",
+    "LoadError": "bt_ai.language.diagnostics",
+    **dict.fromkeys(("Brain", "Tree", "load", "loads"), "bt_ai.runtime.brain"),
+    "Entity": "bt_ai.simulation.entity",
+    "Simulation": "bt_ai.simulation.simulation",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'bt_ai' has no attribute '{name}'")
+        value = globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
+        return value
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,0 +1,59 @@
+"""Columns: the arrays in which a world keeps one value for each entity."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Column:
+    """Its type follows its default: a bool, an int, a float, or a pair of floats."""
+
+    name: str
+    default: Any
+    doc: str = ""
+    body: bool = False
+    """May be set under `body:`."""
+    entity: bool = False
+    """Holds entity ids, in which 0 is nobody."""
+    lasts: Literal["always", "thought", "tick"] = "always"
+    """When it goes back to its default: never, each time its entity thinks, or each tick."""
+    minimum: float = -math.inf
+
+
+CORE_COLUMNS = (
+    Column("id", 0, "Never reused. Rows are in order of id."),
+    Column("breed", 0, "Which agent or passive kind it was made from."),
+    Column("position", (0.0, 0.0), "y points down."),
+    Column("velocity", (0.0, 0.0), "Units a second."),
+    Column("heading", 0.0, "Degrees clockwise from the x axis."),
+    Column("present", True, "False while offstage: it is not seen, touched, moved or ticked."),
+    Column("asleep", False, "It ticks no tree."),
+    Column("piloted", False, "The keyboard drives it, and it ticks no tree."),
+    Column("thinks", False, "Its tree has been ticked since it was last stopped."),
+    Column("keys", 0, "The keys held by its pilot, as bits."),
+    Column("branch", -1, "Which child of the root last ran or succeeded."),
+    Column("owner", 0, "Who launched it.", entity=True),
+    Column("expires", math.inf, "The time at which it is removed."),
+    Column("radius", 5.0, "For contacts, walls and drawing.", body=True, minimum=0),
+    Column("max_speed", 100.0, "Units a second.", body=True, minimum=0),
+    Column("min_speed", 0.0, "Units a second.", body=True, minimum=0),
+    Column("acceleration", 400.0, "Units a second, each second.", body=True, minimum=0),
+    Column("mass", 1.0, "Divides the acceleration.", body=True, minimum=1e-9),
+    Column(
+        "turn_rate",
+        math.inf,
+        "Degrees a second. With one it is a vehicle, and moves only along its heading.",
+        body=True,
+        minimum=0,
+    ),
+    Column("coasts", False, "With no steering order it keeps going, not stops.", body=True),
+    Column("solid", True, "Walls and obstacles stop it.", body=True),
+    Column("steer", (0.0, 0.0), "The weighted sum of the velocities asked for.", lasts="thought"),
+    Column("steer_weight", 0.0, "The sum of their weights.", lasts="thought"),
+    Column("face", math.nan, "The heading asked for, if any.", lasts="thought"),
+)
+LEFT, RIGHT, UP, DOWN, FIRE = 1, 2, 4, 8, 16
+"""The bits of the `keys` column."""

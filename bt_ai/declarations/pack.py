@@ -1,0 +1,107 @@
+"""A pack: leaves, senses and game rules that an agent or a scenario takes in with `uses`."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, overload
+
+from bt_ai.declarations.columns import Column
+from bt_ai.declarations.leaves import Function, Leaf, describe
+from bt_ai.declarations.looks import SHAPES, Look, Overlay, Shape
+
+Phase = Literal["start", "prepare", "steering", "motion", "contacts", "rules"]
+
+
+@dataclass(frozen=True)
+class PassiveKind:
+    """A kind that has no tree unless a scenario gives it one."""
+
+    name: str
+    body: Mapping[str, Any]
+    look: Look
+
+
+@dataclass(eq=False)
+class Pack:
+    name: str
+    doc: str = ""
+    requires: Iterable[Pack] = ()
+    columns: Iterable[Column] = ()
+    rules: Mapping[str, Any] = field(default_factory=dict)
+    """Settings with their defaults, which a scenario changes under `rules:`."""
+    shapes: Mapping[str, Shape] = field(default_factory=dict)
+    overlays: Iterable[Overlay] = ()
+    playable: Iterable[str] = ()
+    """Kinds for which one of its systems turns the `keys` column into orders."""
+    leaves: dict[str, Leaf] = field(default_factory=dict, init=False)
+    kinds: dict[str, PassiveKind] = field(default_factory=dict, init=False)
+    systems: list[tuple[Phase, Callable[..., None]]] = field(default_factory=list, init=False)
+    metrics: dict[str, Callable[..., Any]] = field(default_factory=dict, init=False)
+
+    def kind(self, name: str, *, shape: str = "circle", colour: str = "", **body: Any) -> None:
+        """Declare a kind that this pack's senses and systems speak of."""
+        look = Look({**SHAPES, **self.shapes}[shape], colour)
+        self.kinds[name] = PassiveKind(name, body, look)
+
+    @overload
+    def sense(self, function: Function, /) -> Function: ...
+    @overload
+    def sense(self, /, *, scalar: Callable[..., Any]) -> Callable[[Function], Function]: ...
+    def sense(self, function: Any = None, /, *, scalar: Any = None) -> Any:
+        """Declare `function(world, rows, ...)`, which returns a value for each row.
+
+        It must not change the world, and a row's value must not depend on which other rows are
+        asked. `scalar(world, row, ...)` is an optional quick form for one agent, equal to the bit.
+        """
+
+        def declare(target: Function) -> Function:
+            leaf = describe(target, "sense", target.__name__, kernel=True)
+            self.leaves[leaf.name] = dataclasses.replace(leaf, scalar_form=scalar)
+            return target
+
+        return declare if function is None else declare(function)
+
+    def order(
+        self, *, succeeds: str = "", fails: str = "", instant: bool = False, claims: str = ""
+    ) -> Callable[[Function], Function]:
+        """Declare a leaf as data: when it fails, when it succeeds, and the order it gives if not.
+
+        `fails` and `succeeds` are expressions over its arguments, senses and `starting`. An
+        `instant` leaf gives its order and succeeds; any other gives it and keeps running. After all
+        have thought, `function(world, rows, ...)` is called once for each node that gave the order,
+        in tree order, and writes it into columns for a system to carry out.
+        """
+
+        def declare(target: Function) -> Function:
+            leaf = describe(target, "order", target.__name__, kernel=True)
+            self.leaves[leaf.name] = dataclasses.replace(
+                leaf, succeeds=succeeds, fails=fails, instant=instant, claims=claims
+            )
+            return target
+
+        return declare
+
+    def system(self, phase: Phase) -> Callable[[Function], Function]:
+        """Declare `function(world)`, run in this phase of every step (`start`: once, at load)."""
+
+        def declare(target: Function) -> Function:
+            self.systems.append((phase, target))
+            return target
+
+        return declare
+
+    def metric(self, function: Function) -> Function:
+        """Declare `function(world) -> number`, measured whenever `sim.metrics` is read."""
+        self.metrics[function.__name__] = function
+        return function
+
+
+def with_requirements(packs: Iterable[Pack]) -> tuple[Pack, ...]:
+    """Each pack once, after those that it requires."""
+    ordered: dict[Pack, None] = {}
+    for pack in packs:
+        ordered |= dict.fromkeys(with_requirements(pack.requires))
+        ordered[pack] = None
+    return tuple(ordered)

@@ -1,0 +1,21 @@
+"""The one hook through which test tools watch trees that they did not load themselves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Instruments:
+    rewrite: Callable[[Path, str], str] | None = None
+    """Given a YAML file's path and text, returns the text to load instead."""
+    observe: Callable[[Any, Any], None] | None = None
+    """Given an AgentSpec and a Trace after each tick of each agent built while this is set."""
+
+
+_NONE = Instruments()
+current: ContextVar[Instruments] = ContextVar("bt_ai_instruments", default=_NONE)

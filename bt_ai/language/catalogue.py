@@ -1,0 +1,76 @@
+"""What is installed: packs, and folders of agents and scenarios, found through entry points."""
+
+from __future__ import annotations
+
+import importlib.util
+from contextlib import suppress
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from bt_ai.declarations.pack import Pack
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import suggest
+
+PACKS = "bt_ai.packs"
+SCENARIOS = "bt_ai.scenarios"
+
+
+def pack_names() -> list[str]:
+    return sorted(entry_points(group=PACKS).names)
+
+
+def load_pack(name: str) -> Pack:
+    installed = entry_points(group=PACKS)
+    if name not in installed.names:
+        raise UsageError(f"no pack named '{name}' is installed. {suggest(name, pack_names())}")
+    try:
+        pack = installed[name].load()
+    except Exception as error:
+        raise UsageError(f"the pack '{name}' cannot be imported: {error!r}") from error
+    if not isinstance(pack, Pack):
+        raise UsageError(f"the entry point of the pack '{name}' does not name a Pack")
+    return pack
+
+
+def pack_with(leaf: str) -> str | None:
+    for name in pack_names():
+        with suppress(UsageError):
+            if leaf in load_pack(name).leaves:
+                return name
+    return None
+
+
+def folders() -> list[Path]:
+    found = []
+    for entry in sorted(entry_points(group=SCENARIOS), key=lambda entry: entry.name):
+        package = importlib.util.find_spec(entry.module)
+        found += [Path(place) for place in (package and package.submodule_search_locations) or ()]
+    return found
+
+
+def scenarios() -> dict[str, Path]:
+    """Bundled scenarios by name: each `GAME/NAME.scenario.yaml` of an installed folder."""
+    files = (file for folder in folders() for file in sorted(folder.glob("*/*.scenario.yaml")))
+    return {file.name.removesuffix(".scenario.yaml"): file for file in files}
+
+
+def locate(written: str | Path, beside: Path = Path()) -> Path:
+    """A path relative to `beside`, or else a bundled file such as `GAME/AGENT.yaml`."""
+    relative = Path(str(written).replace("\\", "/"))
+    with suppress(OSError, ValueError):
+        if not (beside / relative).exists():
+            for folder in folders():
+                if (folder / relative).is_file():
+                    return folder / relative
+    return beside / relative
+
+
+def locate_scenario(name: str | Path) -> Path:
+    path = locate(name)
+    if path.suffix.lower() in (".yaml", ".yml") or path.is_file():
+        return path
+    bundled = scenarios()
+    if str(name) not in bundled:
+        fix = suggest(str(name), bundled)
+        raise UsageError(f"'{name}' is neither a file nor a bundled scenario. {fix}")
+    return bundled[str(name)]

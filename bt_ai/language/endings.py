@@ -1,0 +1,47 @@
+"""A scenario's `end`: after a time, or when something holds of the whole world."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from bt_ai.declarations.leaves import describe
+from bt_ai.declarations.types import Kind
+from bt_ai.language.diagnostics import Fault, Report
+from bt_ai.language.durations import read_duration
+from bt_ai.language.expressions import ExpressionReader
+from bt_ai.language.scope import Scope
+from bt_ai.language.spec import Expr
+from bt_ai.language.values import Value, fields
+
+
+def count(run: Any, kind: Kind) -> int:
+    """How many of a kind are in play."""
+    return len(run.world.rows(kind))
+
+
+def metric(run: Any, name: str) -> Any:
+    """The present value of a metric, or 0 if it has none yet."""
+    return run.metric(name)
+
+
+END_SENSES = {f.__name__: describe(f, "sense", f.__name__) for f in (count, metric)}
+
+
+def read_end(
+    section: Value | None, rate: float, shared: Collection[str], report: Report
+) -> tuple[float | None, Expr | None]:
+    """The tick at which it ends, and the condition on which it does."""
+    found = fields(section, "'end'", ("after", "when"), report)
+    reader = ExpressionReader(Scope(report, END_SENSES, shared=shared), "end")
+    after = None
+    if "after" in found:
+        length, in_ticks = read_duration(found["after"], reader)
+        if not length.literal or not math.isfinite(length.value):
+            raise Fault(length.at, "'after' must be a fixed time", "Write one such as 60s.")
+        after = length.value if in_ticks else round(length.value * rate, 6)
+    when = reader.read(found["when"], "flag", "'when'") if "when" in found else None
+    if when and any(part.op == "self" for part in when.walk()):
+        raise Fault(when.at, "a scenario has no 'self'", "Use count(KIND), metric(NAME) or shared.")
+    return after, when

@@ -1,0 +1,88 @@
+"""Leaves from Python: the objects given as `leaves=`, and the files that `uses` names."""
+
+from __future__ import annotations
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from bt_ai.declarations.leaves import MARK, Leaf, describe
+from bt_ai.declarations.pack import Pack
+from bt_ai.errors import UsageError
+
+_SOURCE = "__bt_ai_source__"
+
+
+def collect(offered: Iterable[Any]) -> Iterator[Leaf | Pack]:
+    for item in offered:
+        if (declared := _declared(item)) is not None:
+            yield declared
+        elif inspect.isroutine(item):
+            raise UsageError(
+                f"'{item.__name__}' is not a leaf. Put @bt_ai.action, @bt_ai.condition or "
+                "@bt_ai.sense above it."
+            )
+        elif inspect.ismodule(item) or inspect.isclass(item):
+            yield from _members(item)
+        else:
+            raise UsageError(
+                f"{item!r} cannot be used in leaves=. Give decorated functions, a module or class "
+                "that holds them, or py_trees Behaviour classes."
+            )
+
+
+def _is_behaviour(item: Any) -> bool:
+    # Told by name, so that checking a file does not pay for importing py_trees.
+    bases = item.__mro__ if inspect.isclass(item) else ()
+    return any(base.__module__ == "py_trees.behaviour" for base in bases)
+
+
+def _declared(item: Any) -> Leaf | Pack | None:
+    if isinstance(item, Leaf | Pack):
+        return item
+    if _is_behaviour(item):
+        return describe(item, "behaviour", item.__name__)
+    if callable(item) and isinstance(mark := getattr(item, MARK, None), tuple):
+        return describe(item, *mark)
+    return None
+
+
+def _members(holder: Any) -> Iterator[Leaf | Pack]:
+    for name, member in inspect.getmembers(holder):
+        if name.startswith("_"):
+            continue
+        is_base = _is_behaviour(member) and (
+            inspect.isabstract(member) or member.__module__.startswith("py_trees.")
+        )
+        if not is_base and (declared := _declared(member)) is not None:
+            yield declared
+
+
+def import_file(path: Path) -> ModuleType:
+    """The module in a file, shared with any `import` of it, and run again once it has changed."""
+    path = path.resolve()
+    source = path.read_bytes()
+    name = f"_bt_ai_uses_{hashlib.sha256(bytes(path)).hexdigest()[:12]}"
+    for candidate in (name, path.stem, "__main__"):
+        module = sys.modules.get(candidate)
+        file = getattr(module, "__file__", None)
+        is_that_file = file and Path(file).resolve() == path
+        if module and is_that_file and vars(module).setdefault(_SOURCE, source) == source:
+            return module
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    sys.path.insert(0, str(path.parent))
+    try:
+        # Compiled afresh: cached bytecode misses an edit made within the same second.
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    finally:
+        sys.path.remove(str(path.parent))
+    vars(module)[_SOURCE] = source
+    return module

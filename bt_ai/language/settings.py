@@ -1,0 +1,116 @@
+"""Changes to a scenario from outside its file: `set=` and `--set`."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from typing import Any
+
+from bt_ai.language.bodies import body_columns, body_value
+from bt_ai.language.diagnostics import Fault, Position, Report, suggest
+from bt_ai.language.literals import as_numbers, literal
+from bt_ai.language.reader import read_text
+from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
+from bt_ai.language.spawns import like, read_count
+from bt_ai.language.values import Items, Pairs, Scalar, Value, as_choice
+
+EDGES = ("wrap", "bounce", "open")
+
+
+class Typed(str):
+    """A value as it was typed on a command line, to be read by the rules for files."""
+
+
+def read_size(value: Value) -> tuple[float, ...]:
+    size = as_numbers(value, "'size'", "width, height")
+    if min(size) < 1e-3:
+        raise Fault(value.at, "the world has no room", "Give it a width and a height above 0.")
+    return size
+
+
+def apply_settings(spec: ScenarioSpec, settings: Mapping[str, Any], report: Report) -> ScenarioSpec:
+    kinds = {breed.kind for breed in spec.breeds.values()}
+    # A variant's own setting wins over its kind's, whichever was written first.
+    for key in sorted(settings, key=lambda key: key.rpartition(".")[0] not in kinds):
+        with report.recovering():
+            spec = _apply(spec, key, _as_value(settings[key], f"--set {key}", report))
+    return spec
+
+
+def _as_value(given: Any, source: str, report: Report) -> Value:
+    at = Position(source)
+    if isinstance(given, Typed):
+        value = read_text(given, source, report)
+        del report.sources[source]
+        return value
+    if hasattr(given, "tolist"):
+        given = given.tolist()
+    if isinstance(given, list | tuple):
+        return Items(at, tuple(_as_value(item, source, report) for item in given))
+    if isinstance(given, dict):
+        items = given.items()
+        return Pairs(
+            at, tuple((Scalar(at, str(k)), _as_value(v, source, report)) for k, v in items)
+        )
+    return Scalar(at, str(given), quoted=isinstance(given, str))
+
+
+def _apply(spec: ScenarioSpec, key: str, value: Value) -> ScenarioSpec:
+    owner, _, name = key.strip().rpartition(".")
+    if (owner, name) == ("world", "size"):
+        return dataclasses.replace(spec, size=read_size(value))
+    if (owner, name) == ("world", "edges"):
+        return dataclasses.replace(spec, edges=as_choice(value, "'edges'", EDGES))
+    if owner == "rules" and name in spec.rules:
+        return dataclasses.replace(
+            spec, rules={**spec.rules, name: like(spec.rules[name], value, name)}
+        )
+    if owner == "shared" and name in spec.shared:
+        return dataclasses.replace(spec, shared={**spec.shared, name: literal(value)})
+    chosen = [breed for breed in spec.breeds.values() if owner in (breed.kind, breed.name)]
+    names = [breed.name for breed in chosen]
+    if chosen and name == "count":
+        return dataclasses.replace(spec, spawns=_recount(spec, names, read_count(value), value.at))
+    breeds, spawns, columns = dict(spec.breeds), spec.spawns, body_columns(spec.packs)
+    if having := [breed for breed in chosen if name in breed.params]:
+        for breed in having:
+            params = {**breed.params, name: like(breed.params[name], value, name)}
+            breeds[breed.name] = dataclasses.replace(breed, params=params)
+    elif chosen and name in columns:
+        change = {name: body_value(value, columns[name])}
+        for breed in chosen:
+            breeds[breed.name] = dataclasses.replace(breed, body={**breed.body, **change})
+        spawns = tuple(
+            dataclasses.replace(s, body={**s.body, **change}) if s.breed in names else s
+            for s in spawns
+        )
+    else:
+        fix = suggest(key, settable(spec), "Write KIND.PARAM, KIND.count or world.size.")
+        raise Fault(value.at, f"there is nothing called '{key}' to set", fix)
+    return dataclasses.replace(spec, breeds=breeds, spawns=spawns)
+
+
+def settable(spec: ScenarioSpec) -> list[str]:
+    keys = ["world.size", "world.edges"]
+    keys += [f"rules.{name}" for name in spec.rules] + [f"shared.{name}" for name in spec.shared]
+    for breed in spec.breeds.values():
+        names = ["count", *breed.params, *body_columns(spec.packs)]
+        keys += [f"{owner}.{name}" for owner in (breed.kind, breed.name) for name in names]
+    return list(dict.fromkeys(keys))
+
+
+def _recount(spec: ScenarioSpec, breeds: list[str], total: int, at: Position) -> tuple[Spawn, ...]:
+    """Shares the new count among the kind's spawn items, in proportion to what they had."""
+    spawns = list(spec.spawns)
+    if not any(spawn.breed in breeds for spawn in spawns):
+        spawns.append(Spawn(breeds[0], at))
+    places = [n for n, spawn in enumerate(spawns) if spawn.breed in breeds]
+    weights = [spawns[n].count for n in places]
+    weights[0] += not any(weights)
+    given = running = 0
+    for place, weight in zip(places, weights, strict=True):
+        running += weight
+        share = -(-total * running // sum(weights)) - given
+        spawns[place] = dataclasses.replace(spawns[place], count=share)
+        given += share
+    return tuple(spawns)

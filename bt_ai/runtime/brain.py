@@ -1,0 +1,310 @@
+"""A tree running on any Python object, with no world."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from pathlib import Path
+from typing import Any
+
+from py_trees.behaviour import Behaviour
+from py_trees.common import Status
+
+from bt_ai import limits
+from bt_ai.errors import SnapshotError, UsageError
+from bt_ai.events import Event
+from bt_ai.language.agent import load_agent, load_agent_text
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.spec import AgentSpec, Expr, NodeSpec
+from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.plain import Convert, from_plain, to_plain
+from bt_ai.runtime import snapshots
+from bt_ai.runtime.context import Clock, Context, Evaluate
+from bt_ai.runtime.mind import Mind, gather, scatter
+from bt_ai.runtime.program import Program
+from bt_ai.runtime.scalar import no_world
+from bt_ai.runtime.state import adapt, check_fit, nodes_from_plain, nodes_to_plain
+from bt_ai.runtime.trace import Trace
+from bt_ai.runtime.why import why_named
+
+
+def load(path: str | Path, *, leaves: Iterable[Any] = (), allow_python: bool = True) -> Tree:
+    """Load an agent file. Raises LoadError, with every fault that the file has.
+
+    `leaves` are decorated functions, modules or classes that hold them, and py_trees Behaviour
+    classes. With `allow_python=False`, a file that `uses` a Python file is refused.
+    """
+    return Tree(load_agent(path, load_options(leaves, allow_python)))
+
+
+def loads(
+    text: str, *, leaves: Iterable[Any] = (), name: str = "<string>", allow_python: bool = True
+) -> Tree:
+    """As `load`, from text. Messages call it `name`, and files that it names lie beside that."""
+    return Tree(load_agent_text(text, name, load_options(leaves, allow_python)))
+
+
+def load_options(leaves: Any, allow_python: bool) -> LoadOptions:
+    return LoadOptions(tuple(leaves) if isinstance(leaves, Iterable) else (leaves,), allow_python)
+
+
+class Tree:
+    """A loaded agent file, from which any number of brains can be made."""
+
+    def __init__(self, spec: AgentSpec) -> None:
+        self._program = Program(spec)
+
+    @property
+    def name(self) -> str:
+        return self._program.spec.name
+
+    def brain(
+        self,
+        agent: Any = None,
+        *,
+        seed: int = 0,
+        params: Mapping[str, Any] | None = None,
+        shared: MutableMapping[str, Any] | None = None,
+    ) -> Brain:
+        """A brain for one agent. Give each its own `seed`, and all the same `shared` dict."""
+        return Brain(self, agent, seed, params or {}, {} if shared is None else shared)
+
+
+class _Alone:
+    """The Host of a lone Brain."""
+
+    def __init__(self, seed: int, params: dict[str, Any], shared: MutableMapping[str, Any]) -> None:
+        self.clock, self.params, self.shared = Clock(seed), params, shared
+        self.events: list[Event] = []
+        self.writes: dict[str, Any] = {}
+
+    def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
+        raise no_world(call.value)
+
+    def give(self, context: Context, node: int, order: str, arguments: dict[str, Any]) -> None:
+        raise no_world(order)
+
+    def cut_off(self, context: Context, node: NodeSpec) -> None:
+        """There are no orders to drop."""
+
+    def emit(self, context: Context, node: int, name: str, data: dict[str, Any]) -> None:
+        self.events.append(Event(self.clock.tick, name, None, data))
+        if len(self.events) > limits.KEPT_EVENTS:
+            del self.events[: limits.KEPT_EVENTS // 10]
+
+    def share(self, context: Context, key: str, value: Any) -> None:
+        self.writes[key] = value
+
+    def holds_slot(self, context: Context, node: NodeSpec) -> bool:
+        return True
+
+    def want_slot(self, context: Context, node: NodeSpec, limit: float, in_use: bool) -> None:
+        """There is nobody to share a slot with."""
+
+
+class Brain:
+    """One agent's running tree. Made by `Tree.brain`; a leaf gets it by naming a `brain` param."""
+
+    def __init__(
+        self,
+        tree: Tree,
+        agent: Any,
+        seed: int,
+        params: Mapping[str, Any],
+        shared: MutableMapping[str, Any],
+    ) -> None:
+        spec = tree._program.spec
+        for name in params.keys() - spec.params.keys():
+            raise UsageError(f"'{spec.name}' has no param '{name}'. {suggest(name, spec.params)}")
+        self._host = _Alone(int(seed), {**copy.deepcopy(dict(spec.params)), **params}, shared)
+        self._declare_shared(spec)
+        self._elapsed = (0.0, 0.0)
+        self._is_ticking = False
+        self._watchers: list[Callable[[Brain], None]] = []
+        blackboard = copy.deepcopy(dict(spec.blackboard))
+        self._mind = Mind(tree._program, self._host, agent, 0, blackboard, self)
+
+    def tick(self, dt: float = 1 / 60) -> Status:
+        """Tick the tree once. `dt` is the seconds since the previous tick. Raises TickError."""
+        if not 0 <= dt < math.inf:
+            raise UsageError(f"dt is the seconds since the previous tick, and cannot be {dt}")
+        self._between_ticks("tick")
+        host, (total, lost) = self._host, self._elapsed
+        # A compensated sum, so that ten steps of 0.1 s make exactly one second.
+        step = float(dt) + lost
+        self._elapsed = (total + step, step - ((total + step) - total))
+        host.clock.time, host.clock.dt = round(total + step, 9), dt
+        host.clock.tick += 1
+        self._is_ticking = True
+        try:
+            return self._mind.tick()
+        finally:
+            self._is_ticking = False
+            if host.writes:
+                host.shared.update(host.writes)
+                host.writes.clear()
+            for watcher in self._watchers:
+                watcher(self)
+
+    @property
+    def agent(self) -> Any:
+        return self._mind.agent
+
+    @property
+    def blackboard(self) -> MutableMapping[str, Any]:
+        return self._mind.blackboard
+
+    @property
+    def params(self) -> MutableMapping[str, Any]:
+        return self._host.params
+
+    @property
+    def shared(self) -> MutableMapping[str, Any]:
+        return self._host.shared
+
+    @property
+    def events(self) -> list[Event]:
+        """The latest events, oldest first. Clear it to see only new ones."""
+        return self._host.events
+
+    @property
+    def time(self) -> float:
+        return self._host.clock.time
+
+    @property
+    def dt(self) -> float:
+        return self._host.clock.dt
+
+    @property
+    def root(self) -> Behaviour:
+        return self._mind.root
+
+    @property
+    def active(self) -> list[str]:
+        """The names of the nodes left RUNNING, in tree order."""
+        nodes = self._mind.program.spec.nodes
+        return [nodes[index].name for index in self._mind.running()]
+
+    @property
+    def branch(self) -> str | None:
+        """The name of the root's child that ran or succeeded in the last tick."""
+        nodes, place = self._mind.program.spec.nodes, self._mind.branch
+        return nodes[nodes[0].children[place]].name if place >= 0 else None
+
+    def why(self, node: str | None = None) -> str:
+        """Why a node ran, failed or was not reached in the last tick; or each branch, if none."""
+        return why_named(self._mind.program.spec.nodes, self._mind.trace, node)
+
+    def random(self) -> float:
+        """For leaves: a number in [0, 1) that is the same whenever the run is repeated."""
+        return self._mind.random(self._mind.program.codes[self._mind.node].site)
+
+    def emit(self, name: str, **data: Any) -> None:
+        self._host.emit(self._mind, self._mind.node, name, data)
+
+    def stop(self) -> None:
+        """Interrupt whatever is running, as when the agent dies. The next tick starts afresh."""
+        self._between_ticks("stop")
+        self._mind.stop()
+
+    def reload(self, tree: Tree) -> None:
+        """Go on with an edited tree. Unchanged nodes and the blackboard keep their state."""
+        self._between_ticks("reload")
+        old, new = self._mind.program.spec, tree._program.spec
+        carry_params(self._host.params, old.params, new.params)
+        for key, value in new.blackboard.items():
+            self.blackboard.setdefault(key, copy.deepcopy(value))
+        self._declare_shared(new)
+        self._mind.swap(tree._program)
+
+    def snapshot(self, *, encode: Convert | None = None) -> dict[str, Any]:
+        """Plain data that survives JSON. `encode` makes such data of your own objects."""
+        self._between_ticks("snapshot")
+        mind, clock = self._mind, self._host.clock
+        return snapshots.envelope("brain") | {
+            "agent": mind.program.spec.name,
+            "tree": dict(mind.program.outline),
+            "clock": [clock.seed, clock.tick, clock.dt, *self._elapsed],
+            "nodes": nodes_to_plain(gather([mind])),
+            "branch": self.branch,
+            "trace": mind.trace.to_plain(),
+            "blackboard": _saved(self.blackboard, encode),
+            "params": _saved(self.params, encode),
+            "shared": _saved(self.shared, encode),
+        }
+
+    def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
+        """Go back to a snapshot. With `strict=False`, one of an edited tree gives what fits."""
+        self._between_ticks("restore")
+        mind, clock, spec = self._mind, self._host.clock, self._mind.program.spec
+        with snapshots.reading(data, "brain"):
+            if strict:
+                check_fit(data["tree"], spec.nodes, spec.name)
+            seed, tick, dt, total, lost = data["clock"]
+            seed, tick, dt, total, lost = int(seed), int(tick), float(dt), float(total), float(lost)
+            states = adapt(nodes_from_plain(data["nodes"]), data["tree"], spec.nodes)
+            if any(id for s in states.values() for id in (*s.running, *s.marked, *s.valued)):
+                raise ValueError("it holds another agent's state")
+            is_same_tree = data["tree"] == mind.program.outline
+            trace = Trace.from_plain(data["trace"]) if is_same_tree else Trace(tick)
+            blackboard, params, shared = (
+                {key: from_plain(value, decode=decode) for key, value in data[part].items()}
+                for part in ("blackboard", "params", "shared")
+            )
+            branches = [spec.nodes[child].name for child in spec.nodes[0].children]
+            branch = branches.index(data["branch"]) if data["branch"] in branches else -1
+        mind.stop()
+        clock.seed, clock.tick, clock.dt, clock.time = seed, tick, dt, round(total, 9)
+        self._elapsed = (total, lost)
+        self.blackboard.clear()
+        self.blackboard.update(copy.deepcopy(dict(spec.blackboard)) | blackboard)
+        self.params.update({name: params[name] for name in params.keys() & spec.params.keys()})
+        self.shared.update(shared)
+        self.events[:] = [event for event in self.events if event.tick <= tick]
+        scatter([mind], states)
+        mind.trace, mind.branch = trace, branch
+
+    def _declare_shared(self, spec: AgentSpec) -> None:
+        for key, value in spec.shared.items():
+            self._host.shared.setdefault(key, copy.deepcopy(value))
+
+    def _between_ticks(self, method: str) -> None:
+        if self._is_ticking:
+            raise UsageError(f"{method}() cannot be called from a leaf. Call it between ticks.")
+
+
+def carry_params(live: dict[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """After a reload, a param that was edited in the file changes; others keep their live value."""
+    for name in live.keys() - new.keys():
+        del live[name]
+    for name, value in new.items():
+        if name not in old or old[name] != value:
+            live[name] = copy.deepcopy(value)
+
+
+def _saved(values: Mapping[str, Any], encode: Convert | None) -> dict[str, Any]:
+    saved = {}
+    for key, value in values.items():
+        try:
+            saved[key] = to_plain(value, encode)
+        except SnapshotError as error:
+            raise SnapshotError(
+                f"cannot save '{key}': {error}. Pass encode= to snapshot."
+            ) from None
+    return saved
+
+
+def mind_of(brain: Brain) -> Mind:
+    """For bt-ai's own tools; not part of the public API."""
+    return brain._mind
+
+
+def spec_of(tree: Tree) -> AgentSpec:
+    """For bt-ai's own tools; not part of the public API."""
+    return tree._program.spec
+
+
+def watchers_of(brain: Brain) -> list[Callable[[Brain], None]]:
+    """What is called after each of a brain's ticks. For bt-ai's own tools."""
+    return brain._watchers

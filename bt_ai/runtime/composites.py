@@ -1,0 +1,179 @@
+"""Composites. Those that py_trees has keep its `tick()`, and get a leaner `stop()`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from py_trees import composites
+from py_trees.behaviour import Behaviour
+from py_trees.common import ParallelPolicy, Status
+
+from bt_ai.chance import draw
+from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Code, Node
+
+if TYPE_CHECKING:
+    from bt_ai.runtime.mind import Mind
+
+
+class Composite(Node):
+    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
+        super().__init__(mind, code, children)
+        self.current_child: Behaviour | None = None
+        self.memory = code.spec.memory
+
+    def stop(self, new_status: Status = INVALID) -> None:
+        if new_status is INVALID:
+            self.current_child = None
+            for child in self.children:
+                if child.status is not INVALID:
+                    child.stop(INVALID)
+            if self.status is RUNNING:
+                self.mind.interrupted(self)
+        self.status = new_status
+
+    def resume(self, marks: list[int]) -> None:
+        running = [child for child in self.children if child.status is RUNNING]
+        if self.status is RUNNING and self.children:
+            self.current_child = running[0] if running else self.children[0]
+
+
+class Selector(Composite, composites.Selector):
+    pass
+
+
+class HoldingSelector(Selector):
+    """A selector with a commit below it."""
+
+    def tick(self) -> Iterator[Behaviour]:
+        self.memory = self.spec.memory or self.is_held()
+        return super().tick()
+
+
+class Sequence(Composite, composites.Sequence):
+    def marks(self) -> list[int]:
+        if self.status is RUNNING and self.memory and self.current_child is not None:
+            return [self.children.index(self.current_child)]
+        return []
+
+    def resume(self, marks: list[int]) -> None:
+        super().resume(marks)
+        if marks and self.status is RUNNING:
+            self.current_child = self.children[marks[0]]
+
+
+class ResumingSequence(Sequence):
+    place: Behaviour | None = None
+
+    def tick(self) -> Iterator[Behaviour]:
+        if self.status is not RUNNING and self.place is not None:
+            self.status, self.current_child = RUNNING, self.place
+        return super().tick()
+
+    def stop(self, new_status: Status = INVALID) -> None:
+        if new_status is not INVALID:
+            self.place = None
+        elif self.status is RUNNING:
+            self.place = self.current_child
+        super().stop(new_status)
+
+    def marks(self) -> list[int]:
+        return super().marks() or ([self.children.index(self.place)] if self.place else [])
+
+    def resume(self, marks: list[int]) -> None:
+        super().resume(marks)
+        self.place = self.children[marks[0]] if marks else None
+
+
+class Parallel(Composite, composites.Parallel):
+    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
+        super().__init__(mind, code, children)
+        until_one = code.spec.word == "one"
+        self.policy = ParallelPolicy.SuccessOnOne() if until_one else ParallelPolicy.SuccessOnAll()
+
+    def stop(self, new_status: Status = INVALID) -> None:
+        for child in self.children:
+            if child.status is RUNNING:
+                child.stop(INVALID)
+        super().stop(new_status)
+
+    def marks(self) -> list[int]:
+        done = [n for n, child in enumerate(self.children) if child.status is SUCCESS]
+        return done if self.status is RUNNING else []
+
+    def resume(self, marks: list[int]) -> None:
+        super().resume(marks)
+        for place in marks:
+            self.children[place].status = SUCCESS
+
+
+class _Chooser(Composite, composites.Composite):
+    """A selector that tries its children in an order of its own."""
+
+    def candidates(self, running: int | None) -> Iterator[int]:
+        raise NotImplementedError
+
+    def tick(self) -> Iterator[Behaviour]:
+        children = self.children
+        running = next((n for n, child in enumerate(children) if child.status is RUNNING), None)
+        result = FAILURE
+        for place in self.candidates(running):
+            child = self.current_child = children[place]
+            yield from child.tick()
+            if child.status is not FAILURE:
+                result = child.status
+                if running not in (None, place) and children[running].status is RUNNING:
+                    children[running].stop(INVALID)
+                break
+        self.status = result
+        yield self
+
+
+class Random(_Chooser):
+    tried: tuple[int, ...] = ()
+
+    def candidates(self, running: int | None) -> Iterator[int]:
+        if self.status is not RUNNING:
+            self.tried = ()
+        place = self._draw() if running is None else running
+        while place is not None:
+            yield place
+            self.tried += (place,)
+            place = self._draw()
+
+    def _draw(self) -> int | None:
+        mind, total, reaches = self.mind, 0.0, []
+        for place, child in enumerate(self.children):
+            weight = 0 if place in self.tried else child.code.rank(mind)  # type: ignore[attr-defined]
+            if weight > 0:
+                total += weight
+                reaches.append((total, place))
+        site = self.code.site + len(self.tried)
+        target = draw(mind.clock.seed, mind.id, site, mind.clock.tick) * total
+        last = reaches[-1][1] if reaches else None
+        return next((place for reach, place in reaches if target < reach), last)
+
+    def marks(self) -> list[int]:
+        return sorted(self.tried) if self.status is RUNNING else []
+
+    def resume(self, marks: list[int]) -> None:
+        super().resume(marks)
+        self.tried = tuple(marks)
+
+
+class Utility(_Chooser):
+    def candidates(self, running: int | None) -> Iterator[int]:
+        mind, ranks = self.mind, []
+        for place, child in enumerate(self.children):
+            code: Code = child.code  # type: ignore[attr-defined]
+            score = code.rank(mind)
+            if place == running and self.spec.value:
+                score += self.code.value(mind)
+            if code.spec.score:
+                mind.seen[code.spec.score.slot] = score
+            ranks.append(math.inf if math.isnan(score) else -score)
+        order = sorted(range(len(ranks)), key=ranks.__getitem__)
+        if running is not None and self.is_held():
+            order.sort(key=lambda place: place != running)
+        return iter(order)

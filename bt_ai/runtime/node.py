@@ -1,0 +1,87 @@
+"""What all our py_trees nodes have in common."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import py_trees
+from py_trees.common import Status
+
+from bt_ai.language.spec import NodeSpec
+from bt_ai.runtime.context import Evaluate
+
+if TYPE_CHECKING:
+    from bt_ai.runtime.mind import Mind
+
+RUNNING, SUCCESS, FAILURE, INVALID = Status.RUNNING, Status.SUCCESS, Status.FAILURE, Status.INVALID
+
+
+class Code:
+    """A node's compiled expressions, shared by every agent that runs it."""
+
+    start_if: Callable[[Any], bool] | None = None
+    keep_while: Callable[[Any], bool] | None = None
+    fails: Callable[[Any], bool] | None = None
+    succeeds: Callable[[Any], bool] | None = None
+    value: Evaluate
+    rank: Evaluate
+    """Its score or its weight."""
+    arguments: Callable[[Any], dict[str, Any]]
+    leaf: Any = None
+    aims: tuple[str, ...] = ()
+    commits: tuple[int, ...] = ()
+    """The commit nodes at or below it."""
+
+    def __init__(self, spec: NodeSpec, site: int) -> None:
+        self.spec = spec
+        self.site = site
+
+
+class _NoLog:
+    # A builtin that takes a string is the cheapest call there is.
+    debug = info = warning = error = staticmethod(len)
+
+
+class Node(py_trees.behaviour.Behaviour):
+    """Sets a Behaviour up without py_trees' per-node logger, uuid and global blackboard client."""
+
+    logger: Any = _NoLog()
+    blackbox_level = py_trees.common.BlackBoxLevel.NOT_A_BLACKBOX
+    feedback_message = ""
+    value: float | None = None
+    """Its number in a NodeState."""
+
+    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
+        self.mind, self.code, self.spec = mind, code, code.spec
+        self.name = code.spec.name
+        self.index = code.spec.index
+        """-1 inside a guard, which gives the result instead."""
+        self.status = INVALID
+        self.parent = None
+        self.blackboards = []
+        self.children = children
+        for child in children:
+            child.parent = self
+
+    @cached_property
+    def id(self) -> uuid.UUID:  # type: ignore[override]
+        return uuid.uuid4()
+
+    @cached_property
+    def qualified_name(self) -> str:  # type: ignore[override]
+        return f"{type(self).__qualname__}/{self.name}"
+
+    def marks(self) -> list[int]:
+        """The places of the children that it has marked; see NodeState."""
+        return []
+
+    def resume(self, marks: list[int]) -> None:
+        """Called once its own and its children's statuses have been restored."""
+
+    def is_held(self) -> bool:
+        """Whether a commit at or below it has a running child."""
+        nodes = self.mind.inner
+        return any(nodes[index].children[0].status is RUNNING for index in self.code.commits)

@@ -1,0 +1,214 @@
+"""Expressions as closures over one agent's Context."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from bt_ai.chance import draw
+from bt_ai.declarations.leaves import Leaf, Param
+from bt_ai.declarations.types import EntityRef
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.spec import Expr
+from bt_ai.plain import show
+from bt_ai.runtime import operations
+from bt_ai.runtime.context import Context, Evaluate, Host
+from bt_ai.runtime.operations import ARITHMETIC, COMPARISONS, FUNCTIONS, number, truth
+
+Test = Callable[[Context], bool]
+Arguments = Callable[[Context], dict[str, Any]]
+
+
+class ScalarCompiler:
+    """`host` may be None for closures that many lone Brains share; they then have no world."""
+
+    def __init__(self, leaves: Mapping[str, Leaf], host: Host | None) -> None:
+        self._leaves, self._host = leaves, host
+
+    def test(self, expr: Expr) -> Test:
+        """A condition that notes in `seen` what each of its parts was."""
+        slot = expr.slot
+        if expr.op in COMPARISONS:
+            compare, (left, right) = COMPARISONS[expr.op], map(self.value, expr.args)
+
+            def comparison(context: Context) -> bool:
+                a, b = left(context), right(context)
+                holds = bool(compare(a, b))
+                context.seen[slot] = (holds, a, b)
+                return holds
+
+            return comparison
+        if expr.op == "not":
+            inner = self.test(expr.args[0])
+            return lambda context: not inner(context)
+        if expr.op in ("and", "or"):
+            parts, decisive = [self.test(arg) for arg in expr.args], expr.op == "or"
+
+            def joined(context: Context) -> bool:
+                for part in parts:
+                    if part(context) is decisive:
+                        return decisive
+                return not decisive
+
+            return joined
+        evaluate = self.value(expr)
+
+        def atom(context: Context) -> bool:
+            value = evaluate(context)
+            holds = value if type(value) is bool else truth(value)
+            context.seen[slot] = (holds, value)
+            return holds
+
+        return atom
+
+    def number(self, expr: Expr) -> Evaluate:
+        evaluate = self.value(expr)
+        return lambda context: number(evaluate(context))
+
+    def value(self, expr: Expr) -> Evaluate:
+        op, name = expr.op, expr.value
+        if expr.literal:
+            return lambda context: name
+        if op == "call":
+            return self._call(expr)
+        if not expr.args and op not in ("list", "random"):
+            return _reader(op, name)
+        args = [self.value(arg) for arg in expr.args]
+        if op in ARITHMETIC or op in COMPARISONS or op == "index":
+            apply, (left, right) = (ARITHMETIC | COMPARISONS).get(op, operations.index), args
+            return lambda context: apply(left(context), right(context))
+        if op in ("and", "or"):
+            return _first_decisive(args, op == "or")
+        if op == "if":
+            then, test, otherwise = args
+            return lambda context: then(context) if truth(test(context)) else otherwise(context)
+        if op == "random":
+            return _random(name, args)
+        function = FUNCTIONS[name] if op == "function" else _BUILDERS[op]
+        return lambda context: function(*[arg(context) for arg in args])
+
+    def arguments(self, leaf: Leaf, given: Iterable[tuple[str, Expr]]) -> Arguments:
+        """A leaf's arguments by name, each in the form that its annotation promises."""
+        params = {param.name: param for param in leaf.params}
+        parts = [(n, self._argument(leaf, params.get(n, Param(n)), expr)) for n, expr in given]
+        return lambda context: {name: evaluate(context) for name, evaluate in parts}
+
+    def _argument(self, leaf: Leaf, param: Param, expr: Expr) -> Evaluate:
+        evaluate = self.value(expr)
+        if param.choices and expr.literal:
+            choice = param.choices[expr.value]
+            return lambda context: choice
+        convert = converter(param, leaf.kernel)
+        return evaluate if convert is None else lambda context: convert(evaluate(context))
+
+    def _call(self, expr: Expr) -> Evaluate:
+        leaf = self._leaves[expr.value]
+        arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))
+        if leaf.kernel:
+            return self._host.sense(expr, arguments) if self._host else _needs_world(leaf)
+        function = leaf.function
+        if leaf.injected:
+            return lambda context: function(
+                context.agent, **arguments(context), brain=context.owner
+            )
+        if not expr.args:
+            return lambda context: function(context.agent)
+        return lambda context: function(context.agent, **arguments(context))
+
+
+def converter(param: Param, for_kernel: bool) -> Callable[[Any], Any] | None:
+    if param.type == "point":
+        # A kernel's entity stays one until the order is carried out, so that it can be shown.
+        return _checked_place if for_kernel else operations.point
+    if param.type == "entity":
+        return _entity if for_kernel else lambda entity: entity or None
+    if param.type == "flag":
+        return truth
+    if param.type == "number" and for_kernel:
+        return number
+    if param.whole:
+        return lambda value: int(value) if isinstance(value, float) and value % 1 == 0 else value
+    return None
+
+
+def _checked_place(value: Any) -> Any:
+    return (value or None) if isinstance(value, EntityRef) else operations.point(value)
+
+
+def _entity(value: Any) -> Any:
+    if value is not None and not isinstance(value, EntityRef):
+        raise TypeError(f"{show(value)} is not an entity")
+    return value or None
+
+
+def no_world(name: str) -> LookupError:
+    return LookupError(
+        f"'{name}' needs a world. Run it in a Simulation, or pass your own '{name}' in leaves="
+    )
+
+
+def _needs_world(leaf: Leaf) -> Evaluate:
+    def refuse(context: Context) -> Any:
+        raise no_world(leaf.name)
+
+    return refuse
+
+
+_BUILDERS: dict[str, Callable[..., Any]] = {
+    "not": lambda value: not truth(value),
+    "neg": lambda value: ARITHMETIC["*"](value, -1),
+    "point": lambda x, y: (number(x), number(y)),
+    "list": lambda *items: operations.bounded(list(items)),
+}
+
+
+def _reader(op: str, name: str) -> Evaluate:
+    if op == "param":
+        return lambda context: context.host.params[name]
+    if op == "key":
+        return lambda context: context.blackboard[name]
+    if op == "argument":
+        return lambda context: context.arguments[name]
+    if op == "shared":
+        return lambda context: shared_value(context.host.shared, name)
+    if op == "self":
+        return lambda context: _attribute(context.agent, name)
+    return operator.attrgetter("starting" if op == "starting" else f"clock.{op}")
+
+
+def shared_value(shared: Mapping[str, Any], name: str) -> Any:
+    if name not in shared:
+        raise LookupError(f"no shared key '{name}'. Declare it under 'shared:', or pass shared=")
+    return shared[name]
+
+
+def _attribute(agent: Any, name: str) -> Any:
+    try:
+        return agent[name] if type(agent) is dict else getattr(agent, name)
+    except (AttributeError, KeyError) as error:
+        if getattr(error, "name", name) != name:
+            raise
+        known = [n for n in (agent if type(agent) is dict else dir(agent)) if not n.startswith("_")]
+        raise LookupError(f"the agent has no '{name}'. {suggest(name, known)}".strip()) from None
+
+
+def _first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:
+    def evaluate(context: Context) -> Any:
+        for part in parts:
+            value = part(context)
+            if truth(value) is decisive:
+                break
+        return value
+
+    return evaluate
+
+
+def _random(site: int, limits: list[Evaluate]) -> Evaluate:
+    def evaluate(context: Context) -> Any:
+        fraction = draw(context.clock.seed, context.id, site, context.clock.tick)
+        ends = [number(limit(context)) for limit in limits]
+        low, high = ends if len(ends) == 2 else (0, ends[0] if ends else 1)
+        return low + (high - low) * fraction
+
+    return evaluate

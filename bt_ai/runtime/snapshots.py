@@ -1,0 +1,33 @@
+"""The envelope that all snapshots share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bt_ai.errors import SnapshotError
+
+VERSION = 1
+
+
+def envelope(what: str) -> dict[str, Any]:
+    return {"format": f"bt-ai {what}", "version": VERSION}
+
+
+@contextmanager
+def reading(data: Any, what: str) -> Iterator[None]:
+    """Checks the envelope, and turns whatever a damaged snapshot causes into a SnapshotError."""
+    if not isinstance(data, dict) or data.get("format") != f"bt-ai {what}":
+        raise SnapshotError(f"this is not a snapshot of a {what}. Pass what snapshot() returned.")
+    if data.get("version") != VERSION:
+        raise SnapshotError(
+            f"the snapshot has format version {data.get('version')!r}, and this bt-ai reads "
+            f"version {VERSION}. Upgrade bt-ai."
+        )
+    try:
+        yield
+    except SnapshotError:
+        raise
+    except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError) as e:
+        raise SnapshotError(f"the snapshot is damaged ({type(e).__name__}: {e})") from e

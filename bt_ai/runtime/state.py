@@ -1,0 +1,88 @@
+"""The run state of many agents' trees, in a form that both engines share."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from bt_ai.errors import SnapshotError
+from bt_ai.language.spec import NodeSpec
+
+
+@dataclass
+class NodeState:
+    """One node's state in many agents, as sequences of ids in rising order."""
+
+    running: Any = field(default_factory=list)
+    marked: Any = field(default_factory=list)
+    """Where its parent has marked it: a sequence's place, a parallel's finished children, or
+    those that a random has tried."""
+    valued: Any = field(default_factory=list)
+    values: Any = field(default_factory=list)
+    """One for each of `valued`: a deadline, a count, a latch, or a commit's waiting result."""
+
+
+@dataclass
+class TreeState:
+    ids: Any
+    nodes: dict[str, NodeState]
+    """By path, for the nodes that have any state."""
+    blackboards: dict[str, Any]
+    """By key, a sequence with a value for each of `ids`."""
+
+
+def outline(nodes: Sequence[NodeSpec]) -> dict[str, str]:
+    """As much of a tree as is needed to tell whether a state fits another."""
+    return {node.path: node.identity + (" ticks" if node.in_ticks else "") for node in nodes}
+
+
+def check_fit(saved: Mapping[str, str], nodes: Sequence[NodeSpec], agent: str) -> None:
+    present = outline(nodes)
+    for path in [*saved, *present]:
+        if saved.get(path, "").split()[:1] != present.get(path, "").split()[:1]:
+            raise SnapshotError(
+                f"the snapshot is of another tree: '{agent}' differs at '{path}'. "
+                "To restore what still fits, pass strict=False."
+            )
+
+
+def adapt(
+    states: Mapping[str, NodeState], saved: Mapping[str, str], nodes: Sequence[NodeSpec]
+) -> dict[str, NodeState]:
+    """The state that carries over to an edited tree. A changed node, and all below it, restart."""
+    present = outline(nodes)
+    kept: set[int] = {-1}
+    adapted: dict[str, NodeState] = {}
+    for node in nodes:
+        state = states.get(node.path)
+        if node.parent in kept and saved.get(node.path) == present[node.path]:
+            kept.add(node.index)
+            if state is not None:
+                adapted[node.path] = state
+        elif node.parent in kept and state is not None and nodes[node.parent].type == "sequence":
+            adapted[node.path] = NodeState(marked=state.marked)
+    return adapted
+
+
+def nodes_to_plain(states: Mapping[str, NodeState]) -> dict[str, Any]:
+    def listed(name: str, items: Any) -> list[Any]:
+        if name != "values":
+            return [int(item) for item in items]
+        return [float(item) if math.isfinite(item) else repr(float(item)) for item in items]
+
+    return {
+        path: {name: listed(name, items) for name, items in vars(state).items() if len(items)}
+        for path, state in states.items()
+    }
+
+
+def nodes_from_plain(data: Mapping[str, Any]) -> dict[str, NodeState]:
+    states = {}
+    for path, saved in data.items():
+        lists = {k: [(float if k == "values" else int)(i) for i in v] for k, v in saved.items()}
+        states[path] = NodeState(**lists)
+        if len(states[path].valued) != len(states[path].values):
+            raise ValueError(f"the state of '{path}' is incomplete")
+    return states

@@ -1,0 +1,37 @@
+# Sourced by the other scripts: makes .venv, and installs the project into it when that is due.
+# Usage: set_up [EXTRA]. Afterwards $root is the checkout and $bin holds the programs.
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+bin=$root/.venv/bin
+
+find_python() {
+  local candidate
+  for candidate in ${PYTHON:-} python3 python3.13 python3.12 python3.11 python; do
+    if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  echo "bt-ai needs Python 3.11 or newer. Install it, or name it in \$PYTHON." >&2
+  return 1
+}
+
+set_up() {
+  local extra=${1:-} wanted stamp python
+  wanted="$root $(cat "$root/pyproject.toml" "$root/constraints.txt" | cksum)"
+  stamp=$root/.venv/installed-${extra:-plain}
+  [ -x "$bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ] && return
+  if ! "$bin/python" -m pip --version >/dev/null 2>&1; then
+    python=$(find_python)
+    echo "Making .venv ..." >&2
+    if ! "$python" -m venv --clear "$root/.venv" >&2; then
+      echo "Python's venv module is needed. On Debian: apt-get install python3-venv" >&2
+      return 1
+    fi
+  fi
+  echo "Installing bt-ai and what it needs ..." >&2
+  "$bin/python" -m pip install --quiet --disable-pip-version-check \
+    --constraint "$root/constraints.txt" --editable "$root${extra:+[$extra]}" >&2
+  echo "$wanted" >"$stamp"
+  echo "$wanted" >"$root/.venv/installed-plain"
+}
