@@ -1,0 +1,1 @@
+"""The bundled agents and scenarios, a folder for each game."""

@@ -1,0 +1,1 @@
+"""The bundled packs: leaves, senses and game rules."""

@@ -1,0 +1,163 @@
+"""Who fetches which canister: assignments, claims, hitching, towing and leaving."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bt_ai.packs import Array, Entities, Flags, Points, World, direction, length
+
+from .declaration import pack
+from .waves import on_border
+
+_EXIT_MARGIN = 60
+_OUT_OF_SIGHT = 32
+
+
+@pack.sense
+def assigned(world: World, rows: Array) -> Entities:
+    """The canister that this tank is to fetch, or nobody."""
+    return world["assigned"][rows]
+
+
+@pack.sense
+def spare(world: World, rows: Array) -> Flags:
+    """Whether there was no canister left to assign to this tank."""
+    return world["assigned"][rows] == 0
+
+
+@pack.sense
+def claimed(world: World, rows: Array) -> Entities:
+    """The canister that this tank alone may hitch, or nobody."""
+    return world["claimed"][rows]
+
+
+@pack.sense
+def towing(world: World, rows: Array) -> Entities:
+    """The canister on this tank's tail, or nobody."""
+    return world["towing"][rows]
+
+
+@pack.sense
+def exit_point(world: World, rows: Array) -> Points:
+    """Where this tank will leave the screen. It is drawn anew when it hitches."""
+    return world["exit_point"][rows]
+
+
+@pack.sense
+def nearest_free_canister(world: World, rows: Array) -> Entities:
+    """The nearest canister that is neither hitched nor claimed, or this tank's own claim."""
+    free = world.rows("canister")
+    taken = np.concatenate([world["towing"], world["claimed"]])
+    for id in taken[taken > 0].tolist():
+        free = free[world.id[free] != id]
+    own = world["claimed"][rows]
+    return np.where(own > 0, own, world.ids_of(world.nearest(rows, free)))
+
+
+@pack.sense
+def nearest_hitcher(world: World, rows: Array) -> Entities:
+    """The nearest other tank that has claimed a canister, or nobody."""
+    return world.ids_of(world.nearest(rows, np.flatnonzero(world["claimed"])))
+
+
+@pack.sense
+def nearest_thief(world: World, rows: Array) -> Entities:
+    """The nearest tank that is towing a canister, or nobody."""
+    return world.ids_of(world.nearest(rows, np.flatnonzero(world["towing"])))
+
+
+@pack.order(succeeds="claimed", fails="not starting and not claimed", claims="claim")
+def claim(world: World, rows: Array, canister: Entities) -> None:
+    """Ask for a canister, and swap assignments with its owner. Succeeds or fails a tick later.
+
+    Of several who ask in one tick, the nearest gets it, and then the lowest id.
+    """
+    world["wants"][rows] = canister
+
+
+@pack.order(fails="not (claimed or towing)", claims="claim")
+def keep_claim(world: World, rows: Array) -> None:
+    """Hold the claim, which lapses on the first tick without this. Keeps running."""
+    world["wants"][rows] = world["claimed"][rows]
+
+
+@pack.order(succeeds="towing", fails="not (claimed or towing)")
+def hitch(world: World, rows: Array) -> None:
+    """Attach the claimed canister to the tail. Succeeds a tick later."""
+    world["hitching"][rows] = True
+
+
+def _draw_exits(world: World, rows: Array) -> None:
+    world["exit_point"][rows] = on_border(world, world.random(rows, "exit"), _EXIT_MARGIN)
+
+
+@pack.system("prepare")
+def assign_canisters(world: World) -> None:
+    tanks = world.rows("tank")
+    owned = world["assigned"][tanks]
+    if (world.rows_of(owned) >= 0).all() and not np.isnan(world["exit_point"][tanks]).any():
+        return
+    _draw_exits(world, tanks[np.isnan(world["exit_point"][tanks, 0])])
+    empty_handed = tanks[world.rows_of(owned) < 0]
+    for column in ("assigned", "claimed", "towing"):
+        world[column][empty_handed] = 0
+    canisters = world.rows("canister")
+    unowned = canisters[~np.isin(world.id[canisters], owned)]
+    if len(unowned):
+        drawn = unowned[world.random(unowned, "assignment").argsort()][: len(empty_handed)]
+        world["assigned"][empty_handed[: len(drawn)]] = world.id[drawn]
+
+
+@pack.system("steering")
+def settle_claims(world: World) -> None:
+    wants, claims, owners = world["wants"], world["claimed"], world["assigned"]
+    claims[wants != claims] = 0
+    asking = np.flatnonzero((wants != claims) & (world["towing"] == 0))
+    if len(asking):
+        gaps = length(world.offset(asking, world.positions_of(wants[asking])))
+        for row in asking[gaps.argsort(kind="stable")].tolist():
+            if wants[row] in claims or wants[row] in world["towing"]:
+                continue
+            former = np.flatnonzero(owners == wants[row])
+            if len(former) and former[0] != row:
+                world.emit("swapped", np.array([row]), owner=world.id[former])
+            owners[former] = owners[row]
+            owners[row] = claims[row] = wants[row]
+    hitching = np.flatnonzero(world["hitching"] & (claims > 0))
+    if len(hitching):
+        world["towing"][hitching], claims[hitching] = claims[hitching], 0
+        _draw_exits(world, hitching)
+        world.emit("hitched", hitching, canister=world["towing"][hitching])
+
+
+@pack.system("motion")
+def tow(world: World) -> None:
+    tanks = np.flatnonzero(world["towing"])
+    if len(tanks):
+        behind = direction(world.heading[tanks]) * world.rules["tow_length"]
+        loads = world.rows_of(world["towing"][tanks])
+        world.position[loads], world.heading[loads] = (
+            world.position[tanks] - behind,
+            world.heading[tanks],
+        )
+
+
+@pack.system("rules")
+def leave(world: World) -> None:
+    """A tank that is out of sight leaves with its load, or if it has nothing left to do."""
+    tanks = world.rows("tank")
+    outside = np.abs(world.position[tanks] - world.size / 2) >= world.size / 2 + _OUT_OF_SIGHT
+    if not outside.any():
+        return
+    gone = np.setdiff1d(tanks[outside.any(axis=1)], world.leaving())
+    thieves = gone[world["towing"][gone] > 0]
+    idle = gone[(world["assigned"][gone] == 0) & (len(world.rows("player")) == 0)]
+    world.emit("stolen", thieves, canister=world["towing"][thieves])
+    world.emit("gave_up", idle)
+    world.remove(np.concatenate([thieves, world.rows_of(world["towing"][thieves]), idle]))
+
+
+@pack.metric
+def canisters(world: World) -> int:
+    """How many are left."""
+    return len(world.rows("canister"))

@@ -1,0 +1,136 @@
+"""Beams, shots and collisions, and the players' comings and goings."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bt_ai.packs import (
+    FIRE,
+    LEFT,
+    RIGHT,
+    UP,
+    Array,
+    Points,
+    World,
+    contacts,
+    direction,
+    dot,
+    launch,
+    length,
+    steer,
+    vectors,
+)
+
+from .declaration import pack
+
+_EARLY = 1e-6  # so that rounding never costs a tick
+
+
+@pack.sense
+def start_point(world: World, rows: Array) -> Points:
+    """Where this player began, and comes back after being hit."""
+    return world["start_point"][rows]
+
+
+@pack.order()
+def fire_beam(world: World, rows: Array) -> None:
+    """Flash a short beam straight ahead whenever reloaded. Keeps running."""
+    world["beaming"][rows] = True
+
+
+@pack.order()
+def fire_shots(world: World, rows: Array) -> None:
+    """Fire a shot straight ahead whenever reloaded. Keeps running."""
+    world["shooting"][rows] = True
+
+
+@pack.system("prepare")
+def bring_players_on(world: World) -> None:
+    players = world.members("player")
+    new = players[np.isnan(world["start_point"][players, 0])]
+    if len(new):
+        world["start_point"][new] = world.position[new]
+    away = players[~world["present"][players]]
+    if len(away):
+        back = away[world["returns_at"][away] <= world.time + _EARLY]
+        world.position[back], world["present"][back] = world["start_point"][back], True
+        world.emit("player_returned", back)
+
+
+@pack.system("steering")
+def obey_pilots(world: World) -> None:
+    rows = np.flatnonzero(world["piloted"])
+    if len(rows):
+        left, right, thrust, fire = (
+            world["keys"][rows] & key > 0 for key in (LEFT, RIGHT, UP, FIRE)
+        )
+        world["face"][rows] = (world.heading[rows] + 90 * right - 90 * left) % 360
+        speed = world["max_speed"][rows] * thrust
+        steer(world, rows, direction(world.heading[rows]) * speed[:, None])
+        world["shooting"][rows] = fire
+
+
+@pack.system("motion")
+def fence_players(world: World) -> None:
+    rows = world.rows("player")
+    margin = world.radius[rows, None]
+    world.position[rows] = np.minimum(np.maximum(world.position[rows], margin), world.size - margin)
+
+
+def _trigger(world: World, column: str) -> Array:
+    """Those who ask to fire and are reloaded."""
+    rows = np.flatnonzero(world[column])
+    if len(rows):
+        rows = rows[world["fired_at"][rows] + world["reload"][rows] <= world.time + _EARLY]
+        world["fired_at"][rows] = world.time
+    return rows
+
+
+@pack.system("motion")
+def fire(world: World) -> None:
+    if len(rows := _trigger(world, "shooting")):
+        launch(world, rows, "shot", world.rules["shot_speed"], world.rules["shot_time"])
+    world["beam"][world["fired_at"] + world.rules["beam_time"] <= world.time + _EARLY] = 0
+    if len(rows := _trigger(world, "beaming")):
+        world["beam"][rows] = world["beam_range"][rows]
+        world.emit("beam", rows)
+
+
+def _burnt(world: World, players: Array) -> Array:
+    tanks = np.flatnonzero(world["beam"])
+    if not len(tanks):
+        return tanks
+    near = world.neighbours(tanks, players, world["beam"].max() + world.radius[players].max())
+    offset, ahead = vectors(near.dx, near.dy), direction(world.heading[tanks[near.who]])
+    along = np.clip(dot(offset, ahead), 0, world["beam"][tanks[near.who]])
+    hit: Array = near.other[length(offset - ahead * along[:, None]) <= world.radius[near.other]]
+    return hit
+
+
+@pack.system("contacts")
+def collide(world: World) -> None:
+    tanks, players = world.rows("tank"), world.rows("player")
+    shots, destroyed = contacts(world, "shot", tanks)
+    world.remove(shots)
+    if len(players):
+        crashed, struck = contacts(world, players, np.concatenate([players, tanks]))
+        if len(hit := np.concatenate([crashed, _burnt(world, players)])):
+            _send_offstage(world, np.unique(hit))
+            destroyed = np.concatenate([destroyed, np.intersect1d(struck, tanks)])
+    if len(destroyed):
+        _destroy(world, np.unique(destroyed))
+
+
+def _send_offstage(world: World, players: Array) -> None:
+    world["present"][players], world.velocity[players] = False, 0
+    world["returns_at"][players] = world.time + world.rules["offstage_time"]
+    world.emit("player_hit", players)
+
+
+def _destroy(world: World, tanks: Array) -> None:
+    points = world["points"][tanks] + world.metrics["bonus"]
+    world.metrics["score"] += int(points.sum())
+    world.emit("tank_destroyed", tanks, points=points)
+    thieves = tanks[world["towing"][tanks] > 0]
+    world.emit("dropped", thieves, canister=world["towing"][thieves])
+    world.remove(tanks)

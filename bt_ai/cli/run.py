@@ -1,0 +1,143 @@
+"""bt-ai run"""
+
+from __future__ import annotations
+
+import json
+import math
+import time
+from collections import Counter
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import click
+import numpy as np
+from rich.console import Console
+from rich.progress import Progress
+from rich.table import Table
+from rich.text import Text
+
+from bt_ai.cli import options
+from bt_ai.cli.interrupts import finishing_the_tick
+from bt_ai.plain import printable, show
+from bt_ai.simulation.run import Run
+from bt_ai.simulation.simulation import Simulation, run_of
+
+_SECONDS_IF_ENDLESS = 60
+_SECONDS_IF_IT_ENDS = 600
+_CROWD_FROM = 200
+
+
+@click.command("run")
+@click.argument("scenario")
+@click.option(
+    "--ticks",
+    type=click.IntRange(0),
+    help="Stop here at the latest. [default: ten minutes if the game can end, else one]",
+)
+@options.seed
+@options.settings
+@options.engine
+@click.option("--gif", type=click.Path(dir_okay=False, path_type=Path), help="Write an animation.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@options.allow_python
+def command(
+    scenario: str,
+    ticks: int | None,
+    seed: int,
+    settings: dict[str, Any],
+    engine: str,
+    gif: Path | None,
+    as_json: bool,
+    allow_python: bool,
+) -> None:
+    """Run SCENARIO, a bundled name or a file, with no window."""
+    sim = Simulation.load(
+        scenario, seed=seed, engine=engine, set=settings, allow_python=allow_python
+    )
+    run, notes = run_of(sim), Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    for warning in run.spec.warnings:
+        notes.print(str(warning))
+    agents = sum(len(group.members) for group in run.groups.values())
+    if engine == "py_trees" and agents >= _CROWD_FROM:
+        notes.print(f"With {agents:,} agents, --engine crowd gives the same run faster.")
+    if ticks is None:
+        seconds = _SECONDS_IF_IT_ENDS if run.spec.end_when else _SECONDS_IF_ENDLESS
+        ticks = math.ceil(run.spec.end_after or seconds * run.world.rate)
+    branches, started = _BranchTime(run), time.perf_counter()
+    with ExitStack() as stack:
+        if gif is not None:
+            from bt_ai.trace.animation import animating
+
+            stack.enter_context(animating(run, gif))
+        bar = stack.enter_context(
+            Progress(console=notes, transient=True, disable=not notes.is_terminal)
+        )
+        task = bar.add_task("running", total=ticks)
+        interrupted = stack.enter_context(finishing_the_tick())
+        while sim.tick < ticks and not sim.over and not interrupted.is_set():
+            sim.step()
+            bar.update(task, completed=sim.tick)
+        elapsed = time.perf_counter() - started
+    if as_json:
+        finite = {
+            k: None if isinstance(v, float) and not math.isfinite(v) else v
+            for k, v in sim.metrics.items()
+        }
+        result = {"ticks": sim.tick, "over": sim.over, "digest": sim.digest(), "metrics": finite}
+        click.echo(json.dumps(result | {"branches": branches.shares()}, indent=2))
+    else:
+        _summarise(sim, branches, elapsed)
+    if gif is not None:
+        notes.print(printable(f"Wrote {gif}"))
+    if interrupted.is_set():
+        notes.print(f"Interrupted at tick {sim.tick}.")
+        raise SystemExit(130)
+
+
+class _BranchTime:
+    """Counts the ticks that each kind's agents spend in each branch."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._ticks: dict[str, Any] = {}
+        run.watchers.append(self._count)
+
+    def _count(self, run: Run) -> None:
+        for name, group in run.groups.items():
+            if len(group.members):
+                places = run.world["branch"][run.world.rows_of(group.members)] + 1
+                counts = np.bincount(places, minlength=len(group.spec.nodes[0].children) + 1)
+                self._ticks[name] = self._ticks.get(name, 0) + counts
+
+    def shares(self) -> dict[str, dict[str, float]]:
+        by_kind: dict[str, Counter[str]] = {}
+        for name, counts in self._ticks.items():
+            spec = self._run.groups[name].spec
+            tally = by_kind.setdefault(spec.kind, Counter())
+            for child, count in zip(spec.nodes[0].children, counts[1:].tolist(), strict=True):
+                tally[spec.nodes[child].name] += count
+            tally.update({"(none)": int(counts[0])} if counts[0] else {})
+        return {
+            kind: {branch: round(count / tally.total(), 4) for branch, count in tally.items()}
+            for kind, tally in by_kind.items()
+        }
+
+
+def _summarise(sim: Simulation, branches: _BranchTime, elapsed: float) -> None:
+    console = Console(markup=False, highlight=False, emoji=False)
+    ending = "game over after" if sim.over else "ran for"
+    played = f"{sim.tick:,} ticks ({show(sim.time)} s of play in {elapsed:.1f} s)"
+    console.print(printable(f"{run_of(sim).spec.name}: {ending} {played}"))
+    metrics = Table("metric", "value", box=None, padding=(0, 2))
+    for name, value in sim.metrics.items():
+        metrics.add_row(Text(printable(name)), Text(show(value)))
+    times = Table("kind", "branch", "time", "", box=None, padding=(0, 2))
+    for kind, shares in branches.shares().items():
+        for number, (branch, share) in enumerate(shares.items()):
+            cells = ("" if number else kind, branch, f"{share:6.1%}", "#" * round(share * 30))
+            times.add_row(*(Text(printable(cell)) for cell in cells))
+    for table in (metrics, times):
+        if table.row_count:
+            console.print()
+            console.print(table)

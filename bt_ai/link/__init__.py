@@ -1,0 +1,1 @@
+"""The link over which a debugger in another process watches a game."""

@@ -1,0 +1,43 @@
+"""All that the author of a pack needs. docs/packs.md shows how it fits together."""
+
+from bt_ai.declarations.columns import DOWN, FIRE, LEFT, RIGHT, UP, Column
+from bt_ai.declarations.looks import Overlay
+from bt_ai.declarations.pack import Pack
+from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points
+from bt_ai.world.contacts import contacts, launch
+from bt_ai.world.geometry import Array, direction, dot, heading_of, length, turn, unit, vectors
+from bt_ai.world.motion import steer
+from bt_ai.world.neighbours import Pairs
+from bt_ai.world.walls import cast, closest
+from bt_ai.world.world import World
+
+__all__ = [
+    "DOWN",
+    "FIRE",
+    "LEFT",
+    "RIGHT",
+    "UP",
+    "Array",
+    "Column",
+    "Entities",
+    "Flags",
+    "Kind",
+    "Numbers",
+    "Overlay",
+    "Pack",
+    "Pairs",
+    "Points",
+    "World",
+    "cast",
+    "closest",
+    "contacts",
+    "direction",
+    "dot",
+    "heading_of",
+    "launch",
+    "length",
+    "steer",
+    "turn",
+    "unit",
+    "vectors",
+]

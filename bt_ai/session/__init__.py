@@ -1,0 +1,1 @@
+"""A debugging session with no window: stepping, breakpoints, history and edits."""

@@ -1,0 +1,1 @@
+"""Joins trees and the world: scenarios, and the step."""

@@ -1,0 +1,63 @@
+"""Senses and orders called by name from a user's Python leaf."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from py_trees.common import Status
+
+from bt_ai.declarations.leaves import REQUIRED, Leaf
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import Report
+from bt_ai.language.leaf_calls import order_conditions
+from bt_ai.language.scope import Scope
+from bt_ai.language.spec import Expr
+from bt_ai.runtime.context import Context
+from bt_ai.runtime.scalar import converter
+
+if TYPE_CHECKING:
+    from bt_ai.simulation.group import Group
+
+
+def _bound(leaf: Leaf, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+    names = [param.name for param in leaf.params]
+    given = dict(zip(names, args, strict=False)) | named
+    missing = [p.name for p in leaf.params if p.default is REQUIRED and p.name not in given]
+    if len(args) > len(names) or missing or given.keys() - names:
+        raise UsageError(f"wrong arguments: it is {leaf.signature()}")
+    bound = {}
+    for param in leaf.params:
+        value, convert = given.get(param.name, param.default), converter(param, True)
+        bound[param.name] = convert(value) if convert else value
+    return bound
+
+
+def sense(group: Group, id: int, name: str, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
+    leaf = group.leaf(name)
+    if not leaf.in_expressions:
+        raise UsageError(f"'{name}' is not a sense. Give it with order().")
+    if not leaf.kernel:
+        entity = group.entity(id)
+        return leaf.function(entity, *args, **named, **dict.fromkeys(leaf.injected, entity))
+    return group.senses.for_one(name, id, _bound(leaf, args, named))
+
+
+def order(
+    group: Group, context: Context, name: str, args: tuple[Any, ...], named: dict[str, Any]
+) -> Status:
+    leaf = group.leaf(name)
+    if leaf.role != "order":
+        raise UsageError(f"'{name}' is not one of a pack's orders")
+    arguments = context.arguments = _bound(leaf, args, named)
+    if any(param.aims and arguments[param.name] is None for param in leaf.params):
+        return Status.FAILURE
+    if name not in group.direct:
+        stand_ins = {key: Expr("argument", key) for key in arguments}
+        scope = Scope(Report(), group.spec.leaves)
+        conditions = order_conditions(leaf, stand_ins, scope, group.spec.at)
+        group.direct[name] = {k: group.program.compiler.value(v) for k, v in conditions.items()}
+    for condition, result in (("fails", Status.FAILURE), ("succeeds", Status.SUCCESS)):
+        if condition in group.direct[name] and group.direct[name][condition](context):
+            return result
+    group.give(context, context.node, name, arguments)
+    return Status.SUCCESS if leaf.instant else Status.RUNNING

@@ -1,0 +1,47 @@
+"""What a simulation asks of an engine, which runs the trees of one breed."""
+
+from __future__ import annotations
+
+from collections.abc import MutableMapping
+from typing import Any, Protocol
+
+from bt_ai.errors import TickError
+from bt_ai.runtime.mind import Forced
+from bt_ai.runtime.state import TreeState
+from bt_ai.runtime.trace import Trace
+from bt_ai.world.geometry import Array
+
+
+class Engine(Protocol):
+    """Agents are named by id. Every array of ids is in rising order."""
+
+    seconds: list[float] | None
+    """If given, each node's own time is added to its item."""
+
+    def add(self, ids: Array) -> None: ...
+
+    def remove(self, ids: Array) -> list[TickError]:
+        """Interrupt them, then forget them."""
+
+    def stop(self, ids: Array) -> list[TickError]:
+        """Interrupt whatever they are running."""
+
+    def think(self) -> tuple[Any, list[TickError]]:
+        """Tick the group's thinkers. Returns each one's branch, and the errors in order of id."""
+
+    def blackboard(self, id: int) -> MutableMapping[str, Any]: ...
+
+    def running(self, id: int) -> list[int]: ...
+
+    def trace(self, id: int) -> Trace:
+        """Of the last tick in which it thought."""
+
+    def force(self, id: int, node: int, result: Forced | None) -> None: ...
+
+    def save(self) -> TreeState: ...
+
+    def load(self, state: TreeState) -> None:
+        """Forget all agents, and take these."""
+
+    def swap(self) -> None:
+        """Take the group's edited spec."""

@@ -1,0 +1,213 @@
+"""A handle on one entity of a simulation. A user's leaf gets it as `agent`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, MutableMapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from py_trees.common import Status
+
+from bt_ai.declarations.types import EntityRef
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import suggest
+from bt_ai.runtime.context import Context
+from bt_ai.runtime.why import why_named
+from bt_ai.simulation import direct
+from bt_ai.world.geometry import direction
+from bt_ai.world.motion import keep_inside
+
+if TYPE_CHECKING:
+    from bt_ai.simulation.group import Group
+    from bt_ai.simulation.run import Run
+
+
+class Vector(NamedTuple):
+    """A pair that adds, subtracts and scales as a vector does."""
+
+    x: float
+    y: float
+
+    def __add__(self, other: Any) -> Vector:
+        return Vector(self.x + other[0], self.y + other[1])
+
+    def __sub__(self, other: Any) -> Vector:
+        return Vector(self.x - other[0], self.y - other[1])
+
+    def __rsub__(self, other: Any) -> Vector:
+        return Vector(other[0] - self.x, other[1] - self.y)
+
+    def __mul__(self, factor: float) -> Vector:  # type: ignore[override]
+        return Vector(self.x * factor, self.y * factor)
+
+    def __truediv__(self, divisor: float) -> Vector:
+        return Vector(self.x / divisor, self.y / divisor)
+
+    def __neg__(self) -> Vector:
+        return Vector(-self.x, -self.y)
+
+    def __radd__(self, other: Any) -> Vector:
+        return self.__add__(other)
+
+    def __rmul__(self, factor: float) -> Vector:  # type: ignore[override]
+        return self * factor
+
+
+class Entity(EntityRef):
+    """Each column is an attribute, such as `position`, `velocity`, `heading` and `radius`.
+
+    They can be assigned between steps. Once removed it is false, and equal to None.
+    """
+
+    __slots__ = ("__weakref__", "_row", "_run", "_version", "variant")
+    _run: Run
+    _row: int
+    _version: int
+    variant: str
+    """The name of its agent file. That is its kind too, unless the file extends another."""
+
+    def __init__(self, run: Run, id: int, kind: str, variant: str) -> None:
+        own = {"id": id, "kind": kind, "variant": variant, "_run": run, "_row": -1, "_version": -1}
+        for name, value in own.items():
+            object.__setattr__(self, name, value)
+
+    @property
+    def alive(self) -> bool:
+        run = self._run
+        if self._version != run.version:
+            object.__setattr__(self, "_row", int(run.world.rows_of(self.id)))
+            object.__setattr__(self, "_version", run.version)
+        return self._row >= 0
+
+    @property
+    def row(self) -> int:
+        """Its place in the world's columns, until entities are next removed."""
+        if not self.alive:
+            raise UsageError(f"{self.kind} {self.id} has been removed")
+        return self._row
+
+    def __bool__(self) -> bool:
+        return self.alive and bool(self._run.world["present"][self._row])
+
+    def __eq__(self, other: object) -> bool:
+        return not self if other is None else super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return self.id
+
+    def __deepcopy__(self, memo: Any) -> Entity:
+        return self
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self._run.world.table.columns]
+
+    def __getattr__(self, name: str) -> Any:
+        column = None if name.startswith("_") else self._run.world.table.columns.get(name)
+        if column is None:
+            raise AttributeError(f"an entity has no '{name}'", name=name, obj=self)
+        value = self._run.world[name][self.row].tolist()
+        if column.entity:
+            return self._run.entity(value) if value else None
+        if isinstance(value, list):
+            return None if math.isnan(value[0]) else Vector(*value)
+        return value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        world = self._run.world
+        column = world.table.columns.get(name)
+        if column is None or name in ("id", "breed", "branch"):
+            fix = suggest(name, world.table.columns, "Keep your own values in its blackboard.")
+            raise AttributeError(f"'{name}' of an entity cannot be assigned. {fix}")
+        self._run.between_steps(f"assign '{name}'")
+        value = (value.id if value is not None else 0) if column.entity else value
+        if name in ("position", "velocity", "heading") and not np.isfinite(value).all():
+            raise UsageError(f"'{name}' cannot be {value}")
+        if name == "heading":
+            value %= 360
+            world.velocity[self.row] = direction(value) * self.speed
+        world[name][self.row] = value
+        if name == "position":
+            keep_inside(world)
+        world.changed()
+
+    @property
+    def speed(self) -> float:
+        x, y = self.velocity
+        return math.sqrt(x * x + y * y)
+
+    @property
+    def blackboard(self) -> MutableMapping[str, Any]:
+        group = self._run.groups.get(self.variant)
+        return group.engine.blackboard(self.id) if group and self.row >= 0 else {}
+
+    @property
+    def params(self) -> Mapping[str, Any]:
+        """Shared by all of its variant."""
+        return MappingProxyType(self._group.params)
+
+    @property
+    def shared(self) -> Mapping[str, Any]:
+        return MappingProxyType(self._run.world.shared)
+
+    @property
+    def time(self) -> float:
+        return self._run.clock.time
+
+    @property
+    def dt(self) -> float:
+        return self._run.clock.dt * self._group.breed.think_every
+
+    @property
+    def active(self) -> list[str]:
+        """The names of the nodes left RUNNING, in tree order."""
+        group = self._run.groups.get(self.variant)
+        if group is None or not self.alive:
+            return []
+        return [group.spec.nodes[index].name for index in group.engine.running(self.id)]
+
+    @property
+    def branch(self) -> str | None:
+        """The name of the root's child that ran or succeeded when it last thought."""
+        place = self._run.world["branch"][self._row] if self.alive else -1
+        if place < 0:
+            return None
+        nodes = self._group.spec.nodes
+        return nodes[nodes[0].children[place]].name
+
+    def why(self, node: str | None = None) -> str:
+        """Why a node ran, failed or was not reached when it last thought; or each branch."""
+        if not self or self.asleep or self.piloted:
+            state = "removed" if not self.alive else "offstage" if not self else "asleep"
+            state = "driven by the keyboard" if state == "asleep" and self.piloted else state
+            return f"{node or 'the tree'} was not ticked: {self.kind} {self.id} is {state}"
+        return why_named(self._group.spec.nodes, self._group.engine.trace(self.id), node)
+
+    def sense(self, name: str, /, *args: Any, **named: Any) -> Any:
+        """The value of a sense for this agent, as in `agent.sense("nearest", "wolf")`."""
+        return direct.sense(self._group, self.id, name, args, named)
+
+    def order(self, name: str, /, *args: Any, **named: Any) -> Status:
+        """From a leaf: give a pack's order for this tick. Returns what that leaf would return."""
+        return direct.order(self._group, self._thinking("order"), name, args, named)
+
+    def emit(self, name: str, /, **data: Any) -> None:
+        context = self._thinking("emit")
+        self._group.emit(context, context.node, name, data)
+
+    def random(self) -> float:
+        """From a leaf: a number in [0, 1) that is the same whenever the run is repeated."""
+        context = self._thinking("random")
+        return context.random(self._group.program.codes[context.node].site)
+
+    @property
+    def _group(self) -> Group:
+        if self.variant not in self._run.groups:
+            raise UsageError(f"{self.kind} {self.id} has no tree")
+        return self._run.groups[self.variant]
+
+    def _thinking(self, method: str) -> Context:
+        if self._group.thinker.id != self.id:
+            raise UsageError(f"{method}() is for this agent's own leaves, while they are ticked")
+        return self._group.thinker

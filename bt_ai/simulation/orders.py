@@ -1,0 +1,88 @@
+"""The orders that one breed gave in a tick, from single agents or from the crowd engine."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bt_ai.language.spec import NodeSpec
+from bt_ai.runtime.context import Context
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import Many, objects
+
+SLOT = ""
+"""The name of the order with which a `slot` node asks for its slot, or keeps it."""
+
+
+class OrderBatch(NamedTuple):
+    node: int
+    name: str
+    ids: Array
+    arguments: Mapping[str, Many]
+    starting: Any = False
+
+
+class Order(NamedTuple):
+    node: int
+    name: str
+    arguments: dict[str, Any]
+
+
+class Orders:
+    def __init__(self) -> None:
+        self.batches: list[OrderBatch] = []
+        self.single: list[tuple[int, int, str, dict[str, Any], bool]] = []
+        """(id, node, name, arguments, starting), for the agent now thinking at the end."""
+
+    def clear(self) -> None:
+        self.batches, self.single = [], []
+
+    def cut_off(self, context: Context, node: NodeSpec) -> None:
+        single, place = self.single, len(self.single) - 1
+        while place >= 0 and single[place][0] == context.id:
+            if node.index <= single[place][1] < node.end:
+                del single[place]
+            place -= 1
+
+    def gather(self) -> list[OrderBatch]:
+        """All orders as batches in tree order, whatever order the agents thought in."""
+        buckets: dict[tuple[int, str], list[Any]] = {}
+        for order in self.single:
+            buckets.setdefault(order[1:3], []).append(order)
+        for (node, name), orders in sorted(buckets.items()):
+            for layer in _each_agent_once(sorted(orders, key=lambda order: order[0])):
+                ids, _, _, arguments, starting = zip(*layer, strict=True)
+                given = {key: _many([each[key] for each in arguments]) for key in arguments[0]}
+                self.batches.append(OrderBatch(node, name, np.array(ids), given, starting))
+        self.single = []
+        self.batches.sort(key=lambda batch: batch[:2])
+        return self.batches
+
+    def of(self, id: int, entity: Callable[[int], Any]) -> list[Order]:
+        found = []
+        for batch in self.batches:
+            place = int(batch.ids.searchsorted(id))
+            if batch.name != SLOT and place < len(batch.ids) and batch.ids[place] == id:
+                arguments = {key: many.item(place, entity) for key, many in batch.arguments.items()}
+                found.append(Order(batch.node, batch.name, arguments))
+        return found
+
+
+def _many(values: list[Any]) -> Many:
+    first = values[0]
+    return Many("same", first) if all(value is first for value in values) else objects(values)
+
+
+def _each_agent_once(orders: list[Any]) -> list[list[Any]]:
+    """A user's leaf may give one order twice, and a kernel is promised distinct rows."""
+    if len({order[0] for order in orders}) == len(orders):
+        return [orders]
+    layers: dict[int, list[Any]] = {}
+    counts: Counter[int] = Counter()
+    for order in orders:
+        layers.setdefault(counts[order[0]], []).append(order)
+        counts[order[0]] += 1
+    return list(layers.values())

@@ -1,0 +1,286 @@
+"""A running scenario, and its step: sense, think, act. `Simulation` is its public face."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bt_ai.declarations.pack import Phase
+from bt_ai.errors import TickError, UsageError
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.endings import END_SENSES
+from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
+from bt_ai.language.spec import Between
+from bt_ai.runtime.brain import carry_params
+from bt_ai.runtime.context import TIME_TOLERANCE, Clock, Context
+from bt_ai.runtime.scalar import ScalarCompiler
+from bt_ai.simulation import placement, slots
+from bt_ai.simulation.engine import Engine
+from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.group import Group
+from bt_ai.simulation.py_trees_engine import PyTreesEngine
+from bt_ai.world import motion
+from bt_ai.world.geometry import Array, length
+from bt_ai.world.world import World
+
+ENGINES = ("py_trees", "crowd")
+
+
+class Run:
+    def __init__(self, spec: ScenarioSpec, seed: int, engine: str) -> None:
+        if engine not in ENGINES:
+            raise UsageError(f"there is no engine '{engine}'. {suggest(engine, ENGINES)}")
+        self.engine = engine
+        self.world = world = World(spec.size, spec.edges, spec.rate, int(seed))
+        self.clock = Clock(world.seed)
+        self.clock.dt = world.dt
+        self.groups: dict[str, Group] = {}
+        self.version = 0
+        """Changes whenever rows do."""
+        self.watchers: list[Callable[[Run], None]] = []
+        """Called after each step."""
+        self.shared = world.shared
+        self._entities: dict[int, Entity] = {}
+        self._writes: dict[str, tuple[int, Any]] = {}
+        self._is_stepping = False
+        world.walls = np.array(spec.walls, float).reshape(-1, 4)
+        world.rules.update(copy.deepcopy(dict(spec.rules)))
+        self._adopt(spec)
+        for spawn in spec.spawns:
+            self.place(spawn)
+        self._systems("start")
+        self.settle()
+        self._raise(self._prepare())
+
+    def step(self) -> None:
+        """One tick. If a leaf raises, the tick is finished for all others before the error is."""
+        self.between_steps("step")
+        world = self.world
+        world.tick += 1
+        self.clock.tick, self.clock.time = world.tick, world.time
+        self._is_stepping = True
+        try:
+            errors = self._prepare()
+            errors += self._think_and_order()
+            self._systems("steering")
+            motion.move(world)
+            world.changed()
+            for phase in ("motion", "contacts", "rules"):
+                self._systems(phase)
+            world.remove(np.flatnonzero(world["expires"] <= world.time + TIME_TOLERANCE))
+            errors += self.settle()
+            self._check_end()
+        finally:
+            self._is_stepping = False
+        for watcher in self.watchers:
+            watcher(self)
+        self._raise(errors)
+
+    def _prepare(self) -> list[TickError]:
+        world = self.world
+        for group in self.groups.values():
+            if (sleep := group.breed.sleep) is not None:
+                rows = world.rows_of(group.members)
+                wakers = world.positions_of(world.ids_of(world.nearest(rows, sleep.kind)))
+                world["asleep"][rows] = ~(length(world.offset(rows, wakers)) <= sleep.beyond)
+        self._systems("prepare")
+        return self.settle()
+
+    def _think_and_order(self) -> list[TickError]:
+        world, errors = self.world, []
+        awake = world["present"] & ~world["asleep"] & ~world["piloted"]
+        resting = np.zeros(len(world), bool)
+        busy = [group for group in self.groups.values() if len(group.members)]
+        for group in busy:
+            rows = self._rows_of[group.number]
+            is_awake = awake[rows]
+            if not is_awake.all():
+                errors += self._put_to_rest(group, rows[~is_awake])
+                rows = rows[is_awake]
+            if (every := group.breed.think_every) > 1:
+                resting[rows] = (world.id[rows] + world.tick) % every != 0
+                rows = rows[~resting[rows]]
+            errors += group.think(rows)
+        renewed = ~resting if resting.any() else slice(None)
+        for column in self._passing:
+            world[column.name][renewed if column.lasts == "thought" else slice(None)] = (
+                column.default
+            )
+        wishes: dict[str, list[Any]] = {column.name: [] for column in self._slots}
+        for group in busy:
+            errors += group.carry_out(wishes)
+        for name, wished in wishes.items():
+            slots.settle(world, name, wished, resting)
+        world.shared.update({key: value for key, (_, value) in self._writes.items()})
+        self._writes.clear()
+        world.changed()
+        return errors
+
+    def _put_to_rest(self, group: Group, rows: Array) -> list[TickError]:
+        """Interrupts the trees of those who have just stopped ticking them."""
+        stopping = rows[self.world["thinks"][rows]]
+        self.world["thinks"][stopping], self.world["branch"][stopping] = False, -1
+        return group.engine.stop(self.world.id[stopping]) if len(stopping) else []
+
+    def _systems(self, phase: Phase) -> None:
+        for system in self._phases.get(phase, ()):
+            system(self.world)
+            self.world.changed()
+
+    def _check_end(self) -> None:
+        world, after = self.world, self.spec.end_after
+        if after is not None and world.tick >= after:
+            world.over = True
+        try:
+            if self._end_when is not None and self._end_when(Context(self, self, 0, {})):  # type: ignore[arg-type]
+                world.over = True
+        except (TypeError, ValueError, LookupError) as error:
+            at = self.spec.end_when and self.spec.end_when.at
+            raise TickError(f"{at}: 'when' failed on tick {world.tick}: {error}") from error
+
+    def _raise(self, errors: list[TickError]) -> None:
+        if errors:
+            raise min(errors, key=lambda error: error.entity)
+
+    def settle(self) -> list[TickError]:
+        """Carry out the world's spawns and removals, and tell the engines."""
+        world, errors = self.world, []
+        leaving = world.leaving()
+        for group in self.groups.values() if len(leaving) else ():
+            if len(ids := world.id[leaving[world["breed"][leaving] == group.number]]):
+                errors += group.engine.remove(ids)
+        for id in world.id[leaving].tolist():
+            self._entities.pop(id, None)
+        newest = world.id[-1] if len(world) else 0
+        if world.settle():
+            motion.keep_inside(world)
+            self.reindex()
+            for group in self.groups.values():
+                if len(group.members) and group.members[-1] > newest:
+                    group.engine.add(group.members[group.members > newest])
+        return errors
+
+    def reindex(self) -> None:
+        world = self.world
+        world.reindex()
+        self.version += 1
+        self._rows_of = {}
+        for group in self.groups.values():
+            self._rows_of[group.number] = np.flatnonzero(world["breed"] == group.number)
+            group.members = world.id[self._rows_of[group.number]]
+
+    def forget_entities(self) -> None:
+        self._entities.clear()
+
+    def place(self, spawn: Spawn) -> Array:
+        ids = placement.place(self.world, spawn, self.spec.breeds[spawn.breed])
+        self._raise(self.settle())
+        for id in ids.tolist() if spawn.blackboard else ():
+            self.entity(id).blackboard.update(copy.deepcopy(dict(spawn.blackboard)))
+        return ids
+
+    def remove(self, ids: Any) -> None:
+        self.between_steps("remove")
+        rows = self.world.rows_of(np.asarray(ids, np.int64))
+        self.world.remove(rows[rows >= 0])
+        self._raise(self.settle())
+
+    def entity(self, id: int, kind: str = "entity") -> Entity:
+        """`kind` is what to call it if it has been removed."""
+        found = self._entities.get(id)
+        if found is None:
+            row = self.world.rows_of(id)
+            if row < 0:
+                return Entity(self, id, kind, kind)
+            template = self.world.templates[self.world["breed"][row]]
+            found = self._entities[id] = Entity(self, id, template.kind, template.name)
+        return found
+
+    def share(self, id: int, key: str, value: Any) -> None:
+        if key not in self._writes or id <= self._writes[key][0]:
+            self._writes[key] = (id, value)
+
+    def metric(self, name: str) -> Any:
+        measure = self._measures.get(name)
+        return _python(measure(self.world) if measure else self.world.metrics.get(name, 0))
+
+    def metrics(self) -> dict[str, Any]:
+        return {name: self.metric(name) for name in sorted({*self.world.metrics, *self._measures})}
+
+    def between_steps(self, action: str) -> None:
+        if self._is_stepping:
+            raise UsageError(
+                f"a leaf cannot {action}: the world is read-only. Give an order instead"
+            )
+
+    def make_engine(self, group: Group) -> Engine:
+        if self.engine == "crowd":
+            from bt_ai.crowd.engine import CrowdEngine
+
+            return CrowdEngine(group)
+        return PyTreesEngine(group)
+
+    def swap(self, spec: ScenarioSpec) -> None:
+        """Go on with edited files. What they changed is changed; all else keeps its state."""
+        self.between_steps("reload")
+        world, old = self.world, self.spec
+        for name, breed in old.breeds.items():
+            new = spec.breeds.get(name)
+            rows = np.flatnonzero(world["breed"] == self._number_of(name))
+            if new is None or (new.agent is None) != (breed.agent is None):
+                self.remove(world.id[rows])
+                self.groups.pop(name, None)
+        self._adopt(spec)
+        for name in old.breeds.keys() & spec.breeds.keys():
+            self._change_body(name, old.breeds[name].body)
+            if old.breeds[name].sleep and not spec.breeds[name].sleep:
+                world["asleep"][world["breed"] == self._number_of(name)] = False
+        carry_params(world.rules, old.rules, spec.rules)
+        if old.walls != spec.walls:
+            world.walls = np.array(spec.walls, float).reshape(-1, 4)
+        if (old.size, old.edges) != (spec.size, spec.edges):
+            world.size, world.edges = np.array(spec.size, float), spec.edges
+            motion.keep_inside(world)
+
+    def _change_body(self, name: str, old: Any) -> None:
+        world, new = self.world, self.spec.breeds[name].body
+        rows = np.flatnonzero(world["breed"] == self._number_of(name))
+        for key in {*old, *new}:
+            if old.get(key) != new.get(key):
+                value = new.get(key, world.table.columns[key].default)
+                is_range = isinstance(value, Between)
+                world[key][rows] = world.between(world.id[rows], key, *value) if is_range else value
+
+    def _number_of(self, breed: str) -> int:
+        names = [template.name for template in self.world.templates]
+        return names.index(breed) if breed in names else len(names)
+
+    def _adopt(self, spec: ScenarioSpec) -> None:
+        self.spec, world = spec, self.world
+        self._slots = slots.slot_columns(spec.agents())
+        world.table.declare([*(c for pack in spec.packs for c in pack.columns), *self._slots])
+        self._passing = [c for c in world.table.columns.values() if c.lasts != "always"]
+        self._phases: dict[str, list[Callable[[World], None]]] = {}
+        for phase, system in (each for pack in spec.packs for each in pack.systems):
+            self._phases.setdefault(phase, []).append(system)
+        self._measures = {name: f for pack in spec.packs for name, f in pack.metrics.items()}
+        compiler = ScalarCompiler(END_SENSES, None)
+        self._end_when = compiler.test(spec.end_when) if spec.end_when else None
+        for key, value in spec.shared.items():
+            world.shared.setdefault(key, copy.deepcopy(value))
+        for name, breed in spec.breeds.items():
+            number = self._number_of(name)
+            if breed.agent is not None and name in self.groups:
+                self.groups[name].swap(breed, breed.agent)
+            elif breed.agent is not None:
+                self.groups[name] = Group(self, breed, breed.agent, number)
+            params = self.groups[name].params if breed.agent else {}
+            world.templates[number : number + 1] = [placement.template_of(breed, params)]
+        self.reindex()
+
+
+def _python(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else value

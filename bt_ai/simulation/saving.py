@@ -1,0 +1,286 @@
+"""A run's whole state: as a checkpoint, as a snapshot of plain data, and as a digest.
+
+A checkpoint is a snapshot whose long lists are still numpy arrays. `restore` takes either.
+"""
+
+from __future__ import annotations
+
+import copy
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from bt_ai.errors import SnapshotError
+from bt_ai.language.settings import EDGES
+from bt_ai.plain import for_display, from_plain, to_plain
+from bt_ai.runtime import snapshots
+from bt_ai.runtime.state import NodeState, TreeState, adapt, check_fit
+from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.group import Group
+from bt_ai.simulation.run import Run
+from bt_ai.world.event_log import Batch, EventLog
+from bt_ai.world.geometry import Array
+from bt_ai.world.table import filled
+
+_SCALARS = frozenset((int, bool, str, type(None)))
+
+
+def checkpoint(run: Run, *, events: bool = False) -> dict[str, Any]:
+    run.between_steps("take a snapshot")
+    world = run.world
+    return snapshots.envelope("simulation") | {
+        "scenario": run.spec.name,
+        "seed": world.seed,
+        "tick": world.tick,
+        "rate": world.rate,
+        "over": bool(world.over),
+        "next_id": world.next_id,
+        "size": world.size.tolist(),
+        "edges": world.edges,
+        "walls": world.walls.copy(),
+        "breeds": [template.name for template in world.templates],
+        "columns": {name: _column(array) for name, array in world.table.arrays.items()},
+        "state": {key: _state(key, value) for key, value in world.state.items()},
+        "rules": _plain(world.rules),
+        "shared": _plain(world.shared),
+        "metrics": _plain(world.metrics),
+        "agents": {name: _agents(group) for name, group in run.groups.items()},
+        "events": [
+            [event.tick, event.name, event.entity, for_display(dict(event.data))]
+            for event in (world.log.events() if events else ())
+        ],
+    }
+
+
+def listed(data: Any) -> Any:
+    """A checkpoint as plain data. Numbers that JSON lacks become "inf", "-inf" and "nan"."""
+    if isinstance(data, dict):
+        return {key: listed(value) for key, value in data.items()}
+    if not isinstance(data, np.ndarray):
+        return data
+    if data.dtype.kind != "f" or np.isfinite(data).all():
+        return data.tolist()
+    mixed = data.astype(object)
+    mixed[~np.isfinite(data)] = [repr(odd) for odd in data[~np.isfinite(data)].tolist()]
+    return mixed.tolist()
+
+
+def _column(array: Array) -> Any:
+    bits = array.view(np.uint8 if array.dtype == bool else np.int64)
+    if len(array) > 1 and (bits == bits[0]).all():
+        return {"all": array[:1].copy()}
+    return array.copy()
+
+
+def _state(key: str, value: Any) -> Any:
+    if isinstance(value, np.ndarray):
+        return {"dtype": value.dtype.name, "shape": list(value.shape), "items": value.flatten()}
+    return _plain({key: value})[key]
+
+
+def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
+    saved = {}
+    for key, value in values.items():
+        try:
+            saved[key] = to_plain(value)
+        except SnapshotError as error:
+            raise SnapshotError(f"cannot save '{key}': {error}") from None
+    return saved
+
+
+def _agents(group: Group) -> dict[str, Any]:
+    state = group.engine.save()
+    nodes = {
+        path: {
+            name: np.array(items, float if name == "values" else np.int64)
+            for name, items in vars(node).items()
+            if len(items)
+        }
+        for path, node in state.nodes.items()
+    }
+    blackboards = {
+        key: values.copy() if isinstance(values, np.ndarray) else _plain({key: values})[key]
+        for key, values in state.blackboards.items()
+    }
+    return {
+        "tree": dict(group.program.outline),
+        "params": _plain(group.params),
+        "nodes": nodes,
+        "blackboards": {key: _typed(values) for key, values in blackboards.items()},
+    }
+
+
+def _typed(values: Any) -> Any:
+    """Tells a float array, whose "inf" is a number, from a list, whose "inf" is text."""
+    is_floats = isinstance(values, np.ndarray) and values.dtype.kind == "f"
+    return {"floats": values} if is_floats else values
+
+
+def restore(run: Run, data: Any, *, strict: bool = True) -> None:
+    """Changes nothing unless all of it can be read."""
+    run.between_steps("restore")
+    with snapshots.reading(data, "simulation"):
+        apply = _read(run, data, strict)
+    apply()
+
+
+def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
+    world = run.world
+    if (strict and data["scenario"] != run.spec.name) or data["rate"] != world.rate:
+        raise SnapshotError(
+            f"the snapshot is of '{data['scenario']}' at {data['rate']} ticks a second, not of "
+            f"'{run.spec.name}' at {world.rate}. Load that scenario, and restore into it."
+        )
+    columns = _read_columns(run, data)
+    next_id, seed, tick = int(data["next_id"]), int(data["seed"]), int(data["tick"])
+    size = np.array(data["size"], float).reshape(2)
+    walls = np.array(data["walls"], float).reshape(-1, 4)
+    if not 0 <= tick < 2**53 or not columns["id"].max(initial=0) < next_id < 2**53:
+        raise ValueError("its counters are out of range")
+    if data["edges"] not in EDGES or not ((size > 0) & (size < np.inf)).all():
+        raise ValueError("its world has no proper size or edges")
+    kinds = [template.kind for template in world.templates]
+
+    def entity(id: int, kind: str) -> Any:
+        row = columns["id"].searchsorted(id)
+        is_there = row < len(columns["id"]) and columns["id"][row] == id
+        breed = columns["breed"][row] if is_there else -1
+        names = (kinds[breed], world.templates[breed].name) if is_there else (kind, kind)
+        return Entity(run, id, *names)
+
+    def values(part: Mapping[str, Any]) -> dict[str, Any]:
+        return {str(key): from_plain(value, entity) for key, value in part.items()}
+
+    trees, params = {}, {}
+    for name, group in run.groups.items():
+        ids = columns["id"][columns["breed"] == group.number]
+        saved = data["agents"].get(name, {"tree": {}, "params": {}, "nodes": {}, "blackboards": {}})
+        if strict and name in data["agents"]:
+            check_fit(saved["tree"], group.spec.nodes, name)
+        trees[name] = _read_tree(group, saved, ids, entity)
+        params[name] = {k: v for k, v in values(saved["params"]).items() if k in group.params}
+        branches = columns["branch"][columns["breed"] == group.number]
+        if (branches >= len(group.spec.nodes[0].children)).any():
+            columns["branch"][columns["breed"] == group.number] = -1
+    state = {str(key): _read_state(value, entity) for key, value in data["state"].items()}
+    rules, shared, metrics = (values(data[part]) for part in ("rules", "shared", "metrics"))
+    log = EventLog()
+    for when, name, id, details in data["events"]:
+        log.add(
+            Batch(int(when), str(name), np.array([int(id or 0)]), dict(from_plain(details, entity)))
+        )
+
+    def apply() -> None:
+        for group in run.groups.values():
+            group.engine.remove(group.members)
+            group.orders.clear()
+        world.table.replace(columns)
+        world.seed, world.tick, world.over, world.next_id = seed, tick, bool(data["over"]), next_id
+        run.clock.seed, run.clock.tick, run.clock.time = seed, tick, world.time
+        world.size, world.edges, world.walls = size, data["edges"], walls
+        world.state, world.metrics, world.log = state, metrics, log
+        world.rules.update(rules)
+        world.shared.clear()
+        world.shared.update(copy.deepcopy(dict(run.spec.shared)) | shared)
+        run.forget_entities()
+        run.reindex()
+        for name, group in run.groups.items():
+            group.params.update(params[name])
+            group.engine.load(trees[name])
+
+    return apply
+
+
+def _read_columns(run: Run, data: dict[str, Any]) -> dict[str, Array]:
+    world, count = run.world, len(data["columns"]["id"])
+    columns = {}
+    for name, column in world.table.columns.items():
+        columns[name] = filled(column, count)
+        saved = data["columns"].get(name)
+        if isinstance(saved, dict):
+            columns[name][...] = np.array(saved["all"], columns[name].dtype)
+        elif saved is not None:
+            columns[name][...] = np.array(saved, columns[name].dtype).reshape(columns[name].shape)
+    if (np.diff(columns["id"], prepend=0) <= 0).any() or (columns["breed"] < 0).any():
+        raise ValueError("its ids are not in order")
+    if not all(np.isfinite(columns[name]).all() for name in ("position", "velocity", "heading")):
+        raise ValueError("something in it is nowhere")
+    numbers = {template.name: number for number, template in enumerate(world.templates)}
+    for name in {data["breeds"][number] for number in np.unique(columns["breed"]).tolist()}:
+        if name not in run.spec.breeds:
+            raise SnapshotError(f"the snapshot holds a '{name}', which this scenario does not have")
+    columns["breed"] = np.array([numbers.get(name, -1) for name in data["breeds"]], np.int64)[
+        columns["breed"]
+    ]
+    return columns
+
+
+def _read_state(saved: Any, entity: Callable[[int, str], Any]) -> Any:
+    if not isinstance(saved, dict) or "dtype" not in saved:
+        return from_plain(saved, entity)
+    if np.dtype(saved["dtype"]).kind not in "biuf":
+        raise ValueError("an array does not hold numbers")
+    return np.array(saved["items"], saved["dtype"]).reshape(saved["shape"])
+
+
+def _read_tree(
+    group: Group, saved: dict[str, Any], ids: Array, entity: Callable[[int, str], Any]
+) -> TreeState:
+    nodes = {}
+    for path, parts in saved["nodes"].items():
+        arrays = {k: np.array(v, float if k == "values" else np.int64) for k, v in parts.items()}
+        node = nodes[path] = NodeState(**{name: array.ravel() for name, array in arrays.items()})
+        named = (node.running, node.marked, node.valued)
+        if len(node.valued) != len(node.values) or not all(np.isin(n, ids).all() for n in named):
+            raise ValueError(f"the state of '{path}' does not fit its agents")
+    blackboards = {}
+    for key, items in saved["blackboards"].items():
+        items = np.array(items["floats"], float) if isinstance(items, dict) else items
+        blackboards[key] = (
+            items.tolist() if isinstance(items, np.ndarray) else from_plain(items, entity)
+        )
+        if not isinstance(blackboards[key], list) or len(blackboards[key]) != len(ids):
+            raise ValueError(f"'{key}' does not have a value for each agent")
+    return TreeState(ids, adapt(nodes, saved["tree"], group.spec.nodes), blackboards)
+
+
+def digest(run: Run) -> str:
+    """A hash of entities, blackboards and active nodes, in which 1 and 1.0 are the same."""
+    world, hashed = run.world, hashlib.blake2b(digest_size=16)
+
+    def add(label: Any, array: Any = ()) -> None:
+        hashed.update(json.dumps(label).encode())
+        hashed.update(np.ascontiguousarray(array).tobytes())
+
+    add([world.tick, world.next_id, _canonical(for_display(sorted(world.shared.items())))])
+    for name, array in sorted(world.table.arrays.items()):
+        add(
+            name,
+            np.where(np.isnan(array), np.nan, array + 0.0) if array.dtype.kind == "f" else array,
+        )
+    for name, group in sorted(run.groups.items()):
+        state = group.engine.save()
+        for path, node in sorted(state.nodes.items()):
+            if len(node.running):
+                add([name, path], np.array(node.running, np.int64))
+        for key, values in sorted(state.blackboards.items()):
+            items = values.tolist() if isinstance(values, np.ndarray) else values
+            add(
+                [
+                    name,
+                    key,
+                    [_canonical(v if type(v) in _SCALARS else for_display(v)) for v in items],
+                ]
+            )
+    return hashed.hexdigest()
+
+
+def _canonical(plain: Any) -> Any:
+    if type(plain) is int or type(plain) is float:
+        return plain + 0.0 if abs(plain) < 1e300 else repr(plain)
+    if isinstance(plain, dict):
+        return {key: _canonical(value) for key, value in plain.items() if key != "kind"}
+    return [_canonical(item) for item in plain] if isinstance(plain, list) else plain

@@ -1,0 +1,165 @@
+"""Agents with trees in a shared 2D world."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from pathlib import Path
+from typing import Any
+
+from bt_ai.errors import UsageError
+from bt_ai.events import Event
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.scenario import load_scenario, load_scenario_text
+from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
+from bt_ai.runtime.brain import load_options
+from bt_ai.simulation import saving
+from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.run import Run
+
+
+class Simulation:
+    """Made by `Simulation.load` or `Simulation.loads`."""
+
+    def __init__(self, read: Callable[[], ScenarioSpec], seed: int, engine: str) -> None:
+        self._read = read
+        self._run = Run(read(), seed, engine)
+
+    @classmethod
+    def load(
+        cls,
+        scenario: str | Path,
+        *,
+        seed: int = 0,
+        engine: str = "py_trees",
+        set: Mapping[str, Any] | None = None,
+        leaves: Iterable[Any] = (),
+        allow_python: bool = True,
+    ) -> Simulation:
+        """Load a bundled scenario by name, or a file. Raises LoadError.
+
+        The keys of `set` are KIND.PARAM, KIND.count, KIND.BODY_FIELD, rules.NAME, shared.KEY,
+        world.size and world.edges. `leaves` and `allow_python` are as for `bt_ai.load`.
+        """
+        options, settings = load_options(leaves, allow_python), dict(set or {})
+        return cls(lambda: load_scenario(scenario, options, settings), seed, engine)
+
+    @classmethod
+    def loads(
+        cls,
+        text: str,
+        *,
+        seed: int = 0,
+        engine: str = "py_trees",
+        set: Mapping[str, Any] | None = None,
+        leaves: Iterable[Any] = (),
+        name: str = "<string>",
+        allow_python: bool = True,
+    ) -> Simulation:
+        """As `load`, from text. Messages call it `name`, and its agents lie beside that."""
+        options, settings = load_options(leaves, allow_python), dict(set or {})
+        return cls(lambda: load_scenario_text(text, name, options, settings), seed, engine)
+
+    def step(self, ticks: int = 1) -> None:
+        """Go on by this many ticks, or until the game is over. Raises TickError."""
+        for _ in range(ticks):
+            if self._run.world.over:
+                return
+            self._run.step()
+
+    @property
+    def tick(self) -> int:
+        return self._run.world.tick
+
+    @property
+    def time(self) -> float:
+        return self._run.world.time
+
+    @property
+    def over(self) -> bool:
+        return bool(self._run.world.over)
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """The packs' measures, and a count of each event."""
+        return self._run.metrics()
+
+    @property
+    def events(self) -> list[Event]:
+        """The latest events, oldest first."""
+        return self._run.world.log.events()
+
+    @property
+    def shared(self) -> MutableMapping[str, Any]:
+        return self._run.world.shared
+
+    def entities(self, kind: str | None = None) -> list[Entity]:
+        """All of a kind or a variant, or all there are, in order of id. Some may be offstage."""
+        run = self._run
+        ids = run.world.id if kind is None else run.world.id[run.world.members(self._known(kind))]
+        return [run.entity(id) for id in ids.tolist()]
+
+    def entity(self, id: int) -> Entity:
+        found = self._run.entity(id)
+        if not found.alive:
+            raise UsageError(f"there is no entity {id} at tick {self.tick}")
+        return found
+
+    def spawn(
+        self, kind: str, at: Any = None, heading: float | None = None, **values: Any
+    ) -> Entity:
+        """Add an entity at once, at a random place unless told. `values` are its attributes."""
+        run = self._run
+        run.between_steps("spawn")
+        breeds = run.spec.breeds
+        name = (
+            kind
+            if self._known(kind) in breeds
+            else next(n for n in breeds if breeds[n].kind == kind)
+        )
+        points = () if at is None else (tuple(map(float, at)),)
+        if any(len(point) != 2 or not all(map(math.isfinite, point)) for point in points):
+            raise UsageError(f"'at' must be a point (x, y), not {at!r}")
+        for key in values.keys() - run.world.table.columns.keys():
+            raise UsageError(f"entities have no '{key}'. {suggest(key, run.world.table.columns)}")
+        (id,) = run.place(Spawn(name, run.spec.at, 1, points, heading=heading)).tolist()
+        for key, value in values.items():
+            setattr(run.entity(id), key, value)
+        return run.entity(id)
+
+    def remove(self, entity: Entity | int) -> None:
+        """Take an entity out at once, interrupting whatever it is running."""
+        self._run.remove([entity.id if isinstance(entity, Entity) else entity])
+
+    def reload(self) -> None:
+        """Read the files again and go on with them. On a LoadError nothing changes."""
+        self._run.swap(self._read())
+
+    def digest(self) -> str:
+        """A hash of entities, blackboards and active nodes, the same on both engines."""
+        return saving.digest(self._run)
+
+    def snapshot(self) -> dict[str, Any]:
+        """Plain data that survives JSON."""
+        data: dict[str, Any] = saving.listed(saving.checkpoint(self._run, events=True))
+        return data
+
+    def restore(self, data: Any, *, strict: bool = True) -> None:
+        """Go back to a snapshot. With `strict=False`, one of edited trees gives what fits."""
+        saving.restore(self._run, data, strict=strict)
+
+    def _known(self, kind: str) -> str:
+        kinds = self._run.spec.kinds()
+        if kind not in kinds:
+            raise UsageError(f"this scenario has no '{kind}'. {suggest(str(kind), kinds)}")
+        return kind
+
+
+def run_of(simulation: Simulation) -> Run:
+    """For bt-ai's own tools; not part of the public API."""
+    return simulation._run
+
+
+def read_again(simulation: Simulation) -> ScenarioSpec:
+    """Its files as they are now. For bt-ai's own tools."""
+    return simulation._read()

@@ -1,0 +1,1 @@
+"""A scenario over many seeds and params."""

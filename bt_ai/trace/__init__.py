@@ -1,0 +1,1 @@
+"""Frames, explanations, recordings, and the link to another process."""

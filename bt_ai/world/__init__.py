@@ -1,0 +1,1 @@
+"""Entities as numpy columns, with walls, spatial queries and motion. Knows no tree."""

@@ -1,0 +1,49 @@
+"""Vector maths on arrays of shape (n, 2). Angles are degrees, and y points down."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+TINY = 1e-12
+
+
+def vectors(x: Any, y: Any) -> Array:
+    result = np.empty((*np.shape(x), 2))
+    result[..., 0], result[..., 1] = x, y
+    return result
+
+
+def length(vector: Array) -> Array:
+    x, y = vector[..., 0], vector[..., 1]
+    result: Array = np.sqrt(x * x + y * y)
+    return result
+
+
+def unit(vector: Array) -> Array:
+    """Of length 1, or 0 where there is no direction."""
+    result: Array = vector / np.maximum(length(vector), TINY)[..., None]
+    return result
+
+
+def dot(a: Array, b: Array) -> Array:
+    result: Array = a[..., 0] * b[..., 0] + a[..., 1] * b[..., 1]
+    return result
+
+
+def direction(heading: Any) -> Array:
+    radians = np.radians(heading)
+    return vectors(np.cos(radians), np.sin(radians))
+
+
+def heading_of(vector: Array) -> Array:
+    result: Array = np.degrees(np.arctan2(vector[..., 1], vector[..., 0]))
+    return result
+
+
+def turn(start: Any, end: Any) -> Any:
+    """The shortest turn from one heading to another, from -180 to 180."""
+    change = end - start
+    return change - 360 * np.rint(change / 360)

@@ -1,0 +1,130 @@
+"""Values for many agents at once, and calling a pack's kernel with them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from bt_ai.declarations.leaves import Leaf, Param
+from bt_ai.declarations.types import EntityRef
+from bt_ai.world.geometry import Array
+from bt_ai.world.world import World
+
+Form = Literal["same", "number", "flag", "entity", "point", "object"]
+_NOWHERE = (np.nan, np.nan)
+
+
+class Many(NamedTuple):
+    """A value for each of some agents.
+
+    `same` is one Python value for all. `number`, `flag`, `entity` (ids) and `point` are arrays as
+    kernels know them. `object` is an array of Python values.
+    """
+
+    form: Form
+    data: Any
+
+    def take(self, places: Array) -> Many:
+        return self if self.form == "same" else Many(self.form, self.data.take(places, axis=0))
+
+    def item(self, place: int, entity: Callable[[int], Any]) -> Any:
+        if self.form in ("same", "object"):
+            return self.data if self.form == "same" else self.data[place]
+        return self.take(np.array([place])).items(1, entity)[0]
+
+    def items(self, count: int, entity: Callable[[int], Any]) -> list[Any]:
+        """As the Python values that expressions use."""
+        if self.form == "same":
+            return [self.data] * count
+        values: list[Any] = self.data.tolist()
+        if self.form == "point":
+            return [(x, y) if x == x and y == y else None for x, y in values]
+        return [entity(id) if id else None for id in values] if self.form == "entity" else values
+
+
+def objects(values: list[Any]) -> Many:
+    return Many("object", np.fromiter(values, object, len(values)))
+
+
+def returned(leaf: Leaf, result: Any, count: int) -> Many:
+    data = np.asarray(result)
+    if data.ndim == 0:
+        return Many("same", data.item())
+    if len(data) != count:
+        raise ValueError(f"'{leaf.name}' returned {len(data)} values for {count} rows")
+    if leaf.returns == "entity":
+        return Many("entity", data)
+    if data.ndim == 2:
+        return Many("point", data.astype(np.float64, copy=False))
+    if data.dtype.kind in "iuf":
+        return Many(
+            "number", data.astype(np.float64 if data.dtype.kind == "f" else np.int64, copy=False)
+        )
+    return Many("flag", data) if data.dtype == bool else objects(data.tolist())
+
+
+def as_array(world: World, kind: str, many: Many, count: int) -> Array:
+    """In the form that a kernel's annotation promises. Python values must already fit it."""
+    form, data = many
+    if form == "same":
+        if kind in ("number", "flag"):
+            return np.full(count, data, float if kind == "number" else bool)
+        return as_array(world, kind, objects([data]), 1).repeat(count, axis=0)
+    if kind == "entity":
+        if form == "object":
+            data = np.array([0 if each is None else each.id for each in data], np.int64)
+        return np.where(world.rows_of(data) >= 0, data, 0)
+    if kind != "point":
+        converted: Array = data.astype(float if kind == "number" else bool, copy=False)
+        return converted
+    if form != "object":
+        return world.positions_of(data) if form == "entity" else np.asarray(data)
+    ids = [each.id if isinstance(each, EntityRef) else 0 for each in data]
+    if all(ids):
+        return world.positions_of(ids)
+    places = [_NOWHERE if id or each is None else each for id, each in zip(ids, data, strict=True)]
+    points = np.array(places, float).reshape(-1, 2)
+    return (
+        np.where(np.array(ids)[:, None] > 0, world.positions_of(ids), points)
+        if any(ids)
+        else points
+    )
+
+
+def call_kernel(
+    leaf: Leaf, world: World, rows: Array, given: Mapping[str, Many], starting: Any = False
+) -> Any:
+    """A plain annotation such as `float` promises one value, so rows that differ in it go apart."""
+    arguments: dict[str, Any] = {}
+    for param in leaf.params:
+        many = given.get(param.name) or Many("same", param.default)
+        if param.per_row:
+            arguments[param.name] = as_array(world, param.type, many, len(rows))
+        elif many.form == "same":
+            arguments[param.name] = many.data
+        else:
+            return _call_apart(leaf, world, rows, given, starting, param)
+    if leaf.injected:
+        arguments["starting"] = np.broadcast_to(starting, len(rows))
+    return leaf.function(world, rows, **arguments)
+
+
+def _call_apart(
+    leaf: Leaf, world: World, rows: Array, given: Mapping[str, Many], starting: Any, param: Param
+) -> Any:
+    groups: dict[Any, tuple[Any, list[int]]] = {}
+    for place, value in enumerate(given[param.name].items(len(rows), lambda id: id)):
+        groups.setdefault(repr(value) if isinstance(value, list) else value, (value, []))[1].append(
+            place
+        )
+    order, results = [], []
+    for value, members in groups.values():
+        places = np.array(members)
+        part = {name: many.take(places) for name, many in given.items()}
+        part[param.name] = Many("same", value)
+        is_starting = np.broadcast_to(starting, len(rows))[places]
+        results.append(call_kernel(leaf, world, rows[places], part, is_starting))
+        order += members
+    return None if leaf.role == "order" else np.concatenate(results)[np.argsort(order)]

@@ -1,0 +1,142 @@
+"""Steering orders to movement, and what edges, walls and obstacles do to it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from bt_ai.world import walls
+from bt_ai.world.geometry import TINY, Array, dot, length, turn, unit
+from bt_ai.world.world import World
+
+_DEGREE = np.pi / 180
+
+
+def steer(world: World, rows: Array, velocity: Array, weight: Any = 1.0) -> None:
+    """Ask for a velocity. All that one entity asks for in a tick are averaged by weight."""
+    weight = np.maximum(weight, 0)
+    _complex(world["steer"])[rows] += _complex(np.ascontiguousarray(velocity, float)) * weight
+    world["steer_weight"][rows] += weight
+
+
+def _complex(pairs: Array) -> Array:
+    """A view in which numpy gathers and scales a vector as one number, several times faster."""
+    return pairs.view(np.complex128)[:, 0]
+
+
+def _chosen(mask: Array) -> Any:
+    count = np.count_nonzero(mask)
+    return None if not count else slice(None) if count == len(mask) else np.flatnonzero(mask)
+
+
+def move(world: World) -> None:
+    present, is_vehicle = world["present"], world["turn_rate"] < np.inf
+    driven = (world["steer_weight"] > 0) | ~world["coasts"] | ~np.isnan(world["face"])
+    driven &= present
+    for mask, drive in (
+        (driven & is_vehicle, _drive_vehicles),
+        (driven & ~is_vehicle, _drive_free),
+    ):
+        if (rows := _chosen(mask)) is not None:
+            drive(world, rows)
+    step = world.velocity * world.dt
+    step[~present] = 0
+    if len(world.walls):
+        _step_among_walls(world, step)
+    else:
+        world.position[...] += step
+    if len(world.rows("obstacle")):
+        _push_out_of_obstacles(world)
+    keep_inside(world)
+
+
+def _wish(world: World, rows: Any) -> tuple[Array, Array, Array]:
+    """The velocity that each has, the one that it wants, and how much it can change in a tick."""
+    velocity, weight = _complex(world.velocity)[rows], world["steer_weight"][rows]
+    asked = _complex(world["steer"])[rows] * (1 / np.maximum(weight, TINY))
+    wish = np.where(world["coasts"][rows] & (weight <= 0), velocity, asked)
+    return velocity, wish, world["acceleration"][rows] * world.dt / world["mass"][rows]
+
+
+def _limited(world: World, rows: Any, speed: Array) -> Array:
+    limited: Array = np.minimum(
+        np.maximum(speed, world["min_speed"][rows]), world["max_speed"][rows]
+    )
+    return limited
+
+
+def _drive_vehicles(world: World, rows: Any) -> None:
+    """Orient and move: turn towards the wish, and go forward whichever way the nose points."""
+    velocity, wish, change = _wish(world, rows)
+    heading, face, wanted = world.heading[rows], world["face"][rows], np.abs(wish)
+    aim = np.where(wanted > TINY, np.arctan2(wish.imag, wish.real) / _DEGREE, heading)
+    most = world["turn_rate"][rows] * world.dt
+    turned = turn(heading, np.where(np.isnan(face), aim, face))
+    heading = (heading + np.minimum(np.maximum(turned, -most), most)) % 360
+    speed = np.abs(velocity)
+    speed = _limited(world, rows, speed + np.minimum(np.maximum(wanted - speed, -change), change))
+    world.heading[rows] = heading
+    _complex(world.velocity)[rows] = speed * np.exp(1j * _DEGREE * heading)
+
+
+def _drive_free(world: World, rows: Any) -> None:
+    velocity, wish, change = _wish(world, rows)
+    gap = wish - velocity
+    velocity = velocity + gap * np.minimum(change / np.maximum(np.abs(gap), TINY), 1)
+    speed = np.abs(velocity)
+    limited, is_moving = _limited(world, rows, speed), speed > 1e-9
+    travel = np.arctan2(velocity.imag, velocity.real) / _DEGREE
+    heading = np.where(is_moving, travel + 360 * (travel < 0), world.heading[rows])
+    velocity *= limited / np.maximum(speed, TINY)
+    stalled = np.flatnonzero(~is_moving & (limited > speed))
+    velocity[stalled] = limited[stalled] * np.exp(1j * _DEGREE * heading[stalled])
+    face = world["face"][rows]
+    world.heading[rows] = np.where(np.isnan(face), heading, face)
+    _complex(world.velocity)[rows] = velocity
+
+
+def _step_among_walls(world: World, step: Array) -> None:
+    rows = np.flatnonzero(world["solid"] & world["present"])
+    reach, _ = walls.cast(world.walls, world.position[rows], step[rows])
+    step[rows] *= np.where(reach <= 1, reach * 0.5, 1)[:, None]  # none may jump a wall in one tick
+    world.position[...] += step
+    for _ in range(2):  # a corner has two walls
+        away = world.position[rows] - walls.closest(world.walls, world.position[rows])[0]
+        depth = world.radius[rows] - length(away)
+        rows, away, depth = rows[depth > 1e-9], away[depth > 1e-9], depth[depth > 1e-9]
+        _push(world, rows, unit(away), depth)
+
+
+def _push_out_of_obstacles(world: World) -> None:
+    rows, obstacles = np.flatnonzero(world["solid"] & world["present"]), world.rows("obstacle")
+    if len(rows):
+        reach = world.radius[rows].max() + world.radius[obstacles].max()
+        near = world.neighbours(rows, obstacles, reach)
+        depth = world.radius[rows[near.who]] + world.radius[near.other] - near.distance
+        share = -np.maximum(depth, 0) / np.maximum(near.distance, TINY)
+        push = near.sum_vectors(near.dx * share, near.dy * share)
+        _push(world, rows, unit(push), length(push))
+
+
+def _push(world: World, rows: Array, normal: Array, depth: Array) -> None:
+    """Moves bodies out along a normal, and leaves them sliding."""
+    world.position[rows] += normal * depth[:, None]
+    world.velocity[rows] -= normal * np.minimum(dot(world.velocity[rows], normal), 0)[:, None]
+
+
+def keep_inside(world: World) -> None:
+    position = world.position
+    for axis, size in enumerate(world.size if world.edges != "open" else ()):
+        along = position[:, axis]
+        out = np.flatnonzero((along < 0) | (along >= size))
+        if not len(out):
+            continue
+        if world.edges == "wrap":
+            along[out] = along[out] % size % size  # twice, as a tiny negative rounds up to `size`
+            continue
+        inward = np.where(along[out] < 0, 1, -1)
+        along[out] = size - np.abs(along[out] % (2 * size) - size)
+        leaving = out[world.velocity[out, axis] * inward < 0]
+        world.velocity[leaving, axis] *= -1
+        world.heading[leaving] = ((180, 0)[axis] - world.heading[leaving]) % 360

@@ -1,0 +1,77 @@
+"""Storage: a numpy array for each column, with rows in order of id."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from bt_ai.declarations.columns import Column
+from bt_ai.errors import UsageError
+from bt_ai.world.geometry import Array
+
+
+def filled(column: Column, count: int) -> Array:
+    default = np.asarray(column.default)
+    dtype = {"b": np.bool_, "i": np.int64}.get(default.dtype.kind, np.float64)
+    if default.ndim:
+        return np.full((count, *default.shape), default, np.float64)
+    return np.full(count, default, dtype)
+
+
+class Table:
+    def __init__(self) -> None:
+        self.columns: dict[str, Column] = {}
+        self.arrays: dict[str, Array] = {}
+        self.count = 0
+        self._buffers: dict[str, Array] = {}
+        self._lookup: Array | None = None
+
+    def declare(self, columns: Iterable[Column]) -> None:
+        for column in columns:
+            known = self.columns.setdefault(column.name, column)
+            if repr(known) != repr(column):
+                raise UsageError(f"two packs declare the column '{column.name}'. Rename one.")
+            if column.name not in self._buffers:
+                self._buffers[column.name] = filled(column, self.count)
+        self._resize(self.count)
+
+    def append(self, count: int, values: Mapping[str, Any]) -> None:
+        start, end = self.count, self.count + count
+        for name, buffer in self._buffers.items():
+            if len(buffer) < end:
+                self._buffers[name] = np.empty((end + start // 2, *buffer.shape[1:]), buffer.dtype)
+                self._buffers[name][:start] = buffer[:start]
+            self._buffers[name][start:end] = values.get(name, self.columns[name].default)
+        self._resize(end)
+
+    def keep(self, mask: Array) -> None:
+        rows = np.flatnonzero(mask)
+        for buffer in self._buffers.values():
+            buffer[: len(rows)] = buffer.take(rows, axis=0)
+        self._resize(len(rows))
+
+    def replace(self, arrays: Mapping[str, Array]) -> None:
+        count = len(arrays["id"])
+        for name, column in self.columns.items():
+            self._buffers[name] = arrays[name].copy() if name in arrays else filled(column, count)
+        self._resize(count)
+
+    def rows_of(self, ids: Any) -> Array:
+        """The row of each id, or -1 for nobody and for those who have been removed."""
+        known = self.arrays["id"]
+        if not self.count:
+            return np.full(np.shape(ids), -1)
+        if known[-1] > 8 * self.count + 4096:  # a table by id would grow for ever
+            rows = np.minimum(known.searchsorted(ids), self.count - 1)
+            return np.where(known[rows] == ids, rows, -1)
+        if self._lookup is None:
+            self._lookup = np.full(known[-1] + 2, -1)
+            self._lookup[known] = np.arange(self.count)
+        found: Array = self._lookup.take(ids, mode="clip")
+        return found
+
+    def _resize(self, count: int) -> None:
+        self.count, self._lookup = count, None
+        self.arrays = {name: buffer[:count] for name, buffer in self._buffers.items()}

@@ -1,0 +1,236 @@
+"""The world that senses read and systems change."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from bt_ai import limits
+from bt_ai.chance import draw, site_key
+from bt_ai.declarations.columns import CORE_COLUMNS
+from bt_ai.errors import UsageError
+from bt_ai.world import neighbours
+from bt_ai.world.event_log import Batch, EventLog
+from bt_ai.world.geometry import Array
+from bt_ai.world.neighbours import Pairs
+from bt_ai.world.table import Table
+
+Result = TypeVar("Result")
+
+
+class Template(NamedTuple):
+    """What an entity is made from. Each of `ranges` is a body value drawn for each entity."""
+
+    name: str
+    kind: str
+    body: Mapping[str, Any]
+    ranges: Mapping[str, tuple[float, float]]
+    params: Mapping[str, Any]
+
+
+class World:
+    """Entities are rows. `world["name"]` is a column; rows hold only until the end of the step."""
+
+    def __init__(self, size: Iterable[float], edges: str, rate: float, seed: int) -> None:
+        self.size: Array = np.array(list(size), float)
+        self.edges, self.rate, self.seed = edges, rate, seed
+        self.dt = 1 / rate
+        self.tick = 0
+        self.over = False
+        """Set it to end the game."""
+        self.walls: Array = np.empty((0, 4))
+        self.rules: dict[str, Any] = {}
+        self.shared: dict[str, Any] = {}
+        self.metrics: dict[str, Any] = {}
+        """Numbers for `sim.metrics`. Each event's name counts its events here."""
+        self.state: dict[str, Any] = {}
+        """A pack's own plain data and arrays. All of it goes into snapshots."""
+        self.table = Table()
+        self.table.declare(CORE_COLUMNS)
+        self.templates: list[Template] = []
+        """By the number in the `breed` column."""
+        self.log = EventLog()
+        self.next_id = 1
+        self._arriving: list[tuple[int, dict[str, Any]]] = []
+        self._leaving: list[Array] = []
+        self._cache: dict[Hashable, Any] = {}
+        self._members: dict[str, Array] = {}
+
+    def __getitem__(self, column: str) -> Array:
+        return self.table.arrays[column]
+
+    def __len__(self) -> int:
+        return self.table.count
+
+    @property
+    def time(self) -> float:
+        return self.tick / self.rate
+
+    @property
+    def id(self) -> Array:
+        return self.table.arrays["id"]
+
+    @property
+    def position(self) -> Array:
+        return self.table.arrays["position"]
+
+    @property
+    def velocity(self) -> Array:
+        return self.table.arrays["velocity"]
+
+    @property
+    def heading(self) -> Array:
+        return self.table.arrays["heading"]
+
+    @property
+    def radius(self) -> Array:
+        return self.table.arrays["radius"]
+
+    def members(self, kind: str) -> Array:
+        """The rows of a kind or a variant, even those offstage."""
+        if kind not in self._members:
+            matches = np.array([kind in (each.name, each.kind) for each in self.templates], bool)
+            self._members[kind] = np.flatnonzero(matches[self["breed"]])
+        return self._members[kind]
+
+    def rows(self, kind: str | Array) -> Array:
+        """The rows of a kind or a variant that are in play."""
+        if not isinstance(kind, str):
+            return kind
+        members = self.members(kind)
+        return members[self.table.arrays["present"][members]]
+
+    def rows_of(self, ids: Any) -> Array:
+        """The row of each id, or -1 for nobody."""
+        return self.table.rows_of(ids)
+
+    def ids_of(self, rows: Array) -> Array:
+        """The id in each row, or 0 for -1."""
+        return np.where(rows >= 0, self.id[rows], 0) if len(self) else np.zeros_like(rows)
+
+    def positions_of(self, ids: Any) -> Array:
+        """NaN for nobody, and for those offstage."""
+        rows = self.rows_of(ids)
+        places = self.position.take(rows, axis=0)
+        places[(rows < 0) | ~self["present"][rows]] = np.nan
+        return places
+
+    def param(self, rows: Array, name: str) -> Array:
+        """Each row's value of one of its agent's params, or NaN if it has none."""
+        values: Array = np.array([each.params.get(name, np.nan) for each in self.templates], float)
+        return values.take(self["breed"][rows])
+
+    def offset(self, rows: Array, places: Any) -> Array:
+        """From each row to its place, the short way round."""
+        offset: Array = places - self.position.take(rows, axis=0)
+        if self.edges == "wrap":
+            offset -= self.size * np.rint(offset / self.size)
+        return offset
+
+    def neighbours(self, rows: Array, among: str | Array, radius: float) -> Pairs:
+        """All of a kind, or of some rows, within `radius` of each row, but for itself."""
+        period = self.size if self.edges == "wrap" else None
+        return neighbours.within(self.position, rows, self.rows(among), radius, period)
+
+    def nearest(self, rows: Array, among: str | Array) -> Array:
+        """The nearest other row of a kind, or of some sorted rows, to each row; or -1."""
+        period = self.size if self.edges == "wrap" else None
+        return neighbours.nearest(self.position, rows, self.rows(among), period)
+
+    def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Shares work between senses and orders. It is forgotten whenever a system has run."""
+        if key not in self._cache:
+            self._cache[key] = compute()
+        result: Result = self._cache[key]
+        return result
+
+    def changed(self) -> None:
+        self._cache.clear()
+
+    def random(self, rows: Array, purpose: str) -> Array:
+        """A number in [0, 1) for each row, the same for one entity, purpose and tick."""
+        return self._draw(self.id[rows], purpose)
+
+    def chance(self, purpose: str, count: int = 1) -> Array:
+        """Numbers in [0, 1) that belong to no entity, the same for one purpose and tick."""
+        return self._draw(np.arange(count), f"world {purpose}")
+
+    def _draw(self, ids: Array, purpose: str) -> Array:
+        drawn: Array = draw(self.seed, ids.astype(np.uint64), site_key(purpose), self.tick)
+        return drawn
+
+    def emit(self, name: str, rows: Array | None = None, **data: Any) -> None:
+        """An event about each row, or one about nobody. An array in `data` has an item for each."""
+        self.record(
+            Batch(self.tick, name, np.zeros(1, int) if rows is None else self.id[rows], data)
+        )
+
+    def record(self, batch: Batch) -> None:
+        if len(batch.ids):
+            self.metrics[batch.name] = self.metrics.get(batch.name, 0) + len(batch.ids)
+            self.log.add(batch)
+
+    def spawn(self, name: str, at: Any, **columns: Any) -> Array:
+        """Add an entity at each point, at the end of the step. Returns their ids."""
+        breed = self._breed_of(name)
+        for unknown in columns.keys() - self.table.columns.keys():
+            raise UsageError(f"entities have no column '{unknown}'")
+        template, places = self.templates[breed], np.array(at, float).reshape(-1, 2)
+        if len(self) + sum(count for count, _ in self._arriving) + len(places) > limits.ENTITIES:
+            raise UsageError(f"a world holds at most {limits.ENTITIES:,} entities")
+        ids = np.arange(self.next_id, self.next_id + len(places))
+        self.next_id += len(places)
+        drawn = {key: self.between(ids, key, *ends) for key, ends in template.ranges.items()}
+        values = {**template.body, **drawn, **{k: np.array(v) for k, v in columns.items()}}
+        values |= {"id": ids, "breed": breed, "position": places}
+        self._arriving.append((len(ids), values))
+        return ids
+
+    def body_of(self, name: str) -> dict[str, Any]:
+        """The body that `spawn` gives, but for values that are drawn for each entity."""
+        defaults = {
+            key: column.default for key, column in self.table.columns.items() if column.body
+        }
+        return defaults | dict(self.templates[self._breed_of(name)].body)
+
+    def _breed_of(self, name: str) -> int:
+        exact = [n for n, each in enumerate(self.templates) if each.name == name]
+        breeds = exact or [n for n, each in enumerate(self.templates) if each.kind == name]
+        if not breeds:
+            known = ", ".join(each.name for each in self.templates)
+            raise UsageError(f"this scenario has no '{name}' to spawn. It has: {known}.")
+        return breeds[0]
+
+    def between(self, ids: Array, column: str, low: float, high: float) -> Array:
+        return low + (high - low) * self._draw(ids, f"body {column}")
+
+    def remove(self, rows: Array) -> None:
+        """Take entities out at the end of the step."""
+        if len(rows):
+            self._leaving.append(self.id[rows])
+
+    def leaving(self) -> Array:
+        """The rows that will be removed at the end of this step."""
+        return (
+            self.rows_of(np.unique(np.concatenate(self._leaving))) if self._leaving else self.id[:0]
+        )
+
+    def settle(self) -> bool:
+        """Carry out removals and spawns. Tells whether there were any."""
+        if not self._leaving and not self._arriving:
+            return False
+        if self._leaving:
+            staying = np.ones(len(self), bool)
+            staying[self.leaving()] = False
+            self.table.keep(staying)
+        for count, values in self._arriving:
+            self.table.append(count, values)
+        self.reindex()
+        return True
+
+    def reindex(self) -> None:
+        """Forget all that was worked out, or planned, for the former rows."""
+        for pending in (self._leaving, self._arriving, self._members, self._cache):
+            pending.clear()
