@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bt_ai.files import replacing
 from bt_ai.simulation.run import Run
-from bt_ai.trace.frames import frame_of, stage_of
+from bt_ai.trace.capture import frame_of, stage_of
 from bt_ai.trace.pictures import picture
 
 _PICTURES_A_SECOND = 15

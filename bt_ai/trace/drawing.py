@@ -103,7 +103,8 @@ def _values(source: str | float, stage: Stage, frame: Frame, rows: Array) -> Arr
         return np.full(len(rows), source)
     if source in frame.columns:
         return frame.columns[source][rows]
-    by_breed: Array = np.array([cast.params.get(source, np.nan) for cast in stage.cast], float)
+    params = (frame.params.get(cast.name, cast.params) for cast in stage.cast)
+    by_breed: Array = np.array([each.get(source, np.nan) for each in params], float)
     return by_breed.take(frame.columns["breed"][rows])
 
 

@@ -1,0 +1,231 @@
+"""All that can be asked of a session, as plain data. Agents are named by id, and nodes by path."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+Ability = Literal[
+    "run", "rewind", "edit", "move", "spawn", "play", "force", "reload", "save params", "restart",
+    "time nodes",
+]  # fmt: skip
+"""What some hosts cannot do. `run` is making new ticks, `rewind` is running on from the past,
+and `edit` covers blackboards and params. Looking back, and all else, always works.
+"""
+
+
+@dataclass(frozen=True)
+class Command:
+    needs: ClassVar[Ability | None] = None
+
+
+@dataclass(frozen=True)
+class Play(Command):
+    """In the past it replays what happened, and then goes on with new ticks."""
+
+
+@dataclass(frozen=True)
+class Pause(Command):
+    pass
+
+
+@dataclass(frozen=True)
+class Speed(Command):
+    times: float
+    """1 is the scenario's own rate. Infinity is as fast as it will go."""
+
+
+@dataclass(frozen=True)
+class Step(Command):
+    """Pause this many ticks on, or back if negative. A breakpoint on the way stops it."""
+
+    ticks: int = 1
+
+
+@dataclass(frozen=True)
+class StepNode(Command):
+    """Go through the selected agent's tick one result at a time; see `Status.steps_shown`."""
+
+    direction: int = 1
+
+
+@dataclass(frozen=True)
+class StepBranch(Command):
+    """Go to the next (1) or previous (-1) change of the selected agent's branch."""
+
+    direction: int = 1
+
+
+@dataclass(frozen=True)
+class Seek(Command):
+    """Pause at a tick of the history; one outside it means the nearest end."""
+
+    tick: int
+
+
+@dataclass(frozen=True)
+class Select(Command):
+    agent: int
+    """Any entity, or 0 for nobody. In a crowd, detail is kept from now on for this one."""
+
+
+@dataclass(frozen=True)
+class Breakpoint:
+    on: Literal["entry", "success", "failure", "interruption", "event", "expression"]
+    what: str
+    """A node's path, an event's name, or an expression, which stops when it becomes true."""
+    agent: int = 0
+    """0 is any agent."""
+    kind: str = ""
+    """With any agent: only those of this kind or variant."""
+
+    def __str__(self) -> str:
+        is_node = self.on not in ("event", "expression")
+        what = f"{self.on} of {self.what.rpartition('/')[2]}" if is_node else self.what
+        who = f"agent {self.agent}" if self.agent else f"any {self.kind or 'agent'}"
+        return f"{'event ' if self.on == 'event' else ''}{what}, for {who}"
+
+
+@dataclass(frozen=True)
+class SetBreakpoint(Command):
+    breakpoint: Breakpoint
+    enabled: bool = True
+    """False removes it."""
+
+
+@dataclass(frozen=True)
+class Watch:
+    expression: str
+    agent: int
+
+
+@dataclass(frozen=True)
+class SetWatch(Command):
+    watch: Watch
+    enabled: bool = True
+    """False removes it."""
+
+
+@dataclass(frozen=True)
+class SaveRecording(Command):
+    """Write the history that is held to a file."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class Record(Command):
+    """Write the history so far, and each tick from now on. An empty path stops it."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class RunOn(Command):
+    """Make the tick shown the present, and simulate anew from it. Any edit does this too."""
+
+    needs = "rewind"
+
+
+@dataclass(frozen=True)
+class Edit(Command):
+    """A change made between the tick shown and the next. It is part of the record."""
+
+
+@dataclass(frozen=True)
+class SetValue(Edit):
+    """Write a blackboard key; with agent 0, a shared one. `read_value` reads typed text."""
+
+    needs = "edit"
+    agent: int
+    key: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class SetParam(Edit):
+    needs = "edit"
+    cast: str
+    name: str
+    value: Any
+
+
+@dataclass(frozen=True)
+class Move(Edit):
+    needs = "move"
+    agent: int
+    position: tuple[float, float]
+    heading: float | None = None
+
+
+@dataclass(frozen=True)
+class Spawn(Edit):
+    needs = "spawn"
+    cast: str
+    position: tuple[float, float]
+    heading: float | None = None
+
+
+@dataclass(frozen=True)
+class Remove(Edit):
+    needs = "spawn"
+    agent: int
+
+
+@dataclass(frozen=True)
+class Pilot(Edit):
+    """Take over one whose Cast is `playable`, or hand it back. See the `piloted` column."""
+
+    needs = "play"
+    agent: int
+    enabled: bool = True
+
+
+@dataclass(frozen=True)
+class Keys(Edit):
+    """The keys now held, as the bits in bt_ai.declarations.columns. Ignored in the past."""
+
+    needs = "play"
+    agent: int
+    bits: int
+
+
+@dataclass(frozen=True)
+class Force(Edit):
+    """Give a node's result from now on, or with None let it run again."""
+
+    needs = "force"
+    agent: int
+    path: str
+    result: Literal["running", "success", "failure"] | None
+
+
+@dataclass(frozen=True)
+class Reload(Command):
+    """Read the files again and swap the trees at the tick shown. Saving a file does this too."""
+
+    needs = "reload"
+
+
+@dataclass(frozen=True)
+class SaveParams(Command):
+    """Write the params that differ from the files back into them: one Cast's, or all."""
+
+    needs = "save params"
+    cast: str = ""
+
+
+@dataclass(frozen=True)
+class Restart(Command):
+    """Start again from the files as they are now, with another seed if one is given."""
+
+    needs = "restart"
+    seed: int | None = None
+
+
+@dataclass(frozen=True)
+class TimeNodes(Command):
+    """Measure each node's time for the profile, which slows ticks a little."""
+
+    needs = "time nodes"
+    enabled: bool = True
