@@ -1,0 +1,56 @@
+"""Reynolds' prioritised acceleration allocation.
+
+Orders are carried out in tree order, and each adds to the `steer` columns. Emptying those columns
+between urges therefore yields the requests one by one, the steering pack's moves included.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from bt_ai.packs import Array, Flags, World, length, steer
+
+from .declaration import pack
+
+
+@pack.order(claims="budget")
+def prioritise(world: World, rows: Array, enabled: Flags = True) -> None:
+    """Serve the urges beside it in tree order, not by their average. Put it first. Keeps running.
+
+    Each urge asks for an acceleration: its weight times the change of velocity that it wants. Once
+    their sizes add up to the body's acceleration, the last is cut short and the rest get nothing.
+    Steering moves with no flocking urge between them make one request.
+    """
+    rows = rows[enabled]
+    world["budgeted"][rows] = True
+    world["budget_left"][rows] = world["acceleration"][rows] / world["mass"][rows]
+
+
+def request(world: World, rows: Array, velocity: Array, weight: Any) -> None:
+    """As `steer`, but a request of its own for those who prioritise."""
+    budgeted = rows[world["budgeted"][rows]] if world["budgeted"].any() else rows[:0]
+    _grant(world, budgeted)
+    steer(world, rows, velocity, weight)
+    _grant(world, budgeted)
+
+
+def _grant(world: World, rows: Array) -> None:
+    if not len(rows):
+        return
+    asked = world["steer"][rows] - world.velocity[rows] * world["steer_weight"][rows, None]
+    size = length(asked)
+    allowed = np.minimum(size, world["budget_left"][rows])
+    world["budget_granted"][rows] += asked * (allowed / np.maximum(size, 1e-12))[:, None]
+    world["budget_left"][rows] -= allowed
+    world["steer"][rows], world["steer_weight"][rows] = 0, 0
+
+
+@pack.system("steering")
+def spend_budgets(world: World) -> None:
+    rows = np.flatnonzero(world["budgeted"])
+    if len(rows):
+        # One who did not think in this tick has no budget left, and so keeps its acceleration.
+        _grant(world, rows)
+        steer(world, rows, world.velocity[rows] + world["budget_granted"][rows] * world.dt)

@@ -1,0 +1,127 @@
+"""The urges of a flock. Each asks for a velocity, as a steering move does, and keeps running.
+
+An urge with nothing to act on asks for nothing, and leaves the other moves their full say.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bt_ai.packs import Array, Entities, Kind, Numbers, World, direction, length, vectors
+
+from .budget import request
+from .declaration import pack
+from .sums import kind_or_own, sums_in_view
+
+_GOLDEN_ANGLE = 137.50776405
+_MOST_URGENT = 10
+
+
+def _scaled(vector: Array, factor: Array) -> Array:
+    return vectors(vector[:, 0] * factor, vector[:, 1] * factor)
+
+
+def _show(world: World, column: str, rows: Array, velocity: Array) -> None:
+    """Keeps it for the overlay. As complex numbers, numpy scatters pairs several times faster."""
+    world[column].view(np.complex128)[rows, 0] = velocity.view(np.complex128)[:, 0]
+
+
+def _full_speed(world: World, rows: Array, way: Array) -> tuple[Array, Array]:
+    """The fastest velocity along each vector, and the vector's length."""
+    size = length(way)
+    return _scaled(way, world["max_speed"][rows] / np.maximum(size, 1e-12)), size
+
+
+def _parted(world: World, rows: Array, push: Array, coincident: Array) -> Array:
+    """Those on one spot each take a way of their own, a golden angle from the previous id's."""
+    stuck = np.flatnonzero(coincident)
+    if len(stuck):
+        push = push.copy()
+        push[stuck] += direction(world.id[rows[stuck]] * _GOLDEN_ANGLE) * _MOST_URGENT
+    return push
+
+
+@pack.order()
+def separate(
+    world: World,
+    rows: Array,
+    gap: float = 20,
+    within: float = 50,
+    view: float = 360,
+    weight: Numbers = 1,
+    kind: Kind = "",
+) -> None:
+    """Head away from the flockmates in view that are nearer than `gap`. Keeps running.
+
+    One at the full gap counts for `weight`, one at half of it for twice that, and so on up to ten
+    times. Flockmates are its own kind unless told, in range, and inside `view` degrees.
+    """
+    seen = sums_in_view(world, rows, kind, within, view, gap)
+    push = _parted(world, rows, seen.separation, seen.coincident)
+    velocity, size = _full_speed(world, rows, push)
+    _show(world, "separation_urge", rows, velocity)
+    request(world, rows, velocity, weight * np.minimum(size * min(gap, within), _MOST_URGENT))
+
+
+@pack.order()
+def align(
+    world: World,
+    rows: Array,
+    within: float = 50,
+    view: float = 360,
+    weight: Numbers = 1,
+    kind: Kind = "",
+) -> None:
+    """Match the mean velocity of the flockmates in view. Keeps running."""
+    seen = sums_in_view(world, rows, kind, within, view)
+    velocity = _scaled(seen.velocity, 1 / np.maximum(seen.count, 1))
+    _show(world, "alignment_urge", rows, velocity)
+    request(world, rows, velocity, weight * (seen.count > 0))
+
+
+@pack.order()
+def cohere(
+    world: World,
+    rows: Array,
+    within: float = 50,
+    view: float = 360,
+    weight: Numbers = 1,
+    kind: Kind = "",
+) -> None:
+    """Head for the centre of the flockmates in view. Keeps running.
+
+    It counts for `weight` when the centre is at the limit of sight, and for nothing once there.
+    """
+    seen = sums_in_view(world, rows, kind, within, view)
+    velocity, size = _full_speed(world, rows, seen.offset)
+    sight = max(min(within, float(length(world.size))), 1e-9)
+    _show(world, "cohesion_urge", rows, velocity)
+    request(world, rows, velocity, weight * size / (np.maximum(seen.count, 1) * sight))
+
+
+@pack.order()
+def match_velocity(world: World, rows: Array, target: Entities, weight: Numbers = 1) -> None:
+    """Match one entity's speed and direction. Keeps running; fails if there is no target."""
+    request(world, rows, world.velocity[world.rows_of(target)], weight)
+
+
+@pack.order()
+def feel_fields(
+    world: World, rows: Array, kind: Kind = "", reach: float = 30, weight: Numbers = 1
+) -> None:
+    """Be pushed by a force field round each of a kind, its own unless told. Keeps running.
+
+    A field counts for nothing at `reach` from a body's edge, for `weight` halfway in, and for up
+    to ten times that further in. It is felt from every side.
+    """
+    sources = world.rows(kind_or_own(world, rows, kind))
+    if not len(sources) or not reach > 0:
+        return
+    near = world.neighbours(rows, sources, reach + world.radius[sources].max())
+    clear = np.maximum(near.distance - world.radius[near.other], reach / (_MOST_URGENT + 1))
+    share = -np.maximum(reach / clear - 1, 0) / np.maximum(near.distance, 1e-12)
+    push = near.sum_vectors(near.dx * share, near.dy * share)
+    velocity, size = _full_speed(
+        world, rows, _parted(world, rows, push, near.sum(near.distance == 0))
+    )
+    request(world, rows, velocity, weight * np.minimum(size, _MOST_URGENT))
