@@ -8,6 +8,7 @@ from bt_ai.world.contacts import contacts, launch
 from bt_ai.world.geometry import Array, direction, dot, heading_of, length, turn, unit, vectors
 from bt_ai.world.motion import steer
 from bt_ai.world.neighbours import Pairs
+from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
 from bt_ai.world.world import World
 
@@ -22,6 +23,7 @@ __all__ = [
     "Entities",
     "Flags",
     "Kind",
+    "NeighbourSums",
     "Numbers",
     "Overlay",
     "Pack",

@@ -68,12 +68,17 @@ def farthest(world: World, rows: Array, kind: Kind, origin: Points) -> Entities:
 
 
 @pack.sense
-def count(world: World, rows: Array, kind: Kind, within: float = math.inf) -> Numbers:
-    """How many others of a kind are within a distance, or in the whole world."""
+def count(
+    world: World, rows: Array, kind: Kind, within: float = math.inf, up_to: float = math.inf
+) -> Numbers:
+    """How many others of a kind are within a distance, or in the whole world.
+
+    It stops counting at `up_to`, which is much quicker in a dense crowd.
+    """
     if within < math.inf:
-        return world.neighbours(rows, kind, within).count()
+        return world.count_near(rows, kind, within, up_to)
     others = world.rows(kind)
-    return len(others) - np.isin(rows, others)
+    return np.minimum(len(others) - np.isin(rows, others), up_to).astype(np.int64)
 
 
 @pack.sense

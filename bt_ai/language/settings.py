@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from typing import Any
 
 from bt_ai.language.bodies import body_columns, body_value
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
-from bt_ai.language.literals import as_numbers, literal
+from bt_ai.language.literals import as_number, as_numbers, as_whole, literal
 from bt_ai.language.reader import read_text
-from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario_spec import ScenarioSpec, Sleep, Spawn
 from bt_ai.language.spawns import like, read_count
 from bt_ai.language.values import Items, Pairs, Scalar, Value, as_choice
 
@@ -76,6 +77,15 @@ def _apply(spec: ScenarioSpec, key: str, value: Value) -> ScenarioSpec:
         for breed in having:
             params = {**breed.params, name: like(breed.params[name], value, name)}
             breeds[breed.name] = dataclasses.replace(breed, params=params)
+    elif name == "think_every" and (agents := [breed for breed in chosen if breed.agent]):
+        for breed in agents:
+            every = as_whole(value, "'think_every'", 1)
+            breeds[breed.name] = dataclasses.replace(breed, think_every=every)
+    elif name == "sleep_beyond" and any(breed.sleep for breed in chosen):
+        beyond = as_number(value, "'sleep_beyond'", 0, finite=False)
+        for breed in chosen:
+            sleep = Sleep(beyond, breed.sleep.kind) if breed.sleep and beyond < math.inf else None
+            breeds[breed.name] = dataclasses.replace(breed, sleep=sleep)
     elif chosen and name in columns:
         change = {name: body_value(value, columns[name])}
         for breed in chosen:
@@ -95,6 +105,7 @@ def settable(spec: ScenarioSpec) -> list[str]:
     keys += [f"rules.{name}" for name in spec.rules] + [f"shared.{name}" for name in spec.shared]
     for breed in spec.breeds.values():
         names = ["count", *breed.params, *body_columns(spec.packs)]
+        names += ["think_every"] * bool(breed.agent) + ["sleep_beyond"] * bool(breed.sleep)
         keys += [f"{owner}.{name}" for owner in (breed.kind, breed.name) for name in names]
     return list(dict.fromkeys(keys))
 

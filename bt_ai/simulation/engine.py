@@ -31,6 +31,12 @@ class Engine(Protocol):
 
     def blackboard(self, id: int) -> MutableMapping[str, Any]: ...
 
+    def values(self, key: str) -> Any:
+        """Each agent's value of a blackboard key, as an array or a list, in order of id."""
+
+    def outcomes(self, node: int) -> dict[int, Array]:
+        """For each of Trace's outcomes, the ids of those whose node had it in this tick."""
+
     def running(self, id: int) -> list[int]: ...
 
     def trace(self, id: int) -> Trace:

@@ -6,10 +6,12 @@ import copy
 from collections.abc import Callable, MutableMapping
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from bt_ai.errors import TickError
 from bt_ai.runtime.mind import Forced, Mind, gather, scatter
 from bt_ai.runtime.state import TreeState
-from bt_ai.runtime.trace import Trace
+from bt_ai.runtime.trace import OUTCOMES, Trace
 from bt_ai.world.geometry import Array
 
 if TYPE_CHECKING:
@@ -62,6 +64,17 @@ class PyTreesEngine:
 
     def blackboard(self, id: int) -> MutableMapping[str, Any]:
         return self.minds[id].blackboard
+
+    def values(self, key: str) -> Any:
+        return [mind.blackboard.get(key) for mind in self.minds.values()]
+
+    def outcomes(self, node: int) -> dict[int, Array]:
+        found: dict[int, list[int]] = {outcome: [] for outcome in range(len(OUTCOMES))}
+        for mind in self.minds.values():
+            for index, outcome in mind.trace.steps if mind.trace.tick == mind.clock.tick else ():
+                if index == node:
+                    found[outcome].append(mind.id)
+        return {outcome: np.array(ids, np.int64) for outcome, ids in found.items()}
 
     def running(self, id: int) -> list[int]:
         return self.minds[id].running()

@@ -6,16 +6,18 @@ the same order, and sum to the same bits, however the askers are grouped.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from bt_ai.world import grid
 from bt_ai.world.geometry import Array, vectors
+from bt_ai.world.grid import BLOCK
 
 FEW_TARGETS = 48
 _PAIR_BUDGET = 2_000_000
-_BLOCK = 60_000  # candidates handled at once, which keeps the work inside the cache
 
 
 @dataclass(frozen=True)
@@ -61,109 +63,63 @@ def _offsets(origins: Array, points: Array, period: Array | None) -> list[Array]
     return offsets
 
 
-def within(position: Array, rows: Array, targets: Array, radius: float, period: Any) -> Pairs:
-    """All targets within `radius` of each row, but for itself. `period` is a wrapping size."""
-    origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
+def uses_grid(targets: Array, radius: float, period: Any) -> bool:
     is_wide = radius > 1e12 or (period is not None and 2 * radius >= period.min())
+    return len(targets) > FEW_TARGETS and not is_wide and radius >= 0
+
+
+def blocks(
+    position: Array, rows: Array, targets: Array, radius: float, period: Any, most: int | None
+) -> Iterator[tuple[Array, ...]]:
+    """As `grid.blocks`, by whichever method suits. `period` is a wrapping world's size."""
     if not len(rows) or not len(targets) or not radius >= 0:
-        blocks = []
-    elif len(targets) <= FEW_TARGETS or is_wide:
-        limit = 4 * cell_limit(len(targets))
-        blocks = _all_pairs(origins, rows, points[:limit], targets[:limit], radius, period)
-    else:
-        blocks = _grid_pairs(origins, rows, points, targets, radius, period)
-    if len(blocks) == 1:
-        return Pairs(len(rows), *blocks[0])
-    empty = (rows[:0], rows[:0], *[np.empty(0)] * 3)
-    return Pairs(len(rows), *(np.concatenate(parts) for parts in zip(empty, *blocks, strict=True)))
-
-
-def _all_pairs(
-    origins: Array, rows: Array, points: Array, targets: Array, radius: float, period: Any
-) -> list[tuple[Array, ...]]:
-    blocks: list[tuple[Array, ...]] = []
-    step = max(1, _BLOCK // len(targets))
+        return
+    most = most or cell_limit(len(targets))
+    if uses_grid(targets, radius, period):
+        yield from grid.blocks(grid.build(position, rows, targets, radius, period, most), radius)
+        return
+    targets = targets[: max(FEW_TARGETS, 4 * most)]
+    origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
+    step = max(1, BLOCK // len(targets))
     for start in range(0, len(rows), step):
         dx, dy = _offsets(origins[start : start + step], points, period)
-        distance = np.sqrt(dx * dx + dy * dy)
-        near = (distance <= radius) & (rows[start : start + step, None] != targets)
+        squared = dx * dx + dy * dy
+        near = (squared <= radius * radius) & (rows[start : start + step, None] != targets)
         who, other = near.nonzero()
-        blocks.append((who + start, targets[other], dx[near], dy[near], distance[near]))
-    return blocks
+        askers = np.arange(start, start + len(near))
+        yield askers, who, targets[other], dx[near], dy[near], squared[near]
 
 
-def _with_images(points: Array, targets: Array, radius: float, period: Any) -> tuple[Array, Array]:
-    """Copies those near an edge to beyond the opposite one, so that nothing else need wrap."""
-    for axis, size in enumerate(period):
-        low = np.flatnonzero(points[:, axis] <= radius)
-        high = np.flatnonzero(points[:, axis] >= size - radius)
-        images = points.take(np.concatenate([low, high]), axis=0)
-        images[: len(low), axis] += size
-        images[len(low) :, axis] -= size
-        points = np.concatenate([points, images])
-        targets = np.concatenate([targets, targets[low], targets[high]])
-    return points, targets
+def within(
+    position: Array, rows: Array, targets: Array, radius: float, period: Any, most: int | None
+) -> Pairs:
+    found = [
+        (askers.take(who), other, dx, dy, np.sqrt(squared))
+        for askers, who, other, dx, dy, squared in blocks(
+            position, rows, targets, radius, period, most
+        )
+    ]
+    if len(found) == 1:
+        return Pairs(len(rows), *found[0])
+    empty = (rows[:0], rows[:0], *[np.empty(0)] * 3)
+    return Pairs(len(rows), *(np.concatenate(parts) for parts in zip(empty, *found, strict=True)))
 
 
-def _stable_order(keys: Array, largest: int) -> Array:
-    if largest < 2**16:  # numpy sorts 16-bit keys by radix
-        return keys.astype(np.uint16).argsort(kind="stable")
-    if largest * len(keys) < 2**62:  # a plain sort is vectorised, and a stable one is not
-        packed: Array = np.sort(keys * len(keys) + np.arange(len(keys))) % len(keys)
-        return packed
-    return keys.argsort(kind="stable")
-
-
-def _grid_pairs(
-    origins: Array, rows: Array, points: Array, targets: Array, radius: float, period: Any
-) -> list[tuple[Array, ...]]:
-    limit = cell_limit(len(targets))
-    if period is not None:
-        points, targets = _with_images(points, targets, radius, period)
-    low = [points[:, axis].min() for axis in (0, 1)]
-    span = [points[:, axis].max() - low[axis] for axis in (0, 1)]
-    cell = max(radius, max(span) / 2**30, 1e-9)
-    width, height = (int(extent / cell) + 7 for extent in span)
-
-    def cells(places: Array) -> Array:
-        # Three empty cells all round hold those who ask from outside, and their neighbours.
-        x = np.clip((places[:, 0] - low[0]) / cell + 3, 1, width - 2).astype(np.int64)
-        y = np.clip((places[:, 1] - low[1]) / cell + 3, 1, height - 2).astype(np.int64)
-        keys: Array = y * width + x
-        return keys
-
-    keys = cells(points)
-    order = _stable_order(keys, width * height)
-    keys = keys[order]
-    if len(keys) > limit:
-        seen = np.concatenate([np.ones(limit, bool), keys[limit:] != keys[:-limit]])
-        keys, order = keys[seen], order[seen]
-    x, y, targets = points[:, 0][order], points[:, 1][order], targets[order]
-    asked = cells(origins)
-    askers = _stable_order(asked, width * height)
-    # Three cells side by side are one run of the sorted targets.
-    middles = asked[askers, None] + np.array([-width, 0, width])
-    if width * height <= 16 * len(keys):
-        starts = np.concatenate([[0], np.bincount(keys, minlength=width * height).cumsum()])
-        first, last = starts[middles - 1], starts[middles + 2]
-    else:
-        first, last = keys.searchsorted(middles - 1), keys.searchsorted(middles + 2)
-    counts = last - first
-    totals = counts[:, 0] + counts[:, 1] + counts[:, 2]
-    ends = totals.cumsum()
-    cuts = np.unique([0, *ends.searchsorted(np.arange(_BLOCK, ends[-1], _BLOCK)), len(askers)])
-    own_x, own_y, own_rows = origins[:, 0][askers], origins[:, 1][askers], rows[askers]
-    blocks: list[tuple[Array, ...]] = []
-    for part in map(slice, cuts[:-1], cuts[1:]):
-        runs, each = counts[part].ravel(), totals[part]
-        found = (first[part].ravel() - runs.cumsum() + runs).repeat(runs)
-        found += np.arange(len(found))
-        dx, dy = x.take(found) - own_x[part].repeat(each), y.take(found) - own_y[part].repeat(each)
-        squared, other = dx * dx + dy * dy, targets.take(found)
-        near = np.flatnonzero((squared <= radius * radius) & (other != own_rows[part].repeat(each)))
-        picked = (askers[part].repeat(each), other, dx, dy)
-        blocks.append((*(array.take(near) for array in picked), np.sqrt(squared.take(near))))
-    return blocks
+def count(
+    position: Array, rows: Array, targets: Array, radius: float, period: Any, up_to: float
+) -> Array:
+    counts, unsure = np.zeros(len(rows), np.int64), np.arange(len(rows))
+    if up_to < len(targets) and uses_grid(targets, radius, period) and radius > 1e-6:
+        # All who share a cell this small are in range, so a full one settles it with no search.
+        cells = np.floor(position / (radius * 0.7071)).clip(-(2**30), 2**30).astype(np.int64)
+        keys = (cells[:, 0] << 32) + cells[:, 1]
+        filled, sizes = np.unique(keys[targets], return_counts=True)
+        full = np.append(filled[sizes > up_to], 2**63 - 1)
+        is_full = full[full.searchsorted(keys[rows])] == keys[rows]
+        counts[is_full], unsure = up_to, unsure[~is_full]
+    for askers, who, *_ in blocks(position, rows[unsure], targets, radius, period, None):
+        counts[unsure[askers]] = np.minimum(np.bincount(who, minlength=len(askers)), up_to)
+    return counts
 
 
 def nearest(position: Array, rows: Array, targets: Array, period: Any) -> Array:
@@ -174,7 +130,7 @@ def nearest(position: Array, rows: Array, targets: Array, period: Any) -> Array:
     if len(targets) > FEW_TARGETS:
         return _nearest_by_tree(origins, rows, points, targets, period)
     found = np.empty(len(rows), np.int64)
-    step = _BLOCK // len(targets)
+    step = BLOCK // len(targets)
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
         dx, dy = _offsets(origins[part], points, period)

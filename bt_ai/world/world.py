@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import importlib.util
+import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,9 +17,12 @@ from bt_ai.world import neighbours
 from bt_ai.world.event_log import Batch, EventLog
 from bt_ai.world.geometry import Array
 from bt_ai.world.neighbours import Pairs
+from bt_ai.world.sums import NeighbourSums, neighbour_sums
 from bt_ai.world.table import Table
 
 Result = TypeVar("Result")
+FAST_FROM = 2_000
+"""The number of entities from which numba's kernels repay the second that they take to load."""
 
 
 class Template(NamedTuple):
@@ -53,6 +58,8 @@ class World:
         """By the number in the `breed` column."""
         self.log = EventLog()
         self.next_id = 1
+        is_allowed = os.environ.get("BT_AI_KERNELS", "").lower() != "numpy"
+        self.has_numba = is_allowed and importlib.util.find_spec("numba") is not None
         self._arriving: list[tuple[int, dict[str, Any]]] = []
         self._leaving: list[Array] = []
         self._cache: dict[Hashable, Any] = {}
@@ -67,6 +74,16 @@ class World:
     @property
     def time(self) -> float:
         return self.tick / self.rate
+
+    @property
+    def kernels(self) -> str:
+        """Which kernels a world of this size uses: numpy's or numba's."""
+        return "numba" if self.has_numba and len(self) >= FAST_FROM else "numpy"
+
+    @property
+    def period(self) -> Array | None:
+        """The size, if the edges wrap."""
+        return self.size if self.edges == "wrap" else None
 
     @property
     def id(self) -> Array:
@@ -129,15 +146,37 @@ class World:
             offset -= self.size * np.rint(offset / self.size)
         return offset
 
-    def neighbours(self, rows: Array, among: str | Array, radius: float) -> Pairs:
-        """All of a kind, or of some rows, within `radius` of each row, but for itself."""
-        period = self.size if self.edges == "wrap" else None
-        return neighbours.within(self.position, rows, self.rows(among), radius, period)
+    def neighbours(
+        self, rows: Array, among: str | Array, radius: float, most: int | None = None
+    ) -> Pairs:
+        """All of a kind, or of some rows, within `radius` of each row, but for itself.
+
+        To bound the work in a crush, only the `most` oldest in each cell of the grid are seen.
+        """
+        return neighbours.within(self.position, rows, self.rows(among), radius, self.period, most)
+
+    def count_near(
+        self, rows: Array, among: str | Array, radius: float, up_to: float = np.inf
+    ) -> Array:
+        """How many `neighbours` each has. Counting only `up_to` some number is quick in a crush."""
+        return neighbours.count(self.position, rows, self.rows(among), radius, self.period, up_to)
+
+    def neighbour_sums(
+        self,
+        rows: Array,
+        among: str | Array,
+        radius: float,
+        view: float = 360,
+        close: float = 0,
+        most: int | None = None,
+    ) -> NeighbourSums:
+        """Sums over the `neighbours` inside a field of view of `view` degrees, with no pairs kept."""
+        sizes = float(radius), float(view), float(close)
+        return neighbour_sums(self, rows, self.rows(among), *sizes, most)
 
     def nearest(self, rows: Array, among: str | Array) -> Array:
         """The nearest other row of a kind, or of some sorted rows, to each row; or -1."""
-        period = self.size if self.edges == "wrap" else None
-        return neighbours.nearest(self.position, rows, self.rows(among), period)
+        return neighbours.nearest(self.position, rows, self.rows(among), self.period)
 
     def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Shares work between senses and orders. It is forgotten whenever a system has run."""

@@ -1,0 +1,77 @@
+"""Sums over each one's neighbours, which is all that flocking and crowding need of them."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from bt_ai.world import grid, neighbours
+from bt_ai.world.geometry import Array, direction
+
+if TYPE_CHECKING:
+    from bt_ai.world.world import World
+
+ON_TOP = 1e-12
+"""The squared distance below which there is no direction from one to another."""
+GOLDEN_ANGLE = 137.50776405
+
+
+class NeighbourSums(NamedTuple):
+    count: Array  # type: ignore[assignment]
+    offset: Array
+    """The sum of the offsets to them."""
+    velocity: Array
+    separation: Array
+    """Away from each that is close, by 1 / distance. Those on one spot get a way of their own."""
+
+
+def neighbour_sums(
+    world: World,
+    rows: Array,
+    targets: Array,
+    radius: float,
+    view: float,
+    close: float,
+    most: int | None,
+) -> NeighbourSums:
+    # count, offset x and y, velocity x and y, separation x and y, and how many are on its spot
+    sums = np.zeros((8, len(rows)))
+    cosine = math.cos(math.radians(view / 2)) if view < 360 else -2.0
+    ahead = direction(world.heading[rows]) if view < 360 else np.zeros((len(rows), 2))
+    period = world.period
+    if world.kernels == "numba" and len(rows) and neighbours.uses_grid(targets, radius, period):
+        from bt_ai.world import fast
+
+        most = most or neighbours.cell_limit(len(targets))
+        cells = grid.build(world.position, rows, targets, radius, period, most)
+        fast.neighbour_sums(*cells, world.velocity, ahead, radius, cosine, close, ON_TOP, sums)
+    else:
+        speeds = np.ascontiguousarray(world.velocity.T)
+        for block in neighbours.blocks(world.position, rows, targets, radius, period, most):
+            _add_block(sums, block, speeds, ahead, cosine, close)
+    separation = np.ascontiguousarray(sums[5:7].T)
+    if (stuck := sums[7].nonzero()[0]).size:
+        # Successive ids lie a golden angle apart, so that no two of a few go the same way.
+        separation[stuck] += direction(world.id[rows[stuck]] * GOLDEN_ANGLE) * 1e3
+    offset, velocity = (np.ascontiguousarray(sums[n : n + 2].T) for n in (1, 3))
+    return NeighbourSums(sums[0].astype(np.int64), offset, velocity, separation)
+
+
+def _add_block(
+    sums: Array, block: tuple[Array, ...], speeds: Array, ahead: Array, cosine: float, close: float
+) -> None:
+    askers, who, other, dx, dy, squared = block
+    if cosine > -1:
+        forward = dx * ahead[askers, 0].take(who) + dy * ahead[askers, 1].take(who)
+        seen = (forward >= cosine * np.sqrt(squared)).nonzero()[0]
+        who, other, dx, dy, squared = (part.take(seen) for part in (who, other, dx, dy, squared))
+    for line, values in enumerate((None, dx, dy, speeds[0].take(other), speeds[1].take(other))):
+        sums[line, askers] = np.bincount(who, values, len(askers))
+    near = (squared < close * close).nonzero()[0]
+    who, squared = who.take(near), squared.take(near)
+    share = np.where(squared < ON_TOP, 0.0, -1 / np.maximum(squared, ON_TOP))
+    parts = (dx.take(near) * share, dy.take(near) * share, squared < ON_TOP)
+    for line, values in enumerate(parts, 5):
+        sums[line, askers] = np.bincount(who, values, len(askers))
