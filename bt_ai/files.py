@@ -1,11 +1,11 @@
-"""Writing users' files so that a failure never leaves one half written."""
+"""Users' files: writing one so that it is never left half written, and noticing a save."""
 
 from __future__ import annotations
 
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -35,3 +35,15 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def file_stamps(names: Iterable[str]) -> dict[str, tuple[int, int] | None]:
+    """For each file, something that changes when it is saved; None if it is not there."""
+    stamps: dict[str, tuple[int, int] | None] = {}
+    for name in names:
+        try:
+            status = Path(name).stat()
+            stamps[name] = (status.st_mtime_ns, status.st_size)
+        except (OSError, ValueError):
+            stamps[name] = None
+    return stamps

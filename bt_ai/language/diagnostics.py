@@ -26,7 +26,7 @@ class Position(NamedTuple):
     @property
     def brief(self) -> str:
         name = self.file.replace("\\", "/").rpartition("/")[2]
-        return f"{name}:{self.line}"
+        return f"{name}:{self.line}" if self.line else name
 
 
 @dataclass(frozen=True)

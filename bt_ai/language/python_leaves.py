@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import functools
 import hashlib
 import inspect
 import sys
@@ -58,8 +60,27 @@ def _members(holder: Any) -> Iterator[Leaf | Pack]:
         is_base = _is_behaviour(member) and (
             inspect.isabstract(member) or member.__module__.startswith("py_trees.")
         )
-        if not is_base and (declared := _declared(member)) is not None:
-            yield declared
+        if is_base or (declared := _declared(member)) is None:
+            continue
+        is_method = inspect.isclass(holder) and inspect.isfunction(
+            inspect.getattr_static(holder, name)
+        )
+        yield (
+            _overridable(declared, holder, name)
+            if is_method and isinstance(declared, Leaf)
+            else declared
+        )
+
+
+def _overridable(leaf: Leaf, owner: type, name: str) -> Leaf:
+    """A method as a leaf, which a subclass's own version replaces as in any other call."""
+
+    @functools.wraps(leaf.function)
+    def call(agent: Any, *args: Any, **arguments: Any) -> Any:
+        method = getattr(type(agent), name) if isinstance(agent, owner) else leaf.function
+        return method(agent, *args, **arguments)
+
+    return dataclasses.replace(leaf, function=call)
 
 
 def import_file(path: Path) -> ModuleType:
@@ -71,7 +92,9 @@ def import_file(path: Path) -> ModuleType:
         module = sys.modules.get(candidate)
         file = getattr(module, "__file__", None)
         is_that_file = file and Path(file).resolve() == path
-        if module and is_that_file and vars(module).setdefault(_SOURCE, source) == source:
+        if not module or not is_that_file:
+            continue
+        if candidate == "__main__" or vars(module).setdefault(_SOURCE, source) == source:
             return module
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)

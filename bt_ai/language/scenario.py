@@ -46,6 +46,7 @@ SCENARIO_KEYS = {
     "shared": "Keys of the blackboard that all agents share, with starting values.",
     "rules": "Settings of the packs' game rules.",
     "spawn": "Who appears, how many, and where.",
+    "allow": "The warnings to silence in this file.",
     "end": "`after:` a time, or `when:` an expression of count(KIND), metric(NAME) and shared.",
 }
 _PASSIVE_BODY = {"coasts": True, "solid": False}
@@ -87,6 +88,7 @@ class _ScenarioReader:
         self._readers: dict[Path, AgentReader] = {}
         self._breeds: dict[str, Breed] = {}
         self._spawns: list[Spawn] = []
+        self._declared: dict[str, Position] = {}
         self._tuned: dict[tuple[str, str], Any] = {}
         self._kinds_named: list[tuple[str, Position]] = []
 
@@ -119,6 +121,7 @@ class _ScenarioReader:
             end_after=end_after,
             end_when=end_when,
             packs=packs,
+            declared=self._declared,
             sources=report.sources,
             python_files=tuple(dict.fromkeys(self._vocabulary.python_files + python_files)),
             **setting,
@@ -150,6 +153,9 @@ class _ScenarioReader:
                 found["edges"] = as_choice(world["edges"], "'edges'", EDGES)
             if "size" in world:
                 found["size"] = read_size(world["size"])
+        found["allow"] = ()
+        with report.recovering():
+            found["allow"] = tuple(as_text(w, "'allow'") for w in as_items(sections.get("allow")))
         walls = []
         for wall in as_items(sections.get("walls")):
             with report.recovering():
@@ -183,7 +189,8 @@ class _ScenarioReader:
         with self._report.recovering():
             for key, value in as_pairs(self._sections.get("shared"), "'shared'"):
                 with self._report.recovering():
-                    shared[declared_name(key, after_dot=True)] = literal(value)
+                    name = declared_name(key, after_dot=True)
+                    shared[name], self._declared[f"shared.{name}"] = literal(value), value.at
         return shared
 
     def _add_spawn(
@@ -257,7 +264,7 @@ class _ScenarioReader:
             declare = f"add '{{kind: {kind}, count: 0}}' to 'spawn'"
             if meant := closest(kind, known):
                 self._report.error(at, message, f"Did you mean '{meant}'? If not, {declare}.")
-            else:
+            elif "absent-kind" not in spec.allow:
                 self._report.warn(at, message, f"If that is meant, {declare}.", "absent-kind")
 
 

@@ -71,6 +71,9 @@ class ScenarioSpec:
     packs: tuple[Pack, ...]
     sources: Mapping[str, str]
     python_files: tuple[str, ...]
+    declared: Mapping[str, Position]
+    """Where each shared key's value stands, under `shared.KEY`."""
+    allow: tuple[str, ...]
     warnings: tuple[Diagnostic, ...] = ()
 
     def agents(self) -> list[AgentSpec]:

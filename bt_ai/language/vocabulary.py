@@ -5,6 +5,7 @@ from __future__ import annotations
 import traceback
 from collections.abc import Iterable
 from dataclasses import dataclass
+from inspect import unwrap
 from pathlib import Path
 from typing import Any
 
@@ -138,7 +139,7 @@ class Vocabulary:
             fix = 'Rename it, or declare it with name="...".'
             raise Fault(at, f"the leaf '{leaf.name}' has the name of a core node or option", fix)
         known, first = self.leaves.get(leaf.name), self._origins.get(leaf.name, "")
-        if known is not None and known.function is not leaf.function:
+        if known is not None and unwrap(known.function) is not unwrap(leaf.function):
             # The user's own wins over a pack's, so that a pack may grow without breaking anyone.
             ranks = [
                 (name == "leaves=", not name.startswith("the pack")) for name in (first, origin)

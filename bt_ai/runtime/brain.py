@@ -3,27 +3,29 @@
 from __future__ import annotations
 
 import copy
+import logging
 import math
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
+from functools import partial
 from pathlib import Path
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
-from bt_ai import limits
 from bt_ai.errors import SnapshotError, UsageError
 from bt_ai.events import Event
+from bt_ai.files import file_stamps
 from bt_ai.language.agent import load_agent, load_agent_text
-from bt_ai.language.diagnostics import suggest
-from bt_ai.language.spec import AgentSpec, Expr, NodeSpec
+from bt_ai.language.diagnostics import LoadError, suggest
+from bt_ai.language.spec import AgentSpec
 from bt_ai.language.vocabulary import LoadOptions
 from bt_ai.plain import Convert, from_plain, to_plain
 from bt_ai.runtime import snapshots
-from bt_ai.runtime.context import Clock, Context, Evaluate
+from bt_ai.runtime.alone import Alone
 from bt_ai.runtime.mind import Mind, gather, scatter
 from bt_ai.runtime.program import Program
-from bt_ai.runtime.scalar import no_world
 from bt_ai.runtime.state import adapt, check_fit, nodes_from_plain, nodes_to_plain
 from bt_ai.runtime.trace import Trace
 from bt_ai.runtime.why import why_named
@@ -35,14 +37,16 @@ def load(path: str | Path, *, leaves: Iterable[Any] = (), allow_python: bool = T
     `leaves` are decorated functions, modules or classes that hold them, and py_trees Behaviour
     classes. With `allow_python=False`, a file that `uses` a Python file is refused.
     """
-    return Tree(load_agent(path, load_options(leaves, allow_python)))
+    options = load_options(leaves, allow_python)
+    return Tree(load_agent(path, options), lambda: load_agent(path, options))
 
 
 def loads(
     text: str, *, leaves: Iterable[Any] = (), name: str = "<string>", allow_python: bool = True
 ) -> Tree:
     """As `load`, from text. Messages call it `name`, and files that it names lie beside that."""
-    return Tree(load_agent_text(text, name, load_options(leaves, allow_python)))
+    read = partial(load_agent_text, text, name, load_options(leaves, allow_python))
+    return Tree(read(), read)
 
 
 def load_options(leaves: Any, allow_python: bool) -> LoadOptions:
@@ -52,8 +56,37 @@ def load_options(leaves: Any, allow_python: bool) -> LoadOptions:
 class Tree:
     """A loaded agent file, from which any number of brains can be made."""
 
-    def __init__(self, spec: AgentSpec) -> None:
-        self._program = Program(spec)
+    def __init__(self, spec: AgentSpec, read: Callable[[], AgentSpec] | None = None) -> None:
+        self._program, self._read = Program(spec), read
+        self._stamps = file_stamps([*spec.sources, *spec.python_files])
+        self._brains: WeakKeyDictionary[Brain, None] = WeakKeyDictionary()
+        self.error: LoadError | None = None
+        """Why the files as last saved were refused by `refresh`, if they were."""
+
+    def __repr__(self) -> str:
+        return f"<Tree {self.name}>"
+
+    def refresh(self) -> bool:
+        """Hot reload, cheap enough for every frame: if a file has changed, reload all its brains.
+
+        A broken save is logged and kept in `error`, and the old tree runs on.
+        """
+        stamps = file_stamps(self._stamps)
+        if stamps == self._stamps or self._read is None:
+            return False
+        self._stamps = stamps
+        try:
+            spec = self._read()
+        except LoadError as error:
+            self.error = error
+            self._stamps = file_stamps(fault.at.file for fault in error.diagnostics) | stamps
+            logging.getLogger("bt_ai").warning("%s", error)
+            return False
+        self._program, self.error = Program(spec), None
+        self._stamps = file_stamps([*spec.sources, *spec.python_files]) | stamps
+        for brain in list(self._brains):
+            brain.reload(self)
+        return True
 
     @property
     def name(self) -> str:
@@ -71,38 +104,6 @@ class Tree:
         return Brain(self, agent, seed, params or {}, {} if shared is None else shared)
 
 
-class _Alone:
-    """The Host of a lone Brain."""
-
-    def __init__(self, seed: int, params: dict[str, Any], shared: MutableMapping[str, Any]) -> None:
-        self.clock, self.params, self.shared = Clock(seed), params, shared
-        self.events: list[Event] = []
-        self.writes: dict[str, Any] = {}
-
-    def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
-        raise no_world(call.value)
-
-    def give(self, context: Context, node: int, order: str, arguments: dict[str, Any]) -> None:
-        raise no_world(order)
-
-    def cut_off(self, context: Context, node: NodeSpec) -> None:
-        """There are no orders to drop."""
-
-    def emit(self, context: Context, node: int, name: str, data: dict[str, Any]) -> None:
-        self.events.append(Event(self.clock.tick, name, None, data))
-        if len(self.events) > limits.KEPT_EVENTS:
-            del self.events[: limits.KEPT_EVENTS // 10]
-
-    def share(self, context: Context, key: str, value: Any) -> None:
-        self.writes[key] = value
-
-    def holds_slot(self, context: Context, node: NodeSpec) -> bool:
-        return True
-
-    def want_slot(self, context: Context, node: NodeSpec, limit: float, in_use: bool) -> None:
-        """There is nobody to share a slot with."""
-
-
 class Brain:
     """One agent's running tree. Made by `Tree.brain`; a leaf gets it by naming a `brain` param."""
 
@@ -117,13 +118,17 @@ class Brain:
         spec = tree._program.spec
         for name in params.keys() - spec.params.keys():
             raise UsageError(f"'{spec.name}' has no param '{name}'. {suggest(name, spec.params)}")
-        self._host = _Alone(int(seed), {**copy.deepcopy(dict(spec.params)), **params}, shared)
+        self._host = Alone(int(seed), {**copy.deepcopy(dict(spec.params)), **params}, shared)
         self._declare_shared(spec)
         self._elapsed = (0.0, 0.0)
         self._is_ticking = False
         self._watchers: list[Callable[[Brain], None]] = []
         blackboard = copy.deepcopy(dict(spec.blackboard))
         self._mind = Mind(tree._program, self._host, agent, 0, blackboard, self)
+        self._tree, tree._brains[self] = tree, None
+
+    def __repr__(self) -> str:
+        return f"<Brain {self._tree.name} at tick {self.ticks}: {self.branch}>"
 
     def tick(self, dt: float = 1 / 60) -> Status:
         """Tick the tree once. `dt` is the seconds since the previous tick. Raises TickError."""
@@ -144,7 +149,7 @@ class Brain:
             if host.writes:
                 host.shared.update(host.writes)
                 host.writes.clear()
-            for watcher in self._watchers:
+            for watcher in tuple(self._watchers):  # another thread may add one
                 watcher(self)
 
     @property
@@ -167,6 +172,11 @@ class Brain:
     def events(self) -> list[Event]:
         """The latest events, oldest first. Clear it to see only new ones."""
         return self._host.events
+
+    @property
+    def ticks(self) -> int:
+        """How many times it has been ticked."""
+        return self._host.clock.tick
 
     @property
     def time(self) -> float:
@@ -217,6 +227,8 @@ class Brain:
             self.blackboard.setdefault(key, copy.deepcopy(value))
         self._declare_shared(new)
         self._mind.swap(tree._program)
+        del self._tree._brains[self]
+        self._tree, tree._brains[self] = tree, None
 
     def snapshot(self, *, encode: Convert | None = None) -> dict[str, Any]:
         """Plain data that survives JSON. `encode` makes such data of your own objects."""
@@ -308,3 +320,8 @@ def spec_of(tree: Tree) -> AgentSpec:
 def watchers_of(brain: Brain) -> list[Callable[[Brain], None]]:
     """What is called after each of a brain's ticks. For bt-ai's own tools."""
     return brain._watchers
+
+
+def tree_of(brain: Brain) -> Tree:
+    """For bt-ai's own tools; not part of the public API."""
+    return brain._tree

@@ -18,7 +18,7 @@ from bt_ai.runtime import composites, decorators, leaves
 from bt_ai.runtime.context import Context, Host
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Node
 from bt_ai.runtime.program import Program
-from bt_ai.runtime.state import NodeState, adapt
+from bt_ai.runtime.state import NodeState, adapt, unchanged_paths
 from bt_ai.runtime.trace import FORCED, RAISED, Trace, note_slot
 from bt_ai.runtime.user_leaves import Call
 
@@ -266,12 +266,11 @@ class Mind(Context):
     def swap(self, program: Program) -> None:
         """Take an edited tree. Unchanged nodes go on; other running ones are interrupted once."""
         old, states = self.program, gather([self])
-        unchanged = {node.path: NodeState() for node in old.spec.nodes}
-        kept = adapt(unchanged, old.outline, program.spec.nodes)
+        unchanged = unchanged_paths(old.outline, program.spec.nodes)
         for node in self.inner:
             path = node.spec.path
             if isinstance(node, leaves.Action):
-                if kept.get(path) is unchanged[path]:
+                if path in unchanged:
                     self.kept_calls[path] = node.call
                 else:
                     node.stop(INVALID)

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
@@ -35,12 +36,25 @@ def point(value: Any) -> tuple[float, float] | None:
     """A place as a pair of floats. An entity stands for its position; nobody is None."""
     if isinstance(value, EntityRef):
         value = getattr(value, "position", None) if value else None
+    elif not _is_vector(value):
+        value = getattr(value, "position", value)  # one of the user's own sprites
     if value is None:
         return None
     if not _is_vector(value) or len(value) != 2:
         raise TypeError(f"{show(value)} is not a point")
     x, y = float(number(value[0])), float(number(value[1]))
     return (x, y) if math.isfinite(x) and math.isfinite(y) else None
+
+
+def kept(value: Any) -> Any:
+    """A value fit to be remembered: another library's vector is copied, or it would move on."""
+    if type(value) in _NUMBERS or isinstance(value, tuple | list) or not _is_vector(value):
+        return value
+    if getattr(value, "ndim", 1) != 1 or len(value) not in (2, 3):
+        return value
+    with suppress(TypeError, LookupError):
+        return tuple(number(value[place]) for place in range(len(value)))
+    return value
 
 
 def _is_vector(value: Any) -> bool:
@@ -63,7 +77,9 @@ def _remainder(a: float, b: float) -> float:
     return a % b if b else math.nan
 
 
-def power(a: float, b: float) -> float:
+def _power(a: float, b: float) -> float:
+    if b == 2 and type(b) is int:
+        return a * a  # as the array form does it
     try:
         result = math.pow(a, b)
     except OverflowError:
@@ -148,7 +164,7 @@ ARITHMETIC: dict[str, Binary] = {
     "/": _arithmetic(_divide),
     "//": _arithmetic(_floor_divide),
     "%": _arithmetic(_remainder),
-    "**": _arithmetic(power),
+    "**": _arithmetic(_power),
 }
 COMPARISONS: dict[str, Binary] = {
     "<": operator.lt,

@@ -16,7 +16,7 @@ class Program:
         self.spec = spec
         self.outline = outline(spec.nodes)
         self.compiler = ScalarCompiler(spec.leaves, host)
-        self.remember = [(key, self.compiler.value(expr), expr) for key, expr in spec.remember]
+        self.remember = [(key, self.compiler.stored(expr), expr) for key, expr in spec.remember]
         self.codes = [self._compile(node) for node in spec.nodes]
         self.branch_of = {child: place for place, child in enumerate(spec.nodes[0].children)}
         self.observe = instruments.current.get().observe
@@ -36,7 +36,7 @@ class Program:
         if node.value is not None:
             code.value = (compiler.test if node.type == "check" else compiler.number)(node.value)
         if node.type == "set":
-            writes = [(key, compiler.value(expr)) for key, expr in node.arguments]
+            writes = [(key, compiler.stored(expr)) for key, expr in node.arguments]
             code.arguments = lambda context: {key: value(context) for key, value in writes}
         elif node.type in ("action", "behaviour", "order"):
             code.leaf = self.spec.leaves[node.key]

@@ -66,6 +66,10 @@ class ScalarCompiler:
         evaluate = self.value(expr)
         return lambda context: number(evaluate(context))
 
+    def stored(self, expr: Expr) -> Evaluate:
+        evaluate = self.value(expr)
+        return lambda context: operations.kept(evaluate(context))
+
     def value(self, expr: Expr) -> Evaluate:
         op, name = expr.op, expr.value
         if expr.literal:
@@ -85,7 +89,7 @@ class ScalarCompiler:
             return lambda context: then(context) if truth(test(context)) else otherwise(context)
         if op == "random":
             return _random(name, args)
-        function = FUNCTIONS[name] if op == "function" else _BUILDERS[op]
+        function = FUNCTIONS[name] if op == "function" else BUILDERS[op]
         return lambda context: function(*[arg(context) for arg in args])
 
     def arguments(self, leaf: Leaf, given: Iterable[tuple[str, Expr]]) -> Arguments:
@@ -155,7 +159,7 @@ def _needs_world(leaf: Leaf) -> Evaluate:
     return refuse
 
 
-_BUILDERS: dict[str, Callable[..., Any]] = {
+BUILDERS: dict[str, Callable[..., Any]] = {
     "not": lambda value: not truth(value),
     "neg": lambda value: ARITHMETIC["*"](value, -1),
     "point": lambda x, y: (number(x), number(y)),

@@ -48,21 +48,27 @@ def check_fit(saved: Mapping[str, str], nodes: Sequence[NodeSpec], agent: str) -
             )
 
 
+def unchanged_paths(saved: Mapping[str, str], nodes: Sequence[NodeSpec]) -> set[str]:
+    """The nodes that go on after an edit. A changed node, and all below it, start afresh."""
+    present, kept = outline(nodes), set()
+    for node in nodes:
+        under_kept = node.parent < 0 or nodes[node.parent].path in kept
+        if under_kept and saved.get(node.path) == present[node.path]:
+            kept.add(node.path)
+    return kept
+
+
 def adapt(
     states: Mapping[str, NodeState], saved: Mapping[str, str], nodes: Sequence[NodeSpec]
 ) -> dict[str, NodeState]:
-    """The state that carries over to an edited tree. A changed node, and all below it, restart."""
-    present = outline(nodes)
-    kept: set[int] = {-1}
-    adapted: dict[str, NodeState] = {}
-    for node in nodes:
-        state = states.get(node.path)
-        if node.parent in kept and saved.get(node.path) == present[node.path]:
-            kept.add(node.index)
-            if state is not None:
-                adapted[node.path] = state
-        elif node.parent in kept and state is not None and nodes[node.parent].type == "sequence":
-            adapted[node.path] = NodeState(marked=state.marked)
+    """The state that carries over to an edited tree. A sequence goes on at a changed step."""
+    kept, adapted = unchanged_paths(saved, nodes), {}
+    for node in (node for node in nodes if node.path in states):
+        parent = nodes[node.parent]
+        if node.path in kept:
+            adapted[node.path] = states[node.path]
+        elif node.parent >= 0 and parent.path in kept and parent.type == "sequence":
+            adapted[node.path] = NodeState(marked=states[node.path].marked)
     return adapted
 
 

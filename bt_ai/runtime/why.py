@@ -184,6 +184,8 @@ class _Explainer:
             return self._tell(last.index) if failed else f"{last.name} is still running"
         if parent.type == "random":
             return f"{last.name} was drawn"
+        if parent.type == "behaviour":
+            return f"{parent.name} ticked only {', '.join(self._nodes[n].name for n in ticked)}"
         if node.score and last.score and node.score.slot in trace.seen:
             best, own = (trace.seen[score.slot] for score in (last.score, node.score))
             if best >= own:

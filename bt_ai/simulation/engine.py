@@ -31,8 +31,8 @@ class Engine(Protocol):
 
     def blackboard(self, id: int) -> MutableMapping[str, Any]: ...
 
-    def values(self, key: str) -> Any:
-        """Each agent's value of a blackboard key, as an array or a list, in order of id."""
+    def values(self, key: str, ids: Array | None = None) -> Any:
+        """A blackboard key's value for some agents, as a list; or for all, maybe as an array."""
 
     def outcomes(self, node: int) -> dict[int, Array]:
         """For each of Trace's outcomes, the ids of those whose node had it in this tick."""
@@ -41,6 +41,8 @@ class Engine(Protocol):
 
     def trace(self, id: int) -> Trace:
         """Of the last tick in which it thought."""
+
+    def traces(self, ids: Array) -> list[Trace]: ...
 
     def force(self, id: int, node: int, result: Forced | None) -> None: ...
 

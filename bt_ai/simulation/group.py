@@ -25,6 +25,7 @@ from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import Many, as_array, call_kernel
 
 if TYPE_CHECKING:
+    from bt_ai.simulation.entity import Entity
     from bt_ai.simulation.run import Run
 
 
@@ -32,7 +33,6 @@ class Group:
     def __init__(self, run: Run, breed: Breed, spec: AgentSpec, number: int) -> None:
         self.run, self.world, self.clock = run, run.world, run.clock
         self.breed, self.spec, self.number = breed, spec, number
-        self.entity = run.entity
         self.shared: MutableMapping[str, Any] = run.world.shared
         self.params: dict[str, Any] = copy.deepcopy(dict(breed.params))
         self.members: Array = np.empty(0, np.int64)
@@ -59,11 +59,19 @@ class Group:
         self.orders.clear()
         self.engine.seconds = None
         self.engine.swap()
+        self.thinker = self.anyone
         paths = [spec.nodes[child].path for child in spec.nodes[0].children]
         former = [old.nodes[child].path for child in old.nodes[0].children]
         moved = np.array([*(paths.index(path) if path in paths else -1 for path in former), -1])
         rows = self.world.rows_of(self.members)
         self.world["branch"][rows] = moved[self.world["branch"][rows]]
+
+    @property
+    def think_every(self) -> int:
+        return self.breed.think_every
+
+    def entity(self, id: int) -> Entity:
+        return self.run.entity(id)
 
     def leaf(self, name: str) -> Leaf:
         if name not in self.spec.leaves:
@@ -117,6 +125,9 @@ class Group:
     def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
         return self.senses.for_each(call, arguments)
 
+    def sense_all(self, call: Expr) -> Callable[[], Many] | None:
+        return self.senses.for_all(call)
+
     def give(self, context: Context, node: int, order: str, arguments: dict[str, Any]) -> None:
         self.orders.single.append((context.id, node, order, arguments, context.starting))
 
@@ -127,6 +138,9 @@ class Group:
 
     def cut_off(self, context: Context, node: NodeSpec) -> None:
         self.orders.cut_off(context, node)
+
+    def cut_off_all(self, node: NodeSpec, ids: Array, were_ticked: bool) -> None:
+        self.orders.cut_off_all(node, ids, were_ticked)
 
     def emit(self, context: Context, node: int, name: str, data: dict[str, Any]) -> None:
         self.emit_all(node, name, np.array([context.id]), data)
@@ -143,3 +157,11 @@ class Group:
 
     def want_slot(self, context: Context, node: NodeSpec, limit: float, in_use: bool) -> None:
         self.give(context, node.index, SLOT, {"limit": limit, "in_use": in_use})
+
+    def slot_holders(self, node: NodeSpec) -> Array:
+        holders: Array = self.world[slots.column_of(node.word)][self.rows] == slots.HELD
+        return holders
+
+    def want_slot_all(self, node: NodeSpec, ids: Array, limit: float, in_use: bool) -> None:
+        given = {"limit": Many("same", limit), "in_use": Many("same", in_use)}
+        self.give_all(node.index, SLOT, ids, given, False)

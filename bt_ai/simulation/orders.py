@@ -47,6 +47,17 @@ class Orders:
                 del single[place]
             place -= 1
 
+    def cut_off_all(self, node: NodeSpec, ids: Array, were_ticked: bool) -> None:
+        below = range(node.index, node.end)
+        if self.single:
+            cut = set(ids.tolist())
+            self.single = [o for o in self.single if o[1] not in below or o[0] not in cut]
+        if were_ticked:
+            kept = (
+                _without(batch, ids) if batch.node in below else batch for batch in self.batches
+            )
+            self.batches = [batch for batch in kept if len(batch.ids)]
+
     def gather(self) -> list[OrderBatch]:
         """All orders as batches in tree order, whatever order the agents thought in."""
         buckets: dict[tuple[int, str], list[Any]] = {}
@@ -69,6 +80,13 @@ class Orders:
                 arguments = {key: many.item(place, entity) for key, many in batch.arguments.items()}
                 found.append(Order(batch.node, batch.name, arguments))
         return found
+
+
+def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
+    places = np.flatnonzero(~np.isin(batch.ids, ids))
+    arguments = {name: many.take(places) for name, many in batch.arguments.items()}
+    starting = np.broadcast_to(batch.starting, len(batch.ids))[places]
+    return batch._replace(ids=batch.ids[places], arguments=arguments, starting=starting)
 
 
 def _many(values: list[Any]) -> Many:

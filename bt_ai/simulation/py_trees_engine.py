@@ -46,6 +46,7 @@ class PyTreesEngine:
                 self.minds[id].stop()
             except TickError as error:
                 errors.append(error)
+        self._group.thinker = self._group.anyone
         return errors
 
     def think(self) -> tuple[Any, list[TickError]]:
@@ -65,8 +66,8 @@ class PyTreesEngine:
     def blackboard(self, id: int) -> MutableMapping[str, Any]:
         return self.minds[id].blackboard
 
-    def values(self, key: str) -> Any:
-        return [mind.blackboard.get(key) for mind in self.minds.values()]
+    def values(self, key: str, ids: Array | None = None) -> Any:
+        return [self.minds[id].blackboard.get(key) for id in (self.minds if ids is None else ids)]
 
     def outcomes(self, node: int) -> dict[int, Array]:
         found: dict[int, list[int]] = {outcome: [] for outcome in range(len(OUTCOMES))}
@@ -81,6 +82,9 @@ class PyTreesEngine:
 
     def trace(self, id: int) -> Trace:
         return self.minds[id].trace
+
+    def traces(self, ids: Array) -> list[Trace]:
+        return [self.minds[id].trace for id in ids]
 
     def force(self, id: int, node: int, result: Forced | None) -> None:
         self.minds[id].force(node, result)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.crowd.engine import CrowdEngine
 from bt_ai.declarations.pack import Phase
 from bt_ai.errors import TickError, UsageError
 from bt_ai.language.diagnostics import suggest
@@ -75,7 +76,7 @@ class Run:
             self._check_end()
         finally:
             self._is_stepping = False
-        for watcher in self.watchers:
+        for watcher in tuple(self.watchers):  # another thread may add one
             watcher(self)
         self._raise(errors)
 
@@ -218,8 +219,6 @@ class Run:
 
     def make_engine(self, group: Group) -> Engine:
         if self.engine == "crowd":
-            from bt_ai.crowd.engine import CrowdEngine
-
             return CrowdEngine(group)
         return PyTreesEngine(group)
 

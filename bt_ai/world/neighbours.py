@@ -127,10 +127,10 @@ def nearest(position: Array, rows: Array, targets: Array, period: Any) -> Array:
     if not len(targets) or not len(rows):
         return np.full(len(rows), -1)
     origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
-    if len(targets) > FEW_TARGETS:
+    if min(len(targets), len(rows)) > FEW_TARGETS:
         return _nearest_by_tree(origins, rows, points, targets, period)
     found = np.empty(len(rows), np.int64)
-    step = BLOCK // len(targets)
+    step = max(1, BLOCK // len(targets))
     for start in range(0, len(rows), step):
         part = slice(start, start + step)
         dx, dy = _offsets(origins[part], points, period)

@@ -170,7 +170,7 @@ class World:
         close: float = 0,
         most: int | None = None,
     ) -> NeighbourSums:
-        """Sums over the `neighbours` inside a field of view of `view` degrees, with no pairs kept."""
+        """Sums over the `neighbours` inside a field of view `view` degrees wide."""
         sizes = float(radius), float(view), float(close)
         return neighbour_sums(self, rows, self.rows(among), *sizes, most)
 

@@ -1,0 +1,98 @@
+"""What all the nodes and expressions of one breed's tree share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from bt_ai.crowd.blackboards import Blackboard, Blackboards
+from bt_ai.crowd.host import CrowdHost
+from bt_ai.crowd.values import packed
+from bt_ai.crowd.walk import Walk
+from bt_ai.language.diagnostics import Position
+from bt_ai.runtime.context import Context
+from bt_ai.runtime.mind import Forced, tick_error
+from bt_ai.runtime.user_leaves import Call
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import Many
+
+Blame = tuple[int, Position | None]
+"""The node to name in an error, and for a `remember` its position."""
+
+
+class Crowd:
+    """A member is an index into `boards.ids`. Arrays of members are in rising order."""
+
+    def __init__(self, host: CrowdHost) -> None:
+        self.host = host
+        self.boards = Blackboards(host.entity)
+        self.walk = Walk(0, self.boards.ids, np.empty(0, bool))
+        self.contexts: dict[int, Context] = {}
+        self.calls: dict[str, dict[int, Call]] = {}
+        """By path and id, the users' actions that have been begun."""
+        self.forced: dict[str, dict[int, Forced]] = {}
+        self.emitted: dict[int, Array] = {}
+        self.seconds: list[float] | None = None
+
+    def rows(self, members: Array) -> Array:
+        return self.host.rows.take(self.walk.places(members))
+
+    def context(self, member: int) -> Context:
+        """One agent as Python code sees it, made ready for that code to run."""
+        walk = self.walk
+        id = int(walk.ids[member])
+        context = self.contexts.get(id)
+        if context is None:
+            blackboard = Blackboard(lambda: self.boards, id)
+            context = self.contexts[id] = Context(self.host, self.host.entity(id), id, blackboard)
+        context.place = member if walk.all_think else int(walk.places(np.array(member)))
+        context.seen = walk.own_seen.setdefault(id, {})
+        self.host.thinker = context
+        return context
+
+    def fail(self, members: Any, error: Exception, blame: Blame) -> None:
+        walk, spec = self.walk, self.host.program.spec
+        walk.failed = walk.failed | walk.mask(members)
+        for member in np.asarray(members).tolist():
+            if member not in walk.errors:
+                context = self.context(member)
+                walk.errors[member] = tick_error(error, spec, blame[0], context, blame[1])
+
+    @contextmanager
+    def failing_together(self, members: Array, blame: Blame) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            self.fail(members, error, blame)
+
+    def for_each(
+        self, members: Array, blame: Blame, run: Callable[[int], Any], spare: Any = 0
+    ) -> list[Any]:
+        """`run(index into members)` for each. One that raises, or already has, gives `spare`."""
+        results, errors = [], self.walk.errors
+        for index, member in enumerate(members.tolist()):
+            try:
+                results.append(spare if member in errors else run(index))
+            except Exception as error:
+                self.fail([member], error, blame)
+                results.append(spare)
+        return results
+
+    def apply(
+        self,
+        members: Array,
+        blame: Blame,
+        function: Callable[..., Any],
+        *args: Many,
+        spare: Any = 0,
+    ) -> Many:
+        """A function of Python values: the slow way, which always works."""
+        if all(arg.form == "same" for arg in args):
+            with self.failing_together(members, blame):
+                return Many("same", function(*(arg.data for arg in args)))
+            return Many("same", spare)
+        rows = list(zip(*(arg.items(len(members), self.host.entity) for arg in args), strict=True))
+        return packed(self.for_each(members, blame, lambda index: function(*rows[index]), spare))

@@ -1,0 +1,44 @@
+"""What the crowd engine needs of the breed that it runs, beyond what a single tree needs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from bt_ai.language.spec import Expr, NodeSpec
+from bt_ai.runtime.context import Context, Host
+from bt_ai.runtime.program import Program
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import Many
+from bt_ai.world.world import World
+
+
+class CrowdHost(Host, Protocol):
+    world: World
+    program: Program
+    rows: Array
+    ids: Array
+    """Of those who think in this tick."""
+    anyone: Context
+    thinker: Context
+
+    @property
+    def think_every(self) -> int: ...
+
+    def entity(self, id: int) -> Any: ...
+
+    def sense_all(self, call: Expr) -> Callable[[], Many] | None:
+        """A call's value for all thinkers, if it depends on nothing but the world."""
+
+    def give_all(
+        self, node: int, order: str, ids: Array, given: dict[str, Many], starting: Any
+    ) -> None: ...
+
+    def cut_off_all(self, node: NodeSpec, ids: Array, were_ticked: bool) -> None: ...
+
+    def emit_all(self, node: int, name: str, ids: Array, data: dict[str, Any]) -> None: ...
+
+    def slot_holders(self, node: NodeSpec) -> Array:
+        """For each thinker, whether it has been granted the node's slot."""
+
+    def want_slot_all(self, node: NodeSpec, ids: Array, limit: float, in_use: bool) -> None: ...

@@ -1,0 +1,182 @@
+"""Leaves over masks. A user's leaf runs once for each agent, unless it has an array form."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from py_trees.common import Status
+
+from bt_ai.crowd import operations
+from bt_ai.crowd.expressions import call_array_form
+from bt_ai.crowd.node import Node, Result, without
+from bt_ai.runtime.scalar import shared_value
+from bt_ai.runtime.trace import NOBODY
+from bt_ai.runtime.user_leaves import as_status, new_call
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import Many
+
+
+class Constant(Node):
+    def run(self, mask: Array) -> Result:
+        nobody, kind = self.crowd.walk.nobody, self.spec.type
+        return mask if kind == "idle" else nobody, mask if kind == "succeed" else nobody
+
+
+class Check(Node):
+    def compile(self) -> None:
+        assert self.spec.value is not None
+        self.test = self.compiler.test(self.spec.value)
+
+    def run(self, mask: Array) -> Result:
+        return self.crowd.walk.nobody, self.passing(self.test, mask)
+
+
+class Wait(Node):
+    has_value = True
+
+    def compile(self) -> None:
+        assert self.spec.value is not None
+        self.duration = self.compiler.number(self.spec.value)
+
+    def run(self, mask: Array) -> Result:
+        self.start_timer(mask & np.isnan(self.value), self.duration)
+        running = self.waiting(mask)
+        return running, without(mask, running)
+
+
+class Emit(Node):
+    def run(self, mask: Array) -> Result:
+        emitted, index = self.crowd.emitted, self.spec.index
+        emitted[index] = emitted[index] | mask if index in emitted else mask
+        return self.crowd.walk.nobody, mask
+
+
+class Set(Node):
+    def compile(self) -> None:
+        self.writes = [(key, self.compiler.stored(expr)) for key, expr in self.spec.arguments]
+
+    def run(self, mask: Array) -> Result:
+        crowd, members = self.crowd, mask.nonzero()[0]
+        values = {key: evaluate(members) for key, evaluate in self.writes}
+        if crowd.walk.errors:
+            sound = (~crowd.walk.failed.take(members)).nonzero()[0]
+            members, values = members[sound], {key: v.take(sound) for key, v in values.items()}
+        for key, many in values.items() if len(members) else ():
+            if not key.startswith("shared."):
+                crowd.boards.write(key, members, many)
+                continue
+            with crowd.failing_together(members, self.blame):
+                name = key.removeprefix("shared.")
+                shared_value(crowd.host.shared, name)
+                crowd.host.share(crowd.context(members[0]), name, many.item(0, crowd.host.entity))
+        return crowd.walk.nobody, mask
+
+
+class _Aimed(Node):
+    def compile(self) -> None:
+        self.arguments = self.compiler.arguments(self.code.leaf, self.spec.arguments)
+
+    def aimed(self, members: Array) -> tuple[Array, dict[str, Many]]:
+        """Those who are not aiming at nobody, and their arguments."""
+        given = self.arguments(members)
+        keep = ~self.crowd.walk.failed.take(members)
+        for name in self.code.aims:
+            has_target = self._has_target(given[name], len(members))
+            if not has_target.all():
+                self.note(members[without(keep, has_target)], Many("same", f"{NOBODY} {name}"))
+                keep &= has_target
+        return _kept(members, given, keep)
+
+    def _has_target(self, many: Many, count: int) -> Array:
+        found = operations.truth(self.crowd.host.world, many)
+        if found is not None:
+            return found
+        if many.form == "same":
+            return np.full(count, many.data is not None)
+        return np.array([each is not None for each in many.data])
+
+
+def _kept(members: Array, given: dict[str, Many], keep: Array) -> tuple[Array, dict[str, Many]]:
+    if keep.all():
+        return members, given
+    places = keep.nonzero()[0]
+    return members.take(places), {name: many.take(places) for name, many in given.items()}
+
+
+class Order(_Aimed):
+    def compile(self) -> None:
+        super().compile()
+        tests = (self.spec.fails, self.spec.succeeds)
+        self.fails, self.succeeds = (self.compiler.test(test) if test else None for test in tests)
+
+    def run(self, mask: Array) -> Result:
+        walk = self.crowd.walk
+        members, given = self.aimed(mask.nonzero()[0])
+        succeeded = walk.nobody
+        if self.fails is not None and len(members):
+            members, given = _kept(members, given, ~self.fails(members))
+        if self.succeeds is not None and len(members):
+            is_done = self.succeeds(members)
+            succeeded = walk.mask(members, is_done)
+            members, given = _kept(members, given, ~is_done)
+        if not len(members):
+            return walk.nobody, succeeded
+        starting = ~self.running.take(members) if self.code.leaf.injected else False
+        self.crowd.host.give_all(
+            self.spec.index, self.spec.key, walk.ids.take(members), given, starting
+        )
+        giving = walk.mask(members)
+        return (walk.nobody, succeeded | giving) if self.code.leaf.instant else (giving, succeeded)
+
+
+class ArrayAction(_Aimed):
+    def run(self, mask: Array) -> Result:
+        crowd, (members, given) = self.crowd, self.aimed(mask.nonzero()[0])
+        with crowd.failing_together(members, self.blame):
+            if len(members):
+                result = call_array_form(
+                    self.code.leaf, crowd.host.world, crowd.rows(members), given
+                )
+                return self._masks(members, np.asarray(result))
+        return crowd.walk.nobody, crowd.walk.nobody
+
+    def _masks(self, members: Array, results: Array) -> Result:
+        walk = self.crowd.walk
+        if results.dtype == bool:
+            return walk.nobody, walk.mask(members, np.full(len(members), results))
+        statuses = [as_status(result) for result in results.ravel().tolist()]
+        running, succeeded = (
+            walk.mask(members, np.full(len(members), [status is wanted for status in statuses]))
+            for wanted in (Status.RUNNING, Status.SUCCESS)
+        )
+        return running, succeeded
+
+
+class Action(Node):
+    def run(self, mask: Array) -> Result:
+        crowd, members = self.crowd, mask.nonzero()[0]
+        calls, listed = crowd.calls.setdefault(self.spec.path, {}), members.tolist()
+
+        def step(index: int) -> Any:
+            context = crowd.context(listed[index])
+            context.starting = not self.running[listed[index]]
+            if context.id not in calls:
+                calls[context.id] = new_call(self.code, context)
+            calls[context.id].code = self.code
+            return calls[context.id].step()
+
+        statuses = crowd.for_each(members, self.blame, step)
+        running, succeeded = (
+            crowd.walk.mask(members, np.array([status is wanted for status in statuses]))
+            for wanted in (Status.RUNNING, Status.SUCCESS)
+        )
+        return running, succeeded
+
+    def forget(self, mask: Array) -> None:
+        crowd, calls = self.crowd, self.crowd.calls.get(self.spec.path, {})
+        for member in mask.nonzero()[0].tolist():
+            call = calls.get(crowd.context(member).id)
+            with crowd.failing_together(np.array([member]), self.blame):
+                if call is not None:
+                    call.close()

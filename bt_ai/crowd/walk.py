@@ -1,0 +1,95 @@
+"""One tick's walk of a tree for a whole breed, and the record that explains any one agent."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from bt_ai.runtime.trace import FAILURE, INTERRUPTED, OUTCOMES, RUNNING, SUCCESS, Trace
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import Many
+
+
+class Walk:
+    """A mask has an item for each member of the breed, and is never changed once made."""
+
+    def __init__(self, tick: int, ids: Array, thinking: Array) -> None:
+        self.tick, self.ids, self.thinking = tick, ids, thinking
+        self.nobody = np.zeros(len(ids), bool)
+        self.failed = self.nobody
+        """Those whose tick an error has cut short."""
+        self.errors: dict[int, Any] = {}
+        self.steps: list[tuple[int, Array, Array | None, Array | None]] = []
+        """(node, ticked, running, succeeded), or (node, interrupted, None, None)."""
+        self.seen: list[tuple[int, Array, Many | tuple[Many, ...]]] = []
+        """(slot, members, what each of them saw)."""
+        self.own_seen: dict[int, dict[int, Any]] = {}
+        """By id: what was seen in Python code that ran for one agent."""
+        self._places: Array | None = None
+        self.all_think = bool(thinking.all())
+
+    def places(self, members: Array) -> Array:
+        """Members' indices among the thinkers."""
+        if self.all_think:
+            return members
+        if self._places is None:
+            self._places = self.thinking.cumsum() - 1
+        return self._places.take(members)
+
+    def mask(self, members: Array, holds: Array | None = None) -> Array:
+        if holds is not None and len(members) == len(self.ids):
+            return holds
+        mask = np.zeros(len(self.ids), bool)
+        mask[members] = True if holds is None else holds
+        return mask
+
+    def member(self, id: int) -> int | None:
+        """Its index, if it took part."""
+        member = int(self.ids.searchsorted(id))
+        is_member = member < len(self.ids) and self.ids[member] == id
+        return member if is_member and self.thinking[member] else None
+
+    def traces(self, ids: Array, entity: Callable[[int], Any]) -> dict[int, Trace]:
+        """By id, for those of them who took part."""
+        members = np.minimum(self.ids.searchsorted(ids), len(self.ids) - 1)
+        members = members[(self.ids[members] == ids) & self.thinking[members]]
+        steps: list[list[tuple[int, int]]] = [[] for _ in range(len(members))]
+        seen: list[dict[int, Any]] = [{} for _ in range(len(members))]
+        for node, ticked, running, succeeded in self.steps:
+            found = ticked.take(members).nonzero()[0]
+            outcomes = np.full(len(found), INTERRUPTED)
+            if running is not None and succeeded is not None and len(found):
+                outcomes = np.where(succeeded.take(members[found]), SUCCESS, FAILURE)
+                outcomes[running.take(members[found])] = RUNNING
+            pairs = [(node, outcome) for outcome in range(len(OUTCOMES))]
+            for index, outcome in zip(found.tolist(), outcomes.tolist(), strict=True):
+                steps[index].append(pairs[outcome])
+        for slot, askers, values in (each for each in self.seen if len(each[1])):
+            places = np.minimum(askers.searchsorted(members), len(askers) - 1)
+            found = (askers[places] == members).nonzero()[0]
+            parts = (values,) if isinstance(values, Many) else values
+            listed = [part.take(places[found]).items(len(found), entity) for part in parts]
+            items = listed[0] if isinstance(values, Many) else zip(*listed, strict=True)
+            for index, item in zip(found.tolist(), items, strict=True):
+                seen[index][slot] = item
+        return {
+            id: Trace(self.tick, steps[index], seen[index] | self.own_seen.get(id, {}))
+            for index, id in enumerate(self.ids[members].tolist())
+        }
+
+    def outcomes(self, index: int) -> dict[int, Array]:
+        masks = dict.fromkeys(range(len(OUTCOMES)), self.nobody)
+        for node, ticked, running, succeeded in self.steps:
+            if node != index:
+                continue
+            found = {INTERRUPTED: ticked}
+            if running is not None and succeeded is not None:
+                found = {
+                    RUNNING: running,
+                    SUCCESS: succeeded,
+                    FAILURE: ticked & ~(running | succeeded),
+                }
+            masks |= {outcome: masks[outcome] | (mask & ticked) for outcome, mask in found.items()}
+        return {outcome: self.ids[mask] for outcome, mask in masks.items()}
