@@ -4,15 +4,16 @@ uses: [steering, flocking]
 params:
   view_radius: 50
   view_angle: 270        # degrees: it is blind behind
-  personal_space: 16
-  separation: 1.5        # the weights of its urges
+  personal_space: 26
+  separation: 0.6        # the weights of its urges
   alignment: 4
-  cohesion: 1
+  cohesion: 0.4
   migration: 0.3
   fright: 2
   prioritised: false     # true: serve the urges from the top until the acceleration runs out
+  cruise: 0.8            # of its top speed
   look_ahead: 70
-  clearance: 12
+  clearance: 10
   wary_radius: 110
   panic_radius: 50
   year: 40               # seconds, of which it migrates for the last `season`
@@ -25,8 +26,11 @@ tree:
       while: distance(nearest(predator)) < panic_radius
       evade: nearest(predator)
     - name: avoid obstacle
-      while: obstacle_ahead(look_ahead, clearance / 2)
-      seek: silhouette_edge(obstacle_ahead(look_ahead, clearance / 2), clearance)
+      if: obstacle_ahead(look_ahead, clearance / 2)
+      while: obstacle_ahead(look_ahead, clearance * 2)
+      seek:
+        target: past_silhouette(obstacle_ahead(look_ahead, clearance * 2), clearance)
+        speed: cruise
     - name: flock
       parallel:
         - prioritise: prioritised
@@ -42,4 +46,4 @@ tree:
               while: time % year >= year - season
               seek: {target: "world_point(0.5, 0.5)", weight: migration}
             - name: roam
-              wander: {speed: 0.85}
+              wander: {speed: cruise, jitter: 15}

@@ -6,8 +6,9 @@ params:
   reach: 12
   stamina: 4      # seconds
   rest: 7
+  cruise: 0.5     # of its top speed
   look_ahead: 100
-  clearance: 16
+  clearance: 12
 blackboard: {tires_at: 0}
 body: {radius: 10, min_speed: 45, max_speed: 135, acceleration: 260, solid: false}
 look: {shape: hawk, colour: "#ffd75e"}
@@ -15,8 +16,11 @@ look: {shape: hawk, colour: "#ffd75e"}
 tree:
   selector:
     - name: avoid obstacle
-      while: obstacle_ahead(look_ahead, clearance / 2)
-      seek: silhouette_edge(obstacle_ahead(look_ahead, clearance / 2), clearance)
+      if: obstacle_ahead(look_ahead, clearance / 2)
+      while: obstacle_ahead(look_ahead, clearance * 2)
+      seek:
+        target: past_silhouette(obstacle_ahead(look_ahead, clearance * 2), clearance)
+        speed: cruise
     - name: strike
       if: time < tires_at and distance(nearest(boid)) < reach
       sequence:
@@ -29,4 +33,4 @@ tree:
       if: time >= tires_at + rest and distance(nearest(boid)) < sight
       set: {tires_at: time + stamina}
     - name: soar
-      wander: {speed: 0.45}
+      wander: {speed: cruise, jitter: 10}

@@ -9,6 +9,7 @@ from bt_ai.packs import (
     Entities,
     Kind,
     Numbers,
+    Pairs,
     Points,
     World,
     direction,
@@ -22,36 +23,43 @@ from .declaration import pack
 from .perception import least
 
 _PLACEMENT_TRIES = 20
+_AFTER_ALL_HITS = 1e9
+
+
+def _near(world: World, rows: Array, kind: str, gap: float) -> Pairs:
+    """At least those of a kind whose edges are within a gap of each row's edge."""
+    obstacles = world.rows(kind)
+    widest = world.radius[obstacles].max(initial=0) + world.radius[rows].max(initial=0)
+    return world.neighbours(rows, obstacles, gap + widest)
 
 
 @pack.sense
 def obstacle_ahead(
     world: World, rows: Array, within: float = 80, margin: float = 0, kind: Kind = "obstacle"
 ) -> Entities:
-    """The first obstacle that it would touch, or miss by less than `margin`, by going straight on.
+    """The obstacle that it would come within `margin` of in the next `within` units, or nobody.
 
-    It looks `within` units ahead. Nobody if the way is clear.
+    Of several, it is the first that it would hit, or else the first that it would pass.
     """
-    obstacles = world.rows(kind)
-    if not len(obstacles):
-        return np.zeros(len(rows), np.int64)
-    widest = world.radius[obstacles].max() + world.radius[rows].max() + margin
-    near = world.neighbours(rows, obstacles, within + widest)
+    near = _near(world, rows, kind, within + margin)
     own = rows[near.who]
     x, y = direction(world.heading[own]).T
     along, aside = near.dx * x + near.dy * y, near.dy * x - near.dx * y
     bodies = world.radius[near.other] + world.radius[own]
     half_chord_squared = (bodies + margin) ** 2 - aside**2
     entry = along - np.sqrt(np.maximum(half_chord_squared, 0))
-    hit = (half_chord_squared > 0) & (along > 0) & (entry <= within) | (near.distance < bodies)
-    return world.ids_of(least(len(rows), near.who[hit], near.other[hit], entry[hit]))
+    is_ahead = (half_chord_squared > 0) & (along > 0) & (entry <= within)
+    found = is_ahead | (near.distance < bodies + margin)
+    cost = np.where(is_ahead & (np.abs(aside) < bodies), entry, entry + _AFTER_ALL_HITS)
+    return world.ids_of(least(len(rows), near.who[found], near.other[found], cost[found]))
 
 
 @pack.sense
-def silhouette_edge(world: World, rows: Array, target: Entities, clearance: Numbers = 10) -> Points:
-    """Where to aim to pass an entity's nearer side with `clearance` between the two bodies.
+def past_silhouette(world: World, rows: Array, target: Entities, clearance: Numbers = 10) -> Points:
+    """A point `clearance` beyond the edge of an entity's silhouette that needs the smaller turn.
 
-    From closer than that it leads outwards as well. Nowhere for nobody.
+    It is straight ahead if that already passes wider, and leads outwards from within the clearance.
+    Nowhere for nobody.
     """
     offset = world.offset(rows, world.positions_of(target))
     radius = world.radius[world.rows_of(target)] + world.radius[rows] + clearance
@@ -59,19 +67,17 @@ def silhouette_edge(world: World, rows: Array, target: Entities, clearance: Numb
     tangent = np.degrees(np.arcsin(np.minimum(radius / away, 1)))
     outwards = 90 * np.maximum(1 - away / radius, 0)
     centre = heading_of(offset)
-    side = np.where(turn(centre, world.heading[rows]) >= 0, 1, -1)
+    course = turn(centre, world.heading[rows])
+    aim = centre + np.where(course >= 0, 1, -1) * np.maximum(tangent + outwards, np.abs(course))
     reach = np.sqrt(np.maximum(away**2 - radius**2, radius**2 / 4))
-    return world.position[rows] + direction(centre + side * (tangent + outwards)) * reach[:, None]
+    return world.position[rows] + direction(aim) * reach[:, None]
 
 
 def _touching(world: World, rows: Array, margin: float) -> Array:
     """Whether each row is within a margin of an obstacle."""
-    obstacles, touching = world.rows("obstacle"), np.zeros(len(rows), bool)
-    if len(rows) and len(obstacles):
-        widest = world.radius[obstacles].max() + world.radius[rows].max() + margin
-        near = world.neighbours(rows, obstacles, widest)
-        bodies = world.radius[near.other] + world.radius[rows[near.who]]
-        touching[near.who[near.distance <= bodies + margin]] = True
+    near, touching = _near(world, rows, "obstacle", margin), np.zeros(len(rows), bool)
+    bodies = world.radius[near.other] + world.radius[rows[near.who]]
+    touching[near.who[near.distance <= bodies + margin]] = True
     return touching
 
 

@@ -4,10 +4,38 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Kind, Numbers, World
+from bt_ai.packs import Array, Entities, Kind, NeighbourSums, Numbers, Pairs, World, direction
 
 from .declaration import pack
-from .sums import pairs_in_view, sums_in_view
+
+
+def kind_or_own(world: World, rows: Array, kind: str) -> str:
+    """A kernel's rows are all of one breed."""
+    return kind or world.templates[world["breed"][rows[0]]].kind
+
+
+def sums_in_view(
+    world: World, rows: Array, kind: str, within: float, view: float, gap: float | None = None
+) -> NeighbourSums:
+    """One search a tick serves all the urges. Without a `gap`, one made with any gap will do."""
+    kind = kind_or_own(world, rows, kind)
+    key = ("flock", kind, within, view, rows.tobytes())
+    known: dict[float, NeighbourSums] = world.cached(key, dict)
+    gap = next(iter(known), 0.0) if gap is None else gap
+    if gap not in known:
+        known[gap] = world.neighbour_sums(rows, kind, within, view, gap)
+    return known[gap]
+
+
+def pairs_in_view(
+    world: World, rows: Array, among: str | Array, within: float, view: float
+) -> Pairs:
+    near = world.neighbours(rows, among, within)
+    if view >= 360:
+        return near
+    x, y = direction(world.heading[rows]).T
+    forward = near.dx * x.take(near.who) + near.dy * y.take(near.who)
+    return near.where(forward >= np.cos(np.radians(view / 2)) * near.distance)
 
 
 @pack.sense

@@ -11,7 +11,7 @@ from bt_ai.packs import Array, Entities, Kind, Numbers, World, direction, length
 
 from .budget import request
 from .declaration import pack
-from .sums import kind_or_own, sums_in_view
+from .perception import kind_or_own, sums_in_view
 
 _GOLDEN_ANGLE = 137.50776405
 _MOST_URGENT = 10
@@ -32,15 +32,6 @@ def _full_speed(world: World, rows: Array, way: Array) -> tuple[Array, Array]:
     return _scaled(way, world["max_speed"][rows] / np.maximum(size, 1e-12)), size
 
 
-def _parted(world: World, rows: Array, push: Array, coincident: Array) -> Array:
-    """Those on one spot each take a way of their own, a golden angle from the previous id's."""
-    stuck = np.flatnonzero(coincident)
-    if len(stuck):
-        push = push.copy()
-        push[stuck] += direction(world.id[rows[stuck]] * _GOLDEN_ANGLE) * _MOST_URGENT
-    return push
-
-
 @pack.order()
 def separate(
     world: World,
@@ -53,14 +44,14 @@ def separate(
 ) -> None:
     """Head away from the flockmates in view that are nearer than `gap`. Keeps running.
 
-    One at the full gap counts for `weight`, one at half of it for twice that, and so on up to ten
-    times. Flockmates are its own kind unless told, in range, and inside `view` degrees.
+    One counts for nothing at the full gap, for `weight` at half of it, and for up to ten times that
+    further in. Flockmates are its own kind unless told, in range, and inside `view` degrees.
     """
     seen = sums_in_view(world, rows, kind, within, view, gap)
-    push = _parted(world, rows, seen.separation, seen.coincident)
-    velocity, size = _full_speed(world, rows, push)
+    velocity, size = _full_speed(world, rows, seen.separation)
     _show(world, "separation_urge", rows, velocity)
-    request(world, rows, velocity, weight * np.minimum(size * min(gap, within), _MOST_URGENT))
+    urgency = np.clip(size * min(gap, within) - 1, 0, _MOST_URGENT)
+    request(world, rows, velocity, weight * urgency)
 
 
 @pack.order()
@@ -121,7 +112,8 @@ def feel_fields(
     clear = np.maximum(near.distance - world.radius[near.other], reach / (_MOST_URGENT + 1))
     share = -np.maximum(reach / clear - 1, 0) / np.maximum(near.distance, 1e-12)
     push = near.sum_vectors(near.dx * share, near.dy * share)
-    velocity, size = _full_speed(
-        world, rows, _parted(world, rows, push, near.sum(near.distance == 0))
-    )
+    if (stuck := np.flatnonzero(near.sum(near.distance == 0))).size:
+        # Successive ids lie a golden angle apart, so that those on one spot do part.
+        push[stuck] += direction(world.id[rows[stuck]] * _GOLDEN_ANGLE) * _MOST_URGENT
+    velocity, size = _full_speed(world, rows, push)
     request(world, rows, velocity, weight * np.minimum(size, _MOST_URGENT))
