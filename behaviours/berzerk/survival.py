@@ -1,0 +1,92 @@
+"""What a robot lacks and a player needs: routes through the maze, and foresight."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bt_ai.packs import Array, Numbers, Points, World, cast, closest, dot, length, unit
+
+from .declaration import pack
+from .maze import CELLS, COLUMNS, DOOR_CELLS, STEPS, Grid, inside
+from .walking import axis_speed, step_along
+
+_WAYS = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)], float)
+_THREATS = ("robot", "otto", "robot_shot")
+_LANE_MARGIN = 7
+# Gaps are measured from a moment ahead, so that the way out of a tight spot counts as better.
+_MOMENT = 0.12
+
+
+@pack.sense
+def nearest_door(world: World, rows: Array) -> Points:
+    """A point just outside the open door that is the fewest cells away."""
+    grid = Grid.of(world)
+    sides = np.delete(np.arange(4), world.state["entrance"])
+    moves = world.state["moves"][grid.cell_at(world.position[rows])[:, None], DOOR_CELLS[sides]]
+    return grid.doorway(sides[moves.argmin(axis=1)], inset=-_LANE_MARGIN)
+
+
+@pack.sense
+def route_step(world: World, rows: Array, target: Points) -> Points:
+    """The next step of a shortest route to a target, clear of walls. (0, 0) if there is none."""
+    grid, position, moves = Grid.of(world), world.position[rows], world.state["moves"]
+    here, goal = grid.cell_at(position), grid.cell_at(target)
+    beside = (here[:, None] + STEPS @ (1, COLUMNS)) % len(CELLS)
+    left = np.where(world.state["walled"][here], np.inf, moves[beside, goal[:, None]])
+    onward = STEPS[left.argmin(axis=1)]
+    is_outside = ~inside(grid.measure(target))
+    outward = np.sign(np.floor(grid.measure(target)) - CELLS[goal])
+    onward = np.where((here == goal)[:, None], outward, onward)
+    # Make for the middle of the opening, and go on only when clear of both its ends.
+    aside = (grid.centre(here) - position) * (onward == 0)
+    lane = np.maximum(grid.cell / 2 - world.radius[rows, None] - _LANE_MARGIN, 1)
+    step = step_along(world, rows, aside) + onward * (np.abs(aside) < lane).all(axis=1)[:, None]
+    direct = step_along(world, rows, target - position)
+    step = np.where(((here == goal) & ~is_outside)[:, None], direct, step)
+    has_route = np.isfinite(moves[here, goal]) & ~np.isnan(target[:, 0])
+    return np.where(has_route[:, None], step, 0)
+
+
+def _threats(world: World) -> tuple[Array, Array]:
+    """Their rows, and the seconds until each meets a wall and is no more."""
+    rows = np.concatenate([world.rows(kind) for kind in _THREATS])
+    lasts = cast(world.walls, world.position[rows], world.velocity[rows])[0]
+    lasts[np.isin(rows, world.rows("otto"))] = np.inf
+    return rows, lasts
+
+
+def _gaps(world: World, rows: Array, ways: Array, seconds: Array) -> Array:
+    """`ways` has shape (n, k, 2): some steps for each row. Returns a gap for each of them."""
+    velocity = ways * axis_speed(world, rows)[:, None, None]
+    soon = (world.position[rows, None] + velocity * _MOMENT).reshape(-1, 2)
+    to_wall = length(closest(world.walls, soon)[0] - soon).reshape(ways.shape[:2])
+    threats, lasts = world.cached("threats", lambda: _threats(world))
+    offset = world.position[threats] - world.position[rows, None, None]
+    closing = velocity[:, :, None] - world.velocity[threats]
+    when = dot(offset, closing) / np.maximum(dot(closing, closing), 1e-9)
+    when = np.minimum(np.maximum(when, _MOMENT), np.minimum(seconds[:, None, None], lasts))
+    to_threat = length(offset - closing * when[..., None]) - world.radius[threats]
+    is_other = (threats != rows[:, None]) & (world["owner"][threats] != world.id[rows, None])
+    nearest = to_threat.min(axis=2, initial=np.inf, where=is_other[:, None])
+    gaps: Array = np.fmin(to_wall, nearest) - world.radius[rows, None]
+    return gaps
+
+
+@pack.sense
+def gap_if(world: World, rows: Array, way: Points, seconds: Numbers = 1) -> Numbers:
+    """How near a robot, its shot, Otto or a wall would come, if it kept to a step for a time.
+
+    Below 0 they touch. Walls count only for the next moment, as it can stop short of them.
+    """
+    return _gaps(world, rows, np.sign(np.nan_to_num(way))[:, None], seconds)[:, 0]
+
+
+@pack.sense
+def safe_step(
+    world: World, rows: Array, way: Points, margin: Numbers = 3, seconds: Numbers = 1
+) -> Points:
+    """The step most like `way` whose `gap_if` is at least `margin`; or else the least unsafe."""
+    gaps = _gaps(world, rows, np.broadcast_to(_WAYS, (len(rows), *_WAYS.shape)), seconds)
+    is_safe = gaps >= margin[:, None]
+    likeness = np.where(is_safe, dot(np.nan_to_num(way)[:, None], unit(_WAYS)), -np.inf)
+    return _WAYS[np.where(is_safe.any(axis=1), likeness.argmax(axis=1), gaps.argmax(axis=1))]
