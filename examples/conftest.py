@@ -1,0 +1,6 @@
+"""In an example's own folder pytest finds its modules; from the top of the project it is told."""
+
+import sys
+from pathlib import Path
+
+sys.path.append(str(Path(__file__).with_name("stealth")))

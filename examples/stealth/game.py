@@ -1,0 +1,58 @@
+"""The rules of the game, with no window, so that tests can play it."""
+
+from pathlib import Path
+
+import bt_ai
+import pygame
+
+import level
+from sprites import Guard, Thief
+
+GUARD_FILE = Path(__file__).with_name("guard.yaml")
+ROUTES = ("abcd", "efgh", "ji")
+
+
+class Game:
+    def __init__(self, guard_file=GUARD_FILE):
+        self.tree = bt_ai.load(guard_file)
+        self.thief = Thief()
+        self.guards = [Guard(posts, self.thief) for posts in ROUTES]
+        self.people = pygame.sprite.Group(self.thief, *self.guards)
+        self.shared = {}
+        self.brains = [
+            self.tree.brain(guard, seed=number, shared=self.shared)
+            for number, guard in enumerate(self.guards)
+        ]
+        self.has_jewel = False
+        self.ending = None
+
+    def update(self, dt, direction=(0, 0), running=False):
+        self.tree.refresh()
+        if self.ending:
+            return
+        self.thief.move(direction, running, dt)
+        for brain in self.brains:
+            brain.tick(dt)
+        distance_to = self.thief.position.distance_to
+        self.has_jewel |= distance_to(level.find("$")) < 24
+        if any(distance_to(guard.position) < 22 for guard in self.guards):
+            self.ending = "Caught!"
+        elif self.has_jewel and distance_to(level.find("@")) < 24:
+            self.ending = "You got away!"
+
+    def save(self):
+        """Plain data, ready for JSON."""
+        return {
+            "has_jewel": self.has_jewel,
+            "ending": self.ending,
+            "people": [[*person.position, person.heading] for person in self.people],
+            "brains": [brain.snapshot() for brain in self.brains],
+        }
+
+    def load(self, saved):
+        for brain, snapshot in zip(self.brains, saved["brains"], strict=True):
+            brain.restore(snapshot, strict=False)  # guard.yaml may have been edited since
+        for person, (x, y, heading) in zip(self.people, saved["people"], strict=True):
+            person.position.update(x, y)
+            person.heading = heading
+        self.has_jewel, self.ending = saved["has_jewel"], saved["ending"]

@@ -1,0 +1,72 @@
+"""Steal the jewel and get back to the door. Run with: python play.py"""
+
+import json
+from pathlib import Path
+
+import bt_ai
+import pygame
+
+import level
+from game import Game
+
+SAVED = Path("stealth-save.json")
+HELP = "Arrows: sneak    Shift: run (noisy)    F5: save    F9: load    R: restart"
+MOODS = {"chase": "#ff5050", "investigate": "#ffb030", "answer the alarm": "#ff8040"}
+
+
+def draw(screen, font, game):
+    screen.fill("#301820" if game.shared["alarm"] else "#141824")
+    light = pygame.Surface(level.SIZE, pygame.SRCALPHA)
+    for brain in game.brains:
+        guard, reach = brain.agent, pygame.Vector2(brain.params["view_range"], 0)
+        angles = (guard.heading + guard.FIELD_OF_VIEW * step / 30 for step in range(-15, 16))
+        rim = [level.sight(guard.position, guard.position + reach.rotate(a)) for a in angles]
+        colour = MOODS.get(brain.branch, "#b0c8ff") + "50"
+        pygame.draw.polygon(light, colour, [guard.position, *rim])
+    screen.blit(light)
+    for wall in level.WALLS:
+        screen.fill("#3c4660", wall)
+    pygame.draw.circle(screen, "#5ee0a0", level.find("@"), 18, width=2)
+    game.people.draw(screen)
+    jewel = game.thief.position if game.has_jewel else level.find("$")
+    pygame.draw.circle(screen, "#ffd740", jewel, 7)
+    for brain in game.brains:
+        label = font.render(brain.branch or "", True, "white")
+        screen.blit(label, label.get_rect(midbottom=brain.agent.rect.midtop))
+    news = game.ending or ("Back to the door!" if game.has_jewel else "Steal the jewel.")
+    screen.blit(font.render(f"{news}        {HELP}", True, "white"), (level.TILE, 13))
+
+
+def main():
+    pygame.init()
+    screen = pygame.display.set_mode(level.SIZE)
+    font, clock, game = pygame.Font(size=22), pygame.Clock(), Game()
+    start = game.save()
+    link = bt_ai.serve(
+        game.brains,
+        size=level.SIZE,
+        walls=level.WALLS,
+        others=[game.thief],
+        while_paused=pygame.event.pump,
+    )
+    print(f"To debug the guards: bt-ai debug --attach {link.port}", flush=True)
+    while not pygame.event.peek(pygame.QUIT):
+        for event in pygame.event.get(exclude=pygame.QUIT):
+            key = event.key if event.type == pygame.KEYDOWN else None
+            if key == pygame.K_F5:
+                SAVED.write_text(json.dumps(game.save()), encoding="utf-8")
+            elif key == pygame.K_F9 and SAVED.exists():
+                game.load(json.loads(SAVED.read_text(encoding="utf-8")))
+            elif key == pygame.K_r:
+                game.load(start)
+        held = pygame.key.get_pressed()
+        across = held[pygame.K_RIGHT] - held[pygame.K_LEFT]
+        down = held[pygame.K_DOWN] - held[pygame.K_UP]
+        dt = min(clock.tick(60) / 1000, 0.05)  # a pause must not become one long step
+        game.update(dt, (across, down), held[pygame.K_LSHIFT] or held[pygame.K_RSHIFT])
+        draw(screen, font, game)
+        pygame.display.flip()
+
+
+if __name__ == "__main__":
+    main()
