@@ -4,8 +4,19 @@ from bt_ai.declarations.columns import DOWN, FIRE, LEFT, RIGHT, UP, Column
 from bt_ai.declarations.looks import Overlay
 from bt_ai.declarations.pack import Pack
 from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points
+from bt_ai.errors import UsageError
 from bt_ai.world.contacts import contacts, launch
-from bt_ai.world.geometry import Array, direction, dot, heading_of, length, turn, unit, vectors
+from bt_ai.world.geometry import (
+    Array,
+    direction,
+    dot,
+    heading_of,
+    length,
+    scaled,
+    turn,
+    unit,
+    vectors,
+)
 from bt_ai.world.motion import steer
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.sums import NeighbourSums
@@ -29,6 +40,7 @@ __all__ = [
     "Pack",
     "Pairs",
     "Points",
+    "UsageError",
     "World",
     "cast",
     "closest",
@@ -38,6 +50,7 @@ __all__ = [
     "heading_of",
     "launch",
     "length",
+    "scaled",
     "steer",
     "turn",
     "unit",

@@ -114,7 +114,7 @@ def show(value: Any, depth: int = 0) -> str:
         items = ["..."] if depth > 2 else [show(item, depth + 1) for item in value[:8]]
         text = ", ".join(items) + (", ..." if len(value) > 8 else "")
         return f"[{text}]" if isinstance(value, list) else f"({text})"
-    has_own_text = type(value).__repr__ is not object.__repr__
+    has_own_text = any("__repr__" in vars(base) for base in type(value).__mro__[:-1])
     text = repr(value) if has_own_text else f"<{type(value).__name__}>"
     return text if len(text) <= 80 else text[:77] + "..."
 

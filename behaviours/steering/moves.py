@@ -16,15 +16,20 @@ from bt_ai.packs import (
     direction,
     heading_of,
     length,
+    scaled,
     steer,
-    unit,
 )
 
 from .declaration import pack
 
 
 def _go(world: World, rows: Array, offset: Array, speed: Any, weight: Any) -> None:
-    steer(world, rows, unit(offset) * (speed * world["max_speed"][rows])[:, None], weight)
+    steer(
+        world,
+        rows,
+        scaled(offset, speed * world["max_speed"][rows] / np.maximum(length(offset), 1e-9)),
+        weight,
+    )
 
 
 def _away(world: World, rows: Array, offset: Array) -> Array:
@@ -40,7 +45,7 @@ def _ahead_of(world: World, rows: Array, target: Array, look_ahead: Array) -> Ar
     """From each row to where its target will be by the time that it could get there."""
     offset = world.offset(rows, world.positions_of(target))
     time = np.minimum(length(offset) / np.maximum(world["max_speed"][rows], 1e-9), look_ahead)
-    future: Array = offset + world.velocity[world.rows_of(target)] * time[:, None]
+    future: Array = offset + scaled(world.velocity.take(world.rows_of(target), axis=0), time)
     return future
 
 
@@ -51,7 +56,7 @@ def _approach(world: World, rows: Array, offset: Array, speed: Any, weight: Any)
     can_turn = 0.45 * gap * np.radians(world["turn_rate"][rows])
     safe = np.minimum(np.minimum(can_stop, can_turn), gap * world.rate / 2)
     wanted = np.minimum(speed * world["max_speed"][rows], safe)
-    steer(world, rows, offset * (wanted / gap)[:, None], weight)
+    steer(world, rows, scaled(offset, wanted / gap), weight)
 
 
 @pack.order()

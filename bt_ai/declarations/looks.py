@@ -42,7 +42,8 @@ class Overlay:
     - `vector`: a point column; an arrow from the entity, `scale` times as long.
     - `ray`: a number column; a line that long, straight ahead.
     - `ring`: a param or a number column; a circle of that radius, or a sector `arc` degrees wide.
-    - `segments`: a key of `world.state` holding rows of x1, y1, x2, y2.
+    - `segments`: a key of `world.state` holding rows of x1, y1, x2, y2. With an entity's id before
+      those four, each is drawn only for that entity.
     - `field`: a key of `world.state` holding a grid [y, x] over the world, at full colour when
       a cell reaches `scale`.
     """

@@ -105,11 +105,9 @@ class Run:
                 resting[rows] = (world.id[rows] + world.tick) % every != 0
                 rows = rows[~resting[rows]]
             errors += group.think(rows)
-        renewed = ~resting if resting.any() else slice(None)
+        renewed = (~resting).nonzero()[0] if resting.any() else None
         for column in self._passing:
-            world[column.name][renewed if column.lasts == "thought" else slice(None)] = (
-                column.default
-            )
+            world.table.reset(column.name, renewed if column.lasts == "thought" else None)
         wishes: dict[str, list[Any]] = {column.name: [] for column in self._slots}
         for group in busy:
             errors += group.carry_out(wishes)

@@ -6,7 +6,9 @@ two agree to the bit whatever the number of threads.
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numba
@@ -14,14 +16,30 @@ import numpy as np
 
 from bt_ai.world.geometry import Array
 
-_kernel: Callable[[Callable[..., None]], Callable[..., None]] = numba.njit(
-    cache=True, parallel=True, error_model="numpy"
-)
-_each: Any = numba.prange
+Kernel = Callable[..., None]
+ROWS_PER_THREAD = 8_000
+
+_kernel: Callable[[Kernel], Kernel] = numba.njit(cache=True, nogil=True, error_model="numpy")
+
+
+def over_rows(kernel: Kernel, count: int, *args: Any) -> None:
+    """Plain threads, since numba's own pool spins on a busy machine and does not survive a fork."""
+    threads = min(os.cpu_count() or 1, count // ROWS_PER_THREAD)
+    if threads < 2:
+        kernel(0, count, *args)
+        return
+    cuts = [count * part // threads for part in range(threads + 1)]
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = [pool.submit(kernel, *cuts[n : n + 2], *args) for n in range(1, threads)]
+        kernel(*cuts[:2], *args)
+        for other in others:
+            other.result()
 
 
 @_kernel
 def neighbour_sums(
+    start: int,
+    end: int,
     x: Array,
     y: Array,
     targets: Array,
@@ -39,26 +57,30 @@ def neighbour_sums(
     on_top: float,
     sums: Array,
 ) -> None:
-    for n in _each(len(askers)):
-        asker = askers[n]
-        ahead_x, ahead_y = ahead[asker, 0], ahead[asker, 1]
-        count = sum_x = sum_y = speed_x = speed_y = away_x = away_y = stuck = 0.0
+    # Masks stand in for branches throughout: which candidates are in range cannot be predicted.
+    near = np.empty(len(x) + 1, np.uint64)
+    for n in range(start, end):
+        asker, here_x, here_y, kept = askers[n], own_x[n], own_y[n], np.uint64(0)
         for run in range(3):
-            for found in range(first[n, run], last[n, run]):
-                dx, dy = x[found] - own_x[n], y[found] - own_y[n]
-                squared = dx * dx + dy * dy
-                other = targets[found]
-                if squared > radius * radius or other == own_rows[n]:
-                    continue
-                if cosine > -1 and dx * ahead_x + dy * ahead_y < cosine * np.sqrt(squared):
-                    continue
-                count, sum_x, sum_y = count + 1, sum_x + dx, sum_y + dy
-                speed_x, speed_y = speed_x + velocity[other, 0], speed_y + velocity[other, 1]
-                if squared < close * close:
-                    share = 0.0 if squared < on_top else -1 / squared
-                    away_x, away_y = away_x + dx * share, away_y + dy * share
-                    stuck += squared < on_top
-        for line, value in enumerate(
-            (count, sum_x, sum_y, speed_x, speed_y, away_x, away_y, stuck)
-        ):
-            sums[line, asker] = value
+            for found in range(np.uint64(first[n, run]), np.uint64(last[n, run])):
+                dx, dy = x[found] - here_x, y[found] - here_y
+                near[kept] = found
+                kept += np.uint64(dx * dx + dy * dy <= radius * radius)
+        ahead_x, ahead_y, own_row = ahead[asker, 0], ahead[asker, 1], own_rows[n]
+        count = sum_x = sum_y = speed_x = speed_y = away_x = away_y = stuck = 0.0
+        for place in range(kept):
+            found = near[place]
+            dx, dy, other = x[found] - here_x, y[found] - here_y, np.uint64(targets[found])
+            squared = dx * dx + dy * dy
+            in_view = dx * ahead_x + dy * ahead_y >= cosine * np.sqrt(squared)
+            seen = 1.0 * (in_view & (targets[found] != own_row))
+            count, sum_x, sum_y = count + seen, sum_x + dx * seen, sum_y + dy * seen
+            speed_x += velocity[other, 0] * seen
+            speed_y += velocity[other, 1] * seen
+            is_close = seen * (squared < close * close)
+            share = is_close * (squared >= on_top) * (-1 / max(squared, on_top))
+            away_x, away_y = away_x + dx * share, away_y + dy * share
+            stuck += is_close * (squared < on_top)
+        sums[0, asker], sums[1, asker], sums[2, asker] = count, sum_x, sum_y
+        sums[3, asker], sums[4, asker] = speed_x, speed_y
+        sums[5, asker], sums[6, asker], sums[7, asker] = away_x, away_y, stuck

@@ -8,6 +8,7 @@ import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 TINY = 1e-12
+DEGREE = np.pi / 180
 
 
 def vectors(x: Any, y: Any) -> Array:
@@ -24,7 +25,14 @@ def length(vector: Array) -> Array:
 
 def unit(vector: Array) -> Array:
     """Of length 1, or 0 where there is no direction."""
-    result: Array = vector / np.maximum(length(vector), TINY)[..., None]
+    return scaled(vector, 1 / np.maximum(length(vector), TINY))
+
+
+def scaled(vector: Array, factor: Any) -> Array:
+    """Each vector times its factor, far quicker than broadcasting over an axis of two."""
+    result = np.empty(vector.shape)
+    np.multiply(vector[..., 0], factor, out=result[..., 0])
+    np.multiply(vector[..., 1], factor, out=result[..., 1])
     return result
 
 
@@ -34,12 +42,12 @@ def dot(a: Array, b: Array) -> Array:
 
 
 def direction(heading: Any) -> Array:
-    radians = np.radians(heading)
+    radians = np.multiply(heading, DEGREE)
     return vectors(np.cos(radians), np.sin(radians))
 
 
 def heading_of(vector: Array) -> Array:
-    result: Array = np.degrees(np.arctan2(vector[..., 1], vector[..., 0]))
+    result: Array = np.arctan2(vector[..., 1], vector[..., 0]) * (1 / DEGREE)
     return result
 
 

@@ -70,12 +70,15 @@ def as_array(world: World, kind: str, many: Many, count: int) -> Array:
     form, data = many
     if form == "same":
         if kind in ("number", "flag"):
-            return np.full(count, data, float if kind == "number" else bool)
+            filled = np.empty(count, float if kind == "number" else bool)
+            filled.fill(data)
+            return filled
         return as_array(world, kind, objects([data]), 1).repeat(count, axis=0)
     if kind == "entity":
         if form == "object":
             data = np.array([0 if each is None else each.id for each in data], np.int64)
-        return np.where(world.rows_of(data) >= 0, data, 0)
+        alive: Array = data * (world.rows_of(data) >= 0)
+        return alive
     if kind != "point":
         converted: Array = data.astype(float if kind == "number" else bool, copy=False)
         return converted

@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from bt_ai.world import walls
-from bt_ai.world.geometry import TINY, Array, dot, length, turn, unit
+from bt_ai.world.geometry import DEGREE, TINY, Array, dot, length, scaled, turn, unit
 from bt_ai.world.world import World
 
-_DEGREE = np.pi / 180
+_CACHED_ROWS = 8192
 
 
 def steer(world: World, rows: Array, velocity: Array, weight: Any = 1.0) -> None:
     """Ask for a velocity. All that one entity asks for in a tick are averaged by weight."""
-    weight = np.maximum(weight, 0)
-    _complex(world["steer"])[rows] += _complex(np.ascontiguousarray(velocity, float)) * weight
-    world["steer_weight"][rows] += weight
+    weight = np.fmax(weight, 0)
+    np.add.at(_complex(world["steer"]), rows, _complex(scaled(np.asarray(velocity), weight)))
+    np.add.at(world["steer_weight"], rows, weight)
 
 
 def _complex(pairs: Array) -> Array:
@@ -25,24 +26,17 @@ def _complex(pairs: Array) -> Array:
     return pairs.view(np.complex128)[:, 0]
 
 
-def _chosen(mask: Array) -> Any:
-    count = np.count_nonzero(mask)
-    return None if not count else slice(None) if count == len(mask) else np.flatnonzero(mask)
-
-
 def move(world: World) -> None:
     present, is_vehicle = world["present"], world["turn_rate"] < np.inf
-    driven = (world["steer_weight"] > 0) | ~world["coasts"] | ~np.isnan(world["face"])
-    driven &= present
-    for mask, drive in (
-        (driven & is_vehicle, _drive_vehicles),
-        (driven & ~is_vehicle, _drive_free),
-    ):
-        if (rows := _chosen(mask)) is not None:
-            drive(world, rows)
+    is_moving = _complex(world.velocity) != 0
+    brakes = ~world["coasts"] & (is_moving | (world["min_speed"] > 0))
+    driven = ((world["steer_weight"] > 0) | brakes | ~np.isnan(world["face"])) & present
+    for mask, drive in ((driven & is_vehicle, _drive_vehicles), (driven > is_vehicle, _drive_free)):
+        if count := np.count_nonzero(mask):
+            _drive_some(world, mask, count, drive)
     step = world.velocity * world.dt
-    step[~present] = 0
-    if len(world.walls):
+    step[(~present).nonzero()[0]] = 0
+    if len(world.walls) and world["solid"].any():
         _step_among_walls(world, step)
     else:
         world.position[...] += step
@@ -51,12 +45,25 @@ def move(world: World) -> None:
     keep_inside(world)
 
 
+def _drive_some(world: World, mask: Array, count: int, drive: Callable[[World, Any], None]) -> None:
+    if 4 * count < 3 * len(mask):
+        drive(world, mask.nonzero()[0])
+        return
+    # Quicker than picking out nearly all: drive everyone, and put the few others back.
+    others = (~mask).nonzero()[0]
+    kept = world.velocity[others], world.heading[others]
+    for start in range(0, len(mask), _CACHED_ROWS):
+        drive(world, slice(start, start + _CACHED_ROWS))
+    world.velocity[others], world.heading[others] = kept
+
+
 def _wish(world: World, rows: Any) -> tuple[Array, Array, Array]:
     """The velocity that each has, the one that it wants, and how much it can change in a tick."""
     velocity, weight = _complex(world.velocity)[rows], world["steer_weight"][rows]
     asked = _complex(world["steer"])[rows] * (1 / np.maximum(weight, TINY))
-    wish = np.where(world["coasts"][rows] & (weight <= 0), velocity, asked)
-    return velocity, wish, world["acceleration"][rows] * world.dt / world["mass"][rows]
+    coasting = (world["coasts"][rows] & (weight <= 0)).nonzero()[0]
+    asked[coasting] = velocity[coasting]
+    return velocity, asked, world["acceleration"][rows] * world.dt / world["mass"][rows]
 
 
 def _limited(world: World, rows: Any, speed: Array) -> Array:
@@ -70,14 +77,14 @@ def _drive_vehicles(world: World, rows: Any) -> None:
     """Orient and move: turn towards the wish, and go forward whichever way the nose points."""
     velocity, wish, change = _wish(world, rows)
     heading, face, wanted = world.heading[rows], world["face"][rows], np.abs(wish)
-    aim = np.where(wanted > TINY, np.arctan2(wish.imag, wish.real) / _DEGREE, heading)
+    aim = np.where(wanted > TINY, np.arctan2(wish.imag, wish.real) / DEGREE, heading)
     most = world["turn_rate"][rows] * world.dt
     turned = turn(heading, np.where(np.isnan(face), aim, face))
     heading = (heading + np.minimum(np.maximum(turned, -most), most)) % 360
     speed = np.abs(velocity)
     speed = _limited(world, rows, speed + np.minimum(np.maximum(wanted - speed, -change), change))
     world.heading[rows] = heading
-    _complex(world.velocity)[rows] = speed * np.exp(1j * _DEGREE * heading)
+    _complex(world.velocity)[rows] = speed * np.exp(1j * DEGREE * heading)
 
 
 def _drive_free(world: World, rows: Any) -> None:
@@ -86,11 +93,11 @@ def _drive_free(world: World, rows: Any) -> None:
     velocity = velocity + gap * np.minimum(change / np.maximum(np.abs(gap), TINY), 1)
     speed = np.abs(velocity)
     limited, is_moving = _limited(world, rows, speed), speed > 1e-9
-    travel = np.arctan2(velocity.imag, velocity.real) / _DEGREE
+    travel = np.arctan2(velocity.imag, velocity.real) / DEGREE
     heading = np.where(is_moving, travel + 360 * (travel < 0), world.heading[rows])
     velocity *= limited / np.maximum(speed, TINY)
     stalled = np.flatnonzero(~is_moving & (limited > speed))
-    velocity[stalled] = limited[stalled] * np.exp(1j * _DEGREE * heading[stalled])
+    velocity[stalled] = limited[stalled] * np.exp(1j * DEGREE * heading[stalled])
     face = world["face"][rows]
     world.heading[rows] = np.where(np.isnan(face), heading, face)
     _complex(world.velocity)[rows] = velocity
@@ -126,10 +133,13 @@ def _push(world: World, rows: Array, normal: Array, depth: Array) -> None:
 
 
 def keep_inside(world: World) -> None:
-    position = world.position
-    for axis, size in enumerate(world.size if world.edges != "open" else ()):
-        along = position[:, axis]
-        out = np.flatnonzero((along < 0) | (along >= size))
+    if world.edges == "open":
+        return
+    outside = (
+        ((world.position < 0) | (world.position >= world.sizes(len(world)))).ravel().nonzero()[0]
+    )
+    for axis, size in enumerate(world.size if len(outside) else ()):
+        along, out = world.position[:, axis], outside[outside % 2 == axis] // 2
         if not len(out):
             continue
         if world.edges == "wrap":

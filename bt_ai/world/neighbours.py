@@ -55,10 +55,11 @@ def cell_limit(targets: int) -> int:
     return max(FEW_TARGETS, _PAIR_BUDGET // max(targets, 1))
 
 
-def _offsets(origins: Array, points: Array, period: Array | None) -> list[Array]:
-    offsets = [points[:, axis] - origins[:, axis, None] for axis in (0, 1)]
+def _offsets(position: Array, rows: Array, targets: Array, period: Array | None) -> list[Array]:
+    """For x and for y, a grid [target, row]: there are few targets, and numpy likes long rows."""
+    offsets = [along[targets][:, None] - along[rows] for along in position.T]
     if period is not None:
-        for offset, size in zip(offsets, period, strict=True):
+        for offset, size in zip(offsets, period.tolist(), strict=True):
             offset -= size * np.rint(offset / size)
     return offsets
 
@@ -79,15 +80,15 @@ def blocks(
         yield from grid.blocks(grid.build(position, rows, targets, radius, period, most), radius)
         return
     targets = targets[: max(FEW_TARGETS, 4 * most)]
-    origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
     step = max(1, BLOCK // len(targets))
     for start in range(0, len(rows), step):
-        dx, dy = _offsets(origins[start : start + step], points, period)
+        part = rows[start : start + step]
+        dx, dy = _offsets(position, part, targets, period)
         squared = dx * dx + dy * dy
-        near = (squared <= radius * radius) & (rows[start : start + step, None] != targets)
-        who, other = near.nonzero()
-        askers = np.arange(start, start + len(near))
-        yield askers, who, targets[other], dx[near], dy[near], squared[near]
+        near = ((squared <= radius * radius) & (targets[:, None] != part)).ravel().nonzero()[0]
+        other, who = np.divmod(near, len(part))
+        found = (targets.take(other), dx.take(near), dy.take(near), squared.take(near))
+        yield (np.arange(start, start + len(part)), who, *found)
 
 
 def within(
@@ -126,18 +127,28 @@ def nearest(position: Array, rows: Array, targets: Array, period: Any) -> Array:
     """The row of the target nearest to each row, but for itself, or -1. `targets` is sorted."""
     if not len(targets) or not len(rows):
         return np.full(len(rows), -1)
-    origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
+    if len(targets) == 1:
+        return np.where(rows == targets[0], -1, targets[0])
     if min(len(targets), len(rows)) > FEW_TARGETS:
+        origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
         return _nearest_by_tree(origins, rows, points, targets, period)
     found = np.empty(len(rows), np.int64)
     step = max(1, BLOCK // len(targets))
     for start in range(0, len(rows), step):
-        part = slice(start, start + step)
-        dx, dy = _offsets(origins[part], points, period)
+        part = rows[start : start + step]
+        dx, dy = _offsets(position, part, targets, period)
         squared = dx * dx + dy * dy
-        squared[rows[part, None] == targets] = np.inf
-        found[part] = targets[squared.argmin(axis=1)]
-    found[found == rows] = -1
+        squared[targets[:, None] == part] = np.inf
+        found[start : start + step] = targets.take(_first_least(squared))
+    return found
+
+
+def _first_least(table: Array) -> Array:
+    """As `argmin(axis=0)`, which is slow when the columns are many and short."""
+    if table.shape[1] < 8 * len(table) + 64:
+        return table.argmin(axis=0)  # type: ignore[no-any-return]
+    ranks = np.arange(len(table), 0, -1, dtype=np.uint16)[:, None]
+    found: Array = len(table) - ((table == table.min(axis=0)) * ranks).max(axis=0)
     return found
 
 

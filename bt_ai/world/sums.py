@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bt_ai.world import grid, neighbours
-from bt_ai.world.geometry import Array, direction
+from bt_ai.world.geometry import Array, direction, vectors
 
 if TYPE_CHECKING:
     from bt_ai.world.world import World
@@ -39,23 +39,24 @@ def neighbour_sums(
     # count, offset x and y, velocity x and y, separation x and y, and how many are on its spot
     sums = np.zeros((8, len(rows)))
     cosine = math.cos(math.radians(view / 2)) if view < 360 else -2.0
-    ahead = direction(world.heading[rows]) if view < 360 else np.zeros((len(rows), 2))
+    ahead = world.facing(rows) if view < 360 else np.zeros((len(rows), 2))
     period = world.period
     if world.kernels == "numba" and len(rows) and neighbours.uses_grid(targets, radius, period):
         from bt_ai.world import fast
 
         most = most or neighbours.cell_limit(len(targets))
         cells = grid.build(world.position, rows, targets, radius, period, most)
-        fast.neighbour_sums(*cells, world.velocity, ahead, radius, cosine, close, ON_TOP, sums)
+        inputs = (*cells, world.velocity, ahead, radius, cosine, close, ON_TOP)
+        fast.over_rows(fast.neighbour_sums, len(rows), *inputs, sums)
     else:
         speeds = np.ascontiguousarray(world.velocity.T)
         for block in neighbours.blocks(world.position, rows, targets, radius, period, most):
             _add_block(sums, block, speeds, ahead, cosine, close)
-    separation = np.ascontiguousarray(sums[5:7].T)
+    separation = vectors(sums[5], sums[6])
     if (stuck := sums[7].nonzero()[0]).size:
         # Successive ids lie a golden angle apart, so that no two of a few go the same way.
         separation[stuck] += direction(world.id[rows[stuck]] * GOLDEN_ANGLE) * 1e3
-    offset, velocity = (np.ascontiguousarray(sums[n : n + 2].T) for n in (1, 3))
+    offset, velocity = vectors(sums[1], sums[2]), vectors(sums[3], sums[4])
     return NeighbourSums(sums[0].astype(np.int64), offset, velocity, separation)
 
 

@@ -46,6 +46,13 @@ class Table:
             self._buffers[name][start:end] = values.get(name, self.columns[name].default)
         self._resize(end)
 
+    def reset(self, name: str, rows: Array | None) -> None:
+        """Back to its default, in some rows or in all."""
+        array, default = self.arrays[name], self.columns[name].default
+        if array.ndim == 2:  # as one number, since numpy is slow to broadcast over an axis of two
+            array, default = array.view(np.complex128)[:, 0], complex(*default)
+        array[slice(None) if rows is None else rows] = default
+
     def keep(self, mask: Array) -> None:
         rows = np.flatnonzero(mask)
         for buffer in self._buffers.values():

@@ -15,7 +15,7 @@ from bt_ai.declarations.columns import CORE_COLUMNS
 from bt_ai.errors import UsageError
 from bt_ai.world import neighbours
 from bt_ai.world.event_log import Batch, EventLog
-from bt_ai.world.geometry import Array
+from bt_ai.world.geometry import Array, direction
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.sums import NeighbourSums, neighbour_sums
 from bt_ai.world.table import Table
@@ -63,6 +63,7 @@ class World:
         self._arriving: list[tuple[int, dict[str, Any]]] = []
         self._leaving: list[Array] = []
         self._cache: dict[Hashable, Any] = {}
+        self._tiled, self._tiled_from = np.empty((0, 2)), self.size
         self._members: dict[str, Array] = {}
 
     def __getitem__(self, column: str) -> Array:
@@ -109,7 +110,8 @@ class World:
         """The rows of a kind or a variant, even those offstage."""
         if kind not in self._members:
             matches = np.array([kind in (each.name, each.kind) for each in self.templates], bool)
-            self._members[kind] = np.flatnonzero(matches[self["breed"]])
+            self._members[kind] = matches.take(self["breed"]).nonzero()[0]
+            self._members[kind].flags.writeable = False
         return self._members[kind]
 
     def rows(self, kind: str | Array) -> Array:
@@ -117,7 +119,8 @@ class World:
         if not isinstance(kind, str):
             return kind
         members = self.members(kind)
-        return members[self.table.arrays["present"][members]]
+        present = self.table.arrays["present"]
+        return members if np.count_nonzero(present) == len(present) else members[present[members]]
 
     def rows_of(self, ids: Any) -> Array:
         """The row of each id, or -1 for nobody."""
@@ -125,13 +128,13 @@ class World:
 
     def ids_of(self, rows: Array) -> Array:
         """The id in each row, or 0 for -1."""
-        return np.where(rows >= 0, self.id[rows], 0) if len(self) else np.zeros_like(rows)
+        return self.id.take(rows) * (rows >= 0) if len(self) else np.zeros_like(rows)
 
     def positions_of(self, ids: Any) -> Array:
         """NaN for nobody, and for those offstage."""
         rows = self.rows_of(ids)
         places = self.position.take(rows, axis=0)
-        places[(rows < 0) | ~self["present"][rows]] = np.nan
+        places[((rows < 0) | ~self["present"].take(rows)).nonzero()[0]] = np.nan
         return places
 
     def param(self, rows: Array, name: str) -> Array:
@@ -143,8 +146,21 @@ class World:
         """From each row to its place, the short way round."""
         offset: Array = places - self.position.take(rows, axis=0)
         if self.edges == "wrap":
-            offset -= self.size * np.rint(offset / self.size)
+            size = self.sizes(len(offset)) if offset.ndim == 2 else self.size
+            offset -= size * np.rint(offset / size)
         return offset
+
+    def sizes(self, count: int) -> Array:
+        """The size, once for each of some rows: numpy is slow to broadcast over an axis of two."""
+        if len(self._tiled) < count or self._tiled_from is not self.size:
+            self._tiled, self._tiled_from = np.tile(self.size, (count + count // 4, 1)), self.size
+        return self._tiled[:count]
+
+    def facing(self, rows: Array) -> Array:
+        """Each row's heading as a vector of length 1."""
+        if 4 * len(rows) < len(self):
+            return direction(self.heading[rows])
+        return self.cached("facing", lambda: direction(self.heading)).take(rows, axis=0)
 
     def neighbours(
         self, rows: Array, among: str | Array, radius: float, most: int | None = None

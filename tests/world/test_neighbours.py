@@ -77,16 +77,17 @@ def test_a_sum_has_the_same_bits_whoever_else_asks(edges):
 
 
 @LAYOUTS
-def test_numba_gives_numpys_bits_on_any_number_of_threads(edges):
-    numba = pytest.importorskip("numba")
+def test_numba_gives_numpys_bits_on_any_number_of_threads(edges, monkeypatch):
+    pytest.importorskip("numba")
     world, rows, _, _ = scattered(2000, edges)
     world.position[:3] = 50
     world.has_numba = False
     plain = world.neighbour_sums(rows, "dot", 12, 270, 5)
     world.has_numba = True
     assert world.kernels == "numba"
-    for threads in (1, numba.config.NUMBA_NUM_THREADS):
-        numba.set_num_threads(threads)
+    monkeypatch.setattr("bt_ai.world.fast.ROWS_PER_THREAD", 100)
+    for threads in (1, 2, 7):
+        monkeypatch.setattr("os.cpu_count", lambda threads=threads: threads)
         fast = world.neighbour_sums(rows, "dot", 12, 270, 5)
         assert all(np.array_equal(a, b) for a, b in zip(plain, fast, strict=True))
 
