@@ -44,6 +44,9 @@ tree:
       cooldown: reload
       do: {jump: nearest(marine)}
     - name: rally
+      while: shared.rally
       parallel: [crawl: shared.rally, jostle]
     - name: charge
       parallel: [crawl: nearest(marine), jostle]
+    - name: lurk
+      jostle:

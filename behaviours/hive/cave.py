@@ -25,7 +25,7 @@ def plane(pairs: Array) -> Array:
 
 
 def pairs(places: Array) -> Array:
-    return np.stack([places.real, places.imag], axis=-1)
+    return np.ascontiguousarray(places).view(np.float64).reshape(-1, 2)
 
 
 def normalised(vectors: Array) -> Array:

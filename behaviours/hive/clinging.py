@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai import UsageError
-from bt_ai.packs import Array, Flags, World
+from bt_ai.packs import Array, Flags, UsageError, World
 
 from .cave import cave_of, plane
 from .declaration import NO_WALL, pack

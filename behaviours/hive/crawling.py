@@ -6,9 +6,9 @@ import numpy as np
 
 from bt_ai.packs import Array, Numbers, Points, World
 
-from .cave import Cave, cave_of, inner, normalised, plane
+from .cave import Cave, cave_of, inner, normalised, pairs, plane
 from .clinging import active, hold, point
-from .declaration import NO_WALL, pack
+from .declaration import NO_WALL, NOWHERE, pack
 
 TANGENT_WEIGHT = 0.4
 _SHOVE = 0.8  # under 1, so that two who meet head on can squeeze past
@@ -62,8 +62,8 @@ def stuck_time(world: World, rows: Array) -> Numbers:
 @pack.sense
 def crawl_goal(world: World, rows: Array) -> Points:
     """A point 100 units off, the way that it last wanted to crawl; or nowhere."""
-    pull = world["crawl_pull"][rows]
-    return np.where(pull.any(axis=1, keepdims=True), world.position[rows] + 100 * pull, np.nan)
+    pull = plane(world["crawl_pull"])[rows]
+    return pairs(np.where(pull != 0, plane(world.position)[rows] + 100 * pull, complex(*NOWHERE)))
 
 
 def _crowding(cave: Cave, wall: Array, share: Array, gap: Array) -> Array:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai import UsageError
-from bt_ai.packs import World
+from bt_ai.packs import UsageError, World
 
 from .cave import TINY, cave_of, plane
 from .declaration import NOWHERE

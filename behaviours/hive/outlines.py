@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai import UsageError
-from bt_ai.packs import Array
+from bt_ai.packs import Array, UsageError
 
 ROCK, AIR, CHAMBER, QUEENS_CHAMBER, ENTRANCE = "#.oQM"
 _LEGEND = "# (rock), . (air), o (a chamber), Q (the queen's chamber) or M (the marines' entrance)"

@@ -1,0 +1,94 @@
+"""The scent: a grid over the world, in `world.state`, that agents add to and sniff."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bt_ai.packs import Array, Numbers, Points, UsageError, World, direction, steer
+
+from .declaration import pack
+
+_MOST_CELLS = 400  # along a side, which bounds the cost of a huge world
+_FEELERS = np.array([0, -0.25, 0.25, -0.5, 0.5])  # straight ahead first, so that it wins a tie
+_GONE = 1e-4
+
+
+def _cells(world: World, places: Array) -> Array:
+    """Indices into the flattened grid. Beyond an edge is the cell at that edge, unless it wraps."""
+    height, width = world.state["scent"].shape
+    mode = "wrap" if world.edges == "wrap" else "clip"
+    cell = np.floor(places * (np.array([width, height]) / world.size)).astype(np.int64)
+    cells: Array = np.ravel_multi_index((cell[..., 1], cell[..., 0]), (height, width), mode)  # type: ignore[call-overload]
+    return cells
+
+
+def _scent_at(world: World, places: Array) -> Array:
+    found: Array = world.state["scent"].take(_cells(world, places)).astype(float)
+    return found
+
+
+@pack.sense
+def scent(world: World, rows: Array) -> Numbers:
+    """The strength of the scent where it stands."""
+    return _scent_at(world, world.position[rows])
+
+
+@pack.sense
+def scent_at(world: World, rows: Array, place: Points) -> Numbers:
+    """The strength of the scent at a place. 0 for nowhere."""
+    return _scent_at(world, np.nan_to_num(place)) * ~np.isnan(place[:, 0])
+
+
+@pack.order()
+def lay_scent(world: World, rows: Array, strength: Numbers = 10) -> None:
+    """Add this much scent a second to the cell where it stands. Keeps running."""
+    world["scent_rate"][rows] += np.maximum(strength, 0)
+
+
+@pack.order()
+def follow_scent(
+    world: World,
+    rows: Array,
+    reach: Numbers = 20,
+    view: Numbers = 100,
+    speed: Numbers = 1,
+    weight: Numbers = 1,
+) -> None:
+    """Head for the strongest of five sniffs, `reach` ahead over `view` degrees. Keeps running."""
+    ways = direction(world.heading[rows, None] + view[:, None] * _FEELERS)
+    sniffs = _scent_at(world, world.position[rows, None] + ways * reach[:, None, None])
+    best = world["scent_found"][rows] = ways[np.arange(len(rows)), sniffs.argmax(axis=1)]
+    steer(world, rows, best * (speed * world["max_speed"][rows])[:, None], weight)
+
+
+@pack.system("prepare")
+def lay_out_ground(world: World) -> None:
+    """At load, and afresh if the size of the world or of a cell is edited."""
+    for rule in ("scent_cell", "scent_half_life"):
+        if not world.rules[rule] > 0:
+            raise UsageError(f"the rule '{rule}' must be above 0, not {world.rules[rule]}")
+    cells = np.clip(np.ceil(world.size / world.rules["scent_cell"]), 1, _MOST_CELLS)
+    shape = int(cells[1]), int(cells[0])
+    if "scent" not in world.state or world.state["scent"].shape != shape:
+        world.state["scent"] = np.zeros(shape, np.float32)
+
+
+@pack.system("rules")
+def spread_and_fade(world: World) -> None:
+    grid = world.state["scent"]
+    rows = np.flatnonzero((world["scent_rate"] > 0) & world["present"])
+    laid = (world["scent_rate"][rows] * world.dt).astype(np.float32)
+    np.add.at(grid.reshape(-1), _cells(world, world.position[rows]), laid)
+    for lines, extent in ((grid, world.size[1]), (grid.T, world.size[0])):
+        # Diffusion, in square units a second. Past a quarter in one tick it would ring.
+        share = world.rules["scent_spread"] * world.dt * (len(lines) / float(extent)) ** 2
+        share = min(max(share, 0), 0.25)
+        flow = share * (lines[1:] - lines[:-1])
+        if world.edges == "wrap":
+            across = share * (lines[0] - lines[-1])
+            lines[-1] += across
+            lines[0] -= across
+        lines[:-1] += flow
+        lines[1:] -= flow
+    grid *= 0.5 ** (world.dt / world.rules["scent_half_life"])
+    grid[grid < _GONE] = 0  # or it would linger as denormal numbers, which are slow
