@@ -1,0 +1,91 @@
+"""Which files a command was asked about, and what each of them is."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+
+from bt_ai import limits
+from bt_ai.errors import UsageError
+from bt_ai.language import catalogue
+from bt_ai.language.diagnostics import LoadError, Report
+from bt_ai.language.reader import read_file
+from bt_ai.language.text import encoding_of
+from bt_ai.language.values import Pairs, Value, as_items
+
+FileKind = Literal["agent", "scenario", "subtrees", "test"]
+_SUFFIXES = (".yaml", ".yml")
+_OTHERS_FOLDERS = ("node_modules", "site-packages", "__pycache__", "build", "dist")
+_OUR_KEY = re.compile(r"(?im)^(agent|scenario|tree|subtrees)\s*:")
+
+
+def find_files(names: Iterable[str | Path]) -> list[Path]:
+    """Each name is a file, a folder, a bundled scenario, or a bundled file as `GAME/FILE.yaml`."""
+    found: list[Path] = []
+    for name in names:
+        if Path(name).is_dir() and (inside := list(_files_in(Path(name)))):
+            found += inside
+        elif Path(name).is_dir() and str(name) not in catalogue.scenarios():
+            raise UsageError(f"the folder '{name}' holds no agents, scenarios or tests")
+        else:
+            found.append(catalogue.locate_scenario(name))
+    return list(dict.fromkeys(found))
+
+
+def kind_of(path: Path) -> FileKind:
+    """What is nothing else counts as an agent, whose loader then says what is missing."""
+    keys = _top_level(path).keys()
+    if path.name.startswith("test_") and not keys & {"tree", "extends", "subtrees", "spawn"}:
+        return "test"
+    if "tests" in keys:
+        return "test"
+    if "scenario" in keys or ("spawn" in keys and "agent" not in keys):
+        return "scenario"
+    is_library = "subtrees" in keys and not keys & {"agent", "tree", "extends"}
+    return "subtrees" if is_library else "agent"
+
+
+def keys_set_at_spawn(folder: Path) -> set[str]:
+    """The blackboard keys to which a scenario in this folder gives values. It runs no Python."""
+    keys: set[str] = set()
+    for path in (path for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}")):
+        if _is_ours(path):
+            for item in as_items(_top_level(path).get("spawn")):
+                values = _by_key(item).get("blackboard")
+                keys.update(key.text for key, _ in (values if isinstance(values, Pairs) else ()))
+    return keys
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for place, folders, files in os.walk(folder):
+        folders[:] = sorted(
+            name for name in folders if not name.startswith(".") and name not in _OTHERS_FOLDERS
+        )
+        yield from filter(_is_ours, (Path(place, name) for name in sorted(files)))
+
+
+def _is_ours(path: Path) -> bool:
+    """Told from the text, so that a broken agent is reported and another tool's file is not."""
+    if path.suffix.lower() not in _SUFFIXES or not path.is_file():
+        return False
+    with suppress(OSError), path.open("rb") as file:
+        data = file.read(limits.FILE_BYTES)
+        text = data.decode(encoding_of(data), errors="replace")
+        is_in_braces = text.lstrip().startswith("{") and _top_level(path).keys() & {"tree", "spawn"}
+        return bool(path.name.startswith("test_") or _OUR_KEY.search(text) or is_in_braces)
+    return True  # so that the loader says why it cannot be read
+
+
+def _top_level(path: Path) -> dict[str, Value]:
+    try:
+        return _by_key(read_file(path, Report()))
+    except LoadError:
+        return {}
+
+
+def _by_key(value: Value) -> dict[str, Value]:
+    return {key.text.lower(): item for key, item in value} if isinstance(value, Pairs) else {}

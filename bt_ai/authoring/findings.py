@@ -1,0 +1,31 @@
+"""The warnings that there are, and one found in a tree."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from bt_ai.language.diagnostics import Position
+
+CODES = {
+    "unreachable": "A node that can never be reached.",
+    "constant": "An `if`, `while` or `check` that always holds, or never does.",
+    "starving-once": "A `once` that keeps the branches below it from running.",
+    "stale-check": "A `check` at the head of a sequence that is not checked again.",
+    "clash": "Two children of a `parallel` whose orders clash.",
+    "unused": "A param, key or subtree that nothing uses.",
+    "unwritten": "A key that is tested but never written.",
+    "absent-kind": "A kind that the scenario does not have.",
+    "unknown-code": "A word in `allow` that is none of these.",
+}
+NAMED_CODES = ("unused", "unwritten")
+"""These can be silenced for one name alone, as in `allow: [unused speed]`."""
+
+
+class Finding(NamedTuple):
+    code: str
+    at: Position
+    message: str
+    fix: str
+    nodes: tuple[int, ...] = ()
+    """An `allow` on or above any of these silences it."""
+    name: str = ""

@@ -1,0 +1,84 @@
+"""bt-ai check"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bt_ai.authoring.file_kinds import find_files, kind_of
+from bt_ai.authoring.libraries import read_library
+from bt_ai.authoring.lint import lint
+from bt_ai.authoring.offered import import_leaves
+from bt_ai.cli import options
+from bt_ai.language.agent import load_agent
+from bt_ai.language.diagnostics import Diagnostic, LoadError
+from bt_ai.language.scenario import load_scenario
+from bt_ai.language.vocabulary import LoadOptions
+
+leaves_option = click.option(
+    "--leaves",
+    metavar="PYTHON",
+    multiple=True,
+    help="What your game passes as leaves=: FILE.py or MODULE, or either with :NAME. "
+    "May be repeated.",
+)
+
+
+@click.command("check")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
+@click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
+@leaves_option
+@options.allow_python
+def command(
+    files: tuple[str, ...], as_json: bool, strict: bool, leaves: tuple[str, ...], allow_python: bool
+) -> None:
+    """Report the errors and warnings in agents, scenarios, files of subtrees and YAML tests.
+
+    Each FILE is a file, a folder or a bundled scenario's name. It exits with 1 on an error.
+    Silence a warning with 'allow: [CODE]' on its node, or at the top of its file.
+    """
+    paths = find_files(files)
+    found = check_files(paths, LoadOptions(import_leaves(leaves), allow_python))
+    if as_json:
+        report = {"files": list(map(str, paths)), "diagnostics": list(map(_as_data, found))}
+        click.echo(json.dumps(report, indent=2))
+    elif found:
+        click.echo("\n".join(map(str, found)))
+    else:
+        click.echo(f"ok: {len(paths)} file{'s' * (len(paths) != 1)}")
+    if any(strict or each.severity == "error" for each in found):
+        raise SystemExit(1)
+
+
+def check_files(paths: Iterable[Path], loading: LoadOptions) -> list[Diagnostic]:
+    """Each finding once, though its file may be reached by several ways."""
+    found: dict[Any, Diagnostic] = {}
+    for path in paths:
+        for each in _check(path, loading):
+            found.setdefault((Path(each.at.file).resolve(), each.at[1:], each.message), each)
+    return list(found.values())
+
+
+def _check(path: Path, loading: LoadOptions) -> tuple[Diagnostic, ...]:
+    kind = kind_of(path)
+    try:
+        if kind == "subtrees":
+            read_library(path, loading)
+        elif kind == "test":
+            pass
+        else:
+            load = load_scenario if kind == "scenario" else load_agent
+            return lint(load(path, loading), loading.leaves)
+    except LoadError as error:
+        return error.diagnostics
+    return ()
+
+
+def _as_data(diagnostic: Diagnostic) -> dict[str, Any]:
+    fields = ("severity", "code", "message", "fix")
+    return diagnostic.at._asdict() | {name: getattr(diagnostic, name) for name in fields}
