@@ -1,9 +1,10 @@
 agent: follower
-doc: Chases the leader, then matches its velocity. Only mass and turning set its path apart.
+doc: Chases the leader, then matches its velocity. Mass and turning set its path apart.
 uses: [steering, flocking]
 params:
   near: 85
   far: 115
+  spacing: 20
 body:
   min_speed: 40
   max_speed: 125
@@ -18,4 +19,6 @@ tree:
       while: distance(nearest(leader)) > near
       seek: nearest(leader)
     - name: match
-      match_velocity: nearest(leader)
+      parallel:
+        - match_velocity: nearest(leader)
+        - separate: {gap: spacing, weight: 0.3}

@@ -12,6 +12,7 @@ pack = Pack(
         Column("separation_urge", _ZERO, "The velocity that `separate` asks for.", lasts="thought"),
         Column("alignment_urge", _ZERO, "The velocity that `align` asks for.", lasts="thought"),
         Column("cohesion_urge", _ZERO, "The velocity that `cohere` asks for.", lasts="thought"),
+        Column("field_urge", _ZERO, "The sum of what `feel_fields` asks for.", lasts="thought"),
         Column("budgeted", False, "It serves its urges by priority.", lasts="thought"),
         Column("budget_left", 0.0, "The acceleration not yet given out.", lasts="tick"),
         Column("budget_granted", _ZERO, "The acceleration given out.", lasts="thought"),
@@ -26,6 +27,8 @@ pack = Pack(
     },
     overlays=[
         Overlay("view", "ring", "view_radius", colour="#5a6480", arc="view_angle"),
+        Overlay("velocity", "vector", "velocity", colour="#f0f3ff", scale=0.3),
+        Overlay("force fields", "vector", "field_urge", colour="#ffa94d", scale=0.3),
         Overlay("separation", "vector", "separation_urge", colour="#ff6b81", scale=0.3),
         Overlay("alignment", "vector", "alignment_urge", colour="#5cd0ff", scale=0.3),
         Overlay("cohesion", "vector", "cohesion_urge", colour="#7dff9b", scale=0.3),

@@ -11,6 +11,8 @@ from bt_ai.packs import Array, World, direction, heading_of, length, unit
 
 from .declaration import pack
 
+_SAMPLE = 1000
+
 
 def _flock(world: World) -> Array:
     if named := world.rules["measured_kind"]:
@@ -38,10 +40,12 @@ def polarisation(world: World) -> float:
 def local_polarisation(world: World) -> float:
     """The mean polarisation of each member with those within the rule `measured_radius`.
 
-    A member with nobody near is left out, since it would agree with itself.
+    A member with nobody near is left out, since it would agree with itself. A flock of more than
+    1,000 is sampled, to bound the number of pairs.
     """
-    rows = _flock(world)
-    near = world.neighbours(rows, rows, world.rules["measured_radius"])
+    flock = _flock(world)
+    rows = flock[:: len(flock) // (_SAMPLE + 1) + 1]
+    near = world.neighbours(rows, flock, world.rules["measured_radius"])
     ahead, count = direction(world.heading), near.count()
     total = ahead[rows] + near.sum_vectors(ahead[near.other, 0], ahead[near.other, 1])
     return float((length(total) / (count + 1))[count > 0].mean()) if count.any() else 0.0

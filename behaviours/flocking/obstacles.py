@@ -20,17 +20,16 @@ from bt_ai.packs import (
 )
 
 from .declaration import pack
-from .perception import least
+from .perception import kind_or_own, least
 
 _PLACEMENT_TRIES = 20
 _AFTER_ALL_HITS = 1e9
 
 
 def _near(world: World, rows: Array, kind: str, gap: float) -> Pairs:
-    """At least those of a kind whose edges are within a gap of each row's edge."""
+    """At least those of a kind whose edges are within a gap of each row's centre."""
     obstacles = world.rows(kind)
-    widest = world.radius[obstacles].max(initial=0) + world.radius[rows].max(initial=0)
-    return world.neighbours(rows, obstacles, gap + widest)
+    return world.neighbours(rows, obstacles, gap + world.radius[obstacles].max(initial=0))
 
 
 @pack.sense
@@ -41,9 +40,14 @@ def obstacle_ahead(
 
     Of several, it is the first that it would hit, or else the first that it would pass.
     """
-    near = _near(world, rows, kind, within + margin)
+    # The widest of its kind, not of these rows, so that the search is the same whoever asks.
+    widest = world.radius[world.members(kind_or_own(world, rows, ""))].max()
+    # Rounded up, so that an `if` and a `while` with different margins mostly share one search.
+    gap = 2 ** np.ceil(np.log2(max(within + margin + widest, 1)))
+    key = ("obstacles", kind, gap, rows.tobytes())
+    near = world.cached(key, lambda: _near(world, rows, kind, gap))
     own = rows[near.who]
-    x, y = direction(world.heading[own]).T
+    x, y = world.facing(own).T
     along, aside = near.dx * x + near.dy * y, near.dy * x - near.dx * y
     bodies = world.radius[near.other] + world.radius[own]
     half_chord_squared = (bodies + margin) ** 2 - aside**2
@@ -61,6 +65,13 @@ def past_silhouette(world: World, rows: Array, target: Entities, clearance: Numb
     It is straight ahead if that already passes wider, and leads outwards from within the clearance.
     Nowhere for nobody.
     """
+    points, aiming = np.full((len(rows), 2), np.nan), np.flatnonzero(target)
+    if len(aiming):  # most of a flock have nothing in their way
+        points[aiming] = _past(world, rows[aiming], target[aiming], clearance[aiming])
+    return points
+
+
+def _past(world: World, rows: Array, target: Array, clearance: Array) -> Array:
     offset = world.offset(rows, world.positions_of(target))
     radius = world.radius[world.rows_of(target)] + world.radius[rows] + clearance
     radius, away = np.maximum(radius, 1e-9), np.maximum(length(offset), 1e-9)
@@ -70,12 +81,14 @@ def past_silhouette(world: World, rows: Array, target: Entities, clearance: Numb
     course = turn(centre, world.heading[rows])
     aim = centre + np.where(course >= 0, 1, -1) * np.maximum(tangent + outwards, np.abs(course))
     reach = np.sqrt(np.maximum(away**2 - radius**2, radius**2 / 4))
-    return world.position[rows] + direction(aim) * reach[:, None]
+    point: Array = world.position[rows] + direction(aim) * reach[:, None]
+    return point
 
 
 def _touching(world: World, rows: Array, margin: float) -> Array:
     """Whether each row is within a margin of an obstacle."""
-    near, touching = _near(world, rows, "obstacle", margin), np.zeros(len(rows), bool)
+    near = _near(world, rows, "obstacle", margin + world.radius[rows].max(initial=0))
+    touching = np.zeros(len(rows), bool)
     bodies = world.radius[near.other] + world.radius[rows[near.who]]
     touching[near.who[near.distance <= bodies + margin]] = True
     return touching

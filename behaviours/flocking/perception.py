@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Kind, NeighbourSums, Numbers, Pairs, World, direction
+from bt_ai.packs import Array, Entities, Kind, NeighbourSums, Numbers, Pairs, World
 
 from .declaration import pack
 
 
 def kind_or_own(world: World, rows: Array, kind: str) -> str:
     """A kernel's rows are all of one breed."""
-    return kind or world.templates[world["breed"][rows[0]]].kind
+    return kind or str(world.templates[world["breed"][rows[0]]].kind)
 
 
 def sums_in_view(
@@ -33,7 +33,7 @@ def pairs_in_view(
     near = world.neighbours(rows, among, within)
     if view >= 360:
         return near
-    x, y = direction(world.heading[rows]).T
+    x, y = world.facing(rows).T
     forward = near.dx * x.take(near.who) + near.dy * y.take(near.who)
     return near.where(forward >= np.cos(np.radians(view / 2)) * near.distance)
 

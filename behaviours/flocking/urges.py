@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Kind, Numbers, World, direction, length, vectors
+from bt_ai.packs import Array, Entities, Kind, Numbers, World, direction, length, scaled
 
 from .budget import request
 from .declaration import pack
@@ -15,10 +15,6 @@ from .perception import kind_or_own, sums_in_view
 
 _GOLDEN_ANGLE = 137.50776405
 _MOST_URGENT = 10
-
-
-def _scaled(vector: Array, factor: Array) -> Array:
-    return vectors(vector[:, 0] * factor, vector[:, 1] * factor)
 
 
 def _show(world: World, column: str, rows: Array, velocity: Array) -> None:
@@ -29,7 +25,7 @@ def _show(world: World, column: str, rows: Array, velocity: Array) -> None:
 def _full_speed(world: World, rows: Array, way: Array) -> tuple[Array, Array]:
     """The fastest velocity along each vector, and the vector's length."""
     size = length(way)
-    return _scaled(way, world["max_speed"][rows] / np.maximum(size, 1e-12)), size
+    return scaled(way, world["max_speed"][rows] / np.maximum(size, 1e-12)), size
 
 
 @pack.order()
@@ -65,7 +61,7 @@ def align(
 ) -> None:
     """Match the mean velocity of the flockmates in view. Keeps running."""
     seen = sums_in_view(world, rows, kind, within, view)
-    velocity = _scaled(seen.velocity, 1 / np.maximum(seen.count, 1))
+    velocity = scaled(seen.velocity, 1 / np.maximum(seen.count, 1))
     _show(world, "alignment_urge", rows, velocity)
     request(world, rows, velocity, weight * (seen.count > 0))
 
@@ -116,4 +112,6 @@ def feel_fields(
         # Successive ids lie a golden angle apart, so that those on one spot do part.
         push[stuck] += direction(world.id[rows[stuck]] * _GOLDEN_ANGLE) * _MOST_URGENT
     velocity, size = _full_speed(world, rows, push)
-    request(world, rows, velocity, weight * np.minimum(size, _MOST_URGENT))
+    weight = weight * np.minimum(size, _MOST_URGENT)
+    world["field_urge"][rows] += scaled(velocity, weight)
+    request(world, rows, velocity, weight)

@@ -1,0 +1,27 @@
+"""Helpers for the tests of the flocking and fish packs."""
+
+import numpy as np
+
+from bt_ai.simulation.simulation import run_of
+
+
+def roam(sim, ticks, window=1000, sample=50):
+    """The least that any agent strayed in a window of ticks, checking that all stay in sight.
+
+    Bodies with a minimum speed never stand still, so a stall shows as circling on one spot.
+    """
+    world, least = run_of(sim).world, np.inf
+    for _ in range(ticks // window):
+        sim.step()
+        ids = world.id[world["thinks"]]
+        start, strayed = world.positions_of(ids), np.zeros(len(ids))
+        for _ in range(window // sample):
+            sim.step(sample)
+            assert np.isfinite([world.position, world.velocity]).all()
+            assert np.isfinite(world.heading).all()
+            assert (np.abs(world.position / world.size - 0.5) < 0.75).all()
+            rows = world.rows_of(ids)
+            away = np.hypot(*world.offset(rows, start).T)
+            strayed = np.maximum(strayed, np.where(rows < 0, np.inf, away))
+        least = min(least, strayed.min())
+    return least
