@@ -13,12 +13,15 @@ look: {shape: ant}
 tree:
   selector:
     - name: carry home
-      while: carrying
-      parallel:
-        - lay_scent: trail_strength
-        - sequence:
+      if: carrying
+      sequence:
+        - until: one
+          parallel:
             - arrive: {target: nearest(nest), within: reach}
-            - drop_off: nearest(nest)
+            - lay_scent: trail_strength
+        - drop_off: nearest(nest)
+        - name: turn back
+          face_away: {target: nearest(nest), within: 15}
     - name: fetch
       while: distance(nearest(pile)) < sight
       sequence:

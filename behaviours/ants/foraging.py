@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Flags, World
+from bt_ai.packs import Array, Entities, Flags, World, direction, scaled
 
 from .declaration import pack
 
-_MARGIN = 0.08  # of the world's size, kept clear of new piles
+_NEAREST, _FARTHEST = 0.28, 0.45  # a new pile from the centre, in shares of the world's size
 
 
 @pack.sense
@@ -64,8 +64,9 @@ def replace_empty_piles(world: World) -> None:
         world.emit("pile_emptied", empty)
         world.remove(empty)
         if world.rules["new_piles"]:
-            shares = np.stack([world.random(empty, f"pile {axis}") for axis in "xy"], axis=1)
-            world.spawn("pile", (_MARGIN + (1 - 2 * _MARGIN) * shares) * world.size)
+            reach = _NEAREST + (_FARTHEST - _NEAREST) * world.random(empty, "pile reach")
+            offset = scaled(direction(360 * world.random(empty, "pile angle")), reach)
+            world.spawn("pile", (0.5 + offset) * world.size)
 
 
 @pack.metric

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Numbers, Points, UsageError, World, direction, steer
+from bt_ai.packs import Array, Numbers, Points, UsageError, World, direction, scaled, steer
 
 from .declaration import pack
 
@@ -58,7 +58,7 @@ def follow_scent(
     ways = direction(world.heading[rows, None] + view[:, None] * _FEELERS)
     sniffs = _scent_at(world, world.position[rows, None] + ways * reach[:, None, None])
     best = world["scent_found"][rows] = ways[np.arange(len(rows)), sniffs.argmax(axis=1)]
-    steer(world, rows, best * (speed * world["max_speed"][rows])[:, None], weight)
+    steer(world, rows, scaled(best, speed * world["max_speed"][rows]), weight)
 
 
 @pack.system("prepare")

@@ -62,7 +62,7 @@ class Cave:
         self.girth = np.bincount(self.loop, self.length)
         """The length of each loop."""
         self.walls = np.hstack([pairs(self.start), pairs(self.start[self.next])])
-        self.headroom = 0.5 * min(self._tile.real, self._tile.imag)
+        self.headroom = 0.48 * min(self._tile.real, self._tile.imag)
         """A body is held no further out than this, so that it fits the narrowest tunnel."""
         facing = normalised(self.span) * -1j
         self._normal = normalised(facing + facing[self.previous])

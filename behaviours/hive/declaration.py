@@ -55,9 +55,9 @@ pack = Pack(
     rules={"cave": _ONE_CHAMBER, "gravity": 500, "drift_speed": 160},
     shapes={
         "bug": (
-            ((1.5, 0), (0.3, 0.55), (-1.1, 0), (0.3, -0.55), (1.5, 0)),
-            ((0.9, 1.1), (0.3, 0.55), (-0.6, 1.1)),
-            ((0.9, -1.1), (0.3, -0.55), (-0.6, -1.1)),
+            ((1.3, 0), (0.6, 0.6), (-0.2, 0.45), (-1.7, 0), (-0.2, -0.45), (0.6, -0.6), (1.3, 0)),
+            ((0.6, 0.6), (1.4, 1)),
+            ((0.6, -0.6), (1.4, -1)),
         ),
         "trooper": (
             ((0.55, 0), (0.8, 0.25), (1.1, 0), (0.8, -0.25), (0.55, 0), (-0.25, 0), (-1, 0.45)),
@@ -75,6 +75,8 @@ pack = Pack(
         Overlay("tracer", "vector", "tracer", colour="#ffd75e", always=True),
         Overlay("surface normal", "vector", "surface_normal", colour="#4f7dff", scale=24),
         Overlay("goal", "vector", "crawl_pull", colour="#f0f3ff", scale=36),
+        Overlay("fellows", "ring", "fellow_radius", kind="alien"),
+        Overlay("jump range", "ring", "jump_range", kind="alien", colour="#5df2c6"),
         Overlay("roost", "mark", "roost", kind="alien"),
     ],
     playable=["marine"],

@@ -59,6 +59,8 @@ def _follow(ahead: dict[complex, list[complex]], first: complex) -> Array:
 
 def _smoothed(corners: Array) -> Array:
     """Turns staircases into slopes, and leaves out corners that are then straight."""
+    if len(corners) < 8:  # the outline of a tile or two would shrink to almost nothing
+        return corners
     corners = (np.roll(corners, 1) + 2 * corners + np.roll(corners, -1)) / 4
     bend = np.roll(corners, 1) - 2 * corners + np.roll(corners, -1)
     # Every other one stays, so that all walls are short and their middles say where they are.
