@@ -1,1 +1,26 @@
-"""Test trees headlessly."""
+"""Test trees headlessly with pytest. A test asks for the fixture `bt`, which is a Kit.
+
+These names are for type annotations: a test needs to import nothing.
+"""
+
+from __future__ import annotations
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bt_ai.testing.kit import Kit
+    from bt_ai.testing.solo import Solo
+    from bt_ai.testing.stage import Actor, Stage
+
+__all__ = ["Actor", "Kit", "Solo", "Stage"]
+
+# Imported on first use, since every pytest run on the machine loads this package.
+_HOMES = {"Actor": "stage", "Kit": "kit", "Solo": "solo", "Stage": "stage"}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'bt_ai.testing' has no attribute '{name}'")
+        return getattr(importlib.import_module(f"bt_ai.testing.{_HOMES[name]}"), name)

@@ -1,0 +1,195 @@
+"""The things that a test can say of an agent or a stage. Each knows what it found instead."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import Position, Report, suggest
+from bt_ai.language.spec import AgentSpec, find_nodes
+from bt_ai.language.values import Scalar
+from bt_ai.runtime.why import evidence
+from bt_ai.testing.subjects import Agent, Play, Question
+
+WORDS = ("check", "branch", "branches", "running", "order", "interrupted", "event")
+
+
+@dataclass(frozen=True)
+class Condition:
+    wording: str
+    holds: Callable[[int], bool]
+    """Given the tick after which events, interruptions and changes of branch count."""
+    found: Callable[[], str]
+    nodes: tuple[str, ...] = ()
+    """The nodes to explain if it turns out wrong."""
+
+
+def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> list[Condition]:
+    found = []
+    for word, value in given.items():
+        if word not in WORDS:
+            raise UsageError(f"there is no condition '{word}'. {suggest(word, WORDS)}")
+        if agent is None and word not in ("check", "event"):
+            raise UsageError(f"'{word}' is about one agent: ask it of an actor, not of the stage")
+        several = isinstance(value, list | tuple) and word not in ("branch", "branches")
+        for each in value if several else [value]:
+            if word == "check":
+                found.append(_check(play, agent, each))
+            elif word == "event":
+                found.append(_event(play, agent, each))
+            elif agent is not None:
+                check_names(agent.spec, word, each)
+                found.append(_ABOUT_AN_AGENT[word](agent, each))
+    if not found:
+        raise UsageError(f"nothing is asked. Give a condition: {', '.join(WORDS)}.")
+    return found
+
+
+def check_names(spec: AgentSpec, word: str, value: Any) -> None:
+    """A misspelt name must not make a `never` pass."""
+    names = list(value) if isinstance(value, list | tuple) else [value]
+    if word == "branches" and not (names and isinstance(value, list | tuple)):
+        raise UsageError("'branches' takes a list of names")
+    for name in names:
+        if name is None and word == "branch":
+            continue
+        if not isinstance(name, str):
+            raise UsageError(f"'{word}' takes a name, not {name!r}")
+        if word in ("branch", "branches"):
+            known = [spec.nodes[child].name for child in spec.nodes[0].children]
+            if name not in known:
+                is_deeper = any(node.name == name for node in spec.nodes)
+                fix = "It is not a child of the root: use 'running'." if is_deeper else ""
+                raise UsageError(
+                    f"'{spec.name}' has no branch '{name}'. {fix or suggest(name, known)}"
+                )
+        elif word == "order":
+            leaf = spec.leaves.get(name)
+            if leaf is None or leaf.in_expressions:
+                known = [n for n, each in spec.leaves.items() if not each.in_expressions]
+                raise UsageError(f"'{spec.name}' has no order '{name}'. {suggest(name, known)}")
+        else:
+            find_nodes(spec.nodes, name)
+
+
+def _listed(names: Any) -> str:
+    return ", ".join(f"'{name}'" for name in dict.fromkeys(names)) or "none"
+
+
+def _branch(agent: Agent, wanted: Any) -> Condition:
+    names = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
+
+    def worded(name: str | None) -> str:
+        return "no branch" if name is None else f"branch '{name}'"
+
+    return Condition(
+        " or ".join(map(worded, names)),
+        lambda since: agent.face.branch in names,
+        lambda: f"it is in {worded(agent.face.branch)}" if agent.alive else "it has been removed",
+        tuple(name for name in names if name is not None),
+    )
+
+
+def _branches(agent: Agent, names: Any) -> Condition:
+    def holds(since: int) -> bool:
+        taken = iter(agent.branches(since))
+        return all(name in taken for name in names)
+
+    def found() -> str:
+        taken = agent.branches()
+        return f"it took {'... ' if len(taken) > 12 else ''}{' > '.join(taken[-12:]) or 'none'}"
+
+    return Condition(f"branches {' > '.join(names)}", holds, found, tuple(dict.fromkeys(names)))
+
+
+def _running(agent: Agent, name: str) -> Condition:
+    nodes = {node.index for node in find_nodes(agent.spec.nodes, name)}
+    return Condition(
+        f"'{name}' running",
+        lambda since: not nodes.isdisjoint(agent.running()),
+        lambda: f"it is running {_listed(agent.face.active)}",
+        (name,),
+    )
+
+
+def _interrupted(agent: Agent, name: str) -> Condition:
+    nodes = {node.index for node in find_nodes(agent.spec.nodes, name)}
+    return Condition(
+        f"an interruption of '{name}'",
+        lambda since: any(t > since and n in nodes for t, n, _ in agent.interruptions),
+        lambda: f"its interruptions were {_listed(x[2] for x in agent.interruptions)}",
+        (name,),
+    )
+
+
+def _order(agent: Agent, name: str) -> Condition:
+    is_node = any(node.key == name for node in agent.spec.nodes)
+
+    def holds(since: int) -> bool:
+        if agent.spec.leaves[name].role != "order" and name not in agent.play.stubs.leaves:
+            raise UsageError(
+                f"'{name}' is a Python action, not an order. Stub it, or use 'running'."
+            )
+        return name in agent.orders()
+
+    return Condition(
+        f"the order '{name}'",
+        holds,
+        lambda: f"its orders were {_listed(agent.orders())}",
+        (name,) if is_node else (),
+    )
+
+
+def _event(play: Play, agent: Agent | None, name: Any) -> Condition:
+    if not isinstance(name, str):
+        raise UsageError(f"'event' takes a name, not {name!r}")
+    id = agent.id if agent else None
+    return Condition(
+        f"the event '{name}'",
+        lambda since: play.last_event.get((name, id), since) > since,
+        lambda: f"the events were {_listed(n for n, whose in play.last_event if whose == id)}",
+    )
+
+
+def _check(play: Play, agent: Agent | None, test: Any) -> Condition:
+    if callable(test):
+        return Condition(_wording(test), lambda since: bool(test()), lambda: "")
+    if isinstance(test, str):
+        report = Report()
+        report.sources["<check>"] = test
+        with report.recovering():
+            test = (agent or play).expression(Scalar(Position("<check>"), test), report)
+        report.raise_errors()
+    if not isinstance(test, Question):
+        raise UsageError(f"{test!r} cannot be asked again. Give an expression, or 'lambda: ...'.")
+
+    def holds(since: int) -> bool:
+        return (agent is None or agent.alive) and test.ask()
+
+    def found() -> str:
+        is_gone = agent is not None and not agent.alive
+        return "it has been removed" if is_gone else evidence(test.expr, test.trace)
+
+    return Condition(test.expr.text, holds, found)
+
+
+def _wording(function: Callable[[], Any]) -> str:
+    name = getattr(function, "__name__", repr(function))
+    if name != "<lambda>":
+        return f"{name}()"
+    try:
+        return f"the lambda on line {inspect.getsourcelines(function)[1]}"
+    except (OSError, TypeError):
+        return "the lambda"
+
+
+_ABOUT_AN_AGENT: dict[str, Callable[[Agent, Any], Condition]] = {
+    "branch": _branch,
+    "branches": _branches,
+    "running": _running,
+    "interrupted": _interrupted,
+    "order": _order,
+}
