@@ -1,0 +1,99 @@
+"""bt-ai debug"""
+
+from __future__ import annotations
+
+import functools
+import re
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bt_ai.cli import options
+from bt_ai.plain import printable
+
+NO_WINDOW = 3
+"""The exit code that says so. scripts/run relies on it."""
+_DEFAULT = "ripoff"
+
+
+def _read_size(ctx: click.Context, param: Any, written: str | None) -> tuple[int, int] | None:
+    if written is None:
+        return None
+    found = re.fullmatch(r"\s*(\d{1,5})\s*[xX×]\s*(\d{1,5})\s*", written)
+    if not found or not (640 <= int(found[1]) <= 8192 and 400 <= int(found[2]) <= 8192):
+        raise click.BadParameter("write WIDTHxHEIGHT, from 640x400 to 8192x8192, as in 1280x720")
+    return int(found[1]), int(found[2])
+
+
+@click.command("debug")
+@click.argument("target", metavar="[SCENARIO or RECORDING]", required=False)
+@click.option(
+    "--ticks",
+    type=click.IntRange(0),
+    help="Open paused at this tick. With --attach, watch this many ticks first.",
+)
+@click.option("--agent", metavar="ID", type=click.IntRange(1), help="Select this agent.")
+@click.option(
+    "--screenshot",
+    metavar="PNG",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the window and exit.",
+)
+@click.option(
+    "--attach",
+    metavar="PORT",
+    type=click.IntRange(1, 65535),
+    help="Watch a program that has called bt_ai.serve.",
+)
+@options.seed
+@options.settings
+@options.engine
+@options.allow_python
+@click.option("--size", metavar="WxH", callback=_read_size, help="The window's size in pixels.")
+@click.option(
+    "--scale",
+    type=click.FloatRange(0.5, 4),
+    default=1.0,
+    show_default=True,
+    help="Enlarge text and controls.",
+)
+def command(
+    target: str | None,
+    attach: int | None,
+    seed: int,
+    settings: dict[str, Any],
+    engine: str,
+    allow_python: bool,
+    **view: Any,
+) -> None:
+    """Open a scenario (a bundled name or a file; ripoff if none), a recording or a running game."""
+    from bt_ai.session.opening import open_session
+
+    opener = functools.partial(open_session, seed=seed, engine=engine, allow_python=allow_python)
+    if attach is None:
+        session = opener(target or _DEFAULT, set=settings)
+    elif target or settings:
+        raise click.UsageError("--attach shows what the program runs: give no scenario or --set.")
+    else:
+        from bt_ai.link import attaching
+
+        session = attaching.attach(attach)
+    obstacle = "no debugger is installed"
+    for entry in entry_points(group="bt_ai.debugger"):
+        obstacle = entry.load()(session, opener, is_attached=attach is not None, **view)
+        break
+    else:
+        session.close()
+    if obstacle:
+        advice = "" if attach else f"\nWith no window, use: {_headless(target or _DEFAULT)}"
+        click.echo(printable(f"The debugger cannot open a window: {obstacle}.{advice}"), err=True)
+        raise SystemExit(NO_WINDOW)
+
+
+def _headless(target: str) -> str:
+    quoted = f'"{target}"' if " " in target else target
+    if target.lower().endswith(".btr"):
+        return f"bt-ai why {quoted} --tick T --agent ID"
+    return f"bt-ai run {quoted} --gif run.gif"

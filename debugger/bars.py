@@ -1,0 +1,171 @@
+"""The toolbar along the top, and the line of messages along the bottom."""
+
+from __future__ import annotations
+
+import functools
+import math
+import time
+from typing import TYPE_CHECKING
+
+import dearpygui.dearpygui as dpg
+
+from bt_ai.session.commands import Speed
+
+from . import theme
+from .actions import ACTIONS, GROUPS, SPEEDS
+from .desk import Desk
+from .form import Choice
+from .geometry import Box
+from .keyboard import PLAYER_HINTS, PLAYER_KEYS
+from .text_pane import LEVEL_COLOURS
+from .widgets import Button, Callback
+
+if TYPE_CHECKING:
+    from .window import Window
+
+SCALES = (0.85, 1, 1.25, 1.5, 2)
+_CLUSTERS = (
+    {"Space": "▶ Run", "←": "◂ Back", "→": "Step ▸"},
+    {"↑": "◂ Node", "↓": "Node ▸"},
+    {"Shift+←": "◂ Change", "Shift+→": "Change ▸"},
+    {"R": "Run on from here", "Ctrl+R": "Restart"},
+)
+_SHORT_LABELS = {"←": "◂", "↑": "◂", "Shift+←": "◂", "R": "Run on"}
+_MESSAGE_SECONDS = 8
+
+
+def _speed(times: float) -> str:
+    return "max" if math.isinf(times) else f"{times:g}×"
+
+
+def state(desk: Desk) -> tuple[str, theme.Colour]:
+    status = desk.status
+    if status.playing:
+        return (
+            f"{'Replaying' if status.tick < status.last else 'Running'} tick {status.tick}",
+            theme.GREEN,
+        )
+    words = f"Paused at tick {status.tick}"
+    if status.steps_shown is not None:
+        words += f", node {status.steps_shown} of {len(desk.trace.steps)}"
+    return words, theme.RED if status.stop and status.stop.reason == "error" else theme.AMBER
+
+
+def message(desk: Desk) -> tuple[str, theme.Colour]:
+    """The latest news, or else what still holds."""
+    status = desk.status
+    if status.busy:
+        return status.busy, theme.DIM
+    if status.stop and desk.stopped_at >= desk.logged_at:
+        return status.stop.message, theme.RED if status.stop.reason == "error" else theme.AMBER
+    if desk.log and time.monotonic() < desk.logged_at + _MESSAGE_SECONDS:
+        level, text = desk.log[-1][1]
+        return text.partition("\n")[0], LEVEL_COLOURS[level]
+    if status.load_error:
+        return status.load_error.partition("\n")[0], theme.RED
+    if status.tick < status.last and not desk.session.cannot("rewind"):
+        return (
+            "This is the past. Run replays it; any edit starts a new future from here.",
+            theme.DIM,
+        )
+    return "Click an agent, then a node, to ask why. Space pauses. F1 is help.", theme.FAINT
+
+
+class Bars:
+    def __init__(self, window: Window, root: int) -> None:
+        self._window, style, px = window, window.style, window.style.px
+        row = dpg.add_group(parent=root, horizontal=True, pos=(px(7), px(8)))
+        self._row = row
+        name = theme.shortened(window.desk.frame.stage.name, theme.BODY, 110)
+        Button(style, row, f"☰ {name}", self._open_menu, "Open, save, scale and help")
+        self._buttons: dict[str, tuple[Button, str]] = {}
+        for cluster in _CLUSTERS:
+            dpg.add_spacer(parent=row, width=px(3))
+            for chord, label in cluster.items():
+                tip = f"{ACTIONS[chord].words} ({chord})"
+                self._buttons[chord] = (Button(style, row, label, self._acting(chord), tip), label)
+        dpg.configure_item(self._buttons["Space"][0].item, width=px(80))
+        self._speed = Button(style, row, "1×", self._pick_speed, "Speed (, and .)")
+        dpg.add_spacer(parent=row, width=px(3))
+        self._players = [
+            Button(
+                style,
+                row,
+                f"Play {n}",
+                self._acting(str(n)),
+                f"Take over or hand back ({n}): {hint}",
+            )
+            for n, hint in enumerate(PLAYER_HINTS, 1)
+        ]
+        self._state = dpg.add_text(parent=row)
+        self._message = dpg.add_text(parent=root, pos=(0, 0))
+        self._facts = dpg.add_text(parent=root, pos=(0, 0), color=theme.FAINT)
+        self._foot = Box(0, 0, 1, 1)
+
+    def _acting(self, chord: str) -> Callback:
+        return functools.partial(self._window.perform, chord)
+
+    def _open_menu(self) -> None:
+        window = self._window
+        choices: list[Choice | str] = [
+            Choice(f"{action.words}\t{chord}", self._acting(chord), refusal=window.refusal(chord))
+            for chord, action in GROUPS["Files"].items()
+        ]
+        choices.append("Scale")
+        for scale in SCALES:
+            look = "on" if scale == window.style.scale else "plain"
+            choices.append(Choice(f"{scale:.0%}", functools.partial(window.rescale, scale), look))
+        window.dialogs.menu(choices, (window.style.px(7), window.style.px(34)))
+
+    def _pick_speed(self) -> None:
+        desk = self._window.desk
+        x, y = dpg.get_item_rect_min(self._speed.item)
+        self._window.dialogs.menu(
+            [Choice(_speed(times), functools.partial(desk.send, Speed(times))) for times in SPEEDS],
+            (x, y + self._window.style.px(26)),
+        )
+
+    def place(self, foot: Box) -> None:
+        self._foot = foot
+        dpg.configure_item(self._message, pos=(int(foot.x), int(foot.y)))
+
+    def draw(self) -> None:
+        window, desk, px = self._window, self._window.desk, self._window.style.px
+        status, is_narrow = desk.status, self._foot.width < px(1200)
+        for chord, (button, label) in self._buttons.items():
+            label, look = _SHORT_LABELS.get(chord, label) if is_narrow else label, "plain"
+            if chord == "Space":
+                label, look = ("❚❚ Pause", "plain") if status.playing else (label, "on")
+            if chord == "R" and status.tick < status.last:
+                look = "warm"
+            button.show(label, look, window.refusal(chord))
+        self._speed.show(f"{_speed(status.speed)} ▾")
+        ids = window.players.ids()
+        for place, button in enumerate(self._players[: len(PLAYER_KEYS)]):
+            dpg.configure_item(button.item, show=place < len(ids))
+            if place < len(ids):
+                is_on = window.players.is_piloted(ids[place])
+                button.show(look="on" if is_on else "plain", refusal=window.refusal("1"))
+        size, (words, colour) = px(theme.BODY), state(desk)
+        room = self._foot.right - dpg.get_item_rect_min(self._state)[0]
+        words = theme.shortened(f" ● {words}", size, room)
+        dpg.configure_item(self._state, default_value=words, color=colour)
+        about = [
+            f"{key} {desk.frame.stage.about[key]}"
+            for key in ("seed", "engine")
+            if key in desk.frame.stage.about
+        ]
+        about += [f"history {status.memory / 1e6:.0f} MB"] + ["● recording"] * bool(
+            status.recording
+        )
+        facts, (words, colour) = " · ".join(about), message(desk)
+        left = self._foot.right - theme.width(facts, size)
+        is_crowded = theme.width(words, size) > left - px(30)
+        dpg.configure_item(
+            self._facts,
+            default_value=facts,
+            pos=(int(left), int(self._foot.y)),
+            show=not is_crowded,
+        )
+        words = theme.shortened(words, size, self._foot.width)
+        dpg.configure_item(self._message, default_value=words, color=colour)

@@ -1,0 +1,76 @@
+"""Opening scenarios and recordings, and saving what the window shows."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import dearpygui.dearpygui as dpg
+
+from bt_ai.errors import Error
+from bt_ai.language.catalogue import scenarios
+from bt_ai.session.commands import Command, Record, SaveRecording
+
+from . import theme
+from .dialogs import unused
+from .widgets import Button, text_box
+
+if TYPE_CHECKING:
+    from .window import Window
+
+_MOST_NEARBY, _ACROSS = 12, 3
+
+
+def pick_scenario(window: Window) -> None:
+    style, dialogs = window.style, window.dialogs
+    dialog, width = dialogs.modal("Open"), style.px(550)
+
+    def attempt() -> str:
+        try:
+            window.open(dpg.get_value(box).strip())
+        except (Error, OSError) as error:
+            return "\n".join(str(error).splitlines()[:12])
+        return ""
+
+    def pick(name: str) -> None:
+        dpg.set_value(box, name)
+        accept()
+
+    patterns = ("*.btr", "*scenario*.yaml", "*/*.scenario.yaml")
+    nearby = [str(path) for pattern in patterns for path in sorted(Path().glob(pattern))]
+    offers = {"Bundled scenarios": list(scenarios()), "In this folder": nearby[:_MOST_NEARBY]}
+    for heading, names in offers.items():
+        dpg.add_text(heading, parent=dialog, color=theme.FAINT, show=bool(names))
+        for start in range(0, len(names), _ACROSS):
+            row = dpg.add_group(parent=dialog, horizontal=True)
+            for name in names[start : start + _ACROSS]:
+                label = theme.shortened(name, theme.BODY, 164)
+                button = Button(style, row, label, functools.partial(pick, name), name)
+                dpg.configure_item(button.item, width=style.px(180))
+    hint = "or the path of a scenario or a recording"
+    box = text_box(style, dialog, lambda _: accept(), hint=hint, width=width)
+    accept = dialogs.footer("Open", attempt, width)
+
+
+def _ask_for_recording(window: Window, title: str, command: Callable[[str], Command]) -> None:
+    name = f"{window.desk.frame.stage.name}.btr"
+    window.dialogs.ask_where(title, name, lambda path: window.desk.send(command(str(path))))
+
+
+def save_recording(window: Window) -> None:
+    _ask_for_recording(window, "Save the history as a recording", SaveRecording)
+
+
+def record(window: Window) -> None:
+    if window.desk.status.recording:
+        window.desk.send(Record(""))
+    else:
+        _ask_for_recording(window, "Record the history, and every tick from now on", Record)
+
+
+def save_screenshot(window: Window) -> None:
+    path = unused(f"{window.desk.frame.stage.name}_{window.desk.status.tick}.png")
+    window.screenshot(path)
+    window.desk.say(f"Saved {path}.")

@@ -1,0 +1,89 @@
+"""Shortcuts, and the keys with which a person plays."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+
+import dearpygui.dearpygui as dpg
+
+from bt_ai.declarations.columns import DOWN, FIRE, LEFT, RIGHT, UP
+from bt_ai.session.commands import Keys, Pilot, Play
+
+from .desk import Desk
+
+PLAYER_KEYS = (
+    {"←": LEFT, "→": RIGHT, "↑": UP, "↓": DOWN, "Enter": FIRE},
+    {"A": LEFT, "D": RIGHT, "W": UP, "S": DOWN, "Q": FIRE},
+)
+PLAYER_HINTS = ("the arrows, and Enter to fire", "W A S D, and Q to fire")
+_NAMES = {"←": "Left", "→": "Right", "↑": "Up", "↓": "Down", "Enter": "Return", "Esc": "Escape"}
+_NAMES |= {"Space": "Spacebar", ",": "Comma", ".": "Period", "/": "Slash"}
+_REPEATING = ("←", "→", "↑", "↓")
+_REPEATS_AFTER = 0.4
+
+
+def _is_down(key: str) -> bool:
+    return bool(dpg.is_key_down(getattr(dpg, f"mvKey_{_NAMES.get(key, key)}")))
+
+
+class Keyboard:
+    def __init__(self, chords: Iterable[str]) -> None:
+        self._keys = {chord.rpartition("+")[2] for chord in chords}
+        self._since: dict[str, float] = {}
+
+    def pressed(self) -> list[str]:
+        """Chords such as `Ctrl+S`, once for each press, though arrows repeat."""
+        now, before = time.monotonic(), self._since
+        self._since = {key: before.get(key, now) for key in self._keys if _is_down(key)}
+        held = "Ctrl+" * (_is_down("ModCtrl") or _is_down("ModSuper")) + "Shift+" * _is_down(
+            "ModShift"
+        )
+        return [
+            held + key
+            for key, since in self._since.items()
+            if key not in before or (key in _REPEATING and now > since + _REPEATS_AFTER)
+        ]
+
+
+class Players:
+    """The first two agents that a person can take over."""
+
+    def __init__(self, desk: Desk) -> None:
+        self._desk = desk
+        self._sent: dict[int, int] = {}
+
+    def ids(self) -> list[int]:
+        frame = self._desk.frame
+        found: list[int] = []
+        for number, cast in enumerate(frame.stage.cast):
+            if cast.playable:
+                found += frame.columns["id"][frame.columns["breed"] == number][:2].tolist()
+        return sorted(found)[: len(PLAYER_KEYS)]
+
+    def is_piloted(self, id: int) -> bool:
+        return bool(self._desk.frame.columns["piloted"][self._desk.frame.row(id)])
+
+    @property
+    def have_the_keys(self) -> bool:
+        return self._desk.status.playing and any(map(self.is_piloted, self.ids()))
+
+    def toggle(self, place: int) -> None:
+        desk = self._desk
+        for id in self.ids()[place : place + 1]:
+            takes_over = not self.is_piloted(id)
+            if not desk.send(Pilot(id, takes_over)) and takes_over:
+                desk.say(f"You are {desk.frame.label(id)}: {PLAYER_HINTS[place]}.")
+                desk.send(Play())
+
+    def steer(self, may_listen: bool) -> None:
+        status = self._desk.status
+        if not status.playing or status.tick < status.last:
+            self._sent.clear()  # another past may have left other keys held
+            return
+        for id, keys in zip(self.ids(), PLAYER_KEYS, strict=False):
+            if self.is_piloted(id):
+                bits = sum(bit for key, bit in keys.items() if may_listen and _is_down(key))
+                if self._sent.get(id) != bits:
+                    self._sent[id] = bits
+                    self._desk.send(Keys(id, bits))

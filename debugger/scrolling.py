@@ -1,0 +1,35 @@
+"""A list on a canvas that scrolls by whole rows, so that none is ever cut."""
+
+from __future__ import annotations
+
+from . import theme
+from .canvas import Layer
+from .geometry import Box
+
+
+class Scroll:
+    def __init__(self) -> None:
+        self._top = 0.0
+        self._wanted: int | None = None
+
+    def reveal(self, row: int) -> None:
+        self._wanted = row
+
+    def rows(
+        self, count: int, pitch: float, area: Box, wheel: float, layer: Layer
+    ) -> list[tuple[int, Box]]:
+        """Those that fit, with their places. Draws the scroll bar."""
+        fitting = max(int(area.height // pitch), 0)
+        self._top -= wheel * 2
+        if self._wanted is not None and not self._top <= self._wanted < self._top + fitting - 1:
+            self._top = self._wanted - fitting // 3
+        self._wanted, self._top = None, min(max(self._top, 0), max(count - fitting, 0))
+        top = round(self._top)
+        if count > fitting:
+            length = max(area.height * fitting / count, 12)
+            y = area.y + (area.height - length) * top / (count - fitting)
+            layer.box(Box(area.right - 6, y, 4, length), theme.WIRE, rounding=2)
+        return [
+            (row, Box(area.x, area.y + (row - top) * pitch, area.width, pitch))
+            for row in range(top, min(top + fitting, count))
+        ]

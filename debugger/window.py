@@ -1,0 +1,216 @@
+"""The one window: its life, and the loop that draws frames and sends commands."""
+
+from __future__ import annotations
+
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import dearpygui.dearpygui as dpg
+from PIL import Image
+
+from bt_ai.errors import UsageError
+from bt_ai.files import replacing
+from bt_ai.session.commands import Play
+from bt_ai.session.protocol import Session
+
+from . import theme
+from .actions import ACTIONS
+from .bars import Bars
+from .desk import Desk
+from .dialogs import Dialogs
+from .geometry import Box
+from .help import show_help
+from .keyboard import PLAYER_KEYS, Keyboard, Players
+from .panes import Panes, Splits
+from .style import Style
+
+_FRAME_SECONDS, _IDLE_SECONDS = 1 / 60, 1 / 30
+_SETTLING_FRAMES = 4
+"""Widgets learn their sizes from one frame to the next."""
+_REFRESH_SECONDS = 0.5
+_WHEEL = "wheel"
+
+
+class Window:
+    """One for each process: Dear PyGui cannot safely show a second viewport."""
+
+    desk: Desk
+    players: Players
+    panes: Panes
+
+    def __init__(
+        self, desk: Desk, opener: Callable[[str], Session], size: tuple[int, int], scale: float
+    ) -> None:
+        self.desk, self._opener = desk, opener
+        dpg.create_context()
+        dpg.configure_app(manual_callback_management=True)
+        dpg.create_viewport(
+            title="bt-ai",
+            width=size[0],
+            height=size[1],
+            x_pos=0,
+            y_pos=30,
+            min_width=640,
+            min_height=400,
+            clear_color=theme.BACKDROP,
+        )
+        self.style = Style()
+        self.style.rescale(scale)
+        self.dialogs, self._keyboard, self._splits = (
+            Dialogs(self.style),
+            Keyboard(ACTIONS),
+            Splits(),
+        )
+        handlers = dpg.add_handler_registry()
+        dpg.add_mouse_wheel_handler(parent=handlers, callback=id, user_data=_WHEEL)
+        self._root = dpg.add_window(no_scrollbar=True, no_scroll_with_mouse=True)
+        dpg.bind_item_theme(self._root, self.style.root)
+        dpg.set_primary_window(self._root, True)
+        self._seen: object = None
+        self._size, self._unsettled, self._budget = (0, 0), _SETTLING_FRAMES, 0.008
+        self._was_busy, self._must_build = False, False
+        self._build()
+        dpg.setup_dearpygui()
+        dpg.show_viewport()
+
+    def _build(self) -> None:
+        self.dialogs.close()
+        dpg.delete_item(self._root, children_only=True)
+        self.players = Players(self.desk)
+        self.panes = Panes(self.desk, self.dialogs, self._root, self._splits)
+        self._bars = Bars(self, self._root)
+        self._size, self._must_build = (0, 0), False
+
+    def close(self) -> None:
+        dpg.destroy_context()
+
+    def open(self, target: str) -> None:
+        """Raises Error, and then nothing has changed."""
+        session = self._opener(target)
+        self.desk.session.close()
+        self.desk, self._must_build = Desk(session), True
+        self.desk.send(Play())
+
+    def rescale(self, scale: float) -> None:
+        self.style.rescale(scale)
+        self._must_build = True
+
+    def show_help(self) -> None:
+        show_help(self.dialogs)
+
+    def refusal(self, chord: str) -> str:
+        needs = ACTIONS[chord].needs
+        return self.desk.session.cannot(needs) if needs else ""
+
+    def perform(self, chord: str) -> None:
+        if refusal := self.refusal(chord):
+            self.desk.say(refusal, "warning")
+        else:
+            ACTIONS[chord].run(self)
+
+    def run(self, until: Callable[[], bool] = bool) -> None:
+        while dpg.is_dearpygui_running() and not until():
+            started = time.perf_counter()
+            self.frame()
+            pace = _FRAME_SECONDS if self._unsettled else _IDLE_SECONDS
+            time.sleep(max(started + pace - time.perf_counter(), 0))
+
+    def frame(self) -> None:
+        wheel = self._listen()
+        self._advance()
+        self._draw(wheel)
+        started = time.perf_counter()
+        dpg.render_dearpygui_frame()
+        # Where drawing is slow the game gets as long again, so that it keeps its speed.
+        self._budget = min(max(time.perf_counter() - started, 0.008), 0.05)
+
+    def _listen(self) -> float:
+        """Acts on what the user did, and returns how far the wheel turned."""
+        wheel, jobs = 0.0, dpg.get_callback_queue() or ()
+        for callback, sender, value, purpose in jobs:
+            if purpose == _WHEEL:
+                wheel += value
+            elif callback and dpg.does_item_exist(sender):
+                with self.desk.reporting():
+                    callback()
+        # The key that ends some typing, or closes a menu, is seen a frame later.
+        is_busy = self.style.is_typing or self.dialogs.is_open
+        may_listen, self._was_busy = not (is_busy or self._was_busy), is_busy
+        chords = self._keyboard.pressed()
+        for chord in chords:
+            with self.desk.reporting():
+                self._press(chord, may_listen)
+        self.players.steer(may_listen)
+        if jobs or chords or is_busy or any(map(dpg.is_mouse_button_down, range(3))):
+            self._unsettled = _SETTLING_FRAMES
+        return wheel
+
+    def _press(self, chord: str, may_listen: bool) -> None:
+        if self.dialogs.is_open:
+            if chord == "Ctrl+S" and self.dialogs.accept:
+                self.dialogs.accept()
+            elif chord in ("Esc", "F1"):
+                self.dialogs.close()
+        elif may_listen and chord in ACTIONS:
+            is_steering = any(chord in keys for keys in PLAYER_KEYS)
+            if not (is_steering and self.players.have_the_keys):
+                self.perform(chord)
+
+    def _advance(self) -> None:
+        desk = self.desk
+        desk.session.update(self._budget)
+        desk.look()
+        if desk.status.playing or not desk.agent:
+            desk.keep_someone_selected()
+
+    def _draw(self, wheel: float) -> None:
+        desk, px = self.desk, self.style.px
+        with desk.reporting():
+            self.dialogs.draw()
+        if self._must_build or self.panes.has_world != self.desk.frame.stage.has_world:
+            self._build()
+        size = (dpg.get_viewport_client_width(), dpg.get_viewport_client_height())
+        if size != self._size:
+            self._size, (width, height) = size, size
+            self.panes.place(Box(px(6), px(39), width - px(12), max(height - px(65), px(100))))
+            self._bars.place(Box(px(12), height - px(24), width - px(24), px(20)))
+            self._unsettled = _SETTLING_FRAMES
+        seen = (
+            desk.session.revision,
+            dpg.get_mouse_pos(local=False),
+            time.time() // _REFRESH_SECONDS,
+        )
+        if seen != self._seen or not self.panes.timeline.is_complete:
+            self._seen, self._unsettled = seen, max(self._unsettled, 2)
+        if self._unsettled:
+            self._unsettled -= 1
+            self.panes.draw(wheel)
+            self._bars.draw()
+
+    def settle(self) -> None:
+        """Draws until nothing that is shown is still on its way."""
+        for _ in range(1000):
+            self._unsettled = _SETTLING_FRAMES
+            self._draw(0)
+            self.desk.session.settle()
+            self.desk.look()
+            if self.panes.timeline.is_complete:
+                return
+
+    def screenshot(self, path: Path) -> None:
+        for _ in range(_SETTLING_FRAMES):
+            self._unsettled = _SETTLING_FRAMES
+            self._draw(0)
+            dpg.render_dearpygui_frame()
+        with tempfile.TemporaryDirectory() as folder:
+            # Dear PyGui writes it a frame or so later, and says nothing if it cannot.
+            draft, deadline = Path(folder, "window.png"), time.monotonic() + 30
+            dpg.output_frame_buffer(str(draft))
+            while not (draft.exists() and draft.read_bytes()[-8:-4] == b"IEND"):
+                if time.monotonic() > deadline:
+                    raise UsageError("the window could not be read for a screenshot")
+                dpg.render_dearpygui_frame()
+            with Image.open(draft) as picture, replacing(path) as file:
+                picture.convert("RGB").save(file, "PNG")
