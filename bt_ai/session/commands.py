@@ -144,6 +144,8 @@ class SetValue(Edit):
 
 @dataclass(frozen=True)
 class SetParam(Edit):
+    """As an edit of its file would, it also changes the variants that inherit the value."""
+
     needs = "edit"
     cast: str
     name: str
@@ -213,6 +215,15 @@ class SaveParams(Command):
 
     needs = "save params"
     cast: str = ""
+
+
+@dataclass(frozen=True)
+class WriteSource(Command):
+    """Save an edited file of `stage.sources`, and reload. Refused if it has a newer edit."""
+
+    needs = "reload"
+    file: str
+    text: str
 
 
 @dataclass(frozen=True)

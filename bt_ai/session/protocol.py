@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, Protocol
 
 from bt_ai.events import Event
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
+from bt_ai.simulation.run import Run
 from bt_ai.trace.frames import Detail, Frame
 from bt_ai.world.geometry import Array
 
@@ -189,6 +190,9 @@ class Session(Protocol):
 
     def profile(self, cast: str) -> Sequence[NodeProfile]:
         """By node index."""
+
+    def run_shown(self) -> Run:
+        """The simulation at the tick shown, only to be read. It may take a while. Raises Error."""
 
     def read_value(self, text: str) -> Any:
         """What a user typed, as YAML would read it; `tank 12` is an entity. Raises Error."""

@@ -2,9 +2,27 @@
 
 from __future__ import annotations
 
+import itertools
+import traceback
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from bt_ai import __version__
 from bt_ai.declarations.looks import Look
+from bt_ai.errors import TickError
+from bt_ai.events import Event
+from bt_ai.simulation.group import Group
+from bt_ai.simulation.orders import SLOT, OrderBatch
 from bt_ai.simulation.run import Run
-from bt_ai.trace.frames import DRAWN_COLUMNS, Cast, Frame, Stage
+from bt_ai.trace.frames import DETAILED_AGENTS, DRAWN_COLUMNS, Cast, Failure, Frame, Stage
+from bt_ai.trace.sheets import Sheet, Sheets
+from bt_ai.trace.values import frozen, kept
+from bt_ai.world.geometry import Array
+
+_MOTION_UP_TO = 5_000
+"""With more entities than this, frames leave out what is drawn only for the selected one."""
 
 
 def stage_of(run: Run) -> Stage:
@@ -32,21 +50,154 @@ def stage_of(run: Run) -> Stage:
         world.rate,
         tuple(overlay for pack in run.spec.packs for overlay in pack.overlays),
         sources=dict(run.spec.sources),
-        about={"engine": run.engine, "seed": str(world.seed)},
+        about={
+            "bt-ai": __version__,
+            "engine": run.engine,
+            "kernels": world.kernels,
+            "seed": str(world.seed),
+        },
     )
 
 
 def frame_of(run: Run, stage: Stage) -> Frame:
     """Only what a picture needs."""
-    world = run.world
-    named = {name for overlay in stage.overlays for name in (overlay.source, overlay.arc)}
-    columns = [*DRAWN_COLUMNS, *(name for name in world.table.columns if name in named)]
-    return Frame(
-        stage,
-        world.tick,
-        world.time,
-        {name: world[name].copy() for name in columns},
-        params={name: dict(group.params) for name, group in run.groups.items()},
-        walls=world.walls.copy(),
-        state={key: value.copy() for key, value in world.state.items() if key in named},
-    )
+    return Camera(run, stage).frame(detailed=0)
+
+
+def failure_of(error: BaseException) -> Failure:
+    lines = traceback.format_exception(error.__cause__ or error)
+    if isinstance(error, TickError):
+        return Failure(str(error), error.entity, error.node, "".join(lines))
+    return Failure(f"{type(error).__name__}: {error}", traceback="".join(lines))
+
+
+class Camera:
+    """Takes frames of one run. What has not changed is shared with the frame before."""
+
+    def __init__(self, run: Run, stage: Stage | None = None) -> None:
+        self.run = run
+        self.watched: set[int] = set()
+        """Those whose detail is kept however many agents there are."""
+        self._last: Frame | None = None
+        self._focus(stage or stage_of(run))
+
+    def _focus(self, stage: Stage) -> None:
+        run = self.run
+        self.stage, self._spec, self._kernels = stage, run.spec, run.world.kernels
+        named = {name for overlay in stage.overlays for name in (overlay.source, overlay.arc)}
+        scene = {name for o in stage.overlays if o.always for name in (o.source, o.arc)}
+        columns = run.world.table.columns
+        self._few_columns = [*DRAWN_COLUMNS, *(name for name in columns if name in scene)]
+        self._columns = list(
+            dict.fromkeys([*DRAWN_COLUMNS, "velocity", "steer", "steer_weight"])
+            | dict.fromkeys(name for name in columns if name in named)
+        )
+        self._state = [overlay.source for overlay in stage.overlays]
+        self._has_own_code = {
+            name
+            for name, group in run.groups.items()
+            if not all(leaf.kernel for leaf in group.spec.leaves.values())
+        }
+
+    def frame(
+        self,
+        *,
+        edits: Sequence[str] = (),
+        failure: Failure | None = None,
+        detailed: int = DETAILED_AGENTS,
+    ) -> Frame:
+        run, world, last = self.run, self.run.world, self._last
+        if run.spec is not self._spec or world.kernels != self._kernels:
+            self._focus(stage_of(run))
+        arrays = world.table.arrays
+        names = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
+        columns = {name: arrays[name].copy() for name in names}
+        groups = [group for group in run.groups.values() if len(group.members)]
+        if sum(len(group.members) for group in groups) <= detailed:
+            sheets = [self._sheet(group, group.members) for group in groups]
+        else:
+            watched = np.array(sorted(self.watched | {failure.agent if failure else 0}), np.int64)
+            sheets = [
+                self._sheet(group, ids)
+                for group in groups
+                if len(ids := watched[_among(watched, group.members)])
+            ]
+        params: Any = {name: group.params for name, group in run.groups.items()}
+        if last and _are_equal(params, last.params):
+            params = last.params
+        else:
+            params = {name: _frozen(values) for name, values in params.items()}
+        state = {key: world.state[key] for key in self._state if key in world.state}
+        self._last = Frame(
+            self.stage,
+            world.tick,
+            world.time,
+            columns,
+            Sheets(self.stage, columns, sheets),
+            params,
+            last.shared
+            if last and _are_equal(world.shared, last.shared)
+            else _frozen(world.shared),
+            self._events(),
+            _copied(world.walls, last.walls if last else None),
+            {k: _copied(v, last.state.get(k) if last else None) for k, v in state.items()},
+            edits,
+            failure,
+            bool(world.over),
+        )
+        return self._last
+
+    def _sheet(self, group: Group, ids: Array) -> Sheet:
+        engine, listed = group.engine, ids.tolist()
+        if group.breed.name in self._has_own_code:  # a leaf may write keys that were not declared
+            boards = [engine.blackboard(id) for id in listed]
+            keys = dict.fromkeys(itertools.chain.from_iterable(boards))
+            values = {str(key): kept([board.get(key) for board in boards]) for key in keys}
+        else:
+            values = {key: kept(engine.values(key, ids)) for key in group.spec.blackboard}
+        orders = group.orders.batches
+        if len(ids) < len(group.members):
+            orders = [_only(batch, ids) for batch in orders if batch.name != SLOT]
+        return Sheet(listed, engine.traces(ids), values, list(orders))
+
+    def _events(self) -> Sequence[Event]:
+        world, events = self.run.world, []
+        for batch in world.log.at(world.tick):
+            if len(batch.ids) > DETAILED_AGENTS:
+                chosen = np.isin(batch.ids, list(self.watched))
+                chosen[:20] = True
+                data = {
+                    k: v[chosen] if isinstance(v, np.ndarray) else v for k, v in batch.data.items()
+                }
+                batch = batch._replace(ids=batch.ids[chosen], data=data)
+            events += [Event(e.tick, e.name, e.entity, _frozen(e.data)) for e in batch.events()]
+        return events
+
+
+def _among(ids: Array, members: Array) -> Array:
+    found: Array = members.take(members.searchsorted(ids), mode="clip") == ids
+    return found
+
+
+def _only(batch: OrderBatch, ids: Array) -> OrderBatch:
+    places = batch.ids.searchsorted(ids[_among(ids, batch.ids)]) if len(batch.ids) else ids[:0]
+    arguments = {key: many.take(places) for key, many in batch.arguments.items()}
+    return OrderBatch(batch.node, batch.name, batch.ids[places], arguments)
+
+
+def _frozen(values: Any) -> dict[str, Any]:
+    return {key: frozen(value) for key, value in values.items()}
+
+
+def _are_equal(values: Any, former: Any) -> bool:
+    try:
+        return bool(values == former)
+    except ValueError:  # an array among them
+        return False
+
+
+def _copied(array: Array, former: Array | None) -> Array:
+    is_same = former is not None and former.shape == array.shape
+    if former is not None and is_same and former.tobytes() == array.tobytes():
+        return former
+    return array.copy()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -76,9 +76,7 @@ def overlay_strokes(stage: Stage, frame: Frame, selected: int = 0) -> Iterator[S
     columns = frame.columns
     for overlay in stage.overlays:
         if overlay.type == "segments":
-            segments = (
-                frame.state.get(overlay.source, np.empty(0)) if overlay.always or selected else ()
-            )
+            segments = _stated_segments(overlay, frame, selected)
         elif overlay.type != "field":
             kinds = np.array([overlay.kind in ("", cast.kind, cast.name) for cast in stage.cast])
             shown = columns["present"] & kinds[columns["breed"]]
@@ -96,6 +94,15 @@ def fields(stage: Stage, frame: Frame) -> Iterator[tuple[str, Array]]:
     for overlay in stage.overlays:
         if overlay.type == "field" and overlay.source in frame.state:
             yield overlay.colour, np.clip(frame.state[overlay.source] / overlay.scale, 0, 1)
+
+
+def _stated_segments(overlay: Overlay, frame: Frame, selected: int) -> Any:
+    rows = frame.state.get(overlay.source)
+    if rows is None or not (overlay.always or selected):
+        return ()
+    if rows.ndim == 2 and rows.shape[1] == 5:  # each row starts with the id of its owner
+        return rows[:, 1:] if overlay.always else rows[rows[:, 0] == selected, 1:]
+    return rows if rows.size % 4 == 0 else ()
 
 
 def _values(source: str | float, stage: Stage, frame: Frame, rows: Array) -> Array:

@@ -1,0 +1,192 @@
+"""Breakpoints, tested once a tick against a frame, and against the run too where there is one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.spec import NodeSpec, find_nodes
+from bt_ai.runtime.operations import truth
+from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Trace
+from bt_ai.session.commands import Breakpoint
+from bt_ai.session.expressions import Question, Unknown
+from bt_ai.session.protocol import Stop
+from bt_ai.simulation.engine import Engine
+from bt_ai.simulation.run import Run
+from bt_ai.trace.frames import DETAILED_AGENTS, Cast, Frame
+from bt_ai.trace.sheets import trace_in
+from bt_ai.world.geometry import Array
+
+_OUTCOMES = {"success": SUCCESS, "failure": FAILURE, "interruption": INTERRUPTED}
+_VERBS = {
+    "entry": "entered",
+    "success": "succeeded at",
+    "failure": "failed at",
+    "interruption": "was interrupted in",
+}
+_NOBODY = np.empty(0, np.int64)
+
+
+class Breakpoints:
+    def __init__(self) -> None:
+        self.tick: int | None = None
+        """That of the last frame seen. Entries and expressions are changes since that frame."""
+        self._questions: dict[Breakpoint, Question] = {}
+        self._holding: dict[Breakpoint, Array] = {}
+        """For each, who was running its node, or had its expression true."""
+
+    def __iter__(self) -> Iterator[Breakpoint]:
+        return iter(self._holding)
+
+    def __len__(self) -> int:
+        return len(self._holding)
+
+    def set(self, point: Breakpoint, enabled: bool, frame: Frame, run: Run | None = None) -> None:
+        """Raises UsageError for one that could never stop. `run` is only used for its names."""
+        if not enabled:
+            self._holding.pop(point, None)
+            self._questions.pop(point, None)
+            return
+        casts = _casts(point, frame)
+        if point.on == "expression":
+            self._questions[point] = Question(point.what)
+            self._questions[point].check(frame, run, casts)
+        elif point.on not in (*_VERBS, "event"):
+            raise UsageError(f"cannot break on '{point.on}'. {suggest(point.on, _VERBS)}")
+        elif point.on != "event" and not any(_nodes(point, cast) for cast in casts):
+            paths = (node.path for cast in casts for node in cast.nodes)
+            raise UsageError(f"there is no node '{point.what}'. {suggest(point.what, paths)}")
+        self._holding[point], self.tick = _NOBODY, None
+        is_there = run is not None and run.world.tick == frame.tick
+        self._hit(point, frame, run if is_there else None)
+
+    def need_run(self, frame: Frame) -> bool:
+        """Whether the frame alone is not enough to test them all."""
+        is_crowd = len(frame.columns["id"]) > DETAILED_AGENTS > len(frame.details)
+        return bool(self._questions) or (is_crowd and len(frame.agents()) > len(frame.details))
+
+    def check(self, frame: Frame, run: Run | None = None) -> Stop | None:
+        """`run`, if given, has just made this frame's tick."""
+        self.tick = frame.tick
+        stops = [self._hit(point, frame, run) for point in self._holding]
+        return next(filter(None, stops), None)
+
+    def _hit(self, point: Breakpoint, frame: Frame, run: Run | None) -> Stop | None:
+        if point.on == "event":
+            return _event(point, frame, run)
+        hits, holding, before = [], [_NOBODY], self._holding[point]
+        for cast in _casts(point, frame):
+            ids = _members(point, frame, cast)
+            if len(ids) and point.on == "expression":
+                values = self._questions[point].ask(frame, run, cast, ids)
+                # Where it is not known this time, it is taken to be as it was.
+                unknown = np.array([isinstance(value, Unknown) for value in values], bool)
+                holds = np.array([_is_true(value) for value in values], bool)
+                holding.append(ids[holds | (unknown & np.isin(ids, before))])
+                hits += [(id, -1) for id in np.setdiff1d(ids[holds], before)[:1].tolist()]
+            for node in _nodes(point, cast) if len(ids) and point.on != "expression" else ():
+                outcomes = _outcomes(frame, run, cast, node, ids, point.on == "entry")
+                if point.on == "entry":
+                    ended = np.concatenate([outcomes[n] for n in (SUCCESS, FAILURE, INTERRUPTED)])
+                    running = np.union1d(outcomes[RUNNING], np.intersect1d(before, ids))
+                    holding.append(np.setdiff1d(running, ended))
+                    ticked = np.concatenate([outcomes[n] for n in (RUNNING, SUCCESS, FAILURE)])
+                    found = np.setdiff1d(ticked, before)
+                else:
+                    found = outcomes[_OUTCOMES[point.on]]
+                hits += [(id, node.index) for id in found[:1].tolist()]
+        self._holding[point] = np.concatenate(holding)
+        if not hits:
+            return None
+        id, index = min(hits)
+        cast_hit = frame.cast_of(id)
+        if cast_hit is None or index < 0:
+            return Stop("breakpoint", f"{point.what} became true for {frame.label(id)}", id)
+        words = f"{frame.label(id)} {_VERBS[point.on]} {cast_hit.nodes[index].name}"
+        return Stop("breakpoint", words, id, index)
+
+
+def _is_true(value: Any) -> bool:
+    try:
+        return not isinstance(value, Unknown) and truth(value)
+    except (TypeError, ValueError):
+        return False
+
+
+def _casts(point: Breakpoint, frame: Frame) -> list[Cast]:
+    if own := frame.cast_of(point.agent) if point.agent else None:
+        return [own]
+    return [c for c in frame.stage.cast if c.nodes and point.kind in ("", c.name, c.kind)]
+
+
+def _members(point: Breakpoint, frame: Frame, cast: Cast) -> Array:
+    if point.agent:
+        return np.array([point.agent]) if frame.cast_of(point.agent) is cast else _NOBODY
+    ids: Array = frame.columns["id"][frame.columns["breed"] == frame.stage.cast.index(cast)]
+    return ids
+
+
+def _nodes(point: Breakpoint, cast: Cast) -> list[NodeSpec]:
+    """The node with that path, or else the first with that name."""
+    if point.what in cast.indices:
+        return [cast.nodes[cast.indices[point.what]]]
+    if any(node.name == point.what for node in cast.nodes):
+        return find_nodes(cast.nodes, point.what)[:1]
+    return []
+
+
+def _outcomes(
+    frame: Frame, run: Run | None, cast: Cast, node: NodeSpec, ids: Array, let_in: bool
+) -> dict[int, Array]:
+    """Who had each outcome. With `let_in`, a refusal by the node's guards is not a failure."""
+    is_guarded = let_in and bool(node.start_if or node.keep_while)
+    if run is not None and len(frame.details) < len(ids) > 1:
+        return _bulk_outcomes(run.groups[cast.name].engine, node, is_guarded)
+    lists: dict[int, list[int]] = {outcome: [] for outcome in range(4)}
+    for id in (ids if run else np.intersect1d(ids, list(frame.details))).tolist():
+        trace = trace_in(frame.details, id)
+        if trace is None and run is not None:
+            trace = run.groups[cast.name].engine.trace(id)
+        if trace is not None and trace.tick == frame.tick:
+            for outcome in (outcome for index, outcome in trace.steps if index == node.index):
+                if not (outcome == FAILURE and is_guarded and _refused(node, trace)):
+                    lists[outcome].append(id)
+    return {outcome: np.array(found, np.int64) for outcome, found in lists.items()}
+
+
+def _bulk_outcomes(engine: Engine, node: NodeSpec, is_guarded: bool) -> dict[int, Array]:
+    found = dict.fromkeys(range(4), _NOBODY) | engine.outcomes(node.index)
+    if is_guarded and node.children:  # a child's result shows that the guards held
+        below = [ids for child in node.children for ids in engine.outcomes(child).values()]
+        found[FAILURE] = np.intersect1d(found[FAILURE], np.concatenate([_NOBODY, *below]))
+    elif is_guarded:
+        failed = found[FAILURE][:DETAILED_AGENTS]  # a trace for each of a crowd would take seconds
+        let_in = [not _refused(node, trace) for trace in engine.traces(failed)]
+        found[FAILURE] = failed[np.array(let_in, bool)]
+    return found
+
+
+def _refused(node: NodeSpec, trace: Trace) -> bool:
+    return any(
+        guard and trace.verdict(guard) is False for guard in (node.start_if, node.keep_while)
+    )
+
+
+def _event(point: Breakpoint, frame: Frame, run: Run | None) -> Stop | None:
+    if run is None:
+        ids = [event.entity or 0 for event in frame.events if event.name == point.what]
+    else:
+        batches = run.world.log.at(frame.tick)
+        ids = [id for batch in batches if batch.name == point.what for id in batch.ids.tolist()]
+    for id in ids:
+        cast = frame.cast_of(id)
+        # One that has just been removed is no longer in the frame, so its kind cannot be told.
+        is_of_kind = not point.kind or (point.kind in (cast.name, cast.kind) if cast else id > 0)
+        if id == point.agent if point.agent else is_of_kind:
+            about = f" of {frame.label(id)}" if id else ""
+            return Stop("breakpoint", f"event {point.what}{about}", id if cast else 0)
+    return None

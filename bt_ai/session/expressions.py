@@ -1,0 +1,207 @@
+"""Expressions typed into the debugger, worked out from a live run or from a frame alone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any
+
+from bt_ai.declarations.leaves import Leaf, Param
+from bt_ai.declarations.types import EntityRef
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import Fault, LoadError, Position, Report
+from bt_ai.language.expressions import ExpressionReader
+from bt_ai.language.scope import Scope
+from bt_ai.language.spec import COMPARISONS, Expr
+from bt_ai.language.values import Scalar
+from bt_ai.runtime.context import Clock, Context, Evaluate
+from bt_ai.runtime.scalar import ScalarCompiler
+from bt_ai.simulation.group import Group
+from bt_ai.simulation.run import Run
+from bt_ai.simulation.senses import Senses
+from bt_ai.trace.frames import Cast, Detail, Frame
+from bt_ai.world.geometry import Array
+
+
+class Unknown(Exception):
+    """Stands for a value that could not be worked out, and tells why."""
+
+
+def _read(text: str, leaves: Mapping[str, Leaf], params: Mapping[str, Any], keys: Any) -> Expr:
+    report = Report()
+    try:
+        expr = ExpressionReader(Scope(report, leaves, params, keys), "watch").read(
+            Scalar(Position("expression"), text)
+        )
+        report.raise_errors()
+    except Fault as fault:
+        raise UsageError(f"{fault.message}. {fault.fix}".strip()) from None
+    except LoadError as error:
+        fault_found = error.diagnostics[0]
+        raise UsageError(f"{fault_found.message}. {fault_found.fix}".strip()) from None
+    return expr
+
+
+def _attempt(evaluate: Evaluate, context: Context) -> Any:
+    try:
+        return evaluate(context)
+    except Exception as error:  # it may run a user's sense, and must not stop the debugger
+        return Unknown(str(error))
+
+
+class Question:
+    """One expression, compiled for each breed that it is asked of."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._compiled: dict[Any, Any] = {}
+
+    def check(self, frame: Frame, run: Run | None, casts: Iterable[Cast]) -> None:
+        """Raises UsageError unless it means something for at least one of them."""
+        faults = []
+        for cast in casts:
+            try:
+                if run is not None and cast.name in run.groups:
+                    self._for_group(run.groups[cast.name])
+                else:
+                    self._for_cast(cast, frame)
+                return
+            except UsageError as error:
+                faults.append(str(error))
+        # The breed that knows the most of its names gets furthest, and others stop at the same one.
+        raise UsageError(min(faults, key=faults.count) if faults else "there is no such agent")
+
+    def ask(self, frame: Frame, run: Run | None, cast: Cast, ids: Array) -> list[Any]:
+        """A value or an Unknown for each. `run`, if given, is at the frame's tick."""
+        try:
+            if run is not None and cast.name in run.groups:
+                return self._for_group(run.groups[cast.name]).ask(ids)
+            recalled = self._for_cast(cast, frame)
+        except UsageError as error:
+            return [Unknown(str(error))] * len(ids)
+        return [recalled.ask(frame, id) for id in ids.tolist()]
+
+    def _for_group(self, group: Group) -> _Live:
+        live: _Live = self._cached((group, group.spec), lambda: _Live(self.text, group))
+        return live
+
+    def _for_cast(self, cast: Cast, frame: Frame) -> _Recalled:
+        recalled: _Recalled = self._cached(cast, lambda: _Recalled(self.text, cast, frame))
+        return recalled
+
+    def _cached(self, key: Any, make: Callable[[], Any]) -> Any:
+        if key not in self._compiled:
+            if len(self._compiled) > 64:
+                self._compiled.clear()
+            self._compiled[key] = make()
+        return self._compiled[key]
+
+
+class _Live:
+    """Stands in for a Group, so that senses are worked out apart from those of its trees."""
+
+    def __init__(self, text: str, group: Group) -> None:
+        self._group, spec = group, group.spec
+        self.spec, self.world, self.clock = spec, group.world, group.clock
+        self.params, self.shared = group.params, group.shared
+        self.entity, self.leaf, self.anyone = group.entity, group.leaf, group.anyone
+        self.rows = group.members[:0]
+        self._senses = Senses(self)  # type: ignore[arg-type]
+        self.sense = self._senses.for_each
+        keys = list(spec.blackboard)
+        if len(group.members):
+            keys += map(str, group.engine.blackboard(int(group.members[0])))
+        expr = _read(text, spec.leaves, group.params, keys)
+        self._reads_keys = any(part.op == "key" for part in expr.walk())
+        self._evaluate = ScalarCompiler(spec.leaves, self).value(expr)  # type: ignore[arg-type]
+
+    def ask(self, ids: Array) -> list[Any]:
+        self.rows = self.world.rows_of(ids)
+        self._senses.forget()
+        context, values = Context(self, None, 0, {}), []  # type: ignore[arg-type]
+        for context.place, context.id in enumerate(ids.tolist()):
+            context.agent = context.owner = self.entity(context.id)
+            if self._reads_keys:
+                context.blackboard = self._group.engine.blackboard(context.id)
+            values.append(_attempt(self._evaluate, context))
+        self.world.changed()
+        return values
+
+
+class _Recalled(ScalarCompiler):
+    """With no code at hand, a sense has the value that the tree saw in that tick, if it looked."""
+
+    def __init__(self, text: str, cast: Cast, frame: Frame) -> None:
+        super().__init__({}, None)
+        self._cast, self.clock = cast, Clock(0)
+        self.params: Mapping[str, Any] = {}
+        self.shared: Mapping[str, Any] = {}
+        self._places: dict[str, list[tuple[int, int]]] = {}
+        leaves, keys = {}, set()
+        for expr in _parts(cast):
+            sides = enumerate(expr.args, 1) if expr.op in COMPARISONS else [(1, expr)]
+            for side, part in sides:
+                self._places.setdefault(part.text, []).append((expr.slot, side))
+            if expr.op == "call":
+                params = tuple(
+                    Param(name, "text" if arg.op == "word" else "any", None)
+                    for name, arg in zip(expr.names, expr.args, strict=False)
+                )
+                if expr.value not in leaves or len(params) > len(leaves[expr.value].params):
+                    leaves[expr.value] = Leaf(expr.value, "sense", print, params, returns=expr.type)
+            elif expr.op == "key":
+                keys.add(expr.value)
+        own = next((id for id in frame.details if frame.cast_of(id) is cast), None)
+        keys.update(frame.details[own].blackboard if own else ())
+        self._evaluate = self.value(_read(text, leaves, cast.params, keys))
+
+    def value(self, expr: Expr) -> Evaluate:
+        if not any(part.op in ("call", "self") for part in expr.walk()):
+            return super().value(expr)
+        places = self._places.get(expr.text, ())
+        otherwise = None if expr.op == "call" else super().value(expr)
+
+        def recall(context: Context) -> Any:
+            for slot, side in places:
+                if len(seen := context.seen.get(slot, ())) > side:
+                    return seen[side]
+            if otherwise is None:
+                raise Unknown(f"the tree did not test {expr.text} in this tick")
+            return otherwise(context)
+
+        return recall
+
+    def ask(self, frame: Frame, id: int) -> Any:
+        detail: Detail | None = frame.details.get(id)
+        row = frame.row(id)
+        agent = {name: _plain(column[row].tolist()) for name, column in frame.columns.items()}
+        if "velocity" in agent:
+            agent["speed"] = math.hypot(*agent["velocity"])
+        self.clock.tick, self.clock.time = frame.tick, frame.time
+        self.params, self.shared = (
+            frame.params.get(self._cast.name, self._cast.params),
+            frame.shared,
+        )
+        context = Context(self, agent, id, dict(detail.blackboard) if detail else {})  # type: ignore[arg-type]
+        context.seen = detail.trace.seen if detail else {}
+        value = _attempt(self._evaluate, context)
+        if isinstance(value, Unknown) and detail is None:
+            return Unknown("its values were not kept at this tick")
+        return value
+
+
+def _plain(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
+
+
+def _parts(cast: Cast) -> Iterator[Expr]:
+    for node in cast.nodes:
+        for expr in node.expressions():
+            yield from expr.walk()
+
+
+def as_number(value: Any) -> float:
+    """For a plot: a flag is 0 or 1, an entity is its id, and anything else is NaN."""
+    if isinstance(value, EntityRef):
+        return float(value.id)
+    return float(value) if isinstance(value, int | float) and abs(value) < 1e300 else math.nan

@@ -1,0 +1,67 @@
+"""A live session's files: which are the newest that loaded, and whether they have been saved."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from bt_ai.errors import UsageError
+from bt_ai.files import file_stamps
+from bt_ai.language.diagnostics import LoadError
+from bt_ai.language.scenario_spec import ScenarioSpec
+from bt_ai.language.text import tidy
+from bt_ai.session.sources import SourceFile
+from bt_ai.session.watching import FileWatcher
+
+
+class Files:
+    def __init__(self, read: Callable[[], ScenarioSpec], spec: ScenarioSpec, watch: bool) -> None:
+        self.spec, self.error = spec, ""
+        self._read, self._watches = read, watch
+        self._code = file_stamps(spec.python_files)
+        self._written: dict[str, str] = {}
+        """What was last saved from the debugger, which may not have loaded."""
+        self._watcher: FileWatcher | None = None
+        self._watch([*spec.sources, *spec.python_files])
+
+    def were_saved(self) -> bool:
+        if self._watcher is None or not self._watcher.saved.is_set():
+            return False
+        self._watcher.saved.clear()
+        return True
+
+    def read(self) -> bool:
+        """Tells whether they differ from those in `spec`. A fault is kept in `error`."""
+        try:
+            spec = self._read()
+        except LoadError as error:
+            self.error = str(error)
+            self._watch([fault.at.file for fault in error.diagnostics])
+            return False
+        code, self.error = file_stamps(spec.python_files), ""
+        if spec.sources == self.spec.sources and code == self._code:
+            return False
+        self.spec, self._code = spec, code
+        self._watch([*spec.sources, *spec.python_files])
+        return True
+
+    def write(self, file: str, text: str) -> None:
+        if file not in self.spec.sources:
+            raise UsageError(f"{file} is not one of this scenario's files")
+        source = SourceFile(file, [self.spec.sources[file], self._written.get(file, "\0")])
+        source.text = text.replace("\r\n", "\n").replace("\n", source.line_end)
+        source.write()
+        self._written[file] = tidy(text)
+
+    def close(self) -> None:
+        if self._watcher is not None:
+            self._watcher.close()
+
+    def _watch(self, names: list[str]) -> None:
+        old = self._watcher
+        files = {name for name in names if Path(name).is_file()} | (old.files if old else set())
+        if self._watches and files and (old is None or files != old.files):
+            self._watcher = FileWatcher(files)
+            if old is not None:
+                old.close()
+                self._watcher.saved.set()  # in case of a save while the two changed over

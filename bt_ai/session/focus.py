@@ -1,0 +1,148 @@
+"""What is drawn round the selected agent, and the paths of a former future."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+
+from bt_ai.declarations.types import EntityRef
+from bt_ai.language.spec import COMPARISONS, Expr
+from bt_ai.plain import show
+from bt_ai.session.protocol import Aim, Focus, Ring
+from bt_ai.session.timelines import Timelines
+from bt_ai.trace.drawing import Strokes, arcs
+from bt_ai.trace.frames import Cast, Detail, Frame, Stage
+from bt_ai.trace.history import History
+from bt_ai.world.geometry import Array
+
+_TRAIL_SECONDS, _GHOST_SECONDS = 3, 10
+_GHOST_POINTS, _GHOST_REELS, _MOST_GHOSTS = 150, 40, 100
+_VECTOR_SECONDS = 0.5
+_COLOURS = {"trail": "#5a6480", "aim": "#f0f3ff", "velocity": "#5df2c6", "steering": "#ffa94d"}
+_RING_COLOURS = {True: "#7dff9b", False: "#8a93a8", None: "#454c60"}
+_RANGE_WORDS = ("radius", "range", "within", "reach")
+
+
+def focus_of(frame: Frame, id: int, detail: Detail | None, timelines: Timelines) -> Focus | None:
+    cast, row, columns = frame.cast_of(id), frame.row(id), frame.columns
+    if cast is None or not frame.stage.has_world:
+        return None
+    vectors = {}
+    if "velocity" in columns:
+        vectors["velocity"] = _pair(columns["velocity"][row])
+    if "steer" in columns and "steer_weight" in columns and columns["steer_weight"][row] > 0:
+        vectors["steering"] = _pair(columns["steer"][row] / columns["steer_weight"][row])
+    first = frame.tick - math.ceil(_TRAIL_SECONDS * frame.stage.rate)
+    trail = [columns["position"][row : row + 1]]
+    for strip, end in timelines.strips(id, first, frame.tick, 0.002):
+        if strip is None:
+            break
+        shown = strip.ticks.searchsorted([first, min(end, frame.tick - 1) + 1]).tolist()
+        trail.append(strip.positions[shown[0] : shown[1]])
+    return Focus(
+        _pair(columns["position"][row]),
+        list(_aims(frame, detail)) if detail else (),
+        vectors,
+        _rings(cast, frame.params.get(cast.name, cast.params), detail),
+        path_segments(frame.stage, np.concatenate(trail[::-1])),
+    )
+
+
+def _pair(point: Any) -> tuple[float, float]:
+    return float(point[0]), float(point[1])
+
+
+def _aims(frame: Frame, detail: Detail) -> Iterator[Aim]:
+    for order in detail.orders:
+        for value in order.arguments.values():
+            if isinstance(value, EntityRef) and (row := frame.row(value.id)) >= 0:
+                place = _pair(frame.columns["position"][row])
+                yield Aim(f"{order.name} {show(value)}", place, value.id)
+            elif isinstance(value, tuple) and len(value) == 2 and all(map(_is_finite, value)):
+                yield Aim(f"{order.name} {show(value)}", _pair(value))
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, int | float) and abs(value) < 1e300
+
+
+def _rings(cast: Cast, params: Mapping[str, Any], detail: Detail | None) -> list[Ring]:
+    seen, rings = detail.trace.seen if detail else {}, {}
+    for node in cast.nodes:
+        tests = (node.start_if, node.keep_while, node.value if node.type == "check" else None)
+        for test in (part for root in tests if root for part in root.walk()):
+            noted = seen.get(test.slot)
+            noted = noted if isinstance(noted, tuple) and len(noted) > 1 else None
+            for side, limit in _limits(test):
+                radius = params.get(limit.value) if limit.op == "param" else limit.value
+                radius = noted[side] if noted and 0 < side < len(noted) else radius
+                if _is_finite(radius) and radius > 0:
+                    label = show(radius) if limit.literal else f"{limit.text} {show(radius)}"
+                    ring = Ring(label, float(radius), node.index, bool(noted[0]) if noted else None)
+                    if label not in rings or (noted and not rings[label].holds):
+                        rings[label] = ring
+    return list(rings.values())
+
+
+def _limits(test: Expr) -> Iterator[tuple[int, Expr]]:
+    """What a distance from the agent is held against, each with its place in what was seen."""
+    if test.op in COMPARISONS:
+        for side, (one, other) in enumerate([test.args[::-1], test.args], 1):
+            if one.op == "call" and str(one.value).endswith("distance"):
+                yield side, other
+    elif test.op == "call":
+        for name, argument in zip(test.names, test.args, strict=False):
+            if name.endswith(_RANGE_WORDS):
+                yield 0, argument
+
+
+def path_segments(stage: Stage, points: Array) -> Array:
+    """With none across a wrapped edge or a leap."""
+    segments: Array = np.stack([points[:-1], points[1:]], axis=1)
+    return segments[(np.abs(np.diff(points, axis=0)) < np.array(stage.size) / 4).all(axis=1)]
+
+
+def future_paths(history: History, frame: Frame, selected: int) -> dict[int, Array]:
+    """Where the agents went after a frame; in a crowd, those nearest to the selected one."""
+    ids, stage = frame.agents(), frame.stage
+    if len(ids) > _MOST_GHOSTS:
+        places = frame.columns["position"][frame.columns["id"].searchsorted(ids)]
+        centre = frame.columns["position"][max(0, frame.row(selected))]
+        ids = np.sort(ids[np.hypot(*(places - centre).T).argsort()[:_MOST_GHOSTS]])
+    last = frame.tick + math.ceil(_GHOST_SECONDS * stage.rate)
+    if len(reels := history.between(frame.tick, last)) > _GHOST_REELS:
+        last = reels[_GHOST_REELS].last
+    every = 1 + (min(last, history.last) - frame.tick) // _GHOST_POINTS
+    points = []
+    for each in itertools.chain([frame], history.frames(frame.tick + 1, last, every)):
+        known = each.columns["id"]
+        if len(known):
+            rows = known.searchsorted(ids).clip(max=len(known) - 1)
+            is_there = (known[rows] == ids) & each.columns["present"][rows]
+            points.append(np.where(is_there[:, None], each.columns["position"][rows], np.nan))
+    paths = np.stack(points, axis=1) if points else ()
+    return {id: path_segments(stage, path) for id, path in zip(ids.tolist(), paths, strict=True)}
+
+
+def strokes(stage: Stage, focus: Focus) -> Iterator[Strokes]:
+    here = np.array(focus.position)
+    if len(focus.trail):
+        yield Strokes(_COLOURS["trail"], focus.trail, "trail")
+    for ring in focus.rings:
+        circle = arcs(here[None], np.array([ring.radius]), np.zeros(1), np.array([360.0]))
+        yield Strokes(_RING_COLOURS[ring.holds], circle[1:-1], ring.label)
+    for aim in focus.aims:
+        offset = np.array(aim.position) - here
+        if stage.edges == "wrap":
+            offset -= np.rint(offset / stage.size) * stage.size
+        yield Strokes(_COLOURS["aim"], np.array([[here, here + offset]]), aim.label)
+    for label, (x, y) in focus.vectors.items():
+        along, across = np.array([[x, y], [-y, x]]) * _VECTOR_SECONDS
+        tip = here + along
+        barbs = [[tip - 0.15 * along + side * 0.08 * across, tip] for side in (-1, 1)]
+        if (x or y) and np.isfinite(tip).all():
+            yield Strokes(_COLOURS[label], np.array([[here, tip], *barbs]), label)

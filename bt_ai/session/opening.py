@@ -1,0 +1,57 @@
+"""A session for whatever a user names: a scenario or a recording."""
+
+from __future__ import annotations
+
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from bt_ai.errors import UsageError
+from bt_ai.session.commands import Ability
+from bt_ai.session.live import LiveSession
+from bt_ai.session.protocol import Session
+from bt_ai.session.viewer import Viewer
+from bt_ai.simulation.simulation import Simulation
+from bt_ai.trace.recording import Recording, is_recording
+
+_NO_CODE = "A recording holds no code, so it cannot be run or changed. Open its scenario instead."
+
+
+class RecordingSession(Viewer):
+    def __init__(self, path: str | Path) -> None:
+        self._recording = Recording(path)
+        history = self._recording.history
+        try:
+            first = history.frame(history.first)
+        except BaseException:
+            self._recording.close()
+            raise
+        super().__init__(history, first, dict.fromkeys(typing.get_args(Ability), _NO_CODE))
+
+    def _check_target(self, path: str) -> Path:
+        if Path(path).resolve() == self._recording.path.resolve():
+            raise UsageError(f"{path} is the recording that is open")
+        return super()._check_target(path)
+
+    def close(self) -> None:
+        super().close()
+        self._recording.close()
+
+
+def open_session(
+    target: str | Path,
+    *,
+    seed: int = 0,
+    engine: str = "py_trees",
+    set: Mapping[str, Any] | None = None,
+    allow_python: bool = True,
+    watch_files: bool = True,
+) -> Session:
+    """Paused at its first tick. Raises Error."""
+    if is_recording(target):
+        return RecordingSession(target)
+    simulation = Simulation.load(
+        target, seed=seed, engine=engine, set=set, allow_python=allow_python
+    )
+    return LiveSession(simulation, watch_files=watch_files)

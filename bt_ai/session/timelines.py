@@ -1,0 +1,251 @@
+"""One agent's lanes, events and dithering, and every node's counts, read from the history."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from bt_ai.events import Event
+from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
+from bt_ai.session.protocol import NOT_TICKED, UNKNOWN, Dither, Timeline
+from bt_ai.trace.codec import Frames
+from bt_ai.trace.frames import Cast, Frame
+from bt_ai.trace.history import History, Reel, decode_reel
+from bt_ai.trace.sheets import sheets_of, trace_in
+from bt_ai.world.geometry import Array
+
+MOST_CELLS = 40_000_000
+_READING_SECONDS = 0.004
+_DITHER_SWITCHES, _DITHER_STAY = 6, 0.25
+"""It dithers if it switches to and fro this often, never staying longer than this many seconds."""
+_MOST_EVENTS = 200
+"""Of everybody's, in one reel."""
+
+
+class Strip(NamedTuple):
+    """One agent in one reel or frame."""
+
+    ticks: Array
+    cast: Cast | None
+    lanes: Array
+    branches: Array
+    positions: Array
+    events: Sequence[Event]
+    marks: Sequence[tuple[int, str]]
+
+
+class Timelines:
+    def __init__(self, history: History) -> None:
+        self._history = history
+        self._strips: dict[int, WeakKeyDictionary[Reel | Frame, Strip]] = {}
+        self._counts: WeakKeyDictionary[Reel | Frame, dict[Cast, Array]] = WeakKeyDictionary()
+
+    def strips(
+        self, agent: int, first: int, last: int, seconds: float = np.inf
+    ) -> Iterator[tuple[Strip | None, int]]:
+        """Newest first, each with its last valid tick. None for those there was no time to read."""
+        history, deadline = self._history, time.perf_counter() + seconds
+        known = self._strips[agent] = self._strips.pop(agent, None) or WeakKeyDictionary()
+        if len(self._strips) > 3:
+            del self._strips[next(iter(self._strips))]
+        for frame in reversed(history.open):
+            if first <= frame.tick <= last:
+                if frame not in known:
+                    known[frame] = _frame_strip(frame, agent)
+                yield known[frame], frame.tick
+        has_read = False
+        for reel in reversed(history.between(first, last)):
+            strip = known.get(reel)
+            if strip is None and (not has_read or time.perf_counter() < deadline):
+                strip = known[reel] = _reel_strip(decode_reel(reel), agent)
+                has_read = True
+            yield strip, reel.last
+
+    def timeline(
+        self, agent: int, cast: Cast | None, first: int, last: int, rate: float, read: bool = True
+    ) -> Timeline:
+        size = len(cast.nodes) if cast else 0
+        first = max(first, last + 1 - MOST_CELLS // max(size, 8))
+        lanes = np.full((size, max(0, last + 1 - first)), UNKNOWN, np.uint8)
+        branches = np.full(lanes.shape[1], -1, np.int64)
+        events: list[Event] = []
+        marks: list[tuple[int, str]] = []
+        is_complete = True
+        for strip, end in self.strips(agent, first, last, _READING_SECONDS) if read else ():
+            if strip is None:
+                is_complete = False
+                continue
+            end = min(end, last)
+            if strip.events:
+                events += (e for e in reversed(strip.events) if first <= e.tick <= end)
+            if strip.marks:
+                marks += (mark for mark in reversed(strip.marks) if first <= mark[0] <= end)
+            if cast and strip.cast:
+                _paint(strip, cast, first, end, lanes, branches)
+        dithers = dithering(branches, first, cast.branches, rate) if cast else []
+        return Timeline(first, lanes, branches, events[::-1], marks[::-1], dithers, is_complete)
+
+    def counts(self, cast: Cast) -> Array:
+        """[node, outcome], over as much of the history as there has been time to read."""
+        history, total = self._history, np.zeros((len(cast.nodes), 4), np.int64)
+        deadline = time.perf_counter() + 5 * _READING_SECONDS
+        for part in [*history.open, *reversed(history.reels)]:
+            if isinstance(part, Frame):
+                if part not in self._counts:
+                    self._counts[part] = _frame_counts(part)
+            elif part not in self._counts and time.perf_counter() < deadline:
+                self._counts[part] = _reel_counts(decode_reel(part), part.last)
+            for other, counts in self._counts.get(part, {}).items():
+                if other is cast:
+                    total += counts
+                elif other.name == cast.name:
+                    own, theirs = _matching(cast, other)
+                    total[own] += counts[theirs]
+        return total
+
+    def forget_from(self, tick: int) -> None:
+        """After a cut, which shortens a reel."""
+        for reel in self._history.between(tick, tick):
+            self._counts.pop(reel, None)
+
+
+def _matching(cast: Cast, other: Cast) -> tuple[list[int], list[int]]:
+    """The indices, in each of two versions of a tree, of the nodes that both have."""
+    own = [node.index for node in cast.nodes if node.path in other.indices]
+    return own, [other.indices[cast.nodes[index].path] for index in own]
+
+
+def _paint(strip: Strip, cast: Cast, first: int, end: int, lanes: Array, branches: Array) -> None:
+    ticks = strip.ticks
+    start, stop = ticks.item(0), ticks.item(-1)
+    if strip.cast is cast and first <= start and stop <= end and stop - start < len(ticks):
+        lanes[:, start - first : stop + 1 - first] = strip.lanes
+        branches[start - first : stop + 1 - first] = strip.branches
+    elif strip.cast is not None:
+        shown = np.flatnonzero((first <= ticks) & (ticks <= end))
+        own, theirs = _matching(cast, strip.cast)
+        lanes[np.ix_(own, ticks[shown] - first)] = strip.lanes[np.ix_(theirs, shown)]
+        places = {name: place for place, name in enumerate(cast.branches)}
+        moved = np.array([*(places.get(name, -1) for name in strip.cast.branches), -1])
+        branches[ticks[shown] - first] = moved[strip.branches[shown]]
+
+
+def _outline(cast: Cast, branches: Array) -> tuple[Array, Array]:
+    """Lanes for ticks with no detail, where only the branch is known; and the branches, checked."""
+    lanes = np.full((len(cast.nodes), len(branches)), UNKNOWN, np.uint8)
+    branches = np.where((branches >= 0) & (branches < len(cast.branches)), branches, -1)
+    if cast.branches:
+        chosen = np.flatnonzero(branches >= 0)
+        lanes[np.array(cast.nodes[0].children)[branches[chosen]], chosen] = RUNNING
+    return lanes, branches
+
+
+def _marks(
+    tick: int, edits: Sequence[str], failure: Sequence[object] | None
+) -> list[tuple[int, str]]:
+    return [(tick, words) for words in (*edits, *([str(failure[0])] if failure else ()))]
+
+
+def _events(events: Sequence[Event], agent: int) -> list[Event]:
+    if agent:
+        return [event for event in events if event.entity in (agent, None)]
+    return list(events[:: 1 + len(events) // _MOST_EVENTS])
+
+
+def _frame_strip(frame: Frame, agent: int) -> Strip:
+    cast, row = frame.cast_of(agent), frame.row(agent)
+    lanes = branches = np.empty(0)
+    trace = trace_in(frame.details, agent) if cast else None
+    if cast is not None:
+        lanes, branches = _outline(cast, frame.columns["branch"][row : row + 1])
+    if trace is not None:
+        lanes[:] = NOT_TICKED
+        steps = trace.steps if trace.tick == frame.tick or branches[0] >= 0 else ()
+        for node, outcome in sorted(steps, key=lambda step: step[1] == INTERRUPTED):
+            if outcome != INTERRUPTED or lanes[node, 0] != SUCCESS:
+                lanes[node, 0] = outcome
+    return Strip(
+        np.array([frame.tick] if cast else [], np.int64),
+        cast,
+        lanes,
+        branches,
+        frame.columns["position"][row : row + 1].copy() if cast else np.empty((0, 2)),
+        _events(frame.events, agent),
+        _marks(frame.tick, frame.edits, frame.failure),
+    )
+
+
+def _reel_strip(frames: Frames, agent: int) -> Strip:
+    places, breeds = frames.track(agent, "breed")
+    cast = frames.stage.cast[breeds[0]] if len(places) and (breeds == breeds[0]).all() else None
+    lanes = branches = np.empty(0)
+    if cast is not None:
+        lanes, branches = _outline(cast, frames.track(agent, "branch")[1].astype(np.int64))
+        entries = frames.entries
+        is_own = entries.ids == agent
+        columns = places.searchsorted(entries.frames[is_own])
+        lanes[:, columns] = NOT_TICKED
+        # Between the thoughts of one who thinks only now and then, its last one stands.
+        stands = (entries.ticks[is_own] == frames.ticks[places[columns]]) | (branches[columns] >= 0)
+        nodes, outcomes = np.divmod(entries.steps[is_own.repeat(entries.lengths)], 4)
+        columns, stands = (each.repeat(entries.lengths[is_own]) for each in (columns, stands))
+        for chosen in (outcomes != INTERRUPTED, outcomes == INTERRUPTED, outcomes == SUCCESS):
+            lanes[nodes[chosen & stands], columns[chosen & stands]] = outcomes[chosen & stands]
+    return Strip(
+        frames.ticks[places if cast else places[:0]],
+        cast,
+        lanes,
+        branches,
+        frames.track(agent, "position")[1] if cast else np.empty((0, 2)),
+        _events([event for events in frames.events.values() for event in events], agent),
+        [
+            mark
+            for t, (edits, failure, _) in frames.notes.items()
+            for mark in _marks(t, edits, failure)
+        ],
+    )
+
+
+def _tally(cast: Cast, steps: Array) -> Array:
+    return np.bincount(steps, minlength=4 * len(cast.nodes)).reshape(-1, 4)
+
+
+def _frame_counts(frame: Frame) -> dict[Cast, Array]:
+    steps: dict[Cast, list[int]] = {}
+    for sheet in sheets_of(frame.details):
+        if cast := frame.cast_of(sheet.ids[0]):
+            fresh = (trace.steps for trace in sheet.traces if trace.tick == frame.tick)
+            steps.setdefault(cast, []).extend(
+                4 * n + outcome for own in fresh for n, outcome in own
+            )
+    return {cast: _tally(cast, np.array(own, np.int64)) for cast, own in steps.items()}
+
+
+def _reel_counts(frames: Frames, last: int) -> dict[Cast, Array]:
+    entries, cast = frames.entries, frames.stage.cast
+    is_fresh = (entries.ticks == frames.ticks[entries.frames]) & (entries.ticks <= last)
+    breeds = np.where(is_fresh, frames.breeds, -1).repeat(entries.lengths)
+    present = np.unique(frames.breeds).tolist()
+    return {cast[n]: _tally(cast[n], entries.steps[breeds == n]) for n in present}
+
+
+def dithering(branches: Array, first: int, names: Sequence[str], rate: float) -> list[Dither]:
+    switches = np.flatnonzero(branches[1:] != branches[:-1]) + 1
+    left, entered = branches[switches - 1], branches[switches]
+    # Each is a switch straight back to the branch that the one before it had left.
+    is_back = (entered[1:] == left[:-1]) & (np.minimum(left[1:], entered[1:]) >= 0)
+    is_back &= np.diff(switches) <= max(2, _DITHER_STAY * rate)
+    ends = np.flatnonzero(np.diff(is_back, prepend=False, append=False)).reshape(-1, 2)
+    return [
+        Dither(
+            first + switches.item(start),
+            first + switches.item(end),
+            (names[left[start]], names[entered[start]]),
+            end - start + 1,
+        )
+        for start, end in ends[ends[:, 1] - ends[:, 0] + 1 >= _DITHER_SWITCHES].tolist()
+    ]

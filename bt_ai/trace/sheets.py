@@ -1,0 +1,124 @@
+"""The details of a tick as they are captured: by breed, and turned into a Detail only if asked."""
+
+from __future__ import annotations
+
+import bisect
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bt_ai.declarations.types import EntityRef
+from bt_ai.runtime.trace import Trace
+from bt_ai.simulation.orders import OrderBatch, Orders
+from bt_ai.trace.frames import Detail, Stage
+from bt_ai.trace.values import frozen
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import Many
+
+
+class Sheet(NamedTuple):
+    """Some agents that have the same blackboard keys."""
+
+    ids: list[int]
+    traces: Sequence[Trace]
+    values: Mapping[str, list[Any]]
+    orders: Sequence[OrderBatch]
+
+
+class Details(Mapping[int, Detail]):
+    """Makes each Detail on first use."""
+
+    def __init__(self, stage: Stage, columns: Mapping[str, Array]) -> None:
+        self._stage, self._columns = stage, columns
+        self._made: dict[int, Detail] = {}
+
+    def __getitem__(self, id: int) -> Detail:
+        if id not in self._made:
+            self._made[id] = self._make(id)
+        return self._made[id]
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def trace(self, id: int) -> Trace | None:
+        """Cheaper than a Detail, and good for steps and verdicts, but not for showing values."""
+        return self[id].trace if id in self else None
+
+    def _make(self, id: int) -> Detail:
+        raise NotImplementedError
+
+    def _orders(self, id: int, batches: Sequence[OrderBatch]) -> list[Any]:
+        orders = Orders()
+        orders.batches = list(batches)
+        return [
+            order._replace(arguments={k: frozen(v) for k, v in order.arguments.items()})
+            for order in orders.of(id, self._entity)
+        ]
+
+    def _entity(self, id: int) -> EntityRef:
+        ids = self._columns["id"]
+        row = ids.searchsorted(id)
+        is_there = row < len(ids) and ids[row] == id
+        kind = self._stage.cast[self._columns["breed"][row]].kind if is_there else "entity"
+        return EntityRef(id, kind)
+
+
+class Sheets(Details):
+    def __init__(self, stage: Stage, columns: Mapping[str, Array], sheets: list[Sheet]) -> None:
+        super().__init__(stage, columns)
+        self.sheets = sheets
+
+    def __iter__(self) -> Iterator[int]:
+        return (id for sheet in self.sheets for id in sheet.ids)
+
+    def __len__(self) -> int:
+        return sum(len(sheet.ids) for sheet in self.sheets)
+
+    def trace(self, id: int) -> Trace | None:
+        found = self._find(id)
+        return found[0].traces[found[1]] if found else None
+
+    def _find(self, id: int) -> tuple[Sheet, int] | None:
+        for sheet in self.sheets:
+            place = bisect.bisect_left(sheet.ids, id)
+            if place < len(sheet.ids) and sheet.ids[place] == id:
+                return sheet, place
+        return None
+
+    def _make(self, id: int) -> Detail:
+        if (found := self._find(id)) is None:
+            raise KeyError(id)
+        sheet, place = found
+        blackboard = {key: frozen(values[place]) for key, values in sheet.values.items()}
+        return Detail(frozen_trace(sheet.traces[place]), blackboard, self._orders(id, sheet.orders))
+
+
+def frozen_trace(trace: Trace) -> Trace:
+    seen = {slot: frozen(value) for slot, value in trace.seen.items()}
+    return Trace(trace.tick, list(trace.steps), seen)
+
+
+def trace_in(details: Mapping[int, Detail], id: int) -> Trace | None:
+    if isinstance(details, Details):
+        return details.trace(id)
+    return details[id].trace if id in details else None
+
+
+def sheets_of(details: Mapping[int, Detail]) -> list[Sheet]:
+    if isinstance(details, Sheets):
+        return details.sheets
+    return [
+        Sheet(
+            [id],
+            [trace],
+            {str(key): [value] for key, value in blackboard.items()},
+            [
+                OrderBatch(
+                    node, name, np.array([id]), {k: Many("same", v) for k, v in given.items()}
+                )
+                for node, name, given in orders
+            ],
+        )
+        for id, (trace, blackboard, orders) in details.items()
+    ]

@@ -1,0 +1,44 @@
+"""Keeps the latest ticks of a run or a brain that someone else steps, to be saved if need be."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from bt_ai.runtime.brain import Brain, watchers_of
+from bt_ai.simulation.run import Run
+from bt_ai.trace import recording
+from bt_ai.trace.brains import BrainCamera
+from bt_ai.trace.capture import Camera
+from bt_ai.trace.frames import Frame
+from bt_ai.trace.history import History
+
+_BUDGET = 64_000_000
+
+
+class Tape:
+    def __init__(self, take: Callable[[], Frame], watchers: list[Any], budget: int) -> None:
+        self.history = History()
+        self._take, self._watchers, self._budget = take, watchers, budget
+        self._keep(None)
+        watchers.append(self._keep)
+
+    @classmethod
+    def of_run(cls, run: Run, budget: int = _BUDGET) -> Tape:
+        return cls(Camera(run).frame, run.watchers, budget)
+
+    @classmethod
+    def of_brain(cls, brain: Brain, budget: int = _BUDGET) -> Tape:
+        return cls(BrainCamera(brain).frame, watchers_of(brain), budget)
+
+    def save(self, path: str | Path) -> None:
+        recording.save(self.history, Path(path))
+
+    def detach(self) -> None:
+        if self._keep in self._watchers:
+            self._watchers.remove(self._keep)
+
+    def _keep(self, _: Any) -> None:
+        self.history.add(self._take())
+        self.history.shrink(self._budget)
