@@ -23,7 +23,7 @@ SIZES = (1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
 
 
 def compare(*contestants, rounds=9, burst=3):
-    """Each one's median µs an agent. They take turns, so a noisy moment falls on all alike."""
+    """Each one's median microseconds an agent. They take turns, so a noisy moment falls on all alike."""
     times = [[] for _ in contestants]
     for _ in range(rounds):
         for one_round, taken in zip(contestants, times, strict=True):
@@ -63,6 +63,7 @@ def mesa_flock(count):
 def hive(count, engine):
     """In the bundled cave at its own size, after two seconds in which all have found a surface."""
     settings = {"alien.count": count, "alien.sleep_beyond": math.inf}
+    settings["marine.max_health"] = 1e9  # with the marines dead, the aliens would only lurk
     sim = bt_ai.Simulation.load("hive", engine=engine, set=settings)
     sim.step(120)
     return stepping(sim.step, count)

@@ -38,7 +38,7 @@ _OPERATORS: dict[type, str] = {
     ast.In: "in",
     ast.NotIn: "not in",
 }
-_PROSE = re.compile(r"[^\W\d][\w !?.,'-]*")
+_PROSE = re.compile(r"[^\W\d](?:[\w !?.,-]|'\b)*")
 
 
 class ExpressionReader:
@@ -147,8 +147,11 @@ class ExpressionReader:
         if (number := parse_number(scalar.text)) is not None:
             return self.make("const", scalar.at, number)
         try:
-            tree = syntax.parse(scalar)
-            return dataclasses.replace(self._convert(tree, scalar.at), at=scalar.at)
+            parsed = self.scope.tally.parsed
+            if scalar.text not in parsed:
+                parsed[scalar.text] = syntax.parse(scalar)
+            expr = self._convert(parsed[scalar.text], scalar.at)
+            return expr if expr.at == scalar.at else dataclasses.replace(expr, at=scalar.at)
         except Fault:
             if wanted == "any" and scalar.quoted and self._is_prose(scalar.text):
                 return self.make("const", scalar.at, scalar.text)

@@ -107,7 +107,7 @@ class TreeReader:
         if option in _EXPRESSION_OPTIONS:
             field, wanted = _EXPRESSION_OPTIONS[option]
             expr = reader.read(value, wanted, what)
-            if wanted == "flag" and expr.op == "list":
+            if wanted == "flag" and expr.op in ("list", "point"):
                 raise Fault(value.at, f"{what} takes one expression", "Join them with 'and'.")
             if option == "weight" and expr.literal and expr.value < 0:
                 raise Fault(value.at, "a weight cannot be negative", "Write 0 for never.")

@@ -36,7 +36,11 @@ class Passed:
 
 @dataclass
 class Tally:
+    """Shared by all of one agent's scopes."""
+
     parts: int = 0
+    parsed: dict[str, Any] = field(default_factory=dict)
+    """Python's syntax tree for each text, which a subtree may need thousands of times."""
 
 
 @dataclass(frozen=True)

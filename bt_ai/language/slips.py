@@ -6,6 +6,7 @@ import re
 
 import yaml
 
+from bt_ai import limits
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.values import Scalar
 
@@ -61,6 +62,8 @@ def explain_syntax_error(error: yaml.MarkedYAMLError, file: str, report: Report)
     line = report.line(at)
     if re.match(r" *\t", report.line(found)):
         return found._replace(column=1), "a tab is used for indentation", "Indent with spaces."
+    if "exceeded" in problem:
+        return at, f"nested more than {limits.YAML_DEPTH} deep", "Flatten it."
     if "escape" in problem:
         return at, "a backslash in double quotes is an escape", "Use '/', or single quotes."
     if "quoted scalar" in context:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import itertools
 import re
 import warnings
 
@@ -35,6 +36,7 @@ _HABITS_IF_UNREADABLE = (
     (r"\d\s*%\s*($|and\b|or\b)", "Write a fraction, such as 0.5."),
     (r"[{}$]", "Write the bare name, with no braces or '$'."),
 )
+_DECIMAL_COMMA = ((r"\b(\d+),(\d+)", "For a decimal write {0}.{1}; a comma makes a point (x, y)."),)
 
 
 def parse(scalar: Scalar) -> ast.expr:
@@ -57,7 +59,7 @@ def parse(scalar: Scalar) -> ast.expr:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            return ast.parse(text, mode="eval").body
+            tree = ast.parse(text, mode="eval").body
     except SyntaxError as error:
         _refuse(_HABITS_IF_UNREADABLE, code, scalar.at)
         at = shifted(scalar.at, min((error.offset or 1) - 1, len(text)))
@@ -65,6 +67,14 @@ def parse(scalar: Scalar) -> ast.expr:
         raise Fault(at, f"cannot read the expression '{text[:80]}'", fix) from None
     except (RecursionError, MemoryError, ValueError):
         raise Fault(scalar.at, "this expression is too tangled", "Simplify it.") from None
+    if isinstance(tree, ast.Tuple):
+        _refuse(_DECIMAL_COMMA, _outside_brackets(code), scalar.at)
+    return tree
+
+
+def _outside_brackets(code: str) -> str:
+    depths = itertools.accumulate((c in "([") - (c in ")]") for c in code)
+    return "".join(" " if depth else c for c, depth in zip(code, depths, strict=True))
 
 
 def shifted(at: Position, columns: int) -> Position:

@@ -134,12 +134,13 @@ class Brain:
         """Tick the tree once. `dt` is the seconds since the previous tick. Raises TickError."""
         if not 0 <= dt < math.inf:
             raise UsageError(f"dt is the seconds since the previous tick, and cannot be {dt}")
-        self._between_ticks("tick")
+        if self._is_ticking:
+            self._between_ticks("tick")
         host, (total, lost) = self._host, self._elapsed
         # A compensated sum, so that ten steps of 0.1 s make exactly one second.
         step = float(dt) + lost
         self._elapsed = (total + step, step - ((total + step) - total))
-        host.clock.time, host.clock.dt = round(total + step, 9), dt
+        host.clock.time, host.clock.dt = _rounded(total + step), dt
         host.clock.tick += 1
         self._is_ticking = True
         try:
@@ -149,7 +150,7 @@ class Brain:
             if host.writes:
                 host.shared.update(host.writes)
                 host.writes.clear()
-            for watcher in tuple(self._watchers):  # another thread may add one
+            for watcher in self._watchers and tuple(self._watchers):  # a thread may add one
                 watcher(self)
 
     @property
@@ -267,7 +268,7 @@ class Brain:
             branches = [spec.nodes[child].name for child in spec.nodes[0].children]
             branch = branches.index(data["branch"]) if data["branch"] in branches else -1
         mind.stop()
-        clock.seed, clock.tick, clock.dt, clock.time = seed, tick, dt, round(total, 9)
+        clock.seed, clock.tick, clock.dt, clock.time = seed, tick, dt, _rounded(total)
         self._elapsed = (total, lost)
         self.blackboard.clear()
         self.blackboard.update(copy.deepcopy(dict(spec.blackboard)) | blackboard)
@@ -284,6 +285,11 @@ class Brain:
     def _between_ticks(self, method: str) -> None:
         if self._is_ticking:
             raise UsageError(f"{method}() cannot be called from a leaf. Call it between ticks.")
+
+
+def _rounded(seconds: float) -> float:
+    """To the nanosecond, several times quicker than `round`."""
+    return (seconds * 1e9 + 0.5) // 1 / 1e9
 
 
 def carry_params(live: dict[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:

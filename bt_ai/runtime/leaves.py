@@ -18,9 +18,13 @@ if TYPE_CHECKING:
 
 
 class Leaf(Node):
+    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
+        super().__init__(mind, code, children)
+        self.itself = (self,)  # iterating this is much cheaper than starting a generator
+
     def tick(self) -> Iterator[Behaviour]:
         self.status = self.update()
-        yield self
+        return iter(self.itself)
 
     def stop(self, new_status: Status) -> None:
         if self.status is RUNNING:
@@ -32,7 +36,7 @@ class Leaf(Node):
 class Check(Leaf):
     def tick(self) -> Iterator[Behaviour]:
         self.status = SUCCESS if self.code.value(self.mind) else FAILURE
-        yield self
+        return iter(self.itself)
 
     def update(self) -> Status:
         return self.status
@@ -102,9 +106,13 @@ class Action(Leaf):
         self.call.code = code
         super().__init__(mind, code, [self.call.behaviour] if self.call.behaviour else [])
 
-    def update(self) -> Status:
+    def tick(self) -> Iterator[Behaviour]:
         self.mind.starting = self.status is not RUNNING
-        return self.call.step()
+        self.status = self.call.step()
+        return iter(self.itself)
+
+    def update(self) -> Status:
+        return self.status
 
     def stop(self, new_status: Status) -> None:
         if self.status is RUNNING:

@@ -85,7 +85,7 @@ class Mind(Context):
         super().__init__(host, agent, id, blackboard)
         self.owner = owner
         self.kept_calls: dict[str, Call] = {}
-        self.branch = -1
+        self._branch: int | None = -1
         self.seconds: list[float] | None = None
         """If given, each node's own time is added to its item."""
         self._forced: dict[str, Forced] = {}
@@ -130,7 +130,8 @@ class Mind(Context):
                 self.blackboard[key] = evaluate(self)
             at = None
             for node in self.root.tick() if self.seconds is None else self._timed(self.seconds):
-                log += (node.index, node.status)  # type: ignore[attr-defined]
+                log.append(node)
+                log.append(node.status)
         except Exception as error:
             culprit = self._culprit(error)
             failure = tick_error(error, program.spec, culprit, self, at)
@@ -139,7 +140,7 @@ class Mind(Context):
         except BaseException:
             self._recover()
             raise
-        self.branch = self._last_branch()
+        self._branch = None
         if program.observe is not None:
             program.observe(program.spec, self.trace)
         return self.root.status
@@ -151,12 +152,20 @@ class Mind(Context):
             yield node
             started = time.perf_counter()
 
-    def _last_branch(self) -> int:
-        log, branch_of = self._log, self.program.branch_of
+    @property
+    def branch(self) -> int:
+        """Which of the root's children last ran or succeeded, or -1. Found only when asked for."""
+        if self._branch is not None:
+            return self._branch
+        log, root = self._log, self.inner[0]
         for place in range(len(log) - 2, -1, -2):
-            if log[place] in branch_of and log[place + 1] in (RUNNING, SUCCESS):
-                return branch_of[log[place]]
+            if log[place].parent is root and log[place + 1] in (RUNNING, SUCCESS):
+                return self.program.branch_of[log[place].index]
         return -1
+
+    @branch.setter
+    def branch(self, place: int) -> None:
+        self._branch = place
 
     def _culprit(self, error: Exception) -> int:
         """The deepest node whose code was running. Finding it afterwards costs ticks nothing."""
@@ -177,7 +186,7 @@ class Mind(Context):
             node.status = INVALID
 
     def interrupted(self, node: Node) -> None:
-        self._log += (node.spec.index, INVALID)
+        self._log += (self.outer[node.code.index], INVALID)
         self.host.cut_off(self, node.spec)
 
     def stop(self) -> None:
@@ -197,7 +206,7 @@ class Mind(Context):
         if self._trace is None:
             log, order = self._log, (RUNNING, SUCCESS, FAILURE, INVALID)
             pairs = zip(log[::2], log[1::2], strict=True)
-            steps = [(index, order.index(status)) for index, status in pairs if index >= 0]
+            steps = [(node.index, order.index(status)) for node, status in pairs if node.index >= 0]
             self._trace = Trace(self._ticked, steps, self.seen)
         return self._trace
 
@@ -281,7 +290,7 @@ class Mind(Context):
         scatter([self], adapt(states, old.outline, program.spec.nodes))
         paths = [program.spec.nodes[child].path for child in program.spec.nodes[0].children]
         self.branch = paths.index(branch.path) if branch and branch.path in paths else -1
-        self._trace = Trace(self._ticked)
+        self._log, self._trace = [], Trace(self._ticked)
 
 
 def gather(minds: list[Mind]) -> dict[str, NodeState]:

@@ -22,33 +22,37 @@ RUNNING, SUCCESS, FAILURE, INVALID = Status.RUNNING, Status.SUCCESS, Status.FAIL
 class Code:
     """A node's compiled expressions, shared by every agent that runs it."""
 
-    start_if: Callable[[Any], bool] | None = None
-    keep_while: Callable[[Any], bool] | None = None
-    fails: Callable[[Any], bool] | None = None
-    succeeds: Callable[[Any], bool] | None = None
     value: Evaluate
     rank: Evaluate
     """Its score or its weight."""
     arguments: Callable[[Any], dict[str, Any]]
-    leaf: Any = None
-    aims: tuple[str, ...] = ()
-    commits: tuple[int, ...] = ()
-    """The commit nodes at or below it."""
 
     def __init__(self, spec: NodeSpec, site: int) -> None:
-        self.spec = spec
-        self.site = site
+        self.spec, self.index, self.site = spec, spec.index, site
+        self.start_if: Callable[[Any], bool] | None = None
+        self.keep_while: Callable[[Any], bool] | None = None
+        self.fails: Callable[[Any], bool] | None = None
+        self.succeeds: Callable[[Any], bool] | None = None
+        self.leaf: Any = None
+        self.bare: Callable[[Any], Any] | None = None
+        """An action's function, if it is called with nothing but the agent."""
+        self.aims: tuple[str, ...] = ()
+        self.commits: tuple[int, ...] = ()
+        """The commit nodes at or below it."""
 
 
 class _NoLog:
-    # A builtin that takes a string is the cheapest call there is.
-    debug = info = warning = error = staticmethod(len)
+    def __init__(self) -> None:
+        # A builtin that takes a string is the cheapest call there is.
+        self.debug = self.info = self.warning = self.error = len
+
+
+_NO_LOG: Any = _NoLog()
 
 
 class Node(py_trees.behaviour.Behaviour):
     """Sets a Behaviour up without py_trees' per-node logger, uuid and global blackboard client."""
 
-    logger: Any = _NoLog()
     blackbox_level = py_trees.common.BlackBoxLevel.NOT_A_BLACKBOX
     feedback_message = ""
     value: float | None = None
@@ -56,7 +60,7 @@ class Node(py_trees.behaviour.Behaviour):
 
     def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
         self.mind, self.code, self.spec = mind, code, code.spec
-        self.name = code.spec.name
+        self.name, self.logger = code.spec.name, _NO_LOG
         self.index = code.spec.index
         """-1 inside a guard, which gives the result instead."""
         self.status = INVALID

@@ -42,5 +42,6 @@ class Program:
             code.leaf = self.spec.leaves[node.key]
             code.arguments = compiler.arguments(code.leaf, node.arguments)
             given = dict(node.arguments)
+            code.bare = None if given or code.leaf.injected else code.leaf.function
             code.aims = tuple(p.name for p in code.leaf.params if p.aims and p.name in given)
         return code

@@ -18,6 +18,8 @@ from bt_ai.runtime.operations import ARITHMETIC, COMPARISONS, FUNCTIONS, number,
 
 Test = Callable[[Context], bool]
 Arguments = Callable[[Context], dict[str, Any]]
+_NOBODY: Any = None
+"""The context for a literal, which never looks at it."""
 
 
 class ScalarCompiler:
@@ -30,15 +32,7 @@ class ScalarCompiler:
         """A condition that notes in `seen` what each of its parts was."""
         slot = expr.slot
         if expr.op in COMPARISONS:
-            compare, (left, right) = COMPARISONS[expr.op], map(self.value, expr.args)
-
-            def comparison(context: Context) -> bool:
-                a, b = left(context), right(context)
-                holds = bool(compare(a, b))
-                context.seen[slot] = (holds, a, b)
-                return holds
-
-            return comparison
+            return self._comparison(expr)
         if expr.op == "not":
             inner = self.test(expr.args[0])
             return lambda context: not inner(context)
@@ -61,6 +55,24 @@ class ScalarCompiler:
             return holds
 
         return atom
+
+    def _comparison(self, expr: Expr) -> Test:
+        compare, (left, right), slot = COMPARISONS[expr.op], map(self.value, expr.args), expr.slot
+        limit = expr.args[1].value
+
+        def with_anything(context: Context) -> bool:
+            a, b = left(context), right(context)
+            holds = True if compare(a, b) else False  # noqa: SIM210 - quicker than bool()
+            context.seen[slot] = (holds, a, b)
+            return holds
+
+        def with_literal(context: Context) -> bool:
+            a = left(context)
+            holds = True if compare(a, limit) else False  # noqa: SIM210
+            context.seen[slot] = (holds, a, limit)
+            return holds
+
+        return with_literal if expr.args[1].literal else with_anything
 
     def number(self, expr: Expr) -> Evaluate:
         evaluate = self.value(expr)
@@ -95,8 +107,20 @@ class ScalarCompiler:
     def arguments(self, leaf: Leaf, given: Iterable[tuple[str, Expr]]) -> Arguments:
         """A leaf's arguments by name, each in the form that its annotation promises."""
         params = {param.name: param for param in leaf.params}
-        parts = [(n, self._argument(leaf, params.get(n, Param(n)), expr)) for n, expr in given]
-        return lambda context: {name: evaluate(context) for name, evaluate in parts}
+        given = list(given)
+        parts = {n: self._argument(leaf, params.get(n, Param(n)), expr) for n, expr in given}
+        fixed = {name: parts.pop(name)(_NOBODY) for name, expr in given if expr.literal}
+        if not parts:
+            return lambda context: fixed.copy()
+        changing = tuple(parts.items())
+
+        def arguments(context: Context) -> dict[str, Any]:
+            values = fixed.copy()
+            for name, evaluate in changing:
+                values[name] = evaluate(context)
+            return values
+
+        return arguments
 
     def _argument(self, leaf: Leaf, param: Param, expr: Expr) -> Evaluate:
         evaluate = self.value(expr)
@@ -177,7 +201,7 @@ def _reader(op: str, name: str) -> Evaluate:
     if op == "shared":
         return lambda context: shared_value(context.host.shared, name)
     if op == "self":
-        return lambda context: _attribute(context.agent, name)
+        return _attribute(name)
     return operator.attrgetter("starting" if op == "starting" else f"clock.{op}")
 
 
@@ -187,14 +211,20 @@ def shared_value(shared: Mapping[str, Any], name: str) -> Any:
     return shared[name]
 
 
-def _attribute(agent: Any, name: str) -> Any:
-    try:
-        return agent[name] if type(agent) is dict else getattr(agent, name)
-    except (AttributeError, KeyError) as error:
-        if getattr(error, "name", name) != name:
-            raise
-        known = [n for n in (agent if type(agent) is dict else dir(agent)) if not n.startswith("_")]
-        raise LookupError(f"the agent has no '{name}'. {suggest(name, known)}".strip()) from None
+def _attribute(name: str) -> Evaluate:
+    def read(context: Context) -> Any:
+        agent = context.agent
+        try:
+            return agent[name] if type(agent) is dict else getattr(agent, name)
+        except (AttributeError, KeyError) as error:
+            if getattr(error, "name", name) != name:
+                raise
+            known = [n for n in (agent if type(agent) is dict else dir(agent)) if n[:1] != "_"]
+            raise LookupError(
+                f"the agent has no '{name}'. {suggest(name, known)}".strip()
+            ) from None
+
+    return read
 
 
 def _first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:

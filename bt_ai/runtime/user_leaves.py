@@ -46,16 +46,21 @@ class Call:
 
     def step(self) -> Status:
         code, context = self.code, self.context
-        context.node = code.spec.index
+        context.node = code.index
         if self._generator is None:
-            arguments = code.arguments(context)
-            if code.aims and aimed_at_nobody(code, arguments, context):
-                return FAILURE
-            if code.leaf.injected:
-                arguments["brain"] = context.owner
-            result = code.leaf.function(context.agent, **arguments)
+            if code.bare is not None:
+                result = code.bare(context.agent)
+            else:
+                arguments = code.arguments(context)
+                if code.aims and aimed_at_nobody(code, arguments, context):
+                    return FAILURE
+                if code.leaf.injected:
+                    arguments["brain"] = context.owner
+                result = code.leaf.function(context.agent, **arguments)
+            if result is RUNNING:
+                return RUNNING
             if type(result) is not GeneratorType:
-                return RUNNING if result is RUNNING else as_status(result)
+                return as_status(result)
             self._generator = result
         try:
             yielded = next(self._generator)

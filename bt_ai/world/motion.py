@@ -87,8 +87,18 @@ def _drive_vehicles(world: World, rows: Any) -> None:
     _complex(world.velocity)[rows] = speed * np.exp(1j * DEGREE * heading)
 
 
+def _swing_round(velocity: Array, wish: Array, least: Array) -> None:
+    """One who cannot stop must turn to go back, so a wish that lies behind is moved to its side."""
+    relative = wish * velocity.conj()
+    behind = ((relative.real < 0) & (least > 0)).nonzero()[0]
+    if len(behind):
+        side = np.where(relative.imag[behind] < 0, -1j, 1j) * velocity[behind]
+        wish[behind] = side / np.abs(side) * np.maximum(np.abs(wish[behind]), least[behind])
+
+
 def _drive_free(world: World, rows: Any) -> None:
     velocity, wish, change = _wish(world, rows)
+    _swing_round(velocity, wish, world["min_speed"][rows])
     gap = wish - velocity
     velocity = velocity + gap * np.minimum(change / np.maximum(np.abs(gap), TINY), 1)
     speed = np.abs(velocity)

@@ -111,16 +111,22 @@ def count(
 ) -> Array:
     counts, unsure = np.zeros(len(rows), np.int64), np.arange(len(rows))
     if up_to < len(targets) and uses_grid(targets, radius, period) and radius > 1e-6:
-        # All who share a cell this small are in range, so a full one settles it with no search.
-        cells = np.floor(position / (radius * 0.7071)).clip(-(2**30), 2**30).astype(np.int64)
-        keys = (cells[:, 0] << 32) + cells[:, 1]
-        filled, sizes = np.unique(keys[targets], return_counts=True)
-        full = np.append(filled[sizes > up_to], 2**63 - 1)
-        is_full = full[full.searchsorted(keys[rows])] == keys[rows]
+        is_full = _in_full_cell(position, rows, targets, radius * 0.7071, up_to)
         counts[is_full], unsure = up_to, unsure[~is_full]
     for askers, who, *_ in blocks(position, rows[unsure], targets, radius, period, None):
         counts[unsure[askers]] = np.minimum(np.bincount(who, minlength=len(askers)), up_to)
     return counts
+
+
+def _in_full_cell(position: Array, rows: Array, targets: Array, cell: float, most: float) -> Array:
+    """All who share a cell this small are in range, so a full one settles a count at once."""
+    x, y = ((along - along.min()) * (1 / cell) for along in position.T)
+    width, height = int(x.max()) + 1, int(y.max()) + 1
+    if width * height > 16 * len(position):  # too sparse for many cells to be full
+        return np.zeros(len(rows), bool)
+    keys = y.astype(np.int64) * width + x.astype(np.int64)
+    is_full: Array = np.bincount(keys[targets], minlength=width * height).take(keys[rows]) > most
+    return is_full
 
 
 def nearest(position: Array, rows: Array, targets: Array, period: Any) -> Array:
