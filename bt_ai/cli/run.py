@@ -17,11 +17,18 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
+from bt_ai.authoring.lint import loader_warnings
+from bt_ai.authoring.offered import import_leaves
 from bt_ai.cli import options
+from bt_ai.cli.check import leaves_option
 from bt_ai.cli.interrupts import finishing_the_tick
+from bt_ai.errors import Error, UsageError
 from bt_ai.plain import printable, show
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
+from bt_ai.trace.frames import DETAILED_AGENTS
+from bt_ai.trace.recording import is_recording
+from bt_ai.trace.tape import recording_to
 
 _SECONDS_IF_ENDLESS = 60
 _SECONDS_IF_IT_ENDS = 600
@@ -38,8 +45,21 @@ _CROWD_FROM = 200
 @options.seed
 @options.settings
 @options.engine
+@click.option(
+    "--record",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Write a recording (.btr) for debug, why and diff.",
+)
+@click.option(
+    "--watch",
+    type=click.IntRange(1, 2**53),
+    metavar="ID",
+    multiple=True,
+    help=f"Record what this agent saw even among over {DETAILED_AGENTS}. May be repeated.",
+)
 @click.option("--gif", type=click.Path(dir_okay=False, path_type=Path), help="Write an animation.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+@leaves_option
 @options.allow_python
 def command(
     scenario: str,
@@ -47,20 +67,36 @@ def command(
     seed: int,
     settings: dict[str, Any],
     engine: str,
+    record: Path | None,
+    watch: tuple[int, ...],
     gif: Path | None,
     as_json: bool,
+    leaves: tuple[str, ...],
     allow_python: bool,
 ) -> None:
     """Run SCENARIO, a bundled name or a file, with no window."""
+    if is_recording(scenario):
+        raise UsageError(f"{scenario} is a recording. Open it with: bt-ai debug {scenario}")
+    if watch and record is None:
+        raise UsageError("--watch is for a recording. Add --record FILE.btr")
+    if record is not None and gif is not None and record.resolve() == gif.resolve():
+        raise UsageError("--record and --gif name the same file")
     sim = Simulation.load(
-        scenario, seed=seed, engine=engine, set=settings, allow_python=allow_python
+        scenario,
+        seed=seed,
+        engine=engine,
+        set=settings,
+        leaves=import_leaves(leaves),
+        allow_python=allow_python,
     )
     run, notes = run_of(sim), Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
-    for warning in run.spec.warnings:
+    for warning in loader_warnings(run.spec):
         notes.print(str(warning))
     agents = sum(len(group.members) for group in run.groups.values())
     if engine == "py_trees" and agents >= _CROWD_FROM:
         notes.print(f"With {agents:,} agents, --engine crowd gives the same run faster.")
+    if record is not None and agents > DETAILED_AGENTS and not watch:
+        notes.print(f"With over {DETAILED_AGENTS} agents, why is recorded only for --watch ID.")
     if ticks is None:
         seconds = _SECONDS_IF_IT_ENDS if run.spec.end_when else _SECONDS_IF_ENDLESS
         ticks = math.ceil(run.spec.end_after or seconds * run.world.rate)
@@ -70,6 +106,7 @@ def command(
             from bt_ai.trace.animation import animating
 
             stack.enter_context(animating(run, gif))
+        recorder = stack.enter_context(recording_to(run, record, watch)) if record else None
         bar = stack.enter_context(
             Progress(console=notes, transient=True, disable=not notes.is_terminal)
         )
@@ -90,6 +127,10 @@ def command(
         _summarise(sim, branches, elapsed)
     if gif is not None:
         notes.print(printable(f"Wrote {gif}"))
+    if recorder is not None and recorder.failure:
+        raise Error(recorder.failure)
+    if recorder is not None:
+        notes.print(printable(f"Wrote {record}"))
     if interrupted.is_set():
         notes.print(f"Interrupted at tick {sim.tick}.")
         raise SystemExit(130)

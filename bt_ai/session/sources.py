@@ -113,7 +113,8 @@ class SourceFile:
     def _inserted(self, mapping: yaml.MappingNode, entry: str) -> str:
         first, value = mapping.value[0]
         if mapping.flow_style:
-            return f"{self.text[: first.start_mark.index]}{entry}, {self.text[first.start_mark.index :]}"
+            at = first.start_mark.index
+            return f"{self.text[:at]}{entry}, {self.text[at:]}"
         indent = " " * first.start_mark.column
         if isinstance(value, yaml.ScalarNode) and value.end_mark.line == first.start_mark.line:
             rest = re.compile(r"[^\r\n]*").match(self.text, value.end_mark.index)

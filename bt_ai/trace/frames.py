@@ -119,6 +119,8 @@ class Frame:
     def row(self, id: int) -> int:
         """An entity's place in the columns, or -1."""
         ids = self.columns["id"]
+        if not 0 < id < 2**53:
+            return -1
         row = int(ids.searchsorted(id))
         return row if row < len(ids) and ids[row] == id else -1
 

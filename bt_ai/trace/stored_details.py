@@ -127,6 +127,19 @@ class Entries:
             seen[self._slots.item(place)] = parts or self._seen[first]
         return Trace(self.ticks.item(entry), [divmod(step, 4) for step in steps], seen)
 
+    def summary(self, frame: int) -> list[Any]:
+        """Equal for two frames only if their agents, steps and blackboards are."""
+        first, end = self.frame_starts[frame : frame + 2]
+        sheets = slice(*self._sheet_starts[frame : frame + 2])
+        values = range(self._value_starts[sheets.start], self._value_starts[sheets.stop])
+        steps = self.steps[self._step_starts[first] : self._step_starts[end]]
+        arrays = (self.ids[first:end], self.lengths[first:end], self._sizes[sheets], steps)
+        return [
+            [array.tobytes() for array in arrays],
+            [self._keys[layout] for layout in self._layout[sheets]],
+            [self._values.plain(place) for place in values],
+        ]
+
     def rest(self, entry: int) -> tuple[dict[str, Any], list[OrderBatch]]:
         """Its blackboard, and the orders of all on its sheet."""
         sheet = int(self._entry_starts.searchsorted(entry, "right")) - 1
@@ -202,7 +215,7 @@ class StoredDetails(Details):
         self, stage: Stage, columns: Mapping[str, Array], entries: Entries, frame: int
     ) -> None:
         super().__init__(stage, columns)
-        self._entries = entries
+        self._entries, self._frame = entries, frame
         self._first, end = entries.frame_starts[frame : frame + 2].tolist()
         self._ids = entries.ids[self._first : end]
 
@@ -211,6 +224,9 @@ class StoredDetails(Details):
 
     def __len__(self) -> int:
         return len(self._ids)
+
+    def summary(self) -> list[Any]:
+        return self._entries.summary(self._frame)
 
     def _make(self, id: int) -> Detail:
         places = np.flatnonzero(self._ids == id)

@@ -1,8 +1,9 @@
-"""Keeps the latest ticks of a run or a brain that someone else steps, to be saved if need be."""
+"""Recording a run or a brain that someone else steps."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from bt_ai.runtime.brain import Brain, watchers_of
 from bt_ai.simulation.run import Run
 from bt_ai.trace import recording
 from bt_ai.trace.brains import BrainCamera
-from bt_ai.trace.capture import Camera
+from bt_ai.trace.capture import Camera, failure_of
 from bt_ai.trace.frames import Frame
 from bt_ai.trace.history import History
 
@@ -18,6 +19,8 @@ _BUDGET = 64_000_000
 
 
 class Tape:
+    """Keeps the latest ticks in memory, to be saved if need be."""
+
     def __init__(self, take: Callable[[], Frame], watchers: list[Any], budget: int) -> None:
         self.history = History()
         self._take, self._watchers, self._budget = take, watchers, budget
@@ -42,3 +45,25 @@ class Tape:
     def _keep(self, _: Any) -> None:
         self.history.add(self._take())
         self.history.shrink(self._budget)
+
+
+@contextmanager
+def recording_to(run: Run, path: Path, watched: Iterable[int] = ()) -> Iterator[recording.Recorder]:
+    """Writes the steps made meanwhile, and the error that ends them if one does."""
+    camera = Camera(run)
+    camera.watched = set(watched)
+    tape = Tape(camera.frame, run.watchers, 0)
+    history = tape.history
+    try:
+        history.seal()
+        history.sink = recorder = recording.Recorder(path, history.reels)
+        try:
+            yield recorder
+        except Exception as error:
+            history.add(camera.frame(failure=failure_of(error)))
+            raise
+        finally:
+            history.seal()
+            recorder.close()
+    finally:
+        tape.detach()

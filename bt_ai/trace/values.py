@@ -76,6 +76,11 @@ class StoredValues:
     def __len__(self) -> int:
         return len(self._tags)
 
+    def plain(self, place: int) -> Any:
+        """Only for comparing."""
+        tag, number = self._tags.item(place), self._numbers.item(place)
+        return tag, self._others[int(number)] if tag == _OTHER else number
+
     def __getitem__(self, place: int) -> Any:
         tag, number = self._tags.item(place), self._numbers.item(place)
         if tag == _OTHER:
