@@ -32,7 +32,7 @@ tree:
       while: scent > faintest and abs(bearing(nearest(nest))) < 90
       flee: nearest(nest)
     - name: follow trail
-      while: scent_at(ahead(feelers)) > faintest
-      follow_scent: {reach: feelers}
+      while: scent_ahead(feelers) > faintest
+      follow_scent: feelers
     - name: explore
       wander: {speed: 1, jitter: 40}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Numbers, Points, UsageError, World, direction, scaled, steer
+from bt_ai.packs import Array, Numbers, UsageError, World, direction, scaled, steer
 
 from .declaration import pack
 
@@ -33,10 +33,16 @@ def scent(world: World, rows: Array) -> Numbers:
     return _scent_at(world, world.position[rows])
 
 
+def _sniff(world: World, rows: Array, reach: Array, view: Array) -> tuple[Array, Array]:
+    """The directions of each one's five sniffs, and the scent that each finds."""
+    ways = direction(world.heading[rows, None] + view[:, None] * _FEELERS)
+    return ways, _scent_at(world, world.position[rows, None] + ways * reach[:, None, None])
+
+
 @pack.sense
-def scent_at(world: World, rows: Array, place: Points) -> Numbers:
-    """The strength of the scent at a place. 0 for nowhere."""
-    return _scent_at(world, np.nan_to_num(place)) * ~np.isnan(place[:, 0])
+def scent_ahead(world: World, rows: Array, reach: Numbers = 15, view: Numbers = 100) -> Numbers:
+    """The strongest of five sniffs, `reach` ahead and spread over `view` degrees."""
+    return _sniff(world, rows, reach, view)[1].max(axis=1)
 
 
 @pack.order()
@@ -49,14 +55,13 @@ def lay_scent(world: World, rows: Array, strength: Numbers = 10) -> None:
 def follow_scent(
     world: World,
     rows: Array,
-    reach: Numbers = 20,
+    reach: Numbers = 15,
     view: Numbers = 100,
     speed: Numbers = 1,
     weight: Numbers = 1,
 ) -> None:
-    """Head for the strongest of five sniffs, `reach` ahead over `view` degrees. Keeps running."""
-    ways = direction(world.heading[rows, None] + view[:, None] * _FEELERS)
-    sniffs = _scent_at(world, world.position[rows, None] + ways * reach[:, None, None])
+    """Head for the strongest of the sniffs of `scent_ahead`. Keeps running."""
+    ways, sniffs = _sniff(world, rows, reach, view)
     best = world["scent_found"][rows] = ways[np.arange(len(rows)), sniffs.argmax(axis=1)]
     steer(world, rows, scaled(best, speed * world["max_speed"][rows]), weight)
 

@@ -20,7 +20,7 @@ from bt_ai.packs import (
 )
 
 from .cave import cave_of, plane
-from .clinging import let_go
+from .clinging import leave_rock, let_go
 from .crawling import TANGENT_WEIGHT, ask_to_crawl
 from .declaration import NO_WALL, NOWHERE, pack
 from .jumping import ask_to_jump
@@ -129,6 +129,7 @@ def die_and_respawn(world: World) -> None:
     if len(back := np.flatnonzero(world["respawns_at"] <= world.time + _EARLY)):
         world["present"][back], world["respawns_at"][back] = True, np.inf
         world["health"][back] = world["max_health"][back]
+        leave_rock(world)  # a birthplace may be anywhere
         world.emit("respawned", back)
     hurt = np.flatnonzero(world["wounds"])
     world["health"][hurt] -= world["wounds"][hurt]
@@ -143,6 +144,8 @@ def die_and_respawn(world: World) -> None:
         if len(rows := np.intersect1d(dead, world.members(kind), assume_unique=True)):
             _send_home(world, rows, kind)
             world.emit(f"{kind}_killed", rows)
+            if kind == "queen" and "rally" in world.shared:
+                world.shared["rally"] = None  # her tree is no longer there to end the call
 
 
 @pack.metric

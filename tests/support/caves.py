@@ -27,3 +27,37 @@ def height(walls, points):
 def awake_in_rock(world):
     rows = np.flatnonzero(world["present"] & ~world["asleep"])
     return world.id[rows[~in_air(world.walls, world.position[rows])]].tolist()
+
+
+FLOOR, CEILING = 175, 25
+HALL = "\n".join(["#" * 40, *["#" + "." * 38 + "#"] * 6, "#" * 40])
+
+
+def drawn(cave=HALL, **marks):
+    """A copy of a map with marks at (x, y) tiles. `rock` stands for #."""
+    tiles = [list(line) for line in cave.split()]
+    for mark, places in marks.items():
+        for x, y in places:
+            tiles[y][x] = "#" if mark == "rock" else mark
+    return "\n".join(map("".join, tiles))
+
+
+def hall(bt, cave=HALL, *, armed=False, **changes):
+    """An empty stage of 1000 by 200. Marines are targets that stand still, unless `armed`.
+
+    A change is written as in `alien__reload=2`.
+    """
+    settings = {"rules.cave": cave, "world.size": [1000, 200]}
+    if not armed:
+        settings |= {"marine.gun_range": 0, "marine.max_speed": 0, "marine.patience": np.inf}
+    settings |= {key.replace("__", "."): value for key, value in changes.items()}
+    return bt.stage("hive", empty=True, set=settings)
+
+
+def on_floor(stage, kind, x, **values):
+    """Spawned just inside the rock, from which it is at once put on the floor."""
+    return stage.spawn(kind, at=(x, FLOOR + 1), heading=0, **values)
+
+
+def gang(stage, count, x, **values):
+    return [on_floor(stage, "alien", x + 14 * place, **values) for place in range(count)]
