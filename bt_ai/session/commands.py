@@ -219,11 +219,13 @@ class SaveParams(Command):
 
 @dataclass(frozen=True)
 class WriteSource(Command):
-    """Save an edited file of `stage.sources`, and reload. Refused if it has a newer edit."""
+    """Save an edited file of `stage.sources`, and reload."""
 
     needs = "reload"
     file: str
     text: str
+    base: str
+    """The text that the edit began from. It is refused if the file no longer has that text."""
 
 
 @dataclass(frozen=True)

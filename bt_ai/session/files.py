@@ -9,7 +9,6 @@ from bt_ai.errors import UsageError
 from bt_ai.files import file_stamps
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.language.scenario_spec import ScenarioSpec
-from bt_ai.language.text import tidy
 from bt_ai.session.sources import SourceFile
 from bt_ai.session.watching import FileWatcher
 
@@ -19,8 +18,7 @@ class Files:
         self.spec, self.error = spec, ""
         self._read, self._watches = read, watch
         self._code = file_stamps(spec.python_files)
-        self._written: dict[str, str] = {}
-        """What was last saved from the debugger, which may not have loaded."""
+        self._faulty: list[str] = []
         self._watcher: FileWatcher | None = None
         self._watch([*spec.sources, *spec.python_files])
 
@@ -36,7 +34,8 @@ class Files:
             spec = self._read()
         except LoadError as error:
             self.error = str(error)
-            self._watch([fault.at.file for fault in error.diagnostics])
+            self._faulty = [fault.at.file for fault in error.diagnostics]
+            self._watch(self._faulty)
             return False
         code, self.error = file_stamps(spec.python_files), ""
         if spec.sources == self.spec.sources and code == self._code:
@@ -45,13 +44,15 @@ class Files:
         self._watch([*spec.sources, *spec.python_files])
         return True
 
-    def write(self, file: str, text: str) -> None:
-        if file not in self.spec.sources:
+    def open(self, file: str, base: str | None = None) -> SourceFile:
+        if file not in self.spec.sources and file not in self._faulty:
             raise UsageError(f"{file} is not one of this scenario's files")
-        source = SourceFile(file, [self.spec.sources[file], self._written.get(file, "\0")])
+        return SourceFile(file, base)
+
+    def write(self, file: str, text: str, base: str) -> None:
+        source = self.open(file, base)
         source.text = text.replace("\r\n", "\n").replace("\n", source.line_end)
         source.write()
-        self._written[file] = tidy(text)
 
     def close(self) -> None:
         if self._watcher is not None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai.errors import TickError, UsageError
+from bt_ai.language.text import tidy
 from bt_ai.runtime.trace import Trace
 from bt_ai.session import commands
 from bt_ai.session.commands import Command, Edit
@@ -48,6 +49,9 @@ class LiveSession(Replaying):
     def ghosts(self) -> Mapping[int, Array]:
         return self._ghosts
 
+    def source(self, file: str) -> str:
+        return tidy(self._files.open(file).text)
+
     def close(self) -> None:
         self._files.close()
         super().close()
@@ -72,8 +76,8 @@ class LiveSession(Replaying):
                 job = self._fork()
             case commands.Reload():
                 job = self._reload(only_if_changed=False)
-            case commands.WriteSource(file, text):
-                self._files.write(file, text)
+            case commands.WriteSource(file, text, base):
+                self._files.write(file, text, base)
                 job = self._reload(only_if_changed=True)
             case commands.SaveParams(cast):
                 job = self._save_params(cast)

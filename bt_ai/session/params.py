@@ -23,7 +23,7 @@ def save_params(spec: ScenarioSpec, tuned: Params, only: str = "") -> list[str]:
     written = []
     for cast, name, file, route in _changes(spec, tuned, only):
         if file not in files:
-            files[file] = SourceFile(file, [spec.sources[file]])
+            files[file] = SourceFile(file, spec.sources[file])
         files[file].set_param(route, name, tuned[cast][name])
         written.append(f"{cast}.{name} in {Path(file).name}")
     for source in files.values():

@@ -191,6 +191,9 @@ class Session(Protocol):
     def profile(self, cast: str) -> Sequence[NodeProfile]:
         """By node index."""
 
+    def source(self, file: str) -> str:
+        """A file's text as it is on disk now; or as recorded, with no code at hand. Raises Error."""
+
     def run_shown(self) -> Run:
         """The simulation at the tick shown, only to be read. It may take a while. Raises Error."""
 

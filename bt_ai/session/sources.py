@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,20 +28,23 @@ _TIMED = re.compile(r"[-+]?[\d.]+(\s*)([a-zA-Z]+)")
 
 
 class SourceFile:
-    """A file as it is on disk, provided that it is still one of the texts that we know."""
+    """A file as it is on disk, provided that it still has the text `base`, if that is given."""
 
-    def __init__(self, name: str, known: Collection[str]) -> None:
+    def __init__(self, name: str, base: str | None) -> None:
         self.path = Path(name)
         if not self.path.is_file():
-            raise UsageError(f"{name} is not a file on disk, so it cannot be saved")
-        self._data = self.path.read_bytes()
+            raise UsageError(f"{name} is not a file on disk")
+        try:
+            self._data = self.path.read_bytes()
+        except OSError as error:
+            raise UsageError(f"cannot read {name}: {error.strerror}") from None
         encoding = encoding_of(self._data)
         marked = (e for e in _MARKS.get(encoding, ()) if self._data.startswith("\ufeff".encode(e)))
         self._encoding = next(marked, encoding)
         self._mark = "\ufeff" if encoding in _MARKS else ""
         self.text = self._data.decode(self._encoding, "replace").removeprefix(self._mark)
         self.line_end = "\r\n" if "\r\n" in self.text else "\r" if "\r" in self.text else "\n"
-        if tidy(self.text) not in known:
+        if base is not None and tidy(self.text) != tidy(base):
             raise self._newer()
 
     def encoded(self) -> bytes:

@@ -291,6 +291,11 @@ class Viewer(Playhead):
     def _seconds(self, cast: Cast) -> Mapping[int, float]:
         return {}
 
+    def source(self, file: str) -> str:
+        if file not in self.frame.stage.sources:
+            raise UsageError(f"the text of {file} was not kept")
+        return self.frame.stage.sources[file]
+
     def run_shown(self) -> Run:
         raise UsageError(self.cannot("rewind") or "there is no simulation here")
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import Error, UsageError
 from bt_ai.plain import Shown, for_display, show
 from bt_ai.runtime.trace import OUTCOMES
@@ -115,8 +116,15 @@ def _differences(
     for key in {**a, **b}:
         x, y = a.get(key), b.get(key)
         # The text of a user's object may hold its address, which says nothing about the run.
-        if not (isinstance(x, Shown) and isinstance(y, Shown)) and for_display(x) != for_display(y):
+        if not (isinstance(x, Shown) and isinstance(y, Shown)) and not _are_same(x, y):
             yield key, _told_apart(x, y)
+
+
+def _are_same(x: Any, y: Any) -> bool:
+    """Entities are the same by id alone, and NaN is the same as NaN."""
+    if isinstance(x, list | tuple) and isinstance(y, list | tuple):
+        return len(x) == len(y) and all(map(_are_same, x, y))
+    return x == y if isinstance(x, EntityRef) else bool(for_display(x) == for_display(y))
 
 
 def _told_apart(x: Any, y: Any) -> tuple[str, str]:
