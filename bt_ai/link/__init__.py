@@ -1,1 +1,1 @@
-"""The link over which a debugger in another process watches a game."""
+"""The link between a running program and a debugger in another process."""

@@ -1,0 +1,195 @@
+"""The debugger's end of the link: a Session on a program in another process."""
+
+from __future__ import annotations
+
+import socket
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, cast
+
+from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
+from websockets.sync.client import ClientConnection, connect
+from websockets.typing import Origin
+
+from bt_ai.errors import Error, UsageError
+from bt_ai.link import messages, tokens
+from bt_ai.link.messages import LinkError
+from bt_ai.session import commands
+from bt_ai.session.commands import Ability, Command
+from bt_ai.session.protocol import Stop
+from bt_ai.session.stream import StreamSession
+from bt_ai.session.wire import command_to_plain
+from bt_ai.trace.codec import decode_frames, decode_stage
+from bt_ai.trace.frames import Frame, Stage
+from bt_ai.trace.packing import reading
+
+PATIENCE = 30.0
+"""Seconds of silence after which it stops waiting for an answer."""
+_POLL_SECONDS = 0.008
+_UNANSWERED_EDITS = 32
+_Heard = list[Frame] | dict[str, Any]
+
+
+def attach(port: int) -> Attached:
+    """Raises Error, with words for the user."""
+    token = tokens.find(port)
+    with ExitStack() as stack:
+        try:
+            ear = _Ear(stack.enter_context(dial(port, token)))
+            session = Attached(ear, stack)
+        except InvalidStatus as error:
+            reason = bytes(error.response.body[:200]).decode("ascii", "replace").strip()
+            raise LinkError(f"cannot attach to port {port}: {reason or error}") from error
+        except ConnectionRefusedError as error:
+            raise LinkError(f"the program that served on port {port} has ended") from error
+        except TimeoutError as error:
+            raise LinkError(f"the program on port {port} does not answer") from error
+        except (OSError, WebSocketException, Error) as error:
+            raise LinkError(f"cannot attach to port {port}: {error}") from error
+        return session
+
+
+@contextmanager
+def dial(
+    port: int, token: str, path: str = messages.PATH, origin: str | None = None
+) -> Iterator[ClientConnection]:
+    # With a socket of our own, neither a proxy setting nor a redirect can take the token elsewhere.
+    with socket.create_connection((tokens.LOOPBACK, port), PATIENCE) as plain:
+        plain.settimeout(None)
+        plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        with connect(
+            f"ws://{tokens.LOOPBACK}:{port}{path}",
+            sock=plain,
+            proxy=None,
+            origin=Origin(origin) if origin else None,
+            additional_headers={"Authorization": f"Bearer {token}"},
+            compression=None,
+            open_timeout=PATIENCE,
+            ping_interval=None,  # the game may stand at a breakpoint of Python's own debugger
+            close_timeout=1,
+            max_size=messages.HOST_MESSAGE_BYTES,
+            max_queue=64,
+            logger=messages.silent_logger(),
+        ) as connection:
+            yield connection
+
+
+class _Ear:
+    """Turns the host's messages into frames and news."""
+
+    def __init__(self, connection: ClientConnection) -> None:
+        self._connection = connection
+        self._stage: Stage | None = None
+
+    def say(self, message: str) -> None:
+        with suppress(ConnectionClosed):  # `hear` tells of that, after all that came before it
+            self._connection.send(message)
+
+    def hear(self, seconds: float) -> _Heard:
+        """Raises TimeoutError, ConnectionClosed or Error."""
+        message = self._connection.recv(seconds)
+        if isinstance(message, bytes) and message.startswith(messages.STAGE):
+            self._stage = decode_stage(message[1:])
+            return []
+        if isinstance(message, bytes) and message.startswith(messages.FRAMES) and self._stage:
+            return list(decode_frames(message[1:], self._stage))
+        news = messages.read(message)
+        if news["is"] == "ask":
+            self.say(messages.write("ready"))
+        return news
+
+
+class Attached(StreamSession):
+    def __init__(self, ear: _Ear, resources: ExitStack) -> None:
+        early: list[_Heard] = []
+        deadline = time.monotonic() + PATIENCE
+        while not (early and early[-1] and isinstance(early[-1], list)):
+            if time.monotonic() > deadline or len(early) > 1000:
+                raise TimeoutError
+            early.append(ear.hear(PATIENCE))
+        hello, (first, *frames) = early[0], cast(list[Frame], early.pop())
+        with reading("its first message"):
+            given = cast(dict[str, Any], hello)["cannot"]
+            cannot = {cast(Ability, ability): str(reason) for ability, reason in given.items()}
+        super().__init__(first, self._forward_to_host, cannot, self._listen)
+        self._ear: _Ear | None = ear
+        self._sent = self._obeyed = 0
+        self._is_stepping = False
+        for heard in (frames, *early):
+            self._take(heard)
+        self._resources = resources.pop_all()
+
+    def settle(self) -> None:
+        """As well, waits until the game has obeyed and made its steps, unless it falls silent."""
+        super().settle()
+        while self._ear and (self._obeyed < self._sent or self._is_stepping):
+            if not self._listen_once(PATIENCE):
+                break
+            super().settle()
+
+    def close(self) -> None:
+        try:
+            super().close()
+        finally:
+            self._ear = None
+            self._resources.close()
+
+    def _forward_to_host(self, command: Command) -> None:
+        message = messages.write("command", command=command_to_plain(command))
+        if len(message) > messages.COMMAND_BYTES:
+            raise UsageError("That is too long to send to the game.")
+        if isinstance(command, commands.Edit) and self._sent - self._obeyed >= _UNANSWERED_EDITS:
+            raise UsageError("The game takes changes only when it ticks, and has enough waiting.")
+        if self._ear is not None:
+            self._ear.say(message)
+            self._sent += 1
+            if isinstance(command, commands.Play):
+                self.host_playing()
+
+    def _listen(self) -> None:
+        deadline = time.perf_counter() + _POLL_SECONDS
+        while self._listen_once(0) and time.perf_counter() < deadline:
+            pass
+
+    def _listen_once(self, seconds: float) -> bool:
+        if self._ear is None:
+            return False
+        try:
+            self._take(self._ear.hear(seconds))
+            return True
+        except TimeoutError:
+            return False
+        except ConnectionClosed as error:
+            reason = error.rcvd.reason if error.rcvd else ""
+            words = f"The game dropped the link: {reason}." if reason else "The game has gone."
+        except Error as error:
+            words = f"The link was dropped, since {error}."
+        self._ear = None
+        self._resources.close()
+        self.host_gone(f"{words} Its history is still here.")
+        return False
+
+    def _take(self, heard: _Heard) -> None:
+        if isinstance(heard, list):
+            for frame in heard:
+                self.receive(frame)
+            return
+        with reading("a message"):
+            if heard["is"] == "notice":
+                level = heard["level"] if heard["level"] in ("info", "warning") else "error"
+                self.notify(level, str(heard["text"]))
+            elif heard["is"] == "state":
+                self._obeyed, self._is_stepping = int(heard["obeyed"]), heard["state"] == "stepping"
+                if heard["state"] != "paused":
+                    self.host_playing()
+                elif heard["stop"] or self._obeyed >= self._sent:  # or else it is out of date
+                    self.host_paused(self._read_stop(heard["stop"]) if heard["stop"] else None)
+
+    def _read_stop(self, plain: list[Any]) -> Stop:
+        reason, message, agent, node, traceback = plain
+        if reason not in ("breakpoint", "error", "over"):
+            raise ValueError("it has no reason to stop")
+        own = self._history.frame(self._last).cast_of(int(agent))
+        index = int(node) if own and 0 <= int(node) < len(own.nodes) else -1
+        return Stop(reason, str(message), int(agent) if own else 0, index, str(traceback))

@@ -1,0 +1,173 @@
+"""Frames made of what each of a game's trees was last seen to do."""
+
+from __future__ import annotations
+
+import dataclasses
+import time
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bt_ai.declarations.looks import SHAPES, Look
+from bt_ai.events import Event
+from bt_ai.link.members import Member, Role
+from bt_ai.link.places import Place, Scenery
+from bt_ai.trace.frames import DETAILED_AGENTS, Cast, Detail, Failure, Frame, Stage, columns_for
+from bt_ai.trace.values import frozen
+
+_FIRST_OTHER = 1_000_001
+"""Things with no tree are numbered apart, so that agents count from 1."""
+_NOWHERE = Place(0.0, 0.0)
+
+
+class _Seen(NamedTuple):
+    role: Role
+    detail: Detail | None = None
+    place: Place | None = None
+
+
+class Framer:
+    def __init__(self, scenery: Scenery) -> None:
+        self._scenery = scenery
+        self._seen: dict[Member, _Seen] = {}
+        self._events: list[Event] = []
+        self._failure: Failure | None = None
+        self._trouble: Exception | None = None
+        self._tick: int | None = None
+        """Of the frame being gathered. It is our own count: loading a game turns a brain's back."""
+        self._time, self._started = 0.0, time.monotonic()
+        self._stage: Stage | None = None
+        self._walls = np.empty((0, 4))
+        self._breeds: dict[Hashable, int] = {}
+        self._other_ids: dict[int, tuple[int, object]] = {}
+        self._next_other = _FIRST_OTHER
+
+    def sight(self, member: Member) -> bool:
+        """Take in the tick that it has just had. Returns whether that raised."""
+        if self._tick is None:
+            self._tick = max(member.ticks, 1)
+        try:
+            detail, events, failure = member.sighting()
+            detail = detail._replace(trace=dataclasses.replace(detail.trace, tick=self._tick))
+            place = self._scenery.place_of(member.subject)
+            self._seen[member] = _Seen(member.role(), detail, place)
+        except Exception as error:  # from the game's own code, such as a `position` function
+            self._trouble = error
+            return False
+        self._events += (Event(self._tick, e.name, member.id, _copied(e.data)) for e in events)
+        if failure is not None:
+            self._failure = failure._replace(agent=member.id)
+        return failure is not None
+
+    def cast_name(self, member: Member) -> str:
+        breed = self._breeds.get(self._seen[member].role.key) if member in self._seen else None
+        return self._stage.cast[breed].name if self._stage and breed is not None else ""
+
+    def outline(self, members: Sequence[Member]) -> Frame:
+        members = sorted(members, key=lambda member: member.id)
+        roles = [member.role() for member in members]
+        stage = self._stage_for(roles, None, 60.0)
+        columns = columns_for([m.id for m in members], breed=[self._breeds[r.key] for r in roles])
+        params = {cast.name: cast.params for cast in stage.cast}
+        return Frame(stage, max((m.ticks for m in members), default=0), 0.0, columns, params=params)
+
+    def frame(self, members: Sequence[Member], watched: Collection[int]) -> Frame:
+        tick, events, failure, trouble = self._tick or 1, self._events, self._failure, self._trouble
+        self._tick, self._events, self._failure, self._trouble = tick + 1, [], None, None
+        if trouble is not None:
+            raise trouble
+        scenery, members = self._scenery, sorted(members, key=lambda member: member.id)
+        self._seen = {
+            m: self._seen.get(m) or _Seen(m.role(), None, scenery.place_of(m.subject))
+            for m in members
+        }
+        rows = {member.id: seen for member, seen in self._seen.items()} | self._others()
+        dt = next((member.dt for member in members if member.dt), None)
+        self._time = time.monotonic() - self._started if dt is None else self._time + dt
+        placed = [seen.place for seen in rows.values() if seen.place]
+        stage = self._stage_for([seen.role for seen in rows.values()], placed, 1 / (dt or 1 / 60))
+        places = [seen.place or _NOWHERE for seen in rows.values()]
+        details = {id: seen.detail for id, seen in rows.items() if seen.detail}
+        columns = columns_for(
+            list(rows),
+            breed=[self._breeds[seen.role.key] for seen in rows.values()],
+            branch=[
+                s.detail.trace.branch(s.role.cast.nodes) if s.detail else -1 for s in rows.values()
+            ],
+            position=[place[:2] for place in places],
+            heading=[place.heading for place in places],
+            radius=[place.radius or min(stage.size) / 60 for place in places],
+            present=[seen.place is not None or not stage.has_world for seen in rows.values()],
+        )
+        if len(details) > DETAILED_AGENTS:
+            details = {id: details[id] for id in watched if id in details}
+        walls = scenery.segments()
+        self._walls = self._walls if np.array_equal(walls, self._walls) else walls
+        frame = Frame(
+            stage, tick, self._time, columns, details, {}, {}, events, self._walls, failure=failure
+        )
+        return self._with_settings(frame, watched)
+
+    def retake(self, frame: Frame, watched: Collection[int]) -> Frame:
+        details = {
+            member.id: frame.details[member.id]._replace(blackboard=member.blackboard())
+            for member in self._seen
+            if member.id in frame.details
+        }
+        return self._with_settings(dataclasses.replace(frame, details=details), watched)
+
+    def _with_settings(self, frame: Frame, watched: Collection[int]) -> Frame:
+        # Brains of one cast may differ in these, so the one being looked at speaks for it.
+        speakers = [*reversed(self._seen), *(m for m in self._seen if m.id in watched)]
+        params = {self.cast_name(member): member.params for member in speakers}
+        return dataclasses.replace(
+            frame,
+            params={name: _copied(values) for name, values in params.items()},
+            shared=_copied(speakers[-1].shared) if speakers else {},
+        )
+
+    def _others(self) -> dict[int, _Seen]:
+        known, self._other_ids, rows = self._other_ids, {}, {}
+        for thing in list(self._scenery.others):
+            if (place := self._scenery.place_of(thing)) is not None:
+                if id(thing) not in known:
+                    # The thing is held as well, so that no other can come to have its id().
+                    known[id(thing)] = (self._next_other, thing)
+                    self._next_other += 1
+                self._other_ids[id(thing)] = known[id(thing)]
+                name = type(thing).__name__
+                cast = Cast(name, name, Look(SHAPES["circle"], "#5ee0a0"))
+                rows[known[id(thing)][0]] = _Seen(Role(name, cast, {}), None, place)
+        return dict(sorted(rows.items()))
+
+    def _stage_for(self, roles: list[Role], places: list[Place] | None, rate: float) -> Stage:
+        old = self._stage
+        is_placed = bool(old and old.has_world)
+        if old and (is_placed or not places) and all(role.key in self._breeds for role in roles):
+            return old
+        distinct = {role.key: role for role in roles}
+        casts: dict[str, Cast] = {}
+        for role in distinct.values():
+            name, count = role.cast.name, 1
+            while name in casts:
+                count += 1
+                name = f"{role.cast.name} ({count})"
+            casts[name] = dataclasses.replace(role.cast, name=name)
+        stage = Stage(
+            ", ".join(name for name, cast in casts.items() if cast.nodes)[:80] or "game",
+            tuple(casts.values()),
+            rate=float(min(max(round(rate), 1), 1000)),
+            has_world=is_placed or bool(places),
+            sources={file: text for r in distinct.values() for file, text in r.sources.items()},
+            about={"engine": "py_trees"},
+        )
+        if stage.has_world:
+            size = old.size if old and is_placed else self._scenery.size_for(places or ())
+            stage = dataclasses.replace(stage, size=size)
+        self._stage, self._breeds = stage, {key: number for number, key in enumerate(distinct)}
+        return stage
+
+
+def _copied(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: frozen(value) for key, value in values.items()}

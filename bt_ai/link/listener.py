@@ -1,0 +1,198 @@
+"""The host's socket, served by one thread of its own. It never waits for the game, nor the game
+for it.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+import socket
+import threading
+from contextlib import suppress
+from http import HTTPStatus
+from typing import Any, Protocol
+
+from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
+from websockets.frames import CloseCode
+from websockets.http11 import Request, Response
+
+from bt_ai.errors import Error, UsageError
+from bt_ai.link import messages, tokens
+from bt_ai.link.line import WAITING_COMMANDS, Line
+from bt_ai.session.wire import command_from_plain
+
+PATIENCE = 10.0
+"""Seconds after which a debugger that has frozen counts as gone."""
+CONNECTIONS = 32
+"""Beyond these the oldest stranger is dropped, so that none can use up the game's descriptors."""
+_UNANSWERED = 2
+_BEAT = 0.1
+_BATCH_SECONDS = 0.01
+_FAREWELL_SECONDS = 1.0
+
+
+class Keeper(Protocol):
+    """Whoever has the game's side of a line. These are called in the listener's thread."""
+
+    def attach(self, line: Line) -> str:
+        """Returns the first message."""
+
+    def beat(self, line: Line) -> None:
+        """Called ten times a second while a debugger is attached."""
+
+    def detach(self, line: Line) -> None: ...
+
+
+class Listener:
+    def __init__(self, port: int, keeper: Keeper) -> None:
+        try:
+            self._socket = socket.create_server((tokens.LOOPBACK, port))
+        except OSError as error:
+            raise UsageError(
+                f"cannot listen on port {port}: {error.strerror}. Omit port= to get a free one."
+            ) from error
+        self.port: int = self._socket.getsockname()[1]
+        try:
+            token, self._token_file = tokens.issue(self.port)
+        except Error:
+            self._socket.close()
+            raise
+        self._credential = f"Bearer {token}".encode()
+        self._keeper = keeper
+        self._debugger: ServerConnection | None = None
+        self._loop = asyncio.new_event_loop()
+        self._loop.set_exception_handler(lambda loop, context: None)
+        self._closing, self._news = asyncio.Event(), asyncio.Event()
+        self._unanswered = 0
+        self._thread = threading.Thread(target=self._run, name="bt-ai link", daemon=True)
+        self._thread.start()
+
+    def close(self) -> None:
+        """Sends what still waits, for a moment at most."""
+        with suppress(OSError):
+            self._token_file.unlink()
+        self._signal(self._closing)
+        self._signal(self._news)
+        self._thread.join(3 * _FAREWELL_SECONDS)
+
+    def _signal(self, event: asyncio.Event) -> None:
+        with suppress(RuntimeError):  # the loop has ended
+            self._loop.call_soon_threadsafe(event.set)
+
+    def _run(self) -> None:
+        with asyncio.Runner(loop_factory=lambda: self._loop) as runner:
+            runner.run(self._listen())
+
+    async def _listen(self) -> None:
+        callers: list[ServerConnection] = []
+
+        def make_room(caller: ServerConnection) -> None:
+            callers[:] = [c for c in callers if not c.transport.is_closing()] + [caller]
+            if len(callers) > CONNECTIONS:
+                next(c for c in callers if c is not self._debugger).transport.abort()
+
+        class Counted(ServerConnection):
+            def connection_made(self, transport: asyncio.BaseTransport) -> None:
+                super().connection_made(transport)
+                make_room(self)
+
+        server = await serve(
+            self._converse,
+            sock=self._socket,
+            backlog=CONNECTIONS,
+            origins=[None],  # a web page can reach loopback, but cannot leave out its Origin
+            process_request=self._admit,
+            compression=None,
+            server_header=None,
+            open_timeout=PATIENCE,
+            ping_interval=PATIENCE / 5,
+            ping_timeout=PATIENCE,
+            close_timeout=_FAREWELL_SECONDS,
+            max_size=messages.COMMAND_BYTES,
+            logger=messages.silent_logger(),
+            create_connection=Counted,
+        )
+        await self._closing.wait()
+        for caller in callers:
+            if caller is not self._debugger:
+                caller.transport.abort()
+        server.close(close_connections=False)
+        with suppress(TimeoutError):
+            await asyncio.wait_for(server.wait_closed(), _FAREWELL_SECONDS)
+        for caller in callers:
+            caller.transport.abort()
+
+    def _admit(self, caller: ServerConnection, request: Request) -> Response | None:
+        offered = "".join(request.headers.get_all("Authorization")).encode(errors="replace")
+        if not secrets.compare_digest(offered, self._credential):
+            return caller.respond(HTTPStatus.UNAUTHORIZED, "it refused the token")
+        if request.path != messages.PATH:
+            reason = f"it speaks version {messages.VERSION} of the link. Use one bt-ai for both"
+            return caller.respond(HTTPStatus.UPGRADE_REQUIRED, reason)
+        if self._debugger is not None:
+            return caller.respond(HTTPStatus.CONFLICT, "another debugger is attached. Close it")
+        return None
+
+    async def _converse(self, debugger: ServerConnection) -> None:
+        if self._debugger is not None:  # two were admitted in the same moment
+            return
+        self._debugger, self._unanswered = debugger, 0
+        line = Line(lambda: self._signal(self._news))
+        tasks: list[asyncio.Task[Any]] = []
+        try:
+            await debugger.send(self._keeper.attach(line))
+            jobs = (self._send(debugger, line), self._receive(debugger, line), self._beat(line))
+            tasks = [asyncio.create_task(job) for job in (*jobs, debugger.wait_closed())]
+            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            error = next(filter(None, (task.exception() for task in done)), None)
+        finally:
+            for task in tasks:
+                task.cancel()
+            line.hang_up()
+            self._keeper.detach(line)
+            self._debugger = None
+        code = CloseCode.POLICY_VIOLATION if error else CloseCode.GOING_AWAY
+        reason = str(error or "").encode("ascii", "replace")[:120].decode()
+        with suppress(TimeoutError):
+            await asyncio.wait_for(debugger.close(code, reason), _FAREWELL_SECONDS)
+        debugger.transport.abort()
+
+    async def _send(self, debugger: ServerConnection, line: Line) -> None:
+        while True:
+            is_last = self._closing.is_set()
+            if self._unanswered < _UNANSWERED or is_last:
+                is_sent = False
+                for message in line.take():
+                    if len(message) > messages.HOST_MESSAGE_BYTES:
+                        raise messages.LinkError("a tick is too large to send")
+                    await asyncio.wait_for(debugger.send(message), PATIENCE)
+                    is_sent = True
+                if is_sent:
+                    self._unanswered += 1
+                    await asyncio.wait_for(debugger.send(messages.write("ask")), PATIENCE)
+            if is_last:
+                return
+            await asyncio.sleep(_BATCH_SECONDS)
+            await self._news.wait()
+            self._news.clear()
+
+    async def _receive(self, debugger: ServerConnection, line: Line) -> None:
+        with suppress(ConnectionClosed):
+            async for message in debugger:
+                data = messages.read(message)
+                if data["is"] == "ready" and self._unanswered:
+                    self._unanswered -= 1
+                    self._news.set()
+                elif data["is"] == "command":
+                    line.commands.append(command_from_plain(data.get("command")))
+                    line.stirred.set()
+                else:
+                    raise messages.LinkError("a message came out of turn")
+                while len(line.commands) >= WAITING_COMMANDS:
+                    await asyncio.sleep(_BATCH_SECONDS)
+
+    async def _beat(self, line: Line) -> None:
+        while True:
+            await asyncio.sleep(_BEAT)
+            self._keeper.beat(line)

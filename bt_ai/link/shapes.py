@@ -1,0 +1,113 @@
+"""A hand-written py_trees tree as NodeSpecs, so that all that explains our trees explains it."""
+
+from __future__ import annotations
+
+import dataclasses
+import inspect
+from collections import Counter
+from typing import NamedTuple
+
+from py_trees import composites, decorators
+from py_trees.behaviour import Behaviour
+
+from bt_ai import limits
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import Position
+from bt_ai.language.spec import NodeSpec
+
+_TYPES: dict[type[Behaviour], str] = {
+    composites.Selector: "selector",
+    composites.Sequence: "sequence",
+    composites.Parallel: "parallel",
+    decorators.Inverter: "invert",
+    decorators.FailureIsSuccess: "force_success",
+    decorators.SuccessIsFailure: "force_failure",
+}
+
+
+class Joint(NamedTuple):
+    """As much of one node as its NodeSpec depends on."""
+
+    made_by: type[Behaviour]
+    name: str
+    parent: int
+    memory: bool
+
+
+def walk(root: Behaviour) -> tuple[list[Behaviour], tuple[Joint, ...]]:
+    """The nodes in tree order, and a shape that is equal for trees that would be drawn alike."""
+    nodes, waiting = [], [(root, -1)]
+    joints: list[Joint] = []
+    while waiting:
+        node, parent = waiting.pop()
+        if node.children:
+            waiting += [(child, len(joints)) for child in reversed(node.children)]
+        nodes.append(node)
+        joints.append(Joint(type(node), node.name, parent, getattr(node, "memory", 0) is True))
+        if len(nodes) > limits.TREE_NODES:
+            raise UsageError(f"the tree has over {limits.TREE_NODES:,} nodes, or holds itself")
+    return nodes, tuple(joints)
+
+
+def type_of(made_by: type[Behaviour]) -> str:
+    """The core node that it works as. A subclass that decides for itself is like none of them."""
+    for stock, name in _TYPES.items():
+        decides_alike = (made_by.tick, made_by.update) == (stock.tick, stock.update)
+        if issubclass(made_by, stock) and decides_alike:
+            return name
+    return "behaviour"
+
+
+def specs_of(nodes: list[Behaviour], shape: tuple[Joint, ...]) -> tuple[NodeSpec, ...]:
+    specs: list[NodeSpec] = []
+    children: list[list[int]] = [[] for _ in shape]
+    paths: Counter[str] = Counter()
+    for index, (node, joint) in enumerate(zip(nodes, shape, strict=True)):
+        name = " ".join(str(joint.name).split()) or joint.made_by.__name__
+        path = name.replace("/", "|")
+        if joint.parent >= 0:
+            children[joint.parent].append(index)
+            path = f"{specs[joint.parent].path}/{path}"
+        while paths[path]:
+            paths[path] += 1
+            path = f"{path}#{paths[path]}"
+        paths[path] += 1
+        specs.append(
+            NodeSpec(
+                index,
+                type_of(joint.made_by),
+                joint.made_by.__name__,
+                name,
+                path,
+                _position(node),
+                joint.parent,
+                doc=_doc(joint.made_by),
+                detail=_detail(node),
+                memory=joint.memory,
+            )
+        )
+    for index in reversed(range(len(specs))):
+        end = specs[children[index][-1]].end if children[index] else index + 1
+        specs[index] = dataclasses.replace(specs[index], children=tuple(children[index]), end=end)
+    return tuple(specs)
+
+
+def _position(node: Behaviour) -> Position:
+    """The user's own `update`, or else only the name of py_trees' class."""
+    update = inspect.unwrap(type(node).update)
+    code = getattr(update, "__code__", None)
+    if code is None or update.__module__.startswith("py_trees."):
+        return Position(type(node).__name__, 0, 0)
+    return Position(code.co_filename, code.co_firstlineno)
+
+
+def _doc(made_by: type[Behaviour]) -> str:
+    return inspect.cleandoc(made_by.__doc__ or "").partition("\n\n")[0]
+
+
+def _detail(node: Behaviour) -> str:
+    if isinstance(node, composites.Parallel):
+        return type(node.policy).__name__
+    if isinstance(node, composites.Selector | composites.Sequence):
+        return "memory" if node.memory else "no memory"
+    return ""
