@@ -87,6 +87,7 @@ GROUPS: dict[str, dict[str, Action]] = {
         "Ctrl+P": _sending("Save params to the YAML", commands.SaveParams()),
         "Ctrl+S": Action("Save a recording…", file_dialogs.save_recording),
         "Ctrl+Shift+S": Action("Start or stop recording…", file_dialogs.record),
+        "Ctrl+T": Action("Save this moment as a test…", file_dialogs.save_test, "rewind"),
         "F12": Action("Save a screenshot", file_dialogs.save_screenshot),
         "F1": Action("Help", lambda window: window.show_help()),
     },

@@ -155,7 +155,7 @@ class Bars:
             for key in ("seed", "engine")
             if key in desk.frame.stage.about
         ]
-        about += [f"history {status.memory / 1e6:.0f} MB"] + ["● recording"] * bool(
+        about += [f"history {status.memory / 1e6:.1f} MB"] + ["● recording"] * bool(
             status.recording
         )
         facts, (words, colour) = " · ".join(about), message(desk)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -22,8 +22,11 @@ from .theme import NOT_TICKED
 
 
 class Desk:
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(
+        self, session: Session, target: str = "", settings: Mapping[str, Any] | None = None
+    ) -> None:
+        """`target` and `settings` are what the session was opened with."""
+        self.session, self.target, self.settings = session, target, settings or {}
         self.frame, self.status = session.frame, session.status
         self.cast: Cast | None = None
         """The selected agent's, kept after it has gone so that its tree stays on show."""
@@ -103,17 +106,22 @@ class Desk:
             self.select(int(agents[(place - (direction < 0)) % len(agents)]))
 
     def keep_someone_selected(self) -> None:
-        """Prefers one of the same kind, then one that no person would play, then one awake."""
+        """Of the same kind, or at first of the commonest that no person would play; and awake."""
         if not (self.is_gone or self._is_stand_in):
             return
         columns, casts = self.frame.columns, self.frame.stage.cast
         kind = self.cast.kind if self.cast and self.cast.nodes and not self._is_stand_in else None
-        fit = [bool(cast.nodes) and kind in (None, cast.kind) for cast in casts]
-        worth = np.array([f * (3 - 2 * cast.playable) for f, cast in zip(fit, casts, strict=True)])
-        worth = worth[columns["breed"]] * (3 + columns["present"] - columns["asleep"])
-        if worth.any():
-            row = int(worth.argmax())
-            is_stand_in = kind is None and casts[columns["breed"][row]].playable
+        counts = np.bincount(columns["breed"], minlength=len(casts)).tolist()
+        ranks = [
+            (not cast.playable, count, -number)
+            for number, (cast, count) in enumerate(zip(casts, counts, strict=True))
+            if count and cast.nodes and kind in (None, cast.kind)
+        ]
+        if ranks:
+            number = -max(ranks)[2]
+            rows = np.flatnonzero(columns["breed"] == number)
+            row = rows[(columns["present"][rows] & ~columns["asleep"][rows]).argmax()]
+            is_stand_in = kind is None and casts[number].playable
             if self.is_gone or not is_stand_in:
                 self.select(int(columns["id"][row]))
                 self._is_stand_in = is_stand_in

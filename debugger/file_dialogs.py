@@ -11,7 +11,7 @@ import dearpygui.dearpygui as dpg
 
 from bt_ai.errors import Error
 from bt_ai.language.catalogue import scenarios
-from bt_ai.session.commands import Command, Record, SaveRecording
+from bt_ai.session.commands import Command, Pause, Record, SaveRecording
 
 from . import theme
 from .dialogs import unused
@@ -68,6 +68,29 @@ def record(window: Window) -> None:
         window.desk.send(Record(""))
     else:
         _ask_for_recording(window, "Record the history, and every tick from now on", Record)
+
+
+def save_test(window: Window) -> None:
+    desk = window.desk
+
+    def write(text: str) -> str:
+        from bt_ai.testing import moments
+
+        path = Path(text if Path(text).suffix else f"{text}.yaml")
+        try:
+            run = desk.session.run_shown()
+            moments.save_test(run, desk.agent, path, scenario=desk.target, settings=desk.settings)
+        except (Error, OSError) as error:
+            return str(error)
+        desk.say(f"Saved {path}. Run it with: pytest {path}")
+        return ""
+
+    if desk.is_gone or not desk.nodes:
+        desk.say("Select an agent first.", "warning")
+        return
+    desk.send(Pause())
+    name = unused(f"test_{desk.label}_{desk.frame.branch_of(desk.agent) or 'idle'}.yaml")
+    window.dialogs.ask(f"Save what {desk.label} does now as a test", "Save", str(name), write)
 
 
 def save_screenshot(window: Window) -> None:

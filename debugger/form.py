@@ -76,12 +76,18 @@ class Form:
     def text(self, words: str, colour: Colour = theme.TEXT, mono: bool = False) -> None:
         row = self._row("text", mono)
         if not row.parts:
+            dpg.configure_item(row.group, horizontal=False)
             row.parts = [dpg.add_text(parent=row.group, wrap=self._width)]
             if mono:
                 dpg.bind_item_font(row.parts[0], self._style.mono)
         if row.shown != (words, colour):
             row.shown = (words, colour)
+            words = words if mono else self._wrapped(words, self._width)
             dpg.configure_item(row.parts[0], default_value=words, color=colour)
+
+    def _wrapped(self, words: str, room: int) -> str:
+        """Dear ImGui's own wrapping would break `tank.yaml` and `212.4` at their points."""
+        return "\n".join(theme.wrapped(words, self._style.px(theme.BODY), room - 2, 40))
 
     def item_line(self, button: Choice, words: str, colour: Colour = theme.TEXT) -> None:
         """A small button with a sentence beside it."""
@@ -89,15 +95,23 @@ class Form:
         if not row.parts:
             small = Button(self._style, row.group, button.label, button.act)
             dpg.configure_item(small.item, width=self._style.px(28))
-            row.parts = [
-                small,
-                dpg.add_text(parent=row.group, wrap=self._width - self._style.px(33)),
-            ]
+            row.parts = [small, dpg.add_text(parent=row.group)]
         row.parts[0].act = button.act
         row.parts[0].show(button.label, button.look, button.refusal)
         if row.shown != (words, colour):
             row.shown = (words, colour)
+            words = self._wrapped(words, self._width - self._style.px(33))
             dpg.configure_item(row.parts[1], default_value=words, color=colour)
+
+    def link(self, choice: Choice) -> None:
+        """A button across the whole width."""
+        row = self._row("link")
+        if not row.parts:
+            row.parts = [Button(self._style, row.group, choice.label, choice.act)]
+            dpg.configure_item(row.parts[0].item, width=self._width)
+        size, row.parts[0].act = self._style.px(theme.BODY), choice.act
+        label = theme.shortened(choice.label, size, self._width - self._style.px(16))
+        row.parts[0].show(label, choice.look)
 
     def buttons(self, choices: Sequence[Choice]) -> None:
         """On as many lines as they need."""

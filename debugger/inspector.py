@@ -10,6 +10,7 @@ from typing import Any
 
 from bt_ai.language.spec import NodeSpec
 from bt_ai.plain import show
+from bt_ai.runtime.trace import INTERRUPTED, RUNNING
 from bt_ai.session import commands
 from bt_ai.session.commands import Breakpoint, Command, SetBreakpoint, SetWatch, Watch
 
@@ -78,9 +79,11 @@ class Inspector:
             for index in (desk.nodes[0].children or (0,))[:_MOST_ROWS]:
                 outcome = desk.outcome(index)
                 ask = functools.partial(desk.choose, desk.nodes[index])
-                colour = theme.FAINT if outcome == theme.NOT_TICKED else theme.TEXT
-                glyph = Choice(theme.OUTCOME_GLYPHS[outcome], ask, theme.OUTCOME_WORDS[outcome])
-                form.item_line(glyph, desk.session.why(desk.agent, index), colour)
+                name, sentence = desk.nodes[index].name, desk.session.why(desk.agent, index)
+                glyph, word = theme.OUTCOME_GLYPHS[outcome], theme.OUTCOME_WORDS[outcome]
+                form.link(Choice(f"{glyph} {name}", ask, word))
+                colour = theme.TEXT if outcome in (RUNNING, INTERRUPTED) else theme.DIM
+                form.text(sentence.removeprefix(f"{name} "), colour)
         for dither in recent.dithers[-1:]:
             form.text(f"⚠ {desk.label} {dither}", theme.AMBER)
         if not node and desk.detail.blackboard:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from bt_ai.errors import UsageError
 from bt_ai.session.commands import Play, Seek, Select, Step
 from bt_ai.session.protocol import Session
+from bt_ai.trace.frames import DETAILED_AGENTS
 
 from . import probe
 from .desk import Desk
@@ -23,7 +25,8 @@ def launch(
     session: Session,
     opener: Callable[[str], Session],
     *,
-    is_attached: bool,
+    target: str,
+    settings: Mapping[str, Any],
     ticks: int | None,
     agent: int | None,
     screenshot: Path | None,
@@ -32,9 +35,11 @@ def launch(
 ) -> str | None:
     """Shows the session until the window is closed, or returns why no window can open.
 
-    It closes the session. `opener` opens another by name, for the picker.
+    It closes the session. `target` is what was opened, and empty for an attached program.
+    `opener` opens another by name, for the picker.
     """
-    window, desk = None, Desk(session)
+    window, desk = None, Desk(session, target, settings)
+    is_attached = not target
     try:
         if obstacle := probe.obstacle():
             return obstacle
@@ -65,7 +70,7 @@ def _go_to(desk: Desk, tick: int, agent: int | None) -> None:
     # In a crowd, detail is kept only for those selected, so somebody is selected on the way.
     if agent:
         desk.session.send(Select(agent))
-    else:
+    elif len(desk.frame.agents()) > DETAILED_AGENTS:
         desk.keep_someone_selected()
     desk.send(Seek(tick))
     desk.session.settle()

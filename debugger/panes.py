@@ -22,11 +22,14 @@ from .world_pane import WorldPane
 
 @dataclass
 class Splits:
-    """Where each gap is, as a share of the width or the height. They outlast the panes."""
+    """Where each gap is, as a share of the width or the height. They outlast the panes.
 
-    world: float = 0.35
-    roster: float = 0.15
-    tree: float = 0.79
+    With 0 it suits the window's size.
+    """
+
+    world: float = 0
+    roster: float = 0
+    tree: float = 0
     timeline: float = 0.6
     top: float = 0.68
 
@@ -67,8 +70,11 @@ class Panes:
 
         least = px(215 if self.has_world else 130)
         top = cut(splits.top, height, px(160), px(130))
-        second = cut(splits.tree, width, least + px(350), px(268))
-        first = cut(getattr(splits, self._first) * width / second, second, least, px(350))
+        inspector = min(max(width * 0.19, px(280)), px(360)) / width
+        second = cut(splits.tree or 1 - inspector, width, least + px(350), px(268))
+        suited = second - min(width * 0.405, px(700)) if self.has_world else px(210)
+        first = getattr(splits, self._first) * width or suited
+        first = cut(first / second, second, least, px(350))
         third = cut(splits.timeline, width, px(340), px(420))
         boxes = (
             Box(0, 0, first, top),

@@ -21,8 +21,8 @@ class Scroll:
         """Those that fit, with their places. Draws the scroll bar."""
         fitting = max(int(area.height // pitch), 0)
         self._top -= wheel * 2
-        if self._wanted is not None and not self._top <= self._wanted < self._top + fitting - 1:
-            self._top = self._wanted - fitting // 3
+        if self._wanted is not None and not 0 <= self._wanted - self._top < fitting * 0.6:
+            self._top = self._wanted - fitting // 5
         self._wanted, self._top = None, min(max(self._top, 0), max(count - fitting, 0))
         top = round(self._top)
         if count > fitting:

@@ -1,15 +1,11 @@
-"""YAML as coloured rows, and edits written back to its file. Needs no window."""
+"""YAML as coloured rows. Needs no window."""
 
 from __future__ import annotations
 
-import codecs
 import functools
 import re
-from pathlib import Path
 from typing import NamedTuple
 
-from bt_ai.errors import UsageError
-from bt_ai.files import replacing
 from bt_ai.plain import printable
 
 from . import theme
@@ -74,29 +70,3 @@ def first_fault(load_error: str) -> tuple[str, int] | None:
     """The file and line that an error's text names first."""
     found = _FAULT.search(load_error)
     return (found[1], int(found[2])) if found else None
-
-
-class Draft:
-    """A file as it was when an edit began."""
-
-    def __init__(self, path: Path) -> None:
-        self.path, self._bytes = path, path.read_bytes()
-        try:
-            self.text = self._bytes.decode("utf-8-sig").replace("\r\n", "\n")
-        except UnicodeDecodeError:
-            raise UsageError(f"{path.name} is not UTF-8. Edit it in your own editor.") from None
-
-    def save(self, text: str) -> None:
-        """Keeps the file's line ends, and never writes over a newer edit."""
-        if self.path.read_bytes() != self._bytes:
-            raise UsageError(f"{self.path.name} was changed elsewhere since this edit began.")
-        written = (text.replace("\n", "\r\n") if b"\r\n" in self._bytes else text).encode()
-        written = codecs.BOM_UTF8 * self._bytes.startswith(codecs.BOM_UTF8) + written
-        with replacing(self.path) as file:
-            file.write(written)
-        self.text, self._bytes = text, written
-
-    def save_line(self, number: int, line: str) -> None:
-        lines = self.text.split("\n")
-        lines[number - 1 : number] = [line]
-        self.save("\n".join(lines))

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import functools
 from contextlib import suppress
-from pathlib import Path, PureWindowsPath
+from pathlib import PureWindowsPath
 
 import dearpygui.dearpygui as dpg
 
 from bt_ai.errors import Error
 from bt_ai.language.spec import NodeSpec
-from bt_ai.session.commands import Reload
+from bt_ai.session.commands import WriteSource
 
 from . import source_text, theme
 from .desk import Desk
@@ -19,7 +19,6 @@ from .form import Choice
 from .geometry import Box
 from .pointer import Pointer
 from .scrolling import Scroll
-from .source_text import Draft
 from .widgets import Button, Panel, text_box
 
 
@@ -38,8 +37,9 @@ class SourceView:
         self._pointer, self._scroll = Pointer(self._canvas), Scroll()
         self._file, self._broken = "", ""
         self._seen: tuple[object, ...] = ()
-        self._editing: tuple[Draft, int] | None = None
-        self._was_active = False
+        self._editing: tuple[str, int] | None = None
+        """The file's text when the edit began, and the line."""
+        self._was_active, self._branch = False, -1
         self.controls: int = dpg.add_group(parent=panel.controls, horizontal=True)
         self._files = Button(style, self.controls, "file", self._pick, "Show another file")
         tip = "Edit this file (E). Or double-click a line to edit that alone."
@@ -63,60 +63,59 @@ class SourceView:
     def _refusal(self) -> str:
         return self._desk.session.cannot("reload") or ("" if self._file else "There is no file.")
 
-    def _draft(self) -> Draft | None:
+    def _on_disk(self) -> str | None:
         if refusal := self._refusal():
             self._desk.say(refusal, "warning")
             return None
         with self._desk.reporting():
-            return Draft(Path(self._file))
+            return self._desk.session.source(self._file)
         return None
 
     def edit(self) -> None:
-        if not (draft := self._draft()):
+        if (base := self._on_disk()) is None:
             return
-        style, window = self._dialogs.style, self._dialogs.modal(f"Edit {draft.path.name}")
+        file, saved = self._file, [base]
+        style, window = self._dialogs.style, self._dialogs.modal(f"Edit {_brief(file)}")
         width = min(dpg.get_viewport_client_width() - self._px(60), self._px(860))
         height = min(dpg.get_viewport_client_height() - self._px(230), self._px(640))
         size = {"width": width, "height": height, "multiline": True, "on_enter": False}
-        box = text_box(style, window, id, default_value=draft.text, **size)
+        box = text_box(style, window, id, default_value=base, **size)
         dpg.bind_item_font(box, style.mono)
 
         def attempt() -> str:
-            try:
-                draft.save(dpg.get_value(box))
-            except (Error, OSError) as error:
-                return str(error)
-            return "\n".join(self._reload().splitlines()[:6])
+            text = dpg.get_value(box)
+            complaint = self._write(WriteSource(file, text, saved[-1]))
+            if not complaint:
+                saved.append(text)
+            return "\n".join((complaint or self._desk.status.load_error).splitlines()[:6])
 
         self._dialogs.footer("Save and reload (Ctrl+S)", attempt, width)
         dpg.focus_item(box)
 
-    def _reload(self) -> str:
-        refusal = self._desk.send(Reload())
+    def _write(self, command: WriteSource) -> str:
+        refusal = self._desk.send(command)
         self._desk.session.settle()
         self._desk.look()
-        return self._desk.status.load_error or refusal
+        return refusal
 
-    def _start_line(self, line: int, text: str) -> None:
-        if not (draft := self._draft()):
+    def _start_line(self, line: int, shown: str) -> None:
+        if (base := self._on_disk()) is None:
             return
-        lines, shown = draft.text.split("\n"), text.splitlines()
-        if lines[line - 1 : line] != shown[line - 1 : line]:
-            self._desk.say(
-                "The file has changed since this tick. Edit shows it as it is.", "warning"
-            )
+        lines = base.split("\n")
+        if lines[line - 1 : line] != shown.split("\n")[line - 1 : line]:
+            self._desk.say("That line has changed since this tick. Edit shows the file.", "warning")
             return
-        self._editing, self._was_active = (draft, line), False
+        self._editing, self._was_active = (base, line), False
         dpg.configure_item(self._box, default_value=lines[line - 1], show=True)
         dpg.focus_item(self._box)
 
     def _finish_line(self, text: str) -> None:
         if self._editing:
-            draft, line = self._editing
+            base, line = self._editing
             self._stop_editing()
-            with self._desk.reporting():
-                draft.save_line(line, text)
-                self._reload()
+            lines = base.split("\n")
+            lines[line - 1] = text
+            self._write(WriteSource(self._file, "\n".join(lines), base))
 
     def _stop_editing(self) -> None:
         if self._editing:
@@ -128,12 +127,18 @@ class SourceView:
         desk = self._desk
         error, sources = desk.status.load_error, desk.frame.stage.sources
         seen = (desk.reveals, desk.cast and desk.cast.kind, error)
-        if seen == self._seen and (self._file in sources or error):
+        branch, before = desk.trace.branch(desk.nodes), self._branch
+        self._branch = branch
+        if self._editing:
             return 0
-        is_new_error, self._seen = error and error not in self._seen, seen
+        if seen == self._seen and (self._file in sources or error):
+            at = desk.nodes[desk.nodes[0].children[branch]].at if branch >= 0 else None
+            is_news = branch != before and not (desk.chosen or error or self._pointer.over)
+            return at.line if at and is_news and at.file == self._file else 0
+        is_new_error, self._seen, self._branch = error and error not in self._seen, seen, -1
         if is_new_error and (fault := source_text.first_fault(error)):
             with suppress(Error, OSError):
-                self._file, self._broken = fault[0], Draft(Path(fault[0])).text
+                self._file, self._broken = fault[0], desk.session.source(fault[0])
                 return fault[1]
         node = desk.chosen or next(iter(desk.nodes), None)
         is_known = node and node.at.file in sources

@@ -49,13 +49,13 @@ def _theme(colours: dict[Colour, str], sizes: dict[str, Any]) -> int:
     return made
 
 
-def _tinted_button(colour: Colour) -> int:
+def _tinted_button(colour: Colour, **sizes: Any) -> int:
     colours = {
         colour: "Text",
-        theme.tinted(colour, 0.2): "Button",
+        theme.tinted(colour, 0.16): "Button",
         theme.tinted(colour, 0.32): "ButtonHovered ButtonActive",
     }
-    return _theme(colours, {})
+    return _theme(colours, sizes)
 
 
 class Style:
@@ -80,7 +80,8 @@ class Style:
             ),
         }
         for outcome, word in theme.OUTCOME_WORDS.items():
-            self.buttons[word] = _tinted_button(theme.OUTCOME_COLOURS[outcome])
+            sizes = {"ButtonTextAlign": (0, 0.5), "FramePadding": (6, 2)}
+            self.buttons[word] = _tinted_button(theme.OUTCOME_COLOURS[outcome], **sizes)
         self.inline = _theme({theme.HOVERED: "FrameBg"}, {"FramePadding": (0, 1)})
         self.slim = _theme({}, {"FramePadding": (0, 0)})
         self.padded = 0

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import re
 from pathlib import Path
 from typing import TypeAlias
 
@@ -112,13 +113,15 @@ def shortened(text: str, size: float, room: float, mono: bool = False) -> str:
 
 @functools.lru_cache(2048)
 def wrapped(text: str, size: float, room: float, most: int) -> tuple[str, ...]:
-    """At most this many lines, broken between words."""
-    lines, words = list[str](), text.split()
-    while words and len(lines) < most - 1:
-        line = words.pop(0)
-        while words and width(f"{line} {words[0]}", size) <= room:
-            line += f" {words.pop(0)}"
-        lines.append(line)
-    if words:
-        lines.append(" ".join(words))
-    return tuple(shortened(line, size, room) for line in lines)
+    """At most this many lines, broken between words, or within one that is too long."""
+    parts: list[str] = []
+    for word in text[:4000].split():
+        pieces = [word] if width(word, size) <= room else re.findall(r"[^(/_]*[(/_]?", word)
+        for piece in [*pieces, " "]:
+            parts += [piece] if width(piece, size) <= room else piece
+    lines = [""]
+    for part in parts:
+        if len(lines) < most and part != " " and width(lines[-1] + part, size) > room:
+            lines.append("")
+        lines[-1] += part
+    return tuple(shortened(line.strip(), size, room) for line in lines if line.strip())

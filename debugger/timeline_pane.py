@@ -93,7 +93,7 @@ class TimelinePane:
     def draw(self, wheel: float) -> None:
         desk, px, (width, height) = self._desk, self._px, self._canvas.size
         self._pointer.read(wheel)
-        self._left = min(px(168), width / 3)
+        self._left = min(px(176), width / 3)
         self._act()
         self._pitch, status = max(width - self._left - px(14), 1) / self._span, desk.status
         first, last = math.ceil(self._start), min(int(self._start + self._span) - 1, status.last)
@@ -149,7 +149,8 @@ class TimelinePane:
         _, starts, ends, places = runs(line.branches[None])
         bars = self._bars(starts + line.first, ends + line.first, top + px(7))
         for place, name in enumerate(names):
-            colour = theme.tinted(theme.parse(colours.get(name, drawing.PLAIN)), 0.85)
+            spare = drawing.BRANCH_COLOURS[place % len(drawing.BRANCH_COLOURS)]
+            colour = theme.tinted(theme.parse(colours.get(name, spare)), 0.85)
             self._plot.lines(bars[places == place], colour, px(14))
         for bar in np.flatnonzero(bars[:, 1, 0] - bars[:, 0, 0] > px(34)).tolist():
             if 0 <= places[bar] < len(names):
@@ -204,9 +205,14 @@ class TimelinePane:
     def _lanes(self, line: Timeline, area: Box) -> None:
         desk, px, pointer, layer = self._desk, self._px, self._pointer, self._canvas.back
         nodes = list(unfolded(desk.nodes, desk.folded))[1:] or list(desk.nodes)
+        if len(nodes) * px(14) > area.height:  # then only the chosen branch is opened
+            place = desk.chosen.index if desk.chosen else -1
+            shut = {n.path for n in nodes if n.parent == 0 and not n.index <= place < n.end}
+            nodes = list(unfolded(desk.nodes, desk.folded | shut))[1:] or nodes
+        listed = {node.index for node in nodes}
         pitch = min(max(area.height // max(len(nodes), 1), px(14)), px(20))
         chosen = desk.chosen
-        if self._reveals != desk.reveals and chosen and any(node is chosen for node in nodes):
+        if self._reveals != desk.reveals and chosen and chosen.index in listed:
             self._scroll.reveal([node.index for node in nodes].index(chosen.index))
         self._reveals = desk.reveals
         wheel = pointer.wheel if pointer.at[0] < self._left else 0
@@ -217,15 +223,20 @@ class TimelinePane:
                 layer.box(Box(3, box.y, box.width - 12, pitch), theme.faded(theme.WHITE, 0.1))
             outcome = desk.outcome(node.index)
             colour = theme.AMBER if outcome == RUNNING else theme.DIM if depth else theme.TEXT
-            self._label(node.name, px(9 + 9 * min(depth, 7)), box.y + (pitch - px(13)) / 2, colour)
+            name = node.name + (" ▸" if node.children and node.index + 1 not in listed else "")
+            self._label(name, px(9 + 9 * min(depth, 7)), box.y + (pitch - px(13)) / 2, colour)
             if pointer.clicked and pointer.at[0] < self._left and box.holds(pointer.at):
                 desk.choose(node)
-                self._reveals = desk.reveals
         if not rows or len(line.lanes) != len(desk.nodes):
             return
         lanes, starts, ends, outcomes = runs(line.lanes[[nodes[row].index for row, _ in rows]])
         bars = self._bars(starts + line.first, ends + line.first, area.y + (lanes + 0.5) * pitch)
-        is_leaf = np.array([not nodes[row].children for row, _ in rows])[lanes]
+        is_leaf = np.array(
+            [
+                nodes[row].index + 1 == nodes[row].end or nodes[row].index + 1 not in listed
+                for row, _ in rows
+            ]
+        )[lanes]
         looks = ((FAILURE, 0.2, 0.5), (RUNNING, 0.62, 1), (SUCCESS, 0.42, 1), (INTERRUPTED, 0.9, 1))
         for depth, (outcome, height, strength) in enumerate(looks):
             for leaves, dimming in ((True, 1), (False, 0.6 if outcome == RUNNING else 1)):

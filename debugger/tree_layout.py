@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ PADDING, GLYPH_ROOM = 9, 19
 GAP_ACROSS, GAP_DOWN, INDENT = 20, 6, 22
 LEGIBLE = 0.75
 """The least zoom at which every word can be read."""
-_WIDEST_TEXT = 205
+_TEXT_WIDTHS = (265, 205)
 
 
 class Note(NamedTuple):
@@ -36,7 +37,7 @@ class Card:
     """What follows the title on its line."""
     notes: tuple[Note, ...]
     children: tuple[int, ...]
-    """None if it is folded."""
+    """Empty if it is folded."""
     box: Box
     hangs: bool = False
     """Its children are indented under it, not beside it."""
@@ -67,20 +68,20 @@ def unfolded(nodes: Sequence[NodeSpec], folded: Collection[str]) -> Iterator[Nod
         index = max(node.end, index + 1) if node.path in folded else index + 1
 
 
-def _card(node: NodeSpec, is_folded: bool) -> Card:
-    title = theme.shortened(node.name, TITLE_SIZE, _WIDEST_TEXT)
+def _card(node: NodeSpec, is_folded: bool, room: float) -> Card:
+    title = theme.shortened(node.name, TITLE_SIZE, room)
     aside = " ".join(
         (node.detail if node.name == node.key else f"{node.key} {node.detail}").split()
     )
     heading = theme.width(title, TITLE_SIZE) + GLYPH_ROOM
     notes = []
-    if heading + theme.width(f"  {aside}", NOTE_SIZE) > _WIDEST_TEXT + GLYPH_ROOM:
-        notes, aside = [Note(line) for line in theme.wrapped(aside, NOTE_SIZE, _WIDEST_TEXT, 2)], ""
+    if heading + theme.width(f"  {aside}", NOTE_SIZE) > room + GLYPH_ROOM:
+        notes, aside = [Note(line) for line in theme.wrapped(aside, NOTE_SIZE, room, 2)], ""
     aside = aside and f"  {aside}"
     options = {"if": node.start_if, "while": node.keep_while}
     for word, value in (options | {"score": node.score, "weight": node.weight}).items():
         if value:
-            lines = theme.wrapped(f"{word} {value.text}", NOTE_SIZE, _WIDEST_TEXT, 5)
+            lines = theme.wrapped(f"{word} {value.text}", NOTE_SIZE, room, 5)
             notes += [Note(line, options.get(word)) for line in lines]
     if is_folded and node.children:
         notes.append(Note(f"▸ {node.end - node.index - 1} folded"))
@@ -128,13 +129,15 @@ def lay_out(nodes: Sequence[NodeSpec], folded: Collection[str], room: Point) -> 
     for node in nodes:
         depths[node.index] = depths[node.parent] + 1
     layouts = []
-    for hang_from in (math.inf, 3, 2, 1):
-        for root_hangs in (False, True):
-            cards = {n.index: _card(n, n.path in folded) for n in unfolded(nodes, folded)}
-            for index, card in cards.items():
-                hangs = depths[index] >= hang_from if index else root_hangs
-                card.hangs = hangs and bool(card.children)
-            layouts.append(_arranged(cards))
+    for hang_from, root_hangs, text_width in itertools.product(
+        (math.inf, 3, 2, 1), (False, True), _TEXT_WIDTHS
+    ):
+        cards = {n.index: _card(n, n.path in folded, text_width) for n in unfolded(nodes, folded)}
+        for index, card in cards.items():
+            card.hangs = bool(card.children) and (
+                depths[index] >= hang_from if index else root_hangs
+            )
+        layouts.append(_arranged(cards))
     best = max(layouts, key=lambda layout: min(layout.zoom_within(room), 0.95))
     if best.zoom_within(room) >= LEGIBLE:
         return best

@@ -42,6 +42,8 @@ def draw_wires(layer: Layer, desk: Desk, layout: TreeLayout, camera: Camera) -> 
                 if card.hangs
                 else [(box.right, box.centre[1]), (x, box.centre[1])]
             )
+            if not card.hangs and abs(y - box.centre[1]) < 4:  # a tiny step would look like a flaw
+                start, y = start[:1], box.centre[1]
             points = [camera.to_view(point) for point in (*start, (x, y), (end.x, y))]
             low, high = sorted((points[0][1], points[-1][1]))
             if high >= 0 and low <= camera.size[1]:

@@ -71,7 +71,7 @@ class Panel:
             parent=self.item, horizontal=True, pos=(style.px(8), style.px(5))
         )
         if title:
-            dpg.configure_item(self.tabs, pos=(style.px(11), style.px(9)))
+            dpg.configure_item(self.tabs, pos=(style.px(11), style.px(5)))
             dpg.add_text(title, parent=self.tabs, color=theme.FAINT)
         self._subject = dpg.add_text("", parent=self.tabs, show=bool(title))
         self.controls: int = dpg.add_group(parent=self.item, horizontal=True, pos=(0, 0))

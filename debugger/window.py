@@ -90,7 +90,7 @@ class Window:
         """Raises Error, and then nothing has changed."""
         session = self._opener(target)
         self.desk.session.close()
-        self.desk, self._must_build = Desk(session), True
+        self.desk, self._must_build = Desk(session, target), True
         self.desk.send(Play())
 
     def rescale(self, scale: float) -> None:

@@ -167,7 +167,8 @@ class WorldPane:
             )
         for number, line in enumerate(lines):
             for x, words, shade in line:
-                layer.text((px(9) + x, top + number * pitch), words, shade, size)
+                end = layer.text((px(9) + x, top + number * pitch), words[:2], shade, size)
+                layer.text((end, top + number * pitch), words[2:], theme.DIM, size)
 
     def _ring(self, row: int, colour: theme.Colour) -> tuple[Point, float]:
         columns = self._desk.frame.columns

@@ -73,7 +73,8 @@ def command(
 
     opener = functools.partial(open_session, seed=seed, engine=engine, allow_python=allow_python)
     if attach is None:
-        session = opener(target or _DEFAULT, set=settings)
+        target = target or _DEFAULT
+        session = opener(target, set=settings)
     elif target or settings:
         raise click.UsageError("--attach shows what the program runs: give no scenario or --set.")
     else:
@@ -82,12 +83,12 @@ def command(
         session = attaching.attach(attach)
     obstacle = "no debugger is installed"
     for entry in entry_points(group="bt_ai.debugger"):
-        obstacle = entry.load()(session, opener, is_attached=attach is not None, **view)
+        obstacle = entry.load()(session, opener, target=target or "", settings=settings, **view)
         break
     else:
         session.close()
     if obstacle:
-        advice = "" if attach else f"\nWith no window, use: {_headless(target or _DEFAULT)}"
+        advice = f"\nWith no window, use: {_headless(target)}" if target else ""
         click.echo(printable(f"The debugger cannot open a window: {obstacle}.{advice}"), err=True)
         raise SystemExit(NO_WINDOW)
 

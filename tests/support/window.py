@@ -25,7 +25,7 @@ from PIL import ImageGrab
 
 from bt_ai.debugger.geometry import Box
 
-PATIENCE = 90
+PATIENCE = int(os.environ.get("BT_AI_TEST_PATIENCE", "90"))
 _TITLE_BAR = 30
 
 
@@ -108,6 +108,11 @@ def open_window(*arguments, size=(1280, 720), cwd=None, env=None):
                 process.stdin.close()
 
 
+def _squeezed(text):
+    """The same however it was wrapped."""
+    return "".join(text.split())
+
+
 class Driver:
     def __init__(self, process, answers, said, environment):
         self._process, self._answers, self._said = process, answers, said
@@ -153,7 +158,8 @@ class Driver:
 
     def matching(self, text, under=None, kind=None):
         """Exact matches, or else partial ones. `under` is a heading of the pane to look in."""
-        found = [w for w in self.words if text in w.text and kind in (None, w.kind)]
+        found = [w for w in self.words if kind in (None, w.kind)]
+        found = [w for w in found if _squeezed(text) in _squeezed(w.text)]
         if under:
             panes = [w.pane for w in self.words if w.text == under and w.kind != "drawn"]
             found = [w for w in found if panes and panes[0].holds(w.box.centre)]
