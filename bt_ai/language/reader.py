@@ -27,6 +27,8 @@ _SMART_QUOTED = re.compile("[“„]([^“”]*)[”“]|‘([^‘’]*)’")
 def read_file(path: Path, report: Report, named_at: Position | None = None) -> Value:
     at = named_at or Position(str(path))
     try:
+        if named_at and path.exists() and not path.is_file():  # a pipe could block for ever
+            raise ValueError("it is not a file")
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
     except (OSError, ValueError) as error:

@@ -96,5 +96,5 @@ def test_a_variant_may_extend_a_bundled_agent_but_not_invent_its_params():
 
 def test_a_file_that_extends_itself_is_refused(tmp_path):
     (tmp_path / "a.yaml").write_text("agent: a\nextends: a.yaml", encoding="utf-8")
-    with pytest.raises(bt_ai.LoadError, match="a.yaml:2:10: error: a.yaml extends itself"):
+    with pytest.raises(bt_ai.LoadError, match=r"a.yaml:2:10: error: a.yaml extends itself"):
         bt_ai.load(tmp_path / "a.yaml")

@@ -43,7 +43,7 @@ def test_a_version_1_snapshot_still_opens():
 def test_a_snapshot_of_another_tree_is_refused_unless_told():
     first, other = (bt_ai.loads(t).brain() for t in (WALKER, WALKER + "    - idle\n"))
     run(first, 3)
-    with pytest.raises(bt_ai.SnapshotError, match="another tree.*sequence/idle"):
+    with pytest.raises(bt_ai.SnapshotError, match=r"another tree.*sequence/idle"):
         other.restore(first.snapshot())
     other.restore(first.snapshot(), strict=False)
     assert other.active == ["sequence", "wait"]
@@ -66,7 +66,7 @@ def test_a_bad_snapshot_is_refused_and_changes_nothing(change, words):
 def test_ones_own_objects_are_saved_through_encode_and_decode():
     brain, sprite = bt_ai.loads(WALKER).brain(), object()
     brain.blackboard["spot"] = [sprite]
-    with pytest.raises(bt_ai.SnapshotError, match="'spot'.*encode="):
+    with pytest.raises(bt_ai.SnapshotError, match=r"'spot'.*encode="):
         brain.snapshot()
     brain.restore(brain.snapshot(encode=lambda _: "hero"), decode={"hero": sprite}.get)
     assert brain.blackboard["spot"] == [sprite]

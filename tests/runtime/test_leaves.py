@@ -161,7 +161,7 @@ def test_an_exception_is_located_and_the_tree_can_tick_again():
 
 
 def test_a_misspelt_attribute_names_the_right_one():
-    with pytest.raises(bt_ai.TickError, match="no 'helth'. Did you mean 'health'"):
+    with pytest.raises(bt_ai.TickError, match=r"no 'helth'. Did you mean 'health'"):
         brain_for("{check: self.helth < 3}", agent={"health": 1}).tick()
 
 
@@ -171,5 +171,5 @@ def test_a_packs_leaf_on_a_lone_brain_says_that_it_needs_a_world():
 
 
 def test_an_undecorated_function_is_refused_with_the_fix():
-    with pytest.raises(bt_ai.LoadError, match="@bt_ai.action"):
+    with pytest.raises(bt_ai.LoadError, match=r"@bt_ai.action"):
         brain_for("idle", brain_for)

@@ -33,7 +33,8 @@ def test_an_order_lasts_one_tick_so_an_interrupted_move_needs_no_clean_up(simula
 
 
 def test_the_lowest_id_wins_a_shared_key_and_all_see_it_a_tick_later(simulate):
-    agent = "blackboard: {saw: 0}\ntree: {sequence: [{set: {shared.by: self.id}}, {set: {saw: shared.by}}]}"
+    agent = "blackboard: {saw: 0}\ntree:\n  sequence:\n"
+    agent += "    - set: {shared.by: self.id}\n    - set: {saw: shared.by}"
     sim = simulate({"a": agent}, "shared: {by: 0}", count=3)
     seen = []
     for _ in range(2):
