@@ -15,9 +15,9 @@ from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import LoadError, Report
 from bt_ai.language.reader import read_file
 from bt_ai.language.text import encoding_of
-from bt_ai.language.values import Pairs, Value, as_items
+from bt_ai.language.values import Pairs, Scalar, Value, as_items
 
-FileKind = Literal["agent", "scenario", "subtrees", "test"]
+FileKind = Literal["agent", "scenario", "subtrees", "test", "mutants"]
 _SUFFIXES = (".yaml", ".yml")
 _OTHERS_FOLDERS = ("node_modules", "site-packages", "__pycache__", "build", "dist")
 _OUR_KEY = re.compile(r"(?im)^(agent|scenario|tree|subtrees)\s*:")
@@ -41,8 +41,10 @@ def kind_of(path: Path) -> FileKind:
     keys = _top_level(path).keys()
     if path.name.startswith("test_") and not keys & {"tree", "extends", "subtrees", "spawn"}:
         return "test"
-    if "tests" in keys:
+    if keys & {"test", "tests"} and "tree" not in keys:
         return "test"
+    if keys == {"equivalent"}:
+        return "mutants"
     if "scenario" in keys or ("spawn" in keys and "agent" not in keys):
         return "scenario"
     is_library = "subtrees" in keys and not keys & {"agent", "tree", "extends"}
@@ -55,9 +57,14 @@ def keys_set_at_spawn(folder: Path) -> set[str]:
     for path in (path for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}")):
         if _is_ours(path):
             for item in as_items(_top_level(path).get("spawn")):
-                values = _by_key(item).get("blackboard")
+                values = by_key(item).get("blackboard")
                 keys.update(key.text for key, _ in (values if isinstance(values, Pairs) else ()))
     return keys
+
+
+def doc_of(path: Path) -> str:
+    doc = _top_level(path).get("doc")
+    return " ".join(doc.text.split()) if isinstance(doc, Scalar) else ""
 
 
 def _files_in(folder: Path) -> Iterator[Path]:
@@ -82,10 +89,10 @@ def _is_ours(path: Path) -> bool:
 
 def _top_level(path: Path) -> dict[str, Value]:
     try:
-        return _by_key(read_file(path, Report()))
+        return by_key(read_file(path, Report()))
     except LoadError:
         return {}
 
 
-def _by_key(value: Value) -> dict[str, Value]:
+def by_key(value: Value) -> dict[str, Value]:
     return {key.text.lower(): item for key, item in value} if isinstance(value, Pairs) else {}

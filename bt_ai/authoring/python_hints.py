@@ -49,7 +49,7 @@ class PythonNames:
     def _names(self) -> set[str]:
         overlays = [overlay for pack in self._packs for overlay in pack.overlays]
         names = {str(name) for overlay in overlays for name in (overlay.source, overlay.arc)}
-        for file in {file for owner in self._owners for file in _files_of(owner)}:
+        for file in {file for owner in self._owners for file in files_of(owner)}:
             with suppress(OSError):
                 source = file.read_text(encoding="utf-8", errors="replace")
                 names.update(_NAME.findall(source))
@@ -58,7 +58,7 @@ class PythonNames:
         return names
 
 
-def _files_of(owner: Any) -> Iterator[Path]:
+def files_of(owner: Any) -> Iterator[Path]:
     """The file of its module, and those beside it from which that module imports."""
     module = _module_of(owner)
     if not (file := getattr(module, "__file__", None)):

@@ -71,7 +71,7 @@ def _check(path: Path, loading: LoadOptions) -> tuple[Diagnostic, ...]:
             read_library(path, loading)
         elif kind == "test":
             pass
-        else:
+        elif kind != "mutants":
             load = load_scenario if kind == "scenario" else load_agent
             return lint(load(path, loading), loading.leaves)
     except LoadError as error:

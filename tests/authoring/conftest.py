@@ -1,9 +1,1 @@
-import pytest
-
-from support.project import Project
-
-
-@pytest.fixture
-def project(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    return Project()
+from support.project import project  # noqa: F401 - a fixture

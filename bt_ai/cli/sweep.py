@@ -1,0 +1,191 @@
+"""bt-ai sweep"""
+
+from __future__ import annotations
+
+import errno
+import shlex
+import shutil
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+import click
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from bt_ai.cli import options
+from bt_ai.cli.check import leaves_option
+from bt_ai.cli.interrupts import finishing_the_tick
+from bt_ai.errors import UsageError
+from bt_ai.files import replacing
+from bt_ai.language.diagnostics import suggest
+from bt_ai.plain import printable
+from bt_ai.sweep import executors, tables
+from bt_ai.sweep.grid import Grid, Job, read_grid
+from bt_ai.sweep.plan import Plan, make_plan
+from bt_ai.sweep.plot import plot
+from bt_ai.sweep.rows import Results
+from bt_ai.sweep.store import Store, open_store
+from bt_ai.sweep.summary import Summary, summarise
+
+_FILE = click.Path(dir_okay=False, path_type=Path)
+_FAILURES_TOLD = 10
+
+
+@click.command("sweep")
+@click.argument("scenario")
+@click.option(
+    "--grid",
+    "axes",
+    metavar="KEY=VALUES",
+    multiple=True,
+    help="A key of --set, and the values to try: 60,90,140 or 60..140:20. May be repeated.",
+)
+@click.option(
+    "--seeds", default="20", metavar="N", show_default=True, help="How many, or FIRST..LAST."
+)
+@options.settings
+@click.option("--ticks", type=click.IntRange(0), help="Stop each run here. [default: as for run]")
+@options.engine
+@click.option(
+    "--metric", "chosen", metavar="NAME", multiple=True, help="Show only this. May be repeated."
+)
+@click.option("--csv", "csv_file", type=_FILE, help="Write a row for each run.")
+@click.option("--plot", "plot_file", type=_FILE, help="Write a plot, as PNG.")
+@click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
+@click.option("--jobs", type=click.IntRange(1), help="How many processes. [default: all cores]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
+@click.option(
+    "--store",
+    type=_FILE,
+    default=".bt-ai/sweeps.sqlite",
+    show_default=True,
+    help="Where finished runs are kept.",
+)
+@click.option("--fresh", is_flag=True, help="Play again even the runs that are kept.")
+@leaves_option
+@options.allow_python
+def command(
+    scenario: str,
+    axes: tuple[str, ...],
+    seeds: str,
+    settings: dict[str, Any],
+    ticks: int | None,
+    engine: str,
+    chosen: tuple[str, ...],
+    csv_file: Path | None,
+    plot_file: Path | None,
+    as_json: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    store: Path,
+    fresh: bool,
+    leaves: tuple[str, ...],
+    allow_python: bool,
+) -> None:
+    """Run SCENARIO over seeds and a grid of params, and give each metric's mean and 95% interval.
+
+    Finished runs are kept, so the same command goes on where it was interrupted. It exits with 1
+    if a run fails.
+    """
+    if jobs and scheduler:
+        raise UsageError("--jobs cannot go with --scheduler, whose workers set their own number")
+    _check_outputs(csv_file, plot_file, store)
+    grid = read_grid(axes, seeds, settings)
+    plan = make_plan(scenario, grid, settings, ticks, engine, leaves, allow_python)
+    if scheduler:
+        executor = executors.on_cluster(plan, scheduler, _tell)
+    else:
+        executor = executors.on_this_machine(plan, jobs or executors.cores())
+    with open_store(store, plan.fingerprint()) as kept:
+        if fresh:
+            kept.forget()
+        results = _play(grid.jobs(), kept, executor)
+    failed = [job for job in grid.jobs() if results[job].error]
+    try:
+        if csv_file:
+            with replacing(csv_file) as file:
+                file.write(tables.as_csv(grid, results).encode("utf-8"))
+        if as_json or len(failed) < len(results):
+            summary = _only(chosen, summarise(grid, results))
+            click.echo(
+                tables.as_json(grid, results, summary) if as_json else _table(plan, grid, summary)
+            )
+            if plot_file:
+                with replacing(plot_file) as file:
+                    plot(plan.name, grid, summary).save(file, "PNG", optimize=True)
+    finally:
+        _tell_failures(failed, results, scenario, plan)
+    if failed:
+        raise SystemExit(1)
+
+
+def _check_outputs(csv_file: Path | None, plot_file: Path | None, store: Path) -> None:
+    outputs = [path for path in (csv_file, plot_file) if path]
+    for path in outputs:
+        if not path.parent.is_dir():
+            raise FileNotFoundError(errno.ENOENT, "there is no such folder", str(path.parent))
+    if len({path.resolve() for path in [*outputs, store]}) <= len(outputs):
+        raise UsageError("--csv, --plot and --store each need a file of their own")
+    if plot_file and plot_file.suffix.lower() != ".png":
+        raise UsageError(f"a plot is a PNG file. Write --plot {plot_file.with_suffix('.png')}")
+
+
+def _play(
+    jobs: list[Job], store: Store, executor: AbstractContextManager[executors.Submit]
+) -> Results:
+    results = store.results(jobs)
+    if results:
+        _tell(f"{len(results):,} of {len(jobs):,} runs are kept from before (--fresh drops them).")
+    if not (left := [job for job in jobs if job not in results]):
+        return results
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with executor as submit, finishing_the_tick() as interrupted, bar:
+        task = bar.add_task("sweeping", total=len(jobs), completed=len(results))
+        failures = 0
+        for job, result in executors.play_all(submit, left, interrupted):
+            store.add(job, result)
+            results[job] = result
+            failures += bool(result.error)
+            bar.update(task, advance=1, description=f"{failures} failed" if failures else None)
+    if len(results) < len(jobs):
+        _tell(f"Interrupted after {len(results):,} of {len(jobs):,} runs. Run it again to go on.")
+        raise SystemExit(130)
+    return results
+
+
+def _only(chosen: Iterable[str], summary: Summary) -> Summary:
+    for name in chosen:
+        if name not in summary:
+            raise UsageError(f"no run has a metric '{name}'. {suggest(name, summary)}")
+    return {name: summary[name] for name in chosen} or summary
+
+
+def _table(plan: Plan, grid: Grid, summary: Summary) -> str:
+    runs = f"{len(grid.seeds):,} seeds, up to {plan.ticks:,} ticks each"
+    table = tables.as_table(grid, summary, shutil.get_terminal_size((100, 24)).columns)
+    return printable(f"{plan.name}: {runs}. Means, with 95% confidence intervals.\n\n{table}")
+
+
+def _tell_failures(failed: list[Job], results: Results, scenario: str, plan: Plan) -> None:
+    if not failed:
+        return
+    _tell(f"\n{len(failed):,} of {len(results):,} runs failed, and are left out of the means.")
+    for job in failed[:_FAILURES_TOLD]:
+        _tell(f"{job}: {results[job].error}")
+    if len(failed) > _FAILURES_TOLD:
+        _tell(f"... and {len(failed) - _FAILURES_TOLD:,} more, which --csv and --json list.")
+    words = ["bt-ai", "run", scenario, "--seed", str(failed[0].seed), "--ticks", str(plan.ticks)]
+    words += ["--engine", plan.engine] if plan.engine != "py_trees" else []
+    for key, value in (*plan.settings.items(), *failed[0].point):
+        words += ["--set", f"{key}={value}"]
+    for place, member in plan.leaves:
+        words += ["--leaves", f"{place}:{member}" if member else place]
+    _tell(f"To see the first again: {shlex.join(words)}")
+
+
+def _tell(text: str) -> None:
+    click.echo(printable(text), err=True)

@@ -1,0 +1,76 @@
+"""Finished runs, kept in SQLite as they come, so that a sweep goes on where it stopped."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from bt_ai.errors import UsageError
+from bt_ai.sweep.grid import Job
+from bt_ai.sweep.rows import Result, Results
+
+_APPLICATION = 0x62747377  # "btsw"
+_VERSION = 1
+_CREATE = f"""
+    BEGIN IMMEDIATE;
+    CREATE TABLE IF NOT EXISTS runs (
+        plan TEXT, point TEXT, seed INTEGER, ticks INTEGER, over INTEGER, digest TEXT, metrics TEXT,
+        PRIMARY KEY (plan, point, seed)
+    ) WITHOUT ROWID;
+    PRAGMA application_id = {_APPLICATION};
+    PRAGMA user_version = {_VERSION};
+    COMMIT;
+"""
+
+
+class Store:
+    def __init__(self, database: sqlite3.Connection, plan: str) -> None:
+        self._database, self._plan = database, plan
+
+    def results(self, jobs: Iterable[Job]) -> Results:
+        query = "SELECT point, seed, ticks, over, digest, metrics FROM runs WHERE plan = ?"
+        rows = self._database.execute(query, [self._plan])
+        kept = {
+            (point, seed): Result(ticks, bool(over), digest, json.loads(metrics))
+            for point, seed, ticks, over, digest, metrics in rows
+        }
+        return {job: kept[key] for job in jobs if (key := _key(job)) in kept}
+
+    def add(self, job: Job, result: Result) -> None:
+        """A failure is not kept: it may have been the machine's, so it is tried again."""
+        if not result.error:
+            values = (result.ticks, result.over, result.digest, json.dumps(result.metrics))
+            self._database.execute(
+                "INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (self._plan, *_key(job), *values),
+            )
+
+    def forget(self) -> None:
+        self._database.execute("DELETE FROM runs WHERE plan = ?", [self._plan])
+
+
+@contextmanager
+def open_store(path: Path, plan: str) -> Iterator[Store]:
+    """The runs of the plan with this fingerprint."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as database:
+            if not database.execute("SELECT 1 FROM sqlite_master").fetchall():
+                database.executescript(_CREATE)
+            (application,) = database.execute("PRAGMA application_id").fetchone()
+            (version,) = database.execute("PRAGMA user_version").fetchone()
+            if application != _APPLICATION:
+                raise sqlite3.DatabaseError("it is not a store of sweeps")
+            if version > _VERSION:
+                raise sqlite3.DatabaseError("a newer bt-ai wrote it")
+            yield Store(database, plan)
+    except sqlite3.Error as error:
+        fix = "Name another file with --store."
+        raise UsageError(f"cannot keep the runs in {path}: {error}. {fix}") from None
+
+
+def _key(job: Job) -> tuple[str, int]:
+    return json.dumps(dict(job.point), sort_keys=True), job.seed

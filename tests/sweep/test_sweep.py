@@ -1,0 +1,156 @@
+import csv
+import json
+import signal
+import sqlite3
+import subprocess
+import sys
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+import bt_ai
+from support.dice import SWEEP, running, started, wait_until, write_game
+
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+
+
+@pytest.fixture(autouse=True)
+def game(project, monkeypatch):
+    monkeypatch.delitem(sys.modules, "wording", raising=False)
+    write_game(project)
+
+
+def rows(name):
+    with Path(name).open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def kept():
+    with closing(sqlite3.connect(".bt-ai/sweeps.sqlite", timeout=60)) as database:
+        return database.execute("SELECT count(*) FROM runs").fetchone()[0]
+
+
+def assert_true_to_the_api(found):
+    assert [(row["dice.odds"], row["seed"]) for row in found] == [
+        (odds, seed) for odds in ("0", "0.5", "0.9") for seed in "0123"
+    ]
+    for row in found:
+        settings = {"dice.odds": float(row["dice.odds"])}
+        sim = bt_ai.Simulation.load("game.yaml", seed=int(row["seed"]), set=settings)
+        sim.step(100)
+        assert (int(row["win"]), row["digest"]) == (sim.metrics.get("win", 0), sim.digest())
+
+
+def test_one_process_and_two_give_the_rows_that_the_api_gives(project):
+    table = project.run(*SWEEP, "--jobs", "1", "--csv", "one.csv", "--plot", "plot.png").stdout
+    project.run(*SWEEP, "--jobs", "2", "--csv", "two.csv", "--fresh")
+    assert len(started()) == 24
+    assert rows("one.csv") == rows("two.csv")
+    assert_true_to_the_api(rows("one.csv"))
+    assert "0 9 100% (51% to 100%) 0 0.5 9" in " ".join(table.split())
+    with Image.open("plot.png") as image:
+        assert (0, 0x72, 0xB2) in {colour for _, colour in image.getcolors(1 << 20)}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends POSIX signals")
+@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+def test_an_interrupted_sweep_goes_on_without_loss_or_repeats(project, how):
+    hold = project.write("notes/hold", "")
+    with running("bt_ai", *SWEEP, "--jobs", "1", "--csv", "all.csv", **PIPES) as sweep:
+        wait_until(lambda: len(started()) == 3 and kept() == 2)
+        sweep.send_signal(getattr(signal, how))
+        # The worker holds this pipe too, so its end shows that none is left behind.
+        _, said = sweep.communicate(timeout=120)
+    if how == "SIGINT":
+        assert (sweep.returncode, "Interrupted after 2 of 12 runs" in said) == (130, True)
+    hold.unlink()
+    assert "2 of 12 runs are kept" in project.run(*SWEEP, "--jobs", "1", "--csv", "all.csv").stderr
+    assert len(started()) == 12 + 1  # the one that was cut off
+    assert_true_to_the_api(rows("all.csv"))
+
+
+def test_kept_runs_are_used_until_a_file_changes(project):
+    sweep = ["sweep", "game.yaml", "--jobs", "1", "--json", "--seeds"]
+    project.run(*sweep, "2")
+    project.run(*sweep, "1..2")
+    assert len(started()) == 3
+    project.write("code/wording.py", "EVENT = 'triumph'")
+    assert "triumph" in json.loads(project.run(*sweep, "2").stdout)["points"][0]["metrics"]
+    assert len(started()) == 5
+
+
+def test_yaml_that_is_edited_during_a_sweep_does_not_change_it(project):
+    hold = project.write("notes/hold", "")
+    with running("bt_ai", *SWEEP, "--jobs", "1", "--csv", "all.csv", **PIPES) as sweep:
+        wait_until(lambda: len(started()) == 3)
+        project.write("ai/dice.yaml", "agent: half typed")
+        hold.unlink()
+        sweep.communicate(timeout=120)
+    assert (sweep.returncode, len(rows("all.csv"))) == (0, 12)
+
+
+def test_a_run_that_raises_or_crashes_is_reported_with_its_seed_and_stops_no_other(project):
+    arguments = ["--grid", "dice.fault=nothing,raise,crash", "--seeds", "3", "--csv", "all.csv"]
+    said = project.run("sweep", "game.yaml", *arguments, "--jobs", "1", exit_code=1).stderr
+    draws = {note.name.split()[0] for note in started()}
+    unlucky = sum(float(draw.partition("-")[2]) < 0.5 for draw in draws)
+    failed = [row for row in rows("all.csv") if row["error"]]
+    assert 0 < len(failed) == 2 * unlucky < 6
+    assert kept() == 9 - len(failed)
+    seed = failed[0]["seed"]
+    assert f"seed {seed}, dice.fault=raise: {Path('ai/dice.yaml')}:4:7" in said
+    assert f"seed {seed}, dice.fault=crash: its process died, with exit code 7" in said
+    assert f"bt-ai run game.yaml --seed {seed} --ticks 9 --set dice.fault=raise" in said
+
+
+@pytest.mark.parametrize(
+    ("arguments", "told"),
+    [
+        (["--grid", "dice.ods=1,2"], "Did you mean 'dice.odds'?"),
+        (["--grid", "dice.odds=1,high"], "'odds' cannot be text"),
+        (["--grid", "dice.odds=1", "--set", "dice.odds=2"], "given twice"),
+        (["--csv", "nowhere/a.csv"], "no such folder"),
+        (["--plot", "a.pdf"], "a.png"),
+        (["--store", "game.yaml"], "not a database"),
+        (["--scheduler", "tcp://127.0.0.1:1", "--jobs", "2"], "cannot go with"),
+    ],
+)
+def test_a_slip_is_refused_before_anything_is_run(project, arguments, told):
+    assert told in project.run("sweep", "game.yaml", *arguments, exit_code=1).stderr
+    assert not started()
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_rows_from_copies_of_the_files(
+    project, tmp_path_factory
+):
+    pytest.importorskip("distributed")
+    elsewhere, hold = tmp_path_factory.mktemp("cluster"), project.write("notes/hold", "")
+    loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    card = elsewhere / "scheduler.json"
+    with ExitStack() as stack:
+
+        def dask(*arguments):
+            words = ["dask", *arguments, *loopback]
+            return stack.enter_context(running(*words, cwd=elsewhere, stderr=subprocess.DEVNULL))
+
+        dask("scheduler", "--port", "0", "--scheduler-file", card)
+        wait_until(lambda: card.exists() and card.read_bytes().endswith(b"}"))
+        address = json.loads(card.read_bytes())["address"]
+        worker = ["worker", address, "--nthreads", "1", "--no-nanny", "--local-directory", "."]
+        first = dask(*worker)
+        arguments = [*SWEEP, "--scheduler", address, "--csv", "all.csv"]
+        sweep = stack.enter_context(running("bt_ai", *arguments, **PIPES))
+        wait_until(lambda: any(note.name.startswith("0.9") for note in started()))
+        dask(*worker)
+        first.kill()  # in the middle of a run
+        first.wait()
+        hold.unlink()
+        _, said = sweep.communicate(timeout=240)
+    assert sweep.returncode == 0, said
+    assert len(started()) > 12
+    copies = {Path(note.read_text(encoding="utf-8")) for note in started()} - {Path()}
+    assert len(copies) == 2
+    assert not any(copy.is_relative_to(Path.cwd()) for copy in copies)
+    assert_true_to_the_api(rows("all.csv"))
