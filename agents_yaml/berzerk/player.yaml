@@ -7,6 +7,8 @@ params:
   aim: 3
   reload: 1          # seconds
   nerve: 1           # it stays until Otto is due in this many seconds
+remember:
+  quarry: quarry or nearest(robot)    # it keeps to one until that is dead, so as not to dither
 body: {radius: 5, max_speed: 42, acceleration: inf, solid: false}
 look: {shape: humanoid, colour: "#7dff9b"}
 
@@ -28,13 +30,17 @@ tree:
       do:
         shoot_at: in_sights(robot, aim)
     - name: leave
-      while: not nearest(robot) or otto_due < nerve
+      while: not quarry or otto_due < nerve
       stride: safe_step(route_step(nearest_door), elbow_room, foresight)
-    - name: line up
-      while: can_see(nearest(robot))
-      step_if_safe: step_into_line(nearest(robot))
     - name: hunt
-      while: not can_see(nearest(robot))
-      step_if_safe: route_step(nearest(robot))
+      while: not in_sights(robot, aim)
+      memory: true                    # these two pull against each other, so each gets its turn
+      selector:
+        - name: line up
+          step_if_safe: step_into_line(quarry)
+        - name: approach
+          for: 0.6s
+          do:
+            step_if_safe: route_step(quarry)
     - name: hold still
       idle:

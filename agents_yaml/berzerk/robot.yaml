@@ -2,8 +2,8 @@ agent: robot
 doc: Walks at the player and fires along eight lines. It knows only the walls of the cells it is in.
 uses: [steering, berzerk]
 params:
-  wall_margin: 20    # it steps no closer than this to a wall that it knows
-  aim: 4             # how far off a firing line the player's middle may be
+  wall_margin: 0.85    # of a cell: it steps no closer than this to a wall that it knows
+  aim: 4               # how far off a firing line the player's middle may be
 remember:
   pace: 1 / max(1, 5 - room_number)    # 1/4, 1/3, 1/2, then full speed
 body: {radius: 5, max_speed: 28, acceleration: inf, solid: false}

@@ -2,11 +2,11 @@ agent: player
 doc: The tail gunner. It aims as if ships flew straight, which is why their curves save them.
 uses: [steering, tailgunner]
 params:
-  gun_range: 340
+  gun_range: 280
   aim: 4       # degrees
 remember:
   mark: lead_point(nearest(ship))
-body: {radius: 16, max_speed: 0, turn_rate: 120}
+body: {radius: 16, max_speed: 0, turn_rate: 50}
 look: {shape: cannon, colour: "#7dff9b"}
 
 tree:

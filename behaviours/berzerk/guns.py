@@ -61,8 +61,13 @@ def in_sights(world: World, rows: Array, kind: Kind, within: Numbers = 4) -> Ent
 
 @pack.sense
 def step_into_line(world: World, rows: Array, target: Points) -> Points:
-    """The step that soonest puts a target on a firing line. (0, 0) if it is on one."""
-    return step_along(world, rows, _nearest_line(world.offset(rows, target))[1])
+    """The step that soonest puts a target on a firing line.
+
+    (0, 0) if it is on one, or if a wall would block the way there or the shot.
+    """
+    start, (along, aside) = world.position[rows], _nearest_line(world.offset(rows, target))
+    reach = cast(world.walls, np.vstack([start, start + aside]), np.vstack([aside, along]))[0]
+    return step_along(world, rows, aside * (reach > 1).reshape(2, -1).all(axis=0)[:, None])
 
 
 def _robot_shots_left(world: World) -> int:

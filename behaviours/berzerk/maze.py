@@ -50,8 +50,7 @@ def walled_sides(letters: str) -> Array:
 
 def inside(places: Array) -> Array:
     """Whether places, measured in cells, are in the room."""
-    is_inside: Array = ((places >= 0) & (places < (COLUMNS, ROWS))).all(axis=-1)
-    return is_inside
+    return np.asarray(((places >= 0) & (places < (COLUMNS, ROWS))).all(axis=-1))
 
 
 def moves_between(walled: Array) -> Array:

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.errors import UsageError
-from bt_ai.packs import Array, Numbers, World
+from bt_ai.packs import Array, Numbers, UsageError, World
 
 from .declaration import pack
 from .maze import (

@@ -10,7 +10,7 @@ import numpy as np
 from bt_ai.packs import Array, Flags, Numbers, Points, World, steer
 
 from .declaration import pack
-from .maze import STEPS, Grid, occupied_cells
+from .maze import CELLS, STEPS, Grid, occupied_cells
 
 _AXES = {"both": (1, 1), "x": (1, 0), "y": (0, 1)}
 
@@ -50,15 +50,14 @@ def same_cell(world: World, rows: Array, target: Points) -> Flags:
 
 def _gaps_by_side(world: World, rows: Array) -> Array:
     grid, cells = Grid.of(world), occupied_cells(world, rows)
-    gaps = (grid.centre(cells) - world.position[rows, None]) @ STEPS.T
-    gaps += np.abs(STEPS) @ grid.cell / 2
+    gaps = (CELLS[cells] + 0.5 - grid.measure(world.position[rows, None])) @ STEPS.T + 0.5
     nearest: Array = np.where(world.state["walled"][cells] & (gaps > 0), gaps, np.inf).min(axis=1)
     return nearest
 
 
 @pack.sense
 def cell_wall_gap(world: World, rows: Array, way: Points) -> Numbers:
-    """How far off the nearest wall is that a step leads towards, or infinity.
+    """How far off the nearest wall is that a step leads towards, in cells; or infinity.
 
     Only the sides of the cells that this body overlaps are known, and doors count as walls.
     """

@@ -27,7 +27,7 @@ def lead_point(world: World, rows: Array, target: Entities) -> Points:
     """Where a bolt would meet an entity that flew straight on. Nowhere for nobody."""
     place, velocity = world.positions_of(target), world.velocity[world.rows_of(target)]
     meeting = place
-    for _ in range(3):  # each round shrinks the error by the target's speed over the bolt's
+    for _ in range(6):  # each round shrinks the error by the target's speed over the bolt's
         flight = np.maximum(length(world.offset(rows, meeting)) - world.radius[rows], 0)
         meeting = place + velocity * (flight / max(world.rules["bolt_speed"], 1e-9))[:, None]
     return meeting

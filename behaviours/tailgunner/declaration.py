@@ -18,9 +18,9 @@ pack = Pack(
     rules={
         "routes": [],
         "flight_pause": 1.0,
-        "bolt_speed": 600,
-        "bolt_time": 0.6,
-        "cannon_reload": 0.6,
+        "bolt_speed": 400,
+        "bolt_time": 1.0,
+        "cannon_reload": 1.2,
     },
     shapes={
         "fighter": (

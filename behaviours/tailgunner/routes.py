@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.errors import UsageError
-from bt_ai.packs import Array, Flags, Points, World, direction, dot, length
+from bt_ai.packs import Array, Flags, Points, UsageError, World, direction, dot, length
 
 from .declaration import pack
 
