@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from py_trees.common import Status
 
     from bt_ai.language.diagnostics import LoadError
+    from bt_ai.link.serving import Link, serve
     from bt_ai.runtime.brain import Brain, Tree, load, loads
     from bt_ai.simulation.entity import Entity
     from bt_ai.simulation.simulation import Simulation
@@ -28,6 +29,7 @@ __all__ = [
     "Error",
     "Event",
     "Kind",
+    "Link",
     "LoadError",
     "Point",
     "Simulation",
@@ -42,6 +44,7 @@ __all__ = [
     "load",
     "loads",
     "sense",
+    "serve",
 ]
 
 # Imported on first use, so that the command and the pytest plugin start quickly.
@@ -49,6 +52,7 @@ _HOMES = {
     "Status": "py_trees.common",
     "LoadError": "bt_ai.language.diagnostics",
     **dict.fromkeys(("Brain", "Tree", "load", "loads"), "bt_ai.runtime.brain"),
+    **dict.fromkeys(("Link", "serve"), "bt_ai.link.serving"),
     "Entity": "bt_ai.simulation.entity",
     "Simulation": "bt_ai.simulation.simulation",
 }

@@ -11,8 +11,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Instruments:
-    rewrite: Callable[[Path, str], str] | None = None
-    """Given a YAML file's path and text, returns the text to load instead."""
+    rewrite: Callable[[Path, Any], Any] | None = None
+    """Given a YAML file's path and its located Value, returns the Value to load instead."""
     observe: Callable[[Any, Any], None] | None = None
     """Given an AgentSpec and a Trace after each tick of each agent built while this is set."""
 

@@ -15,11 +15,11 @@ from bt_ai.crowd.expressions import ArrayCompiler
 from bt_ai.crowd.host import CrowdHost
 from bt_ai.crowd.node import Node, without
 from bt_ai.crowd.values import packed
-from bt_ai.crowd.walk import Walk
+from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
 from bt_ai.runtime.mind import Forced
 from bt_ai.runtime.state import NodeState, TreeState, adapt, unchanged_paths
-from bt_ai.runtime.trace import Trace
+from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.world.geometry import Array
 
 _CLASSES: dict[str, type[Node]] = {
@@ -182,6 +182,9 @@ class CrowdEngine:
         for walk in self._walks:
             found |= walk.traces(np.asarray(ids), self._host.entity)
         return [found.get(id) or Trace() for id in np.asarray(ids).tolist()]
+
+    def table(self, ids: Array) -> TraceTable:
+        return tabulate(self._walks, ids)
 
     def force(self, id: int, node: int, result: Forced | None) -> None:
         forced, path = self._crowd.forced, self._nodes[node].spec.path

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Reversible
 from typing import Any
 
 import numpy as np
 
-from bt_ai.runtime.trace import FAILURE, INTERRUPTED, OUTCOMES, RUNNING, SUCCESS, Trace
+from bt_ai.runtime.trace import FAILURE, INTERRUPTED, OUTCOMES, RUNNING, SUCCESS, Trace, TraceTable
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import Many
 
@@ -93,3 +93,40 @@ class Walk:
                 }
             masks |= {outcome: masks[outcome] | (mask & ticked) for outcome, mask in found.items()}
         return {outcome: self.ids[mask] for outcome, mask in masks.items()}
+
+
+def tabulate(walks: Reversible[Walk], ids: Array) -> TraceTable:
+    """Each agent's part in the latest walk that it took part in."""
+    ticks, is_left = np.zeros(len(ids), np.int64), np.ones(len(ids), bool)
+    nodes: list[int] = []
+    rows = [np.empty((0, len(ids)), np.int8)]
+    seen: list[dict[int, Any]] = [{}] * len(ids)
+    seen_by_many = []
+    for walk in reversed(walks):
+        members = np.minimum(walk.ids.searchsorted(ids), len(walk.ids) - 1)
+        took_part = is_left & (walk.ids[members] == ids) & walk.thinking[members]
+        ticks[took_part], is_left = walk.tick, is_left & ~took_part
+        nodes += [step[0] for step in walk.steps]
+        masks = [walk.nobody if mask is None else mask for s in walk.steps for mask in s[1:]]
+        if len(ids) != len(walk.ids) or not took_part.all():
+            masks = [mask.take(members) & took_part for mask in masks]
+        stacked = np.array(masks, np.int8).reshape(len(walk.steps), 3, len(ids))
+        ticked, running, succeeded = stacked.swapaxes(0, 1)
+        ends = np.array([INTERRUPTED if s[2] is None else FAILURE for s in walk.steps], np.int8)
+        outcomes = np.where(running, RUNNING, np.where(succeeded, SUCCESS, ends[:, None]))
+        rows.append(np.where(ticked, outcomes, -1))
+        chosen, is_all = members[took_part], took_part.sum() == walk.thinking.sum()
+        for slot, askers, values in (each for each in walk.seen if len(each[1])):
+            if not is_all:
+                places = np.minimum(askers.searchsorted(chosen), len(askers) - 1)
+                places = places[askers[places] == chosen]
+                askers, is_one = askers[places], isinstance(values, Many)
+                parts = tuple(part.take(places) for part in ((values,) if is_one else values))  # type: ignore[union-attr]
+                values = parts[0] if is_one else parts
+            seen_by_many.append((slot, walk.ids[askers], values))
+        for place in took_part.nonzero()[0].tolist() if walk.own_seen else ():
+            seen[place] = walk.own_seen.get(ids.item(place), seen[place])
+    by_agent = np.concatenate(rows).T
+    is_step = by_agent >= 0
+    listed = np.broadcast_to(np.array(nodes, np.int64), by_agent.shape)[is_step]
+    return TraceTable(ticks, is_step.sum(axis=1), listed, by_agent[is_step], seen, seen_by_many)

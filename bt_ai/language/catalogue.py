@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import importlib.util
+import sys
 from contextlib import suppress
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoints, entry_points
 from pathlib import Path
 
 from bt_ai.declarations.pack import Pack
@@ -15,12 +17,22 @@ PACKS = "bt_ai.packs"
 SCENARIOS = "bt_ai.scenarios"
 
 
+def _installed(group: str) -> EntryPoints:
+    return _scan(tuple(sys.path)).select(group=group)
+
+
+@functools.lru_cache(maxsize=4)
+def _scan(path: tuple[str, ...]) -> EntryPoints:
+    """Reads every installed distribution, which is too slow to do for each `uses`."""
+    return EntryPoints(entry for group in (PACKS, SCENARIOS) for entry in entry_points(group=group))
+
+
 def pack_names() -> list[str]:
-    return sorted(entry_points(group=PACKS).names)
+    return sorted(_installed(PACKS).names)
 
 
 def load_pack(name: str) -> Pack:
-    installed = entry_points(group=PACKS)
+    installed = _installed(PACKS)
     if name not in installed.names:
         raise UsageError(f"no pack named '{name}' is installed. {suggest(name, pack_names())}")
     try:
@@ -42,7 +54,7 @@ def pack_with(leaf: str) -> str | None:
 
 def folders() -> list[Path]:
     found = []
-    for entry in sorted(entry_points(group=SCENARIOS), key=lambda entry: entry.name):
+    for entry in sorted(_installed(SCENARIOS), key=lambda entry: entry.name):
         package = importlib.util.find_spec(entry.module)
         found += [Path(place) for place in (package and package.submodule_search_locations) or ()]
     return found

@@ -41,9 +41,8 @@ def read_file(path: Path, report: Report, named_at: Position | None = None) -> V
     except UnicodeDecodeError as error:
         at = Position(str(path), data.count(b"\n", 0, error.start) + 1)
         raise report.abort(at, "this is not text", "Save the file as UTF-8.") from None
-    if rewrite := instruments.current.get().rewrite:
-        text = rewrite(path, text)
-    return read_text(text, str(path), report)
+    document, rewrite = read_text(text, str(path), report), instruments.current.get().rewrite
+    return rewrite(path, document) if rewrite else document
 
 
 def read_text(text: str, file: str, report: Report) -> Value:

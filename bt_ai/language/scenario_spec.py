@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -78,6 +79,10 @@ class ScenarioSpec:
 
     def agents(self) -> list[AgentSpec]:
         return [breed.agent for breed in self.breeds.values() if breed.agent is not None]
+
+    def default_ticks(self) -> int:
+        """How long to run if nobody says: to its stated end, or ten minutes, or one if endless."""
+        return math.ceil(self.end_after or (600 if self.end_when else 60) * self.rate)
 
     def kinds(self) -> list[str]:
         """Every name that stands for some entities: kinds and variants."""

@@ -241,7 +241,7 @@ class Brain:
             "clock": [clock.seed, clock.tick, clock.dt, *self._elapsed],
             "nodes": nodes_to_plain(gather([mind])),
             "branch": self.branch,
-            "trace": mind.trace.to_plain(),
+            "trace": mind.trace.to_plain(mind.program.spec.nodes),
             "blackboard": _saved(self.blackboard, encode),
             "params": _saved(self.params, encode),
             "shared": _saved(self.shared, encode),
@@ -259,8 +259,7 @@ class Brain:
             states = adapt(nodes_from_plain(data["nodes"]), data["tree"], spec.nodes)
             if any(id for s in states.values() for id in (*s.running, *s.marked, *s.valued)):
                 raise ValueError("it holds another agent's state")
-            is_same_tree = data["tree"] == mind.program.outline
-            trace = Trace.from_plain(data["trace"]) if is_same_tree else Trace(tick)
+            trace = Trace.from_plain(data["trace"], spec.nodes)
             blackboard, params, shared = (
                 {key: from_plain(value, decode=decode) for key, value in data[part].items()}
                 for part in ("blackboard", "params", "shared")

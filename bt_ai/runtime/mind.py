@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+import operator
 import time
 import traceback
 from collections.abc import Callable, Iterator, Mapping, MutableMapping
@@ -19,7 +21,7 @@ from bt_ai.runtime.context import Context, Host
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Node
 from bt_ai.runtime.program import Program
 from bt_ai.runtime.state import NodeState, adapt, unchanged_paths
-from bt_ai.runtime.trace import FORCED, RAISED, Trace, note_slot
+from bt_ai.runtime.trace import FORCED, RAISED, Trace, TraceTable, note_slot
 from bt_ai.runtime.user_leaves import Call
 
 _CLASSES: dict[str, Callable[..., Node]] = {
@@ -291,6 +293,18 @@ class Mind(Context):
         paths = [program.spec.nodes[child].path for child in program.spec.nodes[0].children]
         self.branch = paths.index(branch.path) if branch and branch.path in paths else -1
         self._log, self._trace = [], Trace(self._ticked)
+
+
+def tabulate(minds: list[Mind]) -> TraceTable:
+    logs = [mind._log for mind in minds]
+    steps = list(itertools.chain.from_iterable(logs))
+    return TraceTable(
+        [mind._ticked for mind in minds],
+        [len(log) // 2 for log in logs],
+        list(map(operator.attrgetter("index"), steps[::2])),
+        list(map((RUNNING, SUCCESS, FAILURE, INVALID).index, steps[1::2])),
+        [mind.seen for mind in minds],
+    )
 
 
 def gather(minds: list[Mind]) -> dict[str, NodeState]:

@@ -18,9 +18,9 @@ def envelope(what: str) -> dict[str, Any]:
 @contextmanager
 def reading(data: Any, what: str) -> Iterator[None]:
     """Checks the envelope, and turns whatever a damaged snapshot causes into a SnapshotError."""
-    if not isinstance(data, dict) or data.get("format") != f"bt-ai {what}":
+    if not isinstance(data, dict) or str(data.get("format")) != f"bt-ai {what}":
         raise SnapshotError(f"this is not a snapshot of a {what}. Pass what snapshot() returned.")
-    if data.get("version") != VERSION:
+    if str(data.get("version")) != str(VERSION):
         raise SnapshotError(
             f"the snapshot has format version {data.get('version')!r}, and this bt-ai reads "
             f"version {VERSION}. Upgrade bt-ai."

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
-from bt_ai.language.spec import Expr, NodeSpec
+from bt_ai.chance import site_key
+from bt_ai.language.spec import COMPARISONS, Expr, NodeSpec
 from bt_ai.plain import for_display, from_plain
 
 RUNNING, SUCCESS, FAILURE, INTERRUPTED = range(4)
@@ -72,14 +73,54 @@ class Trace:
         seen = self.seen.get(test.slot)
         return None if seen is None else bool(seen[0])
 
-    def to_plain(self) -> dict[str, Any]:
+    def to_plain(self, nodes: Sequence[NodeSpec]) -> dict[str, Any]:
         return {
             "tick": self.tick,
+            "tests": _tests_of(nodes),
             "steps": [node * 4 + outcome for node, outcome in self.steps],
             "seen": [[slot, for_display(value)] for slot, value in self.seen.items()],
         }
 
     @classmethod
-    def from_plain(cls, data: dict[str, Any]) -> Trace:
+    def from_plain(cls, data: dict[str, Any], nodes: Sequence[NodeSpec]) -> Trace:
+        """Empty if the tree or its expressions are not the ones that it was seen in."""
         steps = [divmod(int(step), 4) for step in data["steps"]]
-        return cls(int(data["tick"]), steps, {int(k): from_plain(v) for k, v in data["seen"]})
+        seen = {int(slot): from_plain(value) for slot, value in data["seen"]}
+        if data["tests"] != _tests_of(nodes):
+            return cls(int(data["tick"]))
+        if not all(0 <= node < len(nodes) for node, _ in steps):
+            raise ValueError("its last tick names nodes that the tree lacks")
+        for node in nodes:
+            _check_seen(node, seen)
+        return cls(int(data["tick"]), steps, seen)
+
+
+def _tests_of(nodes: Sequence[NodeSpec]) -> int:
+    parts = (f"{expr.slot} {expr.text}" for node in nodes for expr in node.expressions())
+    return site_key(repr([*parts, *(node.path for node in nodes)]))
+
+
+def _check_seen(node: NodeSpec, seen: dict[int, Any]) -> None:
+    note = seen.get(note_slot(node.index))
+    is_aim = isinstance(note, str) and note.startswith(NOBODY)
+    if is_aim and str(note).partition(" ")[2] not in dict(node.arguments):
+        raise ValueError(f"'{node.name}' has no such argument")
+    for part in (part for expr in node.expressions() for part in expr.walk() if part.slot in seen):
+        value, width = seen[part.slot], 3 if part.op in COMPARISONS else 2
+        is_score = part is node.score and isinstance(value, int | float)
+        if not is_score and (not isinstance(value, tuple) or len(value) != width):
+            raise ValueError(f"what {part.text} was seen to be makes no sense")
+
+
+class TraceTable(NamedTuple):
+    """Many agents' Traces, in a form that costs a recording little. Lists may be arrays."""
+
+    ticks: Any
+    lengths: Any
+    """How many of the steps are each agent's."""
+    nodes: Any
+    """Of all their steps, one agent's after another's. A step whose node is -1 is left out."""
+    outcomes: Any
+    seen: Sequence[dict[int, Any]]
+    seen_by_many: Sequence[tuple[int, Any, Any]] = ()
+    """(slot, rising ids, a Many or a tuple of them). An agent's own `seen` wins over these."""

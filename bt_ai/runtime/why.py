@@ -125,7 +125,7 @@ class _Explainer:
         if node.children and not ticked:
             return self._closed(node)
         if kind in ("retry", "repeat") and note:
-            done = f"{note} {'failed' if kind == 'retry' else 'done'} of {node.detail}"
+            done = f"{show(note)} {'failed' if kind == 'retry' else 'done'} of {node.detail}"
             return f"{done}; {self._tell(ticked[0])}" if result == FAILURE else f"{done} {at}"
         if result == FAILURE or kind in ("invert", "force_success"):
             failed = [child for child in ticked if trace.results[child] == FAILURE] or ticked

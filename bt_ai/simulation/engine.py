@@ -8,7 +8,7 @@ from typing import Any, Protocol
 from bt_ai.errors import TickError
 from bt_ai.runtime.mind import Forced
 from bt_ai.runtime.state import TreeState
-from bt_ai.runtime.trace import Trace
+from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.world.geometry import Array
 
 
@@ -43,6 +43,9 @@ class Engine(Protocol):
         """Of the last tick in which it thought."""
 
     def traces(self, ids: Array) -> list[Trace]: ...
+
+    def table(self, ids: Array) -> TraceTable:
+        """What `traces` gives, for a fraction of the cost."""
 
     def force(self, id: int, node: int, result: Forced | None) -> None: ...
 

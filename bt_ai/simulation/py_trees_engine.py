@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bt_ai.errors import TickError
-from bt_ai.runtime.mind import Forced, Mind, gather, scatter
+from bt_ai.runtime.mind import Forced, Mind, gather, scatter, tabulate
 from bt_ai.runtime.state import TreeState
-from bt_ai.runtime.trace import OUTCOMES, Trace
+from bt_ai.runtime.trace import OUTCOMES, Trace, TraceTable
 from bt_ai.world.geometry import Array
 
 if TYPE_CHECKING:
@@ -85,6 +85,9 @@ class PyTreesEngine:
 
     def traces(self, ids: Array) -> list[Trace]:
         return [self.minds[id].trace for id in ids]
+
+    def table(self, ids: Array) -> TraceTable:
+        return tabulate([self.minds[id] for id in ids.tolist()])
 
     def force(self, id: int, node: int, result: Forced | None) -> None:
         self.minds[id].force(node, result)

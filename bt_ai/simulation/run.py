@@ -28,6 +28,7 @@ from bt_ai.world.geometry import Array, length
 from bt_ai.world.world import World
 
 ENGINES = ("py_trees", "crowd")
+_KEPT_DEPARTED = 2_000
 
 
 class Run:
@@ -43,6 +44,10 @@ class Run:
         """Changes whenever rows do."""
         self.watchers: list[Callable[[Run], None]] = []
         """Called after each step."""
+        self.errors: list[TickError] = []
+        """Those of the last step."""
+        self.departed: dict[int, str] = {}
+        """The kinds of the latest to be removed, for naming them."""
         self.shared = world.shared
         self._entities: dict[int, Entity] = {}
         self._writes: dict[str, tuple[int, Any]] = {}
@@ -76,6 +81,7 @@ class Run:
             self._check_end()
         finally:
             self._is_stepping = False
+        self.errors = errors
         for watcher in tuple(self.watchers):  # another thread may add one
             watcher(self)
         self._raise(errors)
@@ -151,8 +157,13 @@ class Run:
         for group in self.groups.values() if len(leaving) else ():
             if len(ids := world.id[leaving[world["breed"][leaving] == group.number]]):
                 errors += group.engine.remove(ids)
-        for id in world.id[leaving].tolist():
+        for id, breed in zip(
+            world.id[leaving].tolist(), world["breed"][leaving].tolist(), strict=True
+        ):
             self._entities.pop(id, None)
+            self.departed[id] = world.templates[breed].kind
+        if len(self.departed) > 2 * _KEPT_DEPARTED:
+            self.departed = dict(list(self.departed.items())[-_KEPT_DEPARTED:])
         newest = world.id[-1] if len(world) else 0
         if world.settle():
             motion.keep_inside(world)
@@ -188,11 +199,12 @@ class Run:
         self._raise(self.settle())
 
     def entity(self, id: int, kind: str = "entity") -> Entity:
-        """`kind` is what to call it if it has been removed."""
+        """`kind` is what to call it if it was removed long ago."""
         found = self._entities.get(id)
         if found is None:
             row = self.world.rows_of(id)
             if row < 0:
+                kind = self.departed.get(id, kind)
                 return Entity(self, id, kind, kind)
             template = self.world.templates[self.world["breed"][row]]
             found = self._entities[id] = Entity(self, id, template.kind, template.name)

@@ -143,12 +143,15 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
     if data["edges"] not in EDGES or not ((size > 0) & (size < np.inf)).all():
         raise ValueError("its world has no proper size or edges")
     kinds = [template.kind for template in world.templates]
+    departed: dict[int, str] = {}
 
     def entity(id: int, kind: str) -> Any:
-        row = columns["id"].searchsorted(id)
+        row = columns["id"].searchsorted(np.int64(id))
         is_there = row < len(columns["id"]) and columns["id"][row] == id
         breed = columns["breed"][row] if is_there else -1
         names = (kinds[breed], world.templates[breed].name) if is_there else (kind, kind)
+        if not is_there:
+            departed[id] = kind
         return Entity(run, id, *names)
 
     def values(part: Mapping[str, Any]) -> dict[str, Any]:
@@ -186,6 +189,7 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
         world.shared.clear()
         world.shared.update(copy.deepcopy(dict(run.spec.shared)) | shared)
         run.forget_entities()
+        run.departed = departed
         run.reindex()
         for name, group in run.groups.items():
             group.params.update(params[name])

@@ -1,6 +1,6 @@
 """Fuzz targets. Each takes bytes, and may raise nothing but bt-ai's own errors.
 
-tests/fuzz/test_quick.py gives them seeded mutations, and tests/fuzz/guided.py gives them to Atheris.
+In tests/fuzz, test_quick.py gives them seeded mutations, and guided.py gives them to Atheris.
 """
 
 import contextlib
@@ -28,10 +28,40 @@ from bt_ai.trace.tape import Tape
 from support import random_trees
 
 ODD_VALUES = [
-    None, True, 0, 1, -1, 2, 7, 10**6, 2**63, 10**400, 0.5, 1e308, math.nan, math.inf, "", "x", "nan",
-    [], [[]], [0], [1, 2], [None], ["x"], {}, {"x": 1}, {"$entity": 1, "kind": "a"}, {"$tuple": 1},
-    {"$float": "inf"}, {"all": []}, {"$array": [[1], 2]}, np.zeros(0), np.ones((2, 2)), np.arange(3),
-]  # fmt: skip
+    None,
+    True,
+    0,
+    1,
+    -1,
+    2,
+    7,
+    10**6,
+    2**63,
+    10**400,
+    0.5,
+    1e308,
+    math.nan,
+    math.inf,
+    "",
+    "x",
+    "nan",
+    [],
+    [[]],
+    [0],
+    [1, 2],
+    [None],
+    ["x"],
+    {},
+    {"x": 1},
+    {"$entity": 1, "kind": "a"},
+    {"$tuple": 1},
+    {"$float": "inf"},
+    {"all": []},
+    {"$array": [[1], 2]},
+    np.zeros(0),
+    np.ones((2, 2)),
+    np.arange(3),
+]
 SHEEP = """agent: sheep
 uses: [steering]
 params: {calm: 1}
@@ -224,11 +254,19 @@ def _session():
 def _commands():
     stop = commands.Breakpoint("expression", "fed > 1", 1)
     samples = [
-        commands.Step(2), commands.Seek(1), commands.Select(1), commands.Speed(2.0),
-        commands.SetBreakpoint(stop), commands.SetValue(1, "fed", [1, (2, 3)]), commands.Remove(2),
-        commands.SetParam("sheep", "calm", 2), commands.Move(1, (5.0, 6.0), 7.0), commands.Keys(1, 3),
-        commands.Spawn("sheep", (1.0, 2.0)), commands.Force(1, "sequence/random", "failure"),
-    ]  # fmt: skip
+        commands.Step(2),
+        commands.Seek(1),
+        commands.Select(1),
+        commands.Speed(2.0),
+        commands.SetBreakpoint(stop),
+        commands.SetValue(1, "fed", [1, (2, 3)]),
+        commands.Remove(2),
+        commands.SetParam("sheep", "calm", 2),
+        commands.Move(1, (5.0, 6.0), 7.0),
+        commands.Keys(1, 3),
+        commands.Spawn("sheep", (1.0, 2.0)),
+        commands.Force(1, "sequence/random", "failure"),
+    ]
     return [wire.command_to_plain(command) for command in samples]
 
 
