@@ -25,7 +25,6 @@ pack = Pack(
         ),
     },
     overlays=[
-        Overlay("escape", "ring", "escape_radius", colour="#ff6b81", arc="view_angle"),
         Overlay("schoolmates", "ring", "school_radius", colour="#ffa94d", arc=180),
     ],
 )

@@ -27,7 +27,6 @@ pack = Pack(
     },
     overlays=[
         Overlay("view", "ring", "view_radius", colour="#5a6480", arc="view_angle"),
-        Overlay("velocity", "vector", "velocity", colour="#f0f3ff", scale=0.3),
         Overlay("force fields", "vector", "field_urge", colour="#ffa94d", scale=0.3),
         Overlay("separation", "vector", "separation_urge", colour="#ff6b81", scale=0.3),
         Overlay("alignment", "vector", "alignment_urge", colour="#5cd0ff", scale=0.3),

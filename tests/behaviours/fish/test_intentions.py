@@ -23,9 +23,10 @@ def shark(sea, at, heading=0, **state):
     return sea.spawn("shark", at, heading, **{"stomach": 3, **state})
 
 
-def frightened(sea, *fish):
-    """They have seen a shark, which has gone."""
-    passing = shark(sea, fish[0].position + (30, 150), **STILL)
+def frighten(sea, fish):
+    """It and those beside it have seen a shark, which has gone."""
+    x, y = fish.position
+    passing = shark(sea, (x + 30, y + 150), **STILL)
     sea.step()
     sea.remove(passing)
 
@@ -72,14 +73,14 @@ def test_a_fish_that_will_just_miss_an_obstacle_swims_on(sea, make, aside):
 @pytest.mark.parametrize(("heading", "branch"), [(-55, "escape"), (-65, "wander"), (235, "escape")])
 def test_a_fish_sees_300_degrees(sea, heading, branch):
     fish = prey(sea, heading=heading)
-    shark(sea, fish.position + (0, 50))
+    shark(sea, (520, 170))
     sea.step()
     fish.expect(branch=branch)
 
 
 def test_an_escape_lasts_a_second_although_the_shark_is_then_behind(sea):
     fish = prey(sea)
-    hunter = shark(sea, fish.position + (-20, 50), **STILL)
+    hunter = shark(sea, (500, 170), **STILL)
     fish.always(branch="escape", during="0.95s")
     assert apart(fish, hunter) > 120
     fish.eventually(branch="wander", within="0.2s")
@@ -88,7 +89,7 @@ def test_an_escape_lasts_a_second_although_the_shark_is_then_behind(sea):
 def test_a_fish_without_the_schooling_habit_escapes_from_any_fright(bt):
     sea = bt.stage("fish", empty=True, set={"prey.schools": False})
     fish = prey(sea)
-    shark(sea, fish.position + (0, 200))
+    shark(sea, (520, 320))
     sea.step()
     fish.expect(branch="escape")
 
@@ -96,21 +97,21 @@ def test_a_fish_without_the_schooling_habit_escapes_from_any_fright(bt):
 def test_schooling_outlasts_the_fright_and_then_ends(sea):
     fish = prey(sea)
     fish.stub("avoid", "failure")
-    frightened(sea, fish)
+    frighten(sea, fish)
     fish.expect(event="alarm")
     assert fish.eventually(branch="wander", within="8s") == pytest.approx(7, abs=0.05)
 
 
 def test_schooling_resumes_after_an_obstacle_with_no_new_fright(sea):
     fish = prey(sea, (130, 255))
-    frightened(sea, fish)
+    frighten(sea, fish)
     fish.eventually(branches=["school", "avoid", "school"], within="5s")
     assert sea.metrics["alarm"] == 1
 
 
 def test_a_fish_catches_up_with_the_one_ahead_and_keeps_station(sea):
     last, first = prey(sea, (420, 80)), prey(sea, (500, 80))
-    frightened(sea, last, first)
+    frighten(sea, last)
     last.expect(running="catch up")
     first.expect(running="lead")
     last.eventually(running="keep station", within="2s")
@@ -123,7 +124,7 @@ def test_a_fish_catches_up_with_the_one_ahead_and_keeps_station(sea):
 def test_schoolmates_abreast_turn_the_same_way(sea):
     # Each has the other behind its beam, so neither has a schoolmate ahead to match.
     upper, lower = prey(sea, (500, 80), -30, speed=60), prey(sea, (500, 106), 30, speed=60)
-    frightened(sea, upper, lower)
+    frighten(sea, upper)
     sea.step(8)
     assert abs(off_course(upper, lower.heading)) < 20
 
@@ -132,7 +133,7 @@ def test_schoolmates_abreast_turn_the_same_way(sea):
 def test_fish_keep_apart(sea, is_schooling):
     upper, lower = prey(sea, (500, 80)), prey(sea, (500, 84))
     if is_schooling:
-        frightened(sea, upper, lower)
+        frighten(sea, upper)
     sea.eventually(lambda: apart(upper, lower) > 16, within="0.6s")
 
 
@@ -174,14 +175,14 @@ def test_it_takes_two_to_mate(sea, own, other):
 
 def test_a_fish_leaves_water_that_is_too_warm_and_goes_well_clear(sea):
     fish = prey(sea)
-    vent = sea.spawn("vent", fish.position + (-10, 50))
+    vent = sea.spawn("vent", (510, 170))
     fish.eventually(branches=["leave", "wander"], within="3s")
     assert apart(fish, vent) == pytest.approx(105, abs=3)
 
 
 def test_a_fish_at_the_edge_of_the_warmth_stays(sea):
     fish = prey(sea)
-    sea.spawn("vent", fish.position + (0, 90))
+    sea.spawn("vent", (520, 210))
     fish.always(branch="wander", during="5 ticks")
 
 
