@@ -139,7 +139,9 @@ class Bars:
             if chord == "R" and status.tick < status.last:
                 look = "warm"
             button.show(label, look, window.refusal(chord))
-        self._speed.show(f"{_speed(status.speed)} ▾")
+        is_led = not desk.target and status.tick == status.last
+        refusal = "An attached program sets its own speed. Replays follow this one." * is_led
+        self._speed.show(f"{_speed(status.speed)} ▾", refusal=refusal)
         ids = window.players.ids()
         for place, button in enumerate(self._players[: len(PLAYER_KEYS)]):
             dpg.configure_item(button.item, show=place < len(ids))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal
 
@@ -15,7 +15,7 @@ from bt_ai.language.spec import NodeSpec
 from bt_ai.plain import printable
 from bt_ai.runtime.trace import INTERRUPTED, Trace
 from bt_ai.session.commands import Command, Select
-from bt_ai.session.protocol import Notice, Session
+from bt_ai.session.protocol import Dither, Notice, Session
 from bt_ai.trace.frames import Cast, Detail
 
 from .theme import NOT_TICKED
@@ -32,6 +32,8 @@ class Desk:
         """The selected agent's, kept after it has gone so that its tree stays on show."""
         self.detail: Detail | None = None
         self.outcomes: dict[int, int] = {}
+        self.dithers: Sequence[Dither] = ()
+        """Those that the timeline shows."""
         self.folded: set[str] = set()
         """Paths, which outlast a reload."""
         self.reveals = 0

@@ -67,8 +67,8 @@ class Camera:
         left, top = self.origin
         return (point[0] - left) / self.zoom, (point[1] - top) / self.zoom
 
-    def zoom_to_hold(self, size: Point, margin: float) -> float:
-        return min(max(self.size[n] - 2 * margin, 1) / max(size[n], 1e-9) for n in (0, 1))
+    def zoom_to_hold(self, size: Point, margins: Point) -> float:
+        return min(max(self.size[n] - 2 * margins[n], 1) / max(size[n], 1e-9) for n in (0, 1))
 
     def pan(self, by: Point) -> None:
         self.x -= by[0] / self.zoom

@@ -69,10 +69,10 @@ class Inspector:
             return
         if desk.trace.tick not in (0, desk.status.tick):
             form.text(f"It last thought at tick {desk.trace.tick}.", theme.DIM)
-        tick = desk.status.tick
-        recent = desk.session.timeline(
-            desk.agent, max(tick - _DITHER_TICKS, desk.status.first), tick
-        )
+        for dither in desk.dithers:
+            if dither.first <= desk.status.tick <= dither.last + _DITHER_TICKS:
+                form.text(f"⚠ {desk.label} {dither}", theme.AMBER)
+                break
         if node:
             self._explain(node)
         else:
@@ -84,8 +84,6 @@ class Inspector:
                 form.link(Choice(f"{glyph} {name}", ask, word))
                 colour = theme.TEXT if outcome in (RUNNING, INTERRUPTED) else theme.DIM
                 form.text(sentence.removeprefix(f"{name} "), colour)
-        for dither in recent.dithers[-1:]:
-            form.text(f"⚠ {desk.label} {dither}", theme.AMBER)
         if not node and desk.detail.blackboard:
             self._board("BLACKBOARD", desk.agent, desk.detail.blackboard)
 
@@ -95,6 +93,8 @@ class Inspector:
         heading = f"{node.name}   {theme.OUTCOME_GLYPHS[outcome]} {theme.OUTCOME_WORDS[outcome]}"
         form.item_line(back, heading, theme.OUTCOME_COLOURS[outcome])
         form.text(desk.session.why(desk.agent, node.index))
+        if node.detail:
+            form.text(f"{node.key}: {node.detail}", theme.DIM)
         if node.doc:
             form.text(node.doc, theme.DIM)
         form.heading("BREAK ON")

@@ -94,6 +94,8 @@ def _select(desk: Desk, agent: int | None) -> None:
 def _watch(desk: Desk, ticks: int) -> None:
     """Waits for this many ticks of an attached program, or until it stops."""
     start, heard_at = desk.status.last, time.monotonic()
+    if ticks and not desk.status.playing:  # it waits for the debugger
+        desk.send(Step(ticks))
     while desk.status.last < start + ticks and not desk.status.stop:
         before = desk.status.last
         desk.session.update()

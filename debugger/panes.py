@@ -49,7 +49,7 @@ class Panes:
         first = self.world or RosterPane(desk, style, root)
         self._panes = (first, self.tree, Inspector(desk, style, root), self.timeline, self.texts)
         self._gaps: dict[str, Box] = {}
-        self._dragged = ""
+        self._dragged, self._turn = "", False
 
     def follow(self) -> None:
         if self.world:
@@ -92,10 +92,13 @@ class Panes:
             "timeline": Box(third, top + gap, gap, height - top - gap),
         }
 
-    def draw(self, wheel: float) -> None:
+    def draw(self, wheel: float, in_turns: bool) -> None:
+        """`in_turns`: only the world is drawn every time, which leaves more time for the game."""
         self._resize()
+        self._turn = not self._turn
         for pane in self._panes:
-            pane.draw(wheel)
+            if not in_turns or pane is self.world or (pane is self.timeline) == self._turn:
+                pane.draw(wheel)
 
     def _resize(self) -> None:
         pointer, area = self._pointer, self._canvas.box

@@ -61,6 +61,8 @@ class SourceView:
         self._dialogs.menu([Choice(_brief(f), functools.partial(show, f)) for f in files])
 
     def _refusal(self) -> str:
+        if not self._desk.target:
+            return "An attached program's files are edited in your own editor."
         return self._desk.session.cannot("reload") or ("" if self._file else "There is no file.")
 
     def _on_disk(self) -> str | None:
@@ -155,7 +157,9 @@ class SourceView:
         text = self._broken if fault_line else desk.frame.stage.sources.get(self._file, "")
         size, left, top = px(13), px(50), self._show_error()
         advance = theme.width("m", size, True)
-        rows = source_text.rows(text, max(int((width - left - px(10)) / advance), 12))
+        rows = (
+            source_text.rows(text, max(int((width - left - px(10)) / advance), 12)) if text else ()
+        )
         if wanted:
             self._scroll.reveal(next((n for n, row in enumerate(rows) if row.line == wanted), 0))
         nodes = [] if fault_line else [node for node in desk.nodes if node.at.file == self._file]

@@ -46,7 +46,7 @@ class TimelinePane:
         self._pointer, self._scroll = Pointer(self._canvas), Scroll()
         self._start, self._span, self._reveals = 0.0, 400.0, desk.reveals
         self._left = self._pitch = 1.0
-        self._scrubbing = False
+        self._scrubbing, self._branch = False, -1
         self.is_complete = True
         self._slider: int = dpg.add_slider_int(
             parent=self.panel.controls,
@@ -98,7 +98,7 @@ class TimelinePane:
         self._pitch, status = max(width - self._left - px(14), 1) / self._span, desk.status
         first, last = math.ceil(self._start), min(int(self._start + self._span) - 1, status.last)
         line = desk.session.timeline(desk.agent, first, max(last, first))
-        self.is_complete = line.is_complete
+        self.is_complete, desk.dithers = line.is_complete, line.dithers
         self._ruler()
         self._branches(line, px(18))
         self._events(line, px(35))
@@ -214,6 +214,10 @@ class TimelinePane:
         chosen = desk.chosen
         if self._reveals != desk.reveals and chosen and chosen.index in listed:
             self._scroll.reveal([node.index for node in nodes].index(chosen.index))
+        elif not chosen and self._branch != (branch := desk.trace.branch(desk.nodes)):
+            self._branch = branch
+            if branch >= 0 and (index := desk.nodes[0].children[branch]) in listed:
+                self._scroll.reveal([node.index for node in nodes].index(index))
         self._reveals = desk.reveals
         wheel = pointer.wheel if pointer.at[0] < self._left else 0
         rows = self._scroll.rows(len(nodes), pitch, area, wheel, layer)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -68,15 +69,18 @@ def unfolded(nodes: Sequence[NodeSpec], folded: Collection[str]) -> Iterator[Nod
         index = max(node.end, index + 1) if node.path in folded else index + 1
 
 
-def _card(node: NodeSpec, is_folded: bool, room: float) -> Card:
+def _card(node: NodeSpec, is_folded: bool, room: float, is_brief: bool) -> Card:
     title = theme.shortened(node.name, TITLE_SIZE, room)
     aside = " ".join(
         (node.detail if node.name == node.key else f"{node.key} {node.detail}").split()
     )
     heading = theme.width(title, TITLE_SIZE) + GLYPH_ROOM
     notes = []
-    if heading + theme.width(f"  {aside}", NOTE_SIZE) > room + GLYPH_ROOM:
-        notes, aside = [Note(line) for line in theme.wrapped(aside, NOTE_SIZE, room, 2)], ""
+    beside = room + GLYPH_ROOM - heading - theme.width("  ", NOTE_SIZE)
+    if is_brief:
+        aside = theme.shortened(aside, NOTE_SIZE, beside)
+    elif theme.width(aside, NOTE_SIZE) > beside:
+        notes, aside = [Note(line) for line in theme.wrapped(aside, NOTE_SIZE, room, 3)], ""
     aside = aside and f"  {aside}"
     options = {"if": node.start_if, "while": node.keep_while}
     for word, value in (options | {"score": node.score, "weight": node.weight}).items():
@@ -123,22 +127,33 @@ def _arranged(cards: dict[int, Card]) -> TreeLayout:
     return TreeLayout(cards, (max(card.box.right for card in cards.values()), bands[0]))
 
 
-def lay_out(nodes: Sequence[NodeSpec], folded: Collection[str], room: Point) -> TreeLayout:
-    """As wide a shape as `room` can hold: where it is narrow, children hang under their parents."""
-    depths = {-1: -1}
-    for node in nodes:
+def _shapes(nodes: Sequence[NodeSpec], folded: Collection[str], is_brief: bool) -> list[TreeLayout]:
+    """From the widest to the narrowest, in which children hang under their parents."""
+    depths, shown = {-1: -1}, list(unfolded(nodes, folded))
+    for node in shown:
         depths[node.index] = depths[node.parent] + 1
+    cards = {
+        width: [_card(node, node.path in folded, width, is_brief) for node in shown]
+        for width in _TEXT_WIDTHS
+    }
     layouts = []
-    for hang_from, root_hangs, text_width in itertools.product(
-        (math.inf, 3, 2, 1), (False, True), _TEXT_WIDTHS
+    for hang_from, root_hangs, width in itertools.product(
+        (math.inf, 3, 2, 1), (False, True), cards
     ):
-        cards = {n.index: _card(n, n.path in folded, text_width) for n in unfolded(nodes, folded)}
-        for index, card in cards.items():
-            card.hangs = bool(card.children) and (
-                depths[index] >= hang_from if index else root_hangs
-            )
-        layouts.append(_arranged(cards))
-    best = max(layouts, key=lambda layout: min(layout.zoom_within(room), 0.95))
-    if best.zoom_within(room) >= LEGIBLE:
-        return best
-    return max(layouts, key=lambda layout: min(room[0] / layout.size[0], 0.9))  # it will scroll
+        copies = {card.node.index: copy.copy(card) for card in cards[width]}
+        for index, card in copies.items():
+            hangs = depths[index] >= hang_from if index else root_hangs
+            card.hangs = hangs and bool(card.children)
+        layouts.append(_arranged(copies))
+    return layouts
+
+
+def lay_out(nodes: Sequence[NodeSpec], folded: Collection[str], room: Point) -> TreeLayout:
+    """The shape that reads best in `room`. To fit, arguments may be cut short, but no guard."""
+    for is_brief in (False, True):
+        layouts = _shapes(nodes, folded, is_brief)
+        best = max(layouts, key=lambda layout: min(layout.zoom_within(room), 0.95))
+        if best.zoom_within(room) >= LEGIBLE:
+            return best
+    # It will scroll, and should do so only up and down, and as little as it can.
+    return max(layouts, key=lambda each: (min(room[0] / each.size[0], 0.85), -each.size[1]))

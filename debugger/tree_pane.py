@@ -99,7 +99,9 @@ class TreePane:
 
     def _aim(self, layout: TreeLayout) -> None:
         desk, camera, pointer = self._desk, self._camera, self._pointer
-        whole = min(camera.zoom_to_hold(layout.size, self._px(7)), 1.25 * self._scale)
+        whole = min(
+            camera.zoom_to_hold(layout.size, (self._px(7), self._px(5))), 1.25 * self._scale
+        )
         if pointer.wheel:
             camera.zoom_about(pointer.at, pointer.wheel, whole / 2, 3 * self._scale)
         if pointer.moved != (0, 0):
@@ -110,7 +112,7 @@ class TreePane:
             camera.x, camera.y, camera.zoom = layout.size[0] / 2, layout.size[1] / 2, whole
         elif camera.fitted:  # too large to read at once, so the view goes where the action is
             across = (camera.size[0] - self._px(20)) / layout.size[0]
-            camera.zoom = min(max(across, LEGIBLE * self._scale), self._scale)
+            camera.zoom = min(max(across, LEGIBLE * self._scale), 0.9 * self._scale)
             wanted = desk.chosen or desk.running or desk.nodes[0]
         if wanted:
             box = layout.showing(desk.nodes, wanted.index).box
@@ -136,7 +138,7 @@ class TreePane:
             box, node = in_view(camera, card.box), card.node
             if not box.meets(view):
                 continue
-            draw_card(layer, desk, card, box, zoom)
+            draw_card(layer, desk, card, box, camera)
             if pointer.over and box.holds(pointer.at):
                 under = card
             if node is chosen:

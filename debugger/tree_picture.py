@@ -21,7 +21,7 @@ from .tree_layout import (
 )
 
 _FILLS = {RUNNING: 0.24, SUCCESS: 0.13, FAILURE: 0.09, INTERRUPTED: 0.16, theme.NOT_TICKED: 0.05}
-_VERDICTS = {True: (130, 226, 180, 255), False: (250, 150, 160, 255), None: theme.FAINT}
+_VERDICTS = {True: (130, 226, 180, 255), False: (250, 150, 160, 255)}
 _SMALLEST_TEXT = 7
 
 
@@ -56,8 +56,8 @@ def draw_wires(layer: Layer, desk: Desk, layout: TreeLayout, camera: Camera) -> 
         layer.line(points, theme.AMBER, max(2.5 * camera.zoom, 1.5))
 
 
-def draw_card(layer: Layer, desk: Desk, card: Card, box: Box, zoom: float) -> None:
-    outcome = desk.outcome(card.node.index)
+def draw_card(layer: Layer, desk: Desk, card: Card, box: Box, camera: Camera) -> None:
+    outcome, zoom = desk.outcome(card.node.index), camera.zoom
     colour, is_idle = theme.OUTCOME_COLOURS[outcome], outcome == theme.NOT_TICKED
     rounding = (TITLE_HEIGHT / 2 if card.node.type == "check" else 5) * zoom
     edge = theme.WIRE if is_idle else theme.tinted(colour, 0.6 if outcome == FAILURE else 1)
@@ -68,17 +68,20 @@ def draw_card(layer: Layer, desk: Desk, card: Card, box: Box, zoom: float) -> No
     # Rounded down, since a glyph comes only in whole sizes and must stay within its card.
     large, small = int(TITLE_SIZE * zoom + 0.3), int(NOTE_SIZE * zoom + 0.3)
     left, middle = box.x + PADDING * zoom, box.y + TITLE_HEIGHT * zoom / 2
-    end = layer.text(
-        (left, middle - large / 2), card.title, theme.DIM if is_idle else theme.TEXT, large
-    )
-    if not is_idle:
-        at = (box.right - 18 * zoom, middle - large / 2)
-        layer.text(at, theme.OUTCOME_GLYPHS[outcome], colour, large)
-    if small < _SMALLEST_TEXT:
-        return
     plain = theme.FAINT if is_idle else theme.DIM
-    layer.text((end, middle + large * 0.3 - small * 0.8), card.aside, plain, small)
+
+    def write(x: float, y: float, words: str, shade: theme.Colour, size: int) -> None:
+        if size >= _SMALLEST_TEXT and 0 <= y <= camera.size[1] - size:  # never half a line
+            layer.text((x, y), words, shade, size)
+
+    write(left, middle - large / 2, card.title, theme.DIM if is_idle else theme.TEXT, large)
+    if not is_idle:
+        write(
+            box.right - 18 * zoom, middle - large / 2, theme.OUTCOME_GLYPHS[outcome], colour, large
+        )
+    end = left + theme.width(card.title, large)
+    write(end, middle + large * 0.3 - small * 0.8, card.aside, plain, small)
     for number, note in enumerate(card.notes):
         verdict = desk.trace.verdict(note.test) if note.test and not is_idle else None
         y = box.y + (TITLE_HEIGHT - 3 + NOTE_HEIGHT * number) * zoom
-        layer.text((left, y), note.text, plain if verdict is None else _VERDICTS[verdict], small)
+        write(left, y, note.text, plain if verdict is None else _VERDICTS[verdict], small)

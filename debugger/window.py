@@ -182,11 +182,12 @@ class Window:
             dpg.get_mouse_pos(local=False),
             time.time() // _REFRESH_SECONDS,
         )
+        in_turns = desk.status.playing and self._unsettled < 2  # so the user is doing nothing
         if seen != self._seen or not self.panes.timeline.is_complete:
             self._seen, self._unsettled = seen, max(self._unsettled, 2)
         if self._unsettled:
             self._unsettled -= 1
-            self.panes.draw(wheel)
+            self.panes.draw(wheel, in_turns)
             self._bars.draw()
 
     def settle(self) -> None:

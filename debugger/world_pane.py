@@ -58,7 +58,7 @@ class WorldPane:
     def draw(self, wheel: float) -> None:
         desk, camera = self._desk, self._camera
         size = desk.frame.stage.size
-        whole = camera.zoom_to_hold(size, self._px(8))
+        whole = camera.zoom_to_hold(size, (self._px(8), self._px(34)))  # clear of the legends
         self._pointer.read(wheel)
         self._act(whole)
         frame, row = desk.frame, desk.frame.row(desk.agent)
@@ -70,7 +70,7 @@ class WorldPane:
         key = self._overlays()
         counts = self._picture.bodies(frame)
         self._legend(
-            {(f"{label} {n:,}", colour): "■" for (label, colour), n in counts.items()}, True
+            {(f"{label}: {n:,}", colour): "■" for (label, colour), n in counts.items()}, True
         )
         self._legend(key, False)
         self._mark_selected(row)

@@ -1,0 +1,235 @@
+"""The real window, driven with real mouse and keys. Each test is one sitting, as windows are slow."""
+
+import math
+import re
+import shutil
+
+import pytest
+
+from bt_ai import Simulation
+from bt_ai.language.catalogue import scenarios
+from support.big_tree import write_big_scenario
+from support.window import open_window
+
+pytestmark = pytest.mark.window
+
+SENTRY = """\
+agent: sentry
+doc: Сторож at the café
+uses: [steering, ./faults.py]
+params:
+  limit: 50   # above this it runs
+blackboard: {fear: 0, glitch: false}
+tree:
+  selector:
+    - name: panic
+      while: fear > limit
+      seek: (20, 20)
+    - name: "rest ## here"
+      sequence:
+        - fragile: glitch
+        - wait: 10 ticks
+        - emit: yawn
+"""
+FAULTS = """\
+import bt_ai
+
+@bt_ai.action
+def fragile(agent, breaks: bool = False):
+    return 1 / (not breaks) > 0
+"""
+POST = """\
+scenario: post
+world: {size: [400, 300]}
+spawn: [{agent: sentry.yaml, at: [[100, 150], [300, 150]]}]
+"""
+
+
+@pytest.fixture
+def post(tmp_path):
+    for name, text in {"sentry.yaml": SENTRY, "faults.py": FAULTS, "post.yaml": POST}.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    return tmp_path
+
+
+def paused_at(window):
+    return int(re.search(r"tick (\d+)", window.wait_for("Paused at tick").text)[1])
+
+
+def test_it_opens_on_rip_off_running_with_a_tank_selected_and_a_player_can_be_played():
+    with open_window() as window:
+        window.wait_for("Running tick")
+        window.wait_for("grab nearby canister", under="TREE")
+        player = next(label for label in window.state["entities"] if label.startswith("player"))
+        window.click("Play 1")
+        window.wait_for(f"You are {player}")
+
+        def position():
+            return window.state["entities"][player]["position"]
+
+        def is_still():
+            before, tick = position(), window.state["tick"]
+            window.until(lambda: window.state["tick"] > tick + 5)
+            return position() == before
+
+        window.until(is_still, "a player who waits for keys")
+        start = position()
+        with window.holding("Up"):
+            window.until(lambda: math.dist(position(), start) > 20, "the player's drive")
+        assert window.matching("Running tick"), "an arrow steers, and does not step"
+        window.press("1", "space")
+        assert paused_at(window) > 0
+
+
+def test_select_step_scrub_and_why_agree_with_the_simulation():
+    sim = Simulation.load("ripoff")
+    sim.step(200)
+    tank = sim.entities("tank")[-1]
+    with open_window("ripoff", "--ticks", 200) as window:
+        assert paused_at(window) == 200
+        label = next(name for name in window.state["entities"] if name.endswith(f" {tank.id}"))
+        assert window.state["selected"] != label
+        window.click(window.entity(label)["at"])
+        window.wait_for(label, under="TREE")
+        window.click("attack", under="TREE")
+        window.wait_for(tank.why("attack"))
+        assert window.faults() == []
+        window.click("Step ▸")
+        window.wait_for("Paused at tick 201")
+        window.press("Left", "Left")
+        window.wait_for("Paused at tick 199")
+        window.click("◂ Node")
+        window.wait_for(", node ")
+        ruler = window.wait_for("100", under="TIMELINE").box
+        window.drag((ruler.x + 90, ruler.y + 60), (ruler.x - 2, ruler.y + 60))
+        tick = paused_at(window)
+        assert abs(tick - 100) <= 2
+        past = Simulation.load("ripoff")
+        past.step(tick)
+        window.click("attack", under="TREE")
+        window.wait_for(past.entity(tank.id).why("attack"))
+        assert window.entity(label)["position"] == pytest.approx(
+            past.entity(tank.id).position, abs=0.1
+        )
+
+
+def test_breakpoints_forcing_and_a_leafs_exception(post):
+    with open_window("post.yaml", "--ticks", 2, cwd=post) as window:
+        window.wait_for("rest ## here", under="TREE")
+        window.click("emit", under="TREE", button=3)
+        window.click("entry")
+        window.press("space")
+        window.wait_for("Paused at tick 11")
+        window.click("Breaks")
+        window.click("×")
+        window.click("break when an expression holds")
+        window.type("tick == 30")
+        window.click("▶ Run")
+        window.wait_for("Paused at tick 30")
+        window.click("Why")
+        window.click("wait", under="TREE", button=3)
+        window.click("force failure")
+        window.press("Right")
+        window.wait_for("wait failed: its result is forced")
+        window.click("Values")
+        window.click(window.beside("glitch"))
+        window.type("true")
+        window.press("space")
+        assert "faults.py" in window.wait_for("Traceback").text
+        assert paused_at(window) == 32
+
+
+def test_the_past_can_be_edited_and_run_on_from(post):
+    with open_window("post.yaml", "--ticks", 60, cwd=post) as window:
+        window.press("Home", "Right", "Right")
+        window.wait_for("Paused at tick 2")
+        window.click(window.beside("fear"))
+        window.type("99")
+        window.press("Right")
+        window.wait_for("is running: fear was 99, above limit 50")
+        window.press("End")
+        assert paused_at(window) == 3
+        x, y = window.entity("sentry 2")["at"]
+        window.drag((x, y), (x, y + 60))
+        window.until(lambda: window.entity("sentry 2")["at"][1] == pytest.approx(y + 60, abs=2))
+        window.click((x, y - 60), button=3)
+        window.click("Spawn sentry here")
+        window.click(window.entity("sentry 3")["at"])
+        window.press("Delete")
+        window.until(lambda: "sentry 3" not in window.state["entities"])
+        window.click("Values")
+        window.click(window.entity("sentry 1")["at"])
+        window.click("watch an expression")
+        window.type("fear + 1")
+        window.wait_for("fear + 1 = 100")
+        window.wait_for("fear + 1", under="TIMELINE")
+        assert window.faults() == []
+
+
+def test_reloads_good_and_broken_and_a_saved_param(post):
+    agent = post / "sentry.yaml"
+    with open_window("post.yaml", "--ticks", 5, cwd=post) as window:
+        agent.write_text(SENTRY.replace("name: panic", "name: bolt"), encoding="utf-8")
+        window.wait_for("bolt", under="TREE")
+        agent.write_text(SENTRY.replace("fear > limit", "feer > limit"), encoding="utf-8")
+        window.wait_for("feer", under="Source")
+        assert window.matching("bolt", under="TREE"), "the old tree stays"
+        window.double_click(window.matching("> limit", under="Source")[-1].box.centre)
+        window.type("      while: fear > limit")
+        window.wait_for("panic", under="TREE")
+        assert agent.read_text(encoding="utf-8") == SENTRY
+        window.click("Params")
+        slider = window.wait_for("slider", kind="mvSliderDouble").box
+        window.drag(slider.centre, (slider.right + 5, slider.centre[1]))
+        window.wait_for("200", kind="mvInputText")
+        window.click("Save to YAML")
+        window.until(lambda: agent.read_text(encoding="utf-8") != SENTRY)
+        assert agent.read_text(encoding="utf-8") == SENTRY.replace("limit: 50", "limit: 200")
+
+
+def test_a_saved_recording_opens_without_the_files_and_greys_out_what_it_cannot_do(post):
+    with open_window("post.yaml", "--ticks", 40, cwd=post) as window:
+        assert not window.wait_for("Run on from here").is_grey
+        window.press("ctrl+s")
+        window.type("kept")
+        window.until((post / "kept.btr").exists)
+        for name in ("sentry.yaml", "faults.py", "post.yaml"):
+            (post / name).unlink()
+        window.press("ctrl+o")
+        window.click("kept.btr")
+        window.until(lambda: window.wait_for("Run on from here").is_grey)
+    with open_window("kept.btr", "--ticks", 17, "--agent", 2, cwd=post) as window:
+        assert paused_at(window) == 17
+        window.wait_for("sentry 2", under="TREE")
+        window.wait_for("did not run: fear was 0, not above limit 50 (sentry.yaml:10)")
+        window.move("Run on from here")
+        window.press("r")
+        assert "recording" in window.text and paused_at(window) == 17
+
+
+def test_a_tree_of_200_nodes_can_be_searched_folded_and_read(tmp_path):
+    with open_window(write_big_scenario(tmp_path), "--ticks", 250) as window:
+        assert window.wait_for("job 12", under="TREE").box.height >= 11
+        window.press("slash")
+        window.type("work 21")
+        window.until(lambda: window.matching("work 21", under="TREE", kind="drawn"))
+        window.wait_for("work 21 was not reached")
+        window.click("Running")
+        window.wait_for("work 12", under="TREE")
+        window.click("Fold")
+        window.wait_for("8 folded", under="TREE")
+
+
+@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+def test_no_text_is_cut_off_or_overlaps_in_any_pane(size, tmp_path):
+    shutil.copytree(scenarios()["ripoff"].parent, tmp_path / "game")
+    with open_window(
+        "game/ripoff.scenario.yaml", "--ticks", 200, size=size, cwd=tmp_path
+    ) as window:
+        for tab in ("Why", "Values", "Profile", "Params", "Log", "Breaks"):
+            window.click(tab)
+            assert window.faults() == [], tab
+        window.press("F1")
+        window.wait_for("Next change of branch")
+        window.look(3)
+        assert window.faults() == []
