@@ -16,6 +16,7 @@ from bt_ai.testing.subjects import Agent, Play
 
 Duration = str | float | Span
 Check = str | Callable[[], Any] | None
+PATIENCE = Span(10, in_ticks=False)
 
 
 class Unmet(AssertionError):
@@ -24,6 +25,8 @@ class Unmet(AssertionError):
     def __init__(self, message: str, play: Play, agent: Agent | None) -> None:
         super().__init__(printable(message))
         self.play, self.agent = play, agent
+        self.moment: tuple[int, int] | None = None
+        """The tick and the agent to look at, if it went wrong before now."""
 
 
 def ticks_in(duration: Duration, rate: float) -> int:
@@ -40,10 +43,27 @@ def ticks_in(duration: Duration, rate: float) -> int:
 class Claim:
     """Some conditions, all of which are to hold together."""
 
-    def __init__(self, play: Play, agent: Agent | None, check: Check, more: dict[str, Any]) -> None:
-        self.play, self.agent = play, agent
+    def __init__(
+        self, play: Play, agent: Agent | None, check: Check, more: dict[str, Any], where: str = ""
+    ) -> None:
+        self.play, self.agent, self.where = play, agent, where
         self.parts = conditions(play, agent, more if check is None else {"check": check, **more})
         self.wording = " and ".join(part.wording for part in self.parts)
+
+    def require(self) -> None:
+        __tracebackhide__ = True
+        if broken := self.broken(-1):
+            raise self.failure(self.wording, broken)
+
+    def await_(self, within: Duration) -> float:
+        __tracebackhide__ = True
+        play = self.play
+        start, limit = play.tick, ticks_in(within, play.rate)
+        while broken := self.broken(start):
+            if play.tick - start >= limit or play.over:
+                raise self.failure(f"{self.wording} within {show(limit / play.rate)} s", broken)
+            play.advance()
+        return (play.tick - start) / play.rate
 
     def broken(self, since: int) -> list[Condition]:
         return [part for part in self.parts if not part.holds(since)]
@@ -52,11 +72,12 @@ class Claim:
         play, agent = self.play, self.agent
         when = f"tick {play.tick} ({show(play.tick / play.rate)} s)"
         found = "; ".join(filter(None, (part.found() for part in blamed)))
-        lines = [f"{agent.label if agent else 'the stage'} at {when}: expected {expected}"]
+        who = agent.label if agent else "the stage"
+        lines = [f"{self.where}{who} at {when}: expected {expected}"]
         lines[0] += f", but {found}" if found else ""
         if play.over:
             lines.append("The game is over.")
-        if agent is not None:
+        if agent is not None and agent.alive:
             lines += dict.fromkeys(agent.face.why(n) for part in blamed for n in part.nodes)
         return Unmet("\n".join(lines), play, agent)
 
@@ -91,22 +112,14 @@ class Assertions:
     def expect(self, check: Check = None, **conditions: Any) -> None:
         """It holds now. An event, an interruption or some branches may have come at any time."""
         __tracebackhide__ = True
-        claim = Claim(self._play, self._agent, check, conditions)
-        if broken := claim.broken(-1):
-            raise claim.failure(claim.wording, broken)
+        Claim(self._play, self._agent, check, conditions).require()
 
     def eventually(
-        self, check: Check = None, *, within: Duration = "10s", **conditions: Any
+        self, check: Check = None, *, within: Duration = PATIENCE, **conditions: Any
     ) -> float:
         """Run until it holds, and return the seconds taken. Only events from now on count."""
         __tracebackhide__ = True
-        play, claim = self._play, Claim(self._play, self._agent, check, conditions)
-        start, limit = play.tick, ticks_in(within, play.rate)
-        while broken := claim.broken(start):
-            if play.tick - start >= limit or play.over:
-                raise claim.failure(f"{claim.wording} within {show(limit / play.rate)} s", broken)
-            play.advance()
-        return (play.tick - start) / play.rate
+        return Claim(self._play, self._agent, check, conditions).await_(within)
 
     def always(
         self, check: Check = None, *, during: Duration | None = None, **conditions: Any
@@ -136,7 +149,7 @@ class Assertions:
 def require_checked(invariant: Invariant) -> None:
     __tracebackhide__ = True
     if not invariant.checked:
-        message = f"'{invariant.wording}' was not checked, since no tick followed it"
+        message = f"{invariant.claim.where}no tick followed, to check: {invariant.wording}"
         fix = "The game is over." if invariant.claim.play.over else "Give it during=, or run on."
         raise Unmet(f"{message}. {fix}", invariant.claim.play, invariant.claim.agent)
 

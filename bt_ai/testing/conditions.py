@@ -9,12 +9,14 @@ from typing import Any
 
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import Position, Report, suggest
-from bt_ai.language.spec import AgentSpec, find_nodes
+from bt_ai.language.spec import find_nodes
 from bt_ai.language.values import Scalar
 from bt_ai.runtime.why import evidence
+from bt_ai.testing.case_grammar import CONDITION_KEYS
+from bt_ai.testing.questions import check_names
 from bt_ai.testing.subjects import Agent, Play, Question
 
-WORDS = ("check", "branch", "branches", "running", "order", "interrupted", "event")
+WORDS = tuple(word for word in CONDITION_KEYS if word != "who")
 
 
 @dataclass(frozen=True)
@@ -46,33 +48,6 @@ def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> lis
     if not found:
         raise UsageError(f"nothing is asked. Give a condition: {', '.join(WORDS)}.")
     return found
-
-
-def check_names(spec: AgentSpec, word: str, value: Any) -> None:
-    """A misspelt name must not make a `never` pass."""
-    names = list(value) if isinstance(value, list | tuple) else [value]
-    if word == "branches" and not (names and isinstance(value, list | tuple)):
-        raise UsageError("'branches' takes a list of names")
-    for name in names:
-        if name is None and word == "branch":
-            continue
-        if not isinstance(name, str):
-            raise UsageError(f"'{word}' takes a name, not {name!r}")
-        if word in ("branch", "branches"):
-            known = [spec.nodes[child].name for child in spec.nodes[0].children]
-            if name not in known:
-                is_deeper = any(node.name == name for node in spec.nodes)
-                fix = "It is not a child of the root: use 'running'." if is_deeper else ""
-                raise UsageError(
-                    f"'{spec.name}' has no branch '{name}'. {fix or suggest(name, known)}"
-                )
-        elif word == "order":
-            leaf = spec.leaves.get(name)
-            if leaf is None or leaf.in_expressions:
-                known = [n for n, each in spec.leaves.items() if not each.in_expressions]
-                raise UsageError(f"'{spec.name}' has no order '{name}'. {suggest(name, known)}")
-        else:
-            find_nodes(spec.nodes, name)
 
 
 def _listed(names: Any) -> str:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Generator
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import pytest
 
@@ -12,6 +14,14 @@ if TYPE_CHECKING:
     from bt_ai.testing.subjects import Play
 
 PLAYS: pytest.StashKey[list[Play]] = pytest.StashKey()
+ON_TRIAL: pytest.StashKey[bool] = pytest.StashKey()
+"""Set under `bt-ai mutate`, where no test may write a file of the user's."""
+_KEYS = re.compile(rb"\b(\w+)[\"']?[ \t]*:")
+_TELLING_KEYS = (
+    {b"test", b"tests"},
+    {b"stage", b"tree"},
+    {b"expect", b"eventually", b"always", b"never"},
+)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,19 +32,65 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         default="py_trees",
         help="The engine that runs stages.",
     )
+    group.addoption(
+        "--bt-cov",
+        action="store_true",
+        help="Report the nodes never ticked and the guards never seen both ways.",
+    )
+    group.addoption(
+        "--bt-cov-source",
+        action="append",
+        default=[],
+        metavar="PATH",
+        help="Cover this YAML file or folder, which may be a bundled one, not the whole project.",
+    )
+    group.addoption(
+        "--bt-cov-fail-under", type=float, metavar="PERCENT", help="Fail if less is covered."
+    )
+    group.addoption("--bt-update-golden", action="store_true", help="Write golden traces afresh.")
+    group.addoption(
+        "--bt-no-record", action="store_true", help="Save no recordings of failures: it is faster."
+    )
+    group.addoption("--bt-cov-lcov", metavar="FILE", help="Write tree coverage as LCOV.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", "seeds(seeds): run a bt-ai test once for each of a number or a list of seeds"
     )
+    option = config.option
+    wanted = option.bt_cov or option.bt_cov_source or option.bt_cov_lcov or option.bt_cov_fail_under
+    if wanted and ON_TRIAL not in config.stash and not option.collectonly:
+        from bt_ai.errors import Error
+        from bt_ai.testing.coverage import Coverage
+
+        try:
+            config.pluginmanager.register(Coverage(config))
+        except Error as error:
+            raise pytest.UsageError(f"--bt-cov-source: {error}") from None
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
+    if not file_path.name.startswith("test_") or file_path.suffix not in (".yaml", ".yml"):
+        return None
+    # Other tools keep test_*.yaml files too, in projects that merely have bt-ai installed.
+    # Any two of the three groups will do, so that a slip in one key cannot hide a file.
+    keys = set(_KEYS.findall(file_path.read_bytes().replace(b"\0", b"").lower()))
+    if sum(not keys.isdisjoint(group) for group in _TELLING_KEYS) < 2:
+        return None
+    from bt_ai.testing.collecting import CaseFile
+
+    return CaseFile.from_parent(parent, path=file_path)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     mark = metafunc.definition.get_closest_marker("seeds")
     if mark is not None and "bt_seed" in metafunc.fixturenames:
-        (given,) = mark.args
-        seeds = range(given) if isinstance(given, int) else list(given)
+        given = mark.args[0] if len(mark.args) == 1 else None
+        seeds = list(range(given) if isinstance(given, int) else given or ())
+        if not seeds or not all(isinstance(seed, int) for seed in seeds):
+            problem = "write seeds(20) for twenty seeds, or seeds([3, 7]) for just those"
+            pytest.fail(f"{metafunc.definition.name}: {problem}", pytrace=False)
         metafunc.parametrize("bt_seed", seeds, ids=[f"seed={seed}" for seed in seeds])
 
 
@@ -47,10 +103,10 @@ def bt_seed() -> int:
 @pytest.fixture
 def bt(request: pytest.FixtureRequest, bt_seed: int) -> Kit:
     """Loads a behaviour tree with `bt.tree(...)`, or stages a world with `bt.stage(...)`."""
+    from bt_ai.testing.keeping import adopter
     from bt_ai.testing.kit import Kit
 
-    plays = request.node.stash.setdefault(PLAYS, [])
-    return Kit(request.path.parent, bt_seed, request.config.getoption("bt_engine"), plays.append)
+    return Kit(request.path.parent, bt_seed, request.config.option.bt_engine, adopter(request.node))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -62,3 +118,25 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
 
         for invariant in play.invariants:
             require_checked(invariant)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, Any, Any]:
+    report = yield
+    is_explained = item.stash.get(PLAYS, None) and ON_TRIAL not in item.config.stash
+    if is_explained and report.failed and call.excinfo is not None:
+        from bt_ai.testing.keeping import explanation
+
+        try:
+            text = explanation(item, call.excinfo.value)
+        except Exception as error:  # the test's own failure matters more
+            text = f"The trees cannot be shown: {error!r}"
+        if hasattr(report.longrepr, "addsection"):
+            report.longrepr.addsection("behaviour", text)
+        else:
+            report.longrepr = f"{report.longrepr}\n\n{text}"
+    if call.when == "teardown" and PLAYS in item.stash:
+        item.stash[PLAYS].clear()
+    return report

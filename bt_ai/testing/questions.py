@@ -1,15 +1,17 @@
-"""Reading a test's expressions, which needs no running world."""
+"""Reading the expressions and names in a test, which needs no running world."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Any
 
+from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.endings import END_SENSES
 from bt_ai.language.expressions import ExpressionReader
 from bt_ai.language.scenario_spec import ScenarioSpec
 from bt_ai.language.scope import Scope
-from bt_ai.language.spec import AgentSpec, Expr
+from bt_ai.language.spec import AgentSpec, Expr, find_nodes
 from bt_ai.language.values import Scalar
 
 
@@ -36,3 +38,30 @@ def check_kinds(expr: Expr, spec: ScenarioSpec) -> None:
         if part.type == "kind" and part.literal and part.value not in spec.kinds():
             fix = suggest(part.value, spec.kinds())
             raise Fault(part.at, f"this stage has no '{part.value}'", fix)
+
+
+def check_names(spec: AgentSpec, word: str, value: Any) -> None:
+    """A misspelt name must not make a `never` pass."""
+    names = list(value) if isinstance(value, list | tuple) else [value]
+    if word == "branches" and not (names and isinstance(value, list | tuple)):
+        raise UsageError("'branches' takes a list of names")
+    for name in names:
+        if name is None and word == "branch":
+            continue
+        if not isinstance(name, str):
+            raise UsageError(f"'{word}' takes a name, not {name!r}")
+        if word in ("branch", "branches"):
+            known = [spec.nodes[child].name for child in spec.nodes[0].children]
+            if name not in known:
+                is_deeper = any(node.name == name for node in spec.nodes)
+                fix = "It is not a child of the root: use 'running'." if is_deeper else ""
+                raise UsageError(
+                    f"'{spec.name}' has no branch '{name}'. {fix or suggest(name, known)}"
+                )
+        elif word == "order":
+            leaf = spec.leaves.get(name)
+            if leaf is None or leaf.in_expressions:
+                known = [n for n, each in spec.leaves.items() if not each.in_expressions]
+                raise UsageError(f"'{spec.name}' has no order '{name}'. {suggest(name, known)}")
+        else:
+            find_nodes(spec.nodes, name)

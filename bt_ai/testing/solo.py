@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Collection, Mapping, MutableMapping
 from typing import Any
 
 from py_trees.common import Status
@@ -38,16 +38,17 @@ class Solo(Brain, Assertions, AgentRecords):
         seed: int,
         params: Mapping[str, Any],
         shared: MutableMapping[str, Any],
+        unwritten: Collection[str] = (),
     ) -> None:
         play = self._play = SoloPlay(self, rate)
-        self._agent = play.agents[_ID]
         self._load = lambda: load(play)
-        tree = play.stubs.load_with_unwritten(self._load, stubs)
+        tree = play.stubs.load_with_unwritten(self._load, [*stubs, *unwritten])
         found = {name: targets([spec_of(tree)], name) for name in stubs}
         leaves = {name: leaf for name, leaf in found.items() if isinstance(leaf, Leaf)}
         if sum(play.stubs.set_leaf(leaf, stubs[name]) for name, leaf in leaves.items()):
             tree = self._load()
         super().__init__(tree, agent, seed, params, shared)
+        self._agent = play.agents[_ID] = _SoloAgent(play, self)
         for name in stubs.keys() - leaves.keys():
             self.stub(name, stubs[name])
         watchers_of(self).append(play.note)
@@ -90,7 +91,6 @@ class SoloPlay(Play):
     def __init__(self, brain: Brain, rate: float) -> None:
         super().__init__()
         self.brain, self._rate = brain, rate
-        self.agents[_ID] = _SoloAgent(self, brain)
         self.changes[_ID] = []
 
     @property
@@ -100,6 +100,15 @@ class SoloPlay(Play):
     @property
     def rate(self) -> float:
         return self._rate
+
+    @property
+    def seed(self) -> int:
+        return mind_of(self.brain).clock.seed
+
+    def record(self) -> None:
+        from bt_ai.trace.tape import Tape
+
+        self.tape = Tape.of_brain(self.brain)
 
     def id_of(self, agent: Any) -> int:
         return _ID

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
 from bt_ai.errors import UsageError
@@ -51,11 +51,12 @@ class Stage(Simulation, Assertions):
         seed: int,
         engine: str,
         empty: bool,
+        unwritten: Collection[str] = (),
     ) -> None:
         play = self._play = StagePlay(self)
         self._agent: Agent | None = None
         self._actors: dict[int, Actor] = {}
-        ready = [play.stubs.load_with_unwritten(lambda: read(play), stubs)]
+        ready = [play.stubs.load_with_unwritten(lambda: read(play), [*stubs, *unwritten])]
         nodes = play.stub_leaves(ready[0].agents(), stubs)
         if play.is_stale:
             ready.clear()
@@ -114,6 +115,11 @@ class Stage(Simulation, Assertions):
         """All agents' changes of branch so far are those of this test's golden file."""
         __tracebackhide__ = True
         self._play.golden(self._play, name)
+
+    def _first_of(self, which: int | str) -> list[Actor]:
+        """By id or kind, if there is one."""
+        found = super().entities(which) if isinstance(which, str) else [run_of(self).entity(which)]
+        return [self._actor(entity) for entity in found[:1] if entity.alive]
 
     def _actor(self, entity: Entity) -> Actor:
         if entity.id not in self._actors:

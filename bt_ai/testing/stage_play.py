@@ -53,6 +53,15 @@ class StagePlay(Play):
     def over(self) -> bool:
         return self.simulation.over
 
+    @property
+    def seed(self) -> int:
+        return self.run.world.seed
+
+    def record(self) -> None:
+        from bt_ai.trace.tape import Tape
+
+        self.tape = Tape.of_run(self.run)
+
     def begin(self) -> None:
         self.is_stale = False
         self.run.watchers.append(self._note)

@@ -13,6 +13,7 @@ from bt_ai.declarations.leaves import Leaf, Role
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import LoadError, suggest
 from bt_ai.language.grammar import CORE_NODES
+from bt_ai.language.python_leaves import collect
 from bt_ai.language.spec import AgentSpec, find_nodes
 from bt_ai.plain import show
 from bt_ai.runtime.scalar import converter
@@ -79,8 +80,6 @@ class Stubs:
 
     def offered(self, own: Iterable[Any]) -> tuple[Any, ...]:
         """The test's own leaves, less those that are stubbed, and the stand-ins."""
-        from bt_ai.language.python_leaves import collect
-
         if not self.leaves:
             return tuple(own)
         kept = [x for x in collect(own) if not (isinstance(x, Leaf) and x.name in self.leaves)]
@@ -143,6 +142,8 @@ class Stubs:
         def stub(agent: Any, /, **arguments: Any) -> Any:
             id, tick = self._surroundings.id_of(agent), self._surroundings.tick
             series = self._series.get((name, id)) or self._series.get((name, EVERYONE))
+            if series is None and name not in self._real:
+                raise UsageError(f"'{name}' is not written yet, and has no stub for this agent")
             if series is None:
                 return self._call_real(self._real[name], agent, arguments)
             if not self.peeking:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from bt_ai.language.diagnostics import Report
@@ -48,6 +47,14 @@ class Play(ABC):
     def over(self) -> bool:
         return False
 
+    @property
+    @abstractmethod
+    def seed(self) -> int: ...
+
+    @abstractmethod
+    def record(self) -> None:
+        """Start a tape, in case the test fails."""
+
     @abstractmethod
     def id_of(self, agent: Any) -> int: ...
 
@@ -74,8 +81,10 @@ class Play(ABC):
         for invariant in self.invariants:
             invariant.check()
 
-    def save_recording(self, path: Path) -> None:
-        self.tape.save(path)
+    def stop_recording(self) -> None:
+        if self.tape is not None:
+            self.tape.detach()
+        self.tape = None
 
 
 class Question:
@@ -105,6 +114,7 @@ class Agent(ABC):
         self.play, self.id = play, id
         self.interruptions: list[tuple[int, int, str]] = []
         """Tick, node and name."""
+        self.last_seen = play.tick
 
     @property
     def label(self) -> str:
@@ -157,7 +167,7 @@ class Agent(ABC):
         return [name for _, name in changes[max(0, len(earlier) - 1) :] if name is not None]
 
     def note_interruptions(self) -> None:
-        trace = self.trace()
+        trace, self.last_seen = self.trace(), self.play.tick
         if trace.tick == self.play.tick and trace.interrupted:
             nodes = self.spec.nodes
             fresh = [(trace.tick, n, nodes[n].name) for n in sorted(trace.interrupted)]
