@@ -135,6 +135,11 @@ class Attached(StreamSession):
             self._ear = None
             self._resources.close()
 
+    def _obey(self, command: Command) -> str | None:
+        if isinstance(command, commands.WriteSource):
+            raise UsageError("The file belongs to the game. Save it in your editor, then reload.")
+        return super()._obey(command)
+
     def _forward_to_host(self, command: Command) -> None:
         message = messages.write("command", command=command_to_plain(command))
         if len(message) > messages.COMMAND_BYTES:

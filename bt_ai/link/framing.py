@@ -83,10 +83,14 @@ class Framer:
             for m in members
         }
         rows = {member.id: seen for member, seen in self._seen.items()} | self._others()
-        dt = next((member.dt for member in members if member.dt), None)
-        self._time = time.monotonic() - self._started if dt is None else self._time + dt
+        clock = next((m.clock for m in members if m.clock and self._has_ticked(m, tick)), None)
+        if clock is None:
+            self._time = time.monotonic() - self._started
+        else:
+            self._time = self._time + clock.dt if self._time else clock.time
+        rate = 1 / clock.dt if clock and clock.dt else 60
         placed = [seen.place for seen in rows.values() if seen.place]
-        stage = self._stage_for([seen.role for seen in rows.values()], placed, 1 / (dt or 1 / 60))
+        stage = self._stage_for([seen.role for seen in rows.values()], placed, rate)
         places = [seen.place or _NOWHERE for seen in rows.values()]
         details = {id: seen.detail for id, seen in rows.items() if seen.detail}
         columns = columns_for(
@@ -108,6 +112,10 @@ class Framer:
             stage, tick, self._time, columns, details, {}, {}, events, self._walls, failure=failure
         )
         return self._with_settings(frame, watched)
+
+    def _has_ticked(self, member: Member, tick: int) -> bool:
+        detail = self._seen[member].detail
+        return detail is not None and detail.trace.tick == tick
 
     def retake(self, frame: Frame, watched: Collection[int]) -> Frame:
         details = {

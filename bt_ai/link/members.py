@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Mapping, MutableMapping, Sequenc
 from typing import Any, NamedTuple
 
 from bt_ai.events import Event
+from bt_ai.runtime.context import Clock
 from bt_ai.trace.frames import Cast, Detail, Failure
 
 
@@ -72,6 +73,6 @@ class Member(ABC):
         return {}
 
     @property
-    def dt(self) -> float | None:
-        """The game's seconds in its last tick, if it knows."""
+    def clock(self) -> Clock | None:
+        """The game's own time, if it knows that."""
         return None

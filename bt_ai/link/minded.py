@@ -15,6 +15,7 @@ from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
 from bt_ai.link.members import Member, Role, Sighting
 from bt_ai.runtime.brain import Brain, mind_of, watchers_of
+from bt_ai.runtime.context import Clock
 from bt_ai.trace.brains import cast_of, detail_of
 from bt_ai.trace.capture import failure_of
 
@@ -45,8 +46,8 @@ class Minded(Member):
         return self.brain.params
 
     @property
-    def dt(self) -> float:
-        return self.brain.dt
+    def clock(self) -> Clock:
+        return self._mind.clock
 
     def role(self) -> Role:
         spec = self._mind.program.spec
