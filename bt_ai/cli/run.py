@@ -30,8 +30,6 @@ from bt_ai.trace.frames import DETAILED_AGENTS
 from bt_ai.trace.recording import is_recording
 from bt_ai.trace.tape import recording_to
 
-_SECONDS_IF_ENDLESS = 60
-_SECONDS_IF_IT_ENDS = 600
 _CROWD_FROM = 200
 
 
@@ -98,8 +96,7 @@ def command(
     if record is not None and agents > DETAILED_AGENTS and not watch:
         notes.print(f"With over {DETAILED_AGENTS} agents, why is recorded only for --watch ID.")
     if ticks is None:
-        seconds = _SECONDS_IF_IT_ENDS if run.spec.end_when else _SECONDS_IF_ENDLESS
-        ticks = math.ceil(run.spec.end_after or seconds * run.world.rate)
+        ticks = run.spec.default_ticks()
     branches, started = _BranchTime(run), time.perf_counter()
     with ExitStack() as stack:
         if gif is not None:

@@ -60,9 +60,24 @@ class Breakpoints:
         elif point.on != "event" and not any(_nodes(point, cast) for cast in casts):
             paths = (node.path for cast in casts for node in cast.nodes)
             raise UsageError(f"there is no node '{point.what}'. {suggest(point.what, paths)}")
-        self._holding[point], self.tick = _NOBODY, None
         is_there = run is not None and run.world.tick == frame.tick
-        self._hit(point, frame, run if is_there else None)
+        self.tick = None
+        self._prime(point, frame, run if is_there else None)
+
+    def prime(self, frame: Frame, run: Run | None = None) -> None:
+        """After a leap in time: take note of what holds already, which is no reason to stop."""
+        self.tick = frame.tick
+        for point in self._holding:
+            self._prime(point, frame, run)
+
+    def _prime(self, point: Breakpoint, frame: Frame, run: Run | None) -> None:
+        self._holding[point] = _NOBODY
+        if point.on == "expression":
+            self._hit(point, frame, run)
+        elif point.on == "entry":
+            casts = _casts(point, frame)
+            running = [_running(frame, run, c, node) for c in casts for node in _nodes(point, c)]
+            self._holding[point] = np.concatenate([_NOBODY, *running])
 
     def need_run(self, frame: Frame) -> bool:
         """Whether the frame alone is not enough to test them all."""
@@ -137,6 +152,16 @@ def _nodes(point: Breakpoint, cast: Cast) -> list[NodeSpec]:
     if any(node.name == point.what for node in cast.nodes):
         return find_nodes(cast.nodes, point.what)[:1]
     return []
+
+
+def _running(frame: Frame, run: Run | None, cast: Cast, node: NodeSpec) -> Array:
+    if run is not None and cast.name in run.groups:
+        state = run.groups[cast.name].engine.save().nodes.get(node.path)
+        return np.array(state.running if state else (), np.int64)
+    traces = (
+        (id, trace_in(frame.details, id)) for id in frame.details if frame.cast_of(id) is cast
+    )
+    return np.array([id for id, t in traces if t and node.index in t.running], np.int64)
 
 
 def _outcomes(

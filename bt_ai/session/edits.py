@@ -61,7 +61,8 @@ def apply_edit(run: Run, edit: Edit) -> str:
             if cast not in run.spec.breeds:
                 raise UsageError(f"there is no '{cast}' to spawn. {suggest(cast, run.spec.breeds)}")
             _check_place(position, heading)
-            spawn = scenario_spec.Spawn(cast, run.spec.at, 1, (tuple(position),), heading=heading)
+            points = (tuple(map(float, position)),)
+            spawn = scenario_spec.Spawn(cast, run.spec.at, 1, points, heading=heading)
             return f"spawned {cast} {run.place(spawn)[0]}"
         case SetValue() | Move() | Remove() | Pilot() | Keys() | Force():
             entity = run.entity(edit.agent)

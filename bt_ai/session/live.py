@@ -8,7 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.errors import TickError, UsageError
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import Position
+from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
 from bt_ai.language.text import tidy
 from bt_ai.runtime.trace import Trace
 from bt_ai.session import commands
@@ -17,6 +19,7 @@ from bt_ai.session.edits import Swap
 from bt_ai.session.files import Files
 from bt_ai.session.focus import future_paths
 from bt_ai.session.params import save_params
+from bt_ai.session.past import Player
 from bt_ai.session.playhead import Job
 from bt_ai.session.protocol import Stop
 from bt_ai.session.replaying import Replaying
@@ -67,13 +70,13 @@ class LiveSession(Replaying):
             case commands.Keys(agent, bits):
                 is_now = self.frame.tick == self._last and self.run.entity(agent).alive
                 if is_now and self._keys.get(agent, 0) != bits:
-                    self._past.edit(command)
+                    self._make(command, self._past.present)
                     self._keys[agent] = bits
                 return None
             case Edit():
-                job = self._edit(command)
+                job = self._run_on(command)
             case commands.RunOn():
-                job = self._fork()
+                job = self._run_on(None)
             case commands.Reload():
                 job = self._reload(only_if_changed=False)
             case commands.WriteSource(file, text, base):
@@ -116,39 +119,42 @@ class LiveSession(Replaying):
             return {}
         return {node.index: timings.get((cast.name, node.path), 0.0) for node in cast.nodes}
 
-    def _fork(self) -> Job:
-        """Make the tick shown the present."""
-        frame, history = self.frame, self._history
-        if frame.tick >= self._last:
+    def _run_on(self, edit: Edit | None) -> Job:
+        """Make the tick shown the present. An edit that is refused leaves the future as it was."""
+        frame, past, stop = self.frame, self._past, self._stop
+        player = yield from past.reach(frame.tick)
+        remade = None if player is past.present else player.frame(list(frame.edits))
+        if edit is not None:
+            self._make(edit, player)
+        if remade is not None:
+            self._fork(player, remade)
+        if edit is None:
             return
-        player = yield from self._past.reach(frame.tick)
-        remade = player.frame(list(frame.edits))
-        if not _look_alike(frame, remade):
+        if past.newest_spec() is not self.run.spec:  # or the old tree would run until that reload
+            self._make(Swap(past.newest_spec()), player)
+            if isinstance(edit, commands.SetParam):
+                self._make(edit, player)
+        if isinstance(edit, commands.Pilot):
+            self._keys.pop(edit.agent, None)
+        self._show(self._edited_frame())
+        self._stop = stop
+
+    def _make(self, edit: Edit, player: Player) -> None:
+        if failure := self._past.edit(edit, player):
+            self.notify("error", failure)
+
+    def _fork(self, player: Player, remade: Frame) -> None:
+        if not _look_alike(self.frame, remade):
             self.notify(
                 "warning",
-                f"Tick {frame.tick} came out differently this time. A leaf keeps state outside the "
-                "blackboard, or draws on chance or a clock of its own.",
+                f"Tick {remade.tick} came out differently this time. A leaf keeps state outside "
+                "the blackboard, or draws on chance or a clock of its own.",
             )
-        self._ghosts = future_paths(history, frame, self._selected)
+        self._ghosts = future_paths(self._history, self.frame, self._selected)
         self._past.fork(player)
-        self._cut(frame.tick - 1)
+        self._cut(remade.tick - 1)
         self._keys = {}
         self._add(remade)
-
-    def _edit(self, edit: Edit) -> Job:
-        yield from self._fork()
-        past, stop = self._past, self._stop
-        try:
-            if not isinstance(edit, Swap) and past.newest_spec() is not self.run.spec:
-                past.edit(Swap(past.newest_spec()))  # or the old tree would run until that reload
-            past.edit(edit)
-            if isinstance(edit, commands.Pilot):
-                self._keys.pop(edit.agent, None)
-        except TickError as error:
-            self.notify("error", str(error))
-        finally:
-            self._show(self._edited_frame())
-            self._stop = stop
 
     def _reload(self, only_if_changed: bool) -> Job:
         files, old, had_error = self._files, self._files.spec, self._load_error
@@ -158,7 +164,7 @@ class LiveSession(Replaying):
             if files.error != had_error or not only_if_changed:
                 self.notify("error", files.error)
         elif is_changed or not only_if_changed:
-            yield from self._edit(Swap(files.spec))
+            yield from self._run_on(Swap(files.spec))
             self.notify("info", f"Reloaded at tick {self.frame.tick}.")
             for warning in files.spec.warnings if is_changed else ():
                 self.notify("warning", str(warning))
@@ -224,5 +230,5 @@ def _look_alike(recorded: Frame, remade: Frame) -> bool:
     return np.array_equal(old["position"].astype(np.float32), new["position"].astype(np.float32))
 
 
-def _opening(spec: Any) -> Any:
-    return spec.rate, [dataclasses.replace(spawn, at=spec.at[:1]) for spawn in spec.spawns]
+def _opening(spec: ScenarioSpec) -> tuple[float, list[Spawn]]:
+    return spec.rate, [dataclasses.replace(spawn, at=Position("")) for spawn in spec.spawns]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from bt_ai.errors import Error, SnapshotError, TickError, UsageError
 from bt_ai.language.scenario_spec import ScenarioSpec
-from bt_ai.session.commands import Edit, Force, Keys, Pilot
+from bt_ai.session.commands import Edit, Force, Keys, Pilot, SetParam
 from bt_ai.session.edits import Swap, apply_edit, subject
 from bt_ai.simulation import saving
 from bt_ai.simulation.run import Run
@@ -95,6 +95,8 @@ class Past:
         self._second_from = 0
         self._warn: Callable[[str], None] | None = warn
         self._bytes = self._due = 0
+        self._ahead = 0
+        """The last tick that has edits left by a former future."""
         self.keep()
 
     @property
@@ -212,41 +214,48 @@ class Past:
             self.present, self._second = player, None
             del self.checkpoints[self._place_of(player.tick) + 1 :]
             self._bytes = sum(len(point.data) for point in self.checkpoints)
-            self._due = self.checkpoints[-1].tick + _EVERY
+            self._due = self.checkpoints[-1].tick + _EVERY_IN_A_CROWD
+            self._ahead = max(self.edits, default=0)
 
-    def edit(self, edit: Edit) -> None:
-        """Make an edit in the present, and put it in the record."""
-        present = self.present
-        edits = self.edits.setdefault(present.tick, [])
-        present.catch_up(edits)
+    def edit(self, edit: Edit, player: Player) -> str:
+        """Make an edit and put it in the record. `player` is the present, or is about to be.
+
+        Raises UsageError if it is refused. Returns the error of a leaf that it interrupted.
+        """
+        edits, failure = self.edits.get(player.tick, []), ""
+        player.catch_up(edits)
+        spec = player.run.spec
         try:
-            present.apply(edit)
-        except TickError:  # a leaf raised as it was interrupted, so the edit was made all the same
-            edits.append(edit)
-            raise
-        else:
-            if edits and subject(edit) is not None and subject(edits[-1]) == subject(edit):
-                edits.pop()  # so that a drag is one edit
-                if not isinstance(edit, Keys):  # which has no words
-                    del present.told[-2:-1]
-            edits.append(edit)
-        finally:
-            present.applied = len(edits)
-        self._supersede(edit)
-
-    def _supersede(self, edit: Edit) -> None:
-        """Drops what the former future did to the same thing, which would undo this edit."""
-        for tick in [tick for tick in self.edits if tick > self.present.tick]:
-            self.edits[tick] = [later for later in self.edits[tick] if not _undoes(later, edit)]
+            player.apply(edit)
+        except Error as error:
+            if not isinstance(error, TickError) and player.run.spec is spec:
+                self._second = None
+                raise
+            failure = str(error)
+        if edits and subject(edit) is not None and subject(edits[-1]) == subject(edit):
+            edits.pop()  # so that a drag is one edit
+            if not isinstance(edit, Keys):  # which has no words
+                del player.told[-2:-1]
+        self.edits[player.tick], player.applied = [*edits, edit], len(edits) + 1
+        if player is not self.present or self._ahead > player.tick:
+            self._ahead = max(self.edits)
+            for tick in [tick for tick in self.edits if tick > player.tick]:
+                self.edits[tick] = [e for e in self.edits[tick] if not _undoes(e, edit, spec)]
+        return failure
 
     def newest_spec(self) -> ScenarioSpec:
-        ahead = (e for t in sorted(self.edits) if t >= self.present.tick for e in self.edits[t])
+        ticks = range(self.present.tick + 1, self._ahead + 1)
+        ahead = (edit for tick in ticks for edit in self.edits.get(tick, ()))
         return [self.present.run.spec, *(e.spec for e in ahead if isinstance(e, Swap))][-1]
 
 
-def _undoes(later: Edit, edit: Edit) -> bool:
+def _undoes(later: Edit, edit: Edit, spec: ScenarioSpec) -> bool:
+    """Whether an edit of the former future would undo a new one, made when `spec` was in use."""
     if isinstance(edit, Keys | Pilot):
         return isinstance(later, Keys | Pilot) and later.agent == edit.agent
+    if isinstance(edit, Swap) and isinstance(later, SetParam):
+        old, new = (each.breeds.get(later.cast) for each in (spec, edit.spec))
+        return not old or not new or old.params.get(later.name) != new.params.get(later.name)
     if isinstance(edit, Swap):
         return isinstance(later, Swap)
     return subject(edit) is not None and subject(later) == subject(edit)

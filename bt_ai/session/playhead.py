@@ -140,11 +140,11 @@ class Playhead:
         """Go on by one tick. Tells whether it may go on further."""
         points, before = self._breakpoints, self.frame
         if points and points.tick != before.tick:
-            points.check(
+            points.prime(
                 before, (yield from self._run_at(before)) if points.need_run(before) else None
             )
-        if before.tick < self._last:
-            yield from self._go(self._tick_after(before.tick))
+        if before.tick < self._last and (tick := self._tick_after(before.tick)) is not None:
+            yield from self._go(tick)
         elif not self._extend():
             return False
         frame, stop = self.frame, None
@@ -226,9 +226,9 @@ class Playhead:
         self._show(self._history.frame(tick))
         yield from ()
 
-    def _tick_after(self, tick: int) -> int:
+    def _tick_after(self, tick: int) -> int | None:
         frame = self._history.after(tick)
-        return frame.tick if frame else self._last
+        return frame.tick if frame else None
 
     def _extend(self) -> bool:
         """Make a new tick and show it, if that can be done."""

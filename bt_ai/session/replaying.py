@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Generator
 from typing import Any
 
@@ -62,6 +63,9 @@ class Replaying(Viewer):
         if self._memory > self._budget:
             past.shrink(self._budget // 2)
             history.shrink(self._budget - past.size)
+            if self._memory > self._budget:
+                history.seal()
+                history.shrink(self._budget - past.size)
             for series in self._series.values():
                 series.keep(self._first, frame.tick)
         for series in self._series.values():
@@ -154,7 +158,11 @@ class Replaying(Viewer):
     def _value(self, series: Series) -> Any:
         if series.shown[0] is not self.frame and self.frame.tick == self._last:
             series.shown = (self.frame, series.ask(self.frame, self.run))
-        return series.shown[1] if series.shown[0] is self.frame else Unknown(_ON_ITS_WAY)
+        if series.shown[0] is self.frame:
+            return series.shown[1]
+        number = series.numbers(self.frame.tick, self.frame.tick).item()
+        is_plotted = type(series.shown[1]) in (int, float) and not math.isnan(number)
+        return number if is_plotted else Unknown(_ON_ITS_WAY)
 
     def _give_up_chores(self) -> None:
         super()._give_up_chores()

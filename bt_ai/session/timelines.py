@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from bt_ai.errors import Error
 from bt_ai.events import Event
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.protocol import NOT_TICKED, UNKNOWN, Dither, Timeline
 from bt_ai.trace.codec import Frames
 from bt_ai.trace.frames import Cast, Frame
 from bt_ai.trace.history import History, Reel, decode_reel
-from bt_ai.trace.sheets import sheets_of, trace_in
+from bt_ai.trace.sheets import sheets_of, steps_of, trace_in
 from bt_ai.world.geometry import Array
 
 MOST_CELLS = 40_000_000
-_READING_SECONDS = 0.004
+_READING_SECONDS, _FEWEST_READ = 0.004, 4
 _DITHER_SWITCHES, _DITHER_STAY = 6, 0.25
 """It dithers if it switches to and fro this often, never staying longer than this many seconds."""
 _MOST_EVENTS = 200
@@ -38,9 +39,13 @@ class Strip(NamedTuple):
     marks: Sequence[tuple[int, str]]
 
 
+_NOTHING = Strip(np.empty(0, int), None, np.empty(0), np.empty(0), np.empty((0, 2)), (), ())
+
+
 class Timelines:
-    def __init__(self, history: History) -> None:
-        self._history = history
+    def __init__(self, history: History, complain: Callable[[str], None]) -> None:
+        self._history, self._complain = history, complain
+        self._damaged: set[Reel] = set()
         self._strips: dict[int, WeakKeyDictionary[Reel | Frame, Strip]] = {}
         self._counts: WeakKeyDictionary[Reel | Frame, dict[Cast, Array]] = WeakKeyDictionary()
 
@@ -57,16 +62,17 @@ class Timelines:
                 if frame not in known:
                     known[frame] = _frame_strip(frame, agent)
                 yield known[frame], frame.tick
-        has_read = False
+        read = 0
         for reel in reversed(history.between(first, last)):
             strip = known.get(reel)
-            if strip is None and (not has_read or time.perf_counter() < deadline):
-                strip = known[reel] = _reel_strip(decode_reel(reel), agent)
-                has_read = True
+            if strip is None and (read < _FEWEST_READ or time.perf_counter() < deadline):
+                frames = self._decoded(reel)
+                strip = known[reel] = _reel_strip(frames, agent) if frames else _NOTHING
+                read += 1
             yield strip, reel.last
 
     def timeline(
-        self, agent: int, cast: Cast | None, first: int, last: int, rate: float, read: bool = True
+        self, agent: int, cast: Cast | None, first: int, last: int, rate: float
     ) -> Timeline:
         size = len(cast.nodes) if cast else 0
         first = max(first, last + 1 - MOST_CELLS // max(size, 8))
@@ -75,7 +81,7 @@ class Timelines:
         events: list[Event] = []
         marks: list[tuple[int, str]] = []
         is_complete = True
-        for strip, end in self.strips(agent, first, last, _READING_SECONDS) if read else ():
+        for strip, end in self.strips(agent, first, last, _READING_SECONDS):
             if strip is None:
                 is_complete = False
                 continue
@@ -98,7 +104,8 @@ class Timelines:
                 if part not in self._counts:
                     self._counts[part] = _frame_counts(part)
             elif part not in self._counts and time.perf_counter() < deadline:
-                self._counts[part] = _reel_counts(decode_reel(part), part.last)
+                frames = self._decoded(part)
+                self._counts[part] = _reel_counts(frames, part.last) if frames else {}
             for other, counts in self._counts.get(part, {}).items():
                 if other is cast:
                     total += counts
@@ -106,6 +113,16 @@ class Timelines:
                     own, theirs = _matching(cast, other)
                     total[own] += counts[theirs]
         return total
+
+    def _decoded(self, reel: Reel) -> Frames | None:
+        """Damage in one reel of a file is told once, and does not hide the others."""
+        try:
+            return None if reel in self._damaged else decode_reel(reel)
+        except Error as error:
+            if not self._damaged:
+                self._complain(str(error))
+            self._damaged.add(reel)
+            return None
 
     def forget_from(self, tick: int) -> None:
         """After a cut, which shortens a reel."""
@@ -215,14 +232,13 @@ def _tally(cast: Cast, steps: Array) -> Array:
 
 
 def _frame_counts(frame: Frame) -> dict[Cast, Array]:
-    steps: dict[Cast, list[int]] = {}
+    counts: dict[Cast, Array] = {}
     for sheet in sheets_of(frame.details):
         if cast := frame.cast_of(sheet.ids[0]):
-            fresh = (trace.steps for trace in sheet.traces if trace.tick == frame.tick)
-            steps.setdefault(cast, []).extend(
-                4 * n + outcome for own in fresh for n, outcome in own
-            )
-    return {cast: _tally(cast, np.array(own, np.int64)) for cast, own in steps.items()}
+            ticks, lengths, steps = steps_of([sheet.traces])
+            tally = _tally(cast, steps[(ticks == frame.tick).repeat(lengths)])
+            counts[cast] = counts.get(cast, 0) + tally
+    return counts
 
 
 def _reel_counts(frames: Frames, last: int) -> dict[Cast, Array]:

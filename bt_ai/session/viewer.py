@@ -34,7 +34,7 @@ class Viewer(Playhead):
     def __init__(self, history: History, frame: Frame, cannot: Mapping[Ability, str]) -> None:
         super().__init__(history, frame)
         self._cannot = dict(cannot)
-        self._timelines = Timelines(history)
+        self._timelines = Timelines(history, lambda text: self.notify("error", text))
         self._series: dict[Watch, Series] = {}
         self._recorder: Recorder | None = None
         self._chore_job: Job | None = None
@@ -239,16 +239,7 @@ class Viewer(Playhead):
 
     def timeline(self, agent: int, first: int, last: int) -> Timeline:
         cast, rate = self._cast_of(agent), self.frame.stage.rate
-        try:
-            return self._timelines.timeline(agent, cast, first, last, rate)
-        except Error as error:
-            self._damaged(error)
-            return self._timelines.timeline(agent, cast, first, last, rate, read=False)
-
-    def _damaged(self, error: Error) -> None:
-        if self._load_error != str(error):
-            self._load_error = str(error)
-            self.notify("error", str(error))
+        return self._timelines.timeline(agent, cast, first, last, rate)
 
     def series(self, watch: Watch, first: int, last: int) -> Array:
         series, first = self._series.get(watch) or Series(watch), max(first, last - MOST_CELLS // 8)
@@ -266,22 +257,14 @@ class Viewer(Playhead):
         return series.shown[1]
 
     def focus(self, agent: int) -> Focus | None:
-        try:
-            return focus_of(self.frame, agent, self.detail(agent), self._timelines)
-        except Error as error:
-            self._damaged(error)
-            return None
+        return focus_of(self.frame, agent, self.detail(agent), self._timelines)
 
     def ghosts(self) -> Mapping[int, Array]:
         return {}
 
     def profile(self, cast: str) -> Sequence[NodeProfile]:
         found = next((each for each in self.frame.stage.cast if each.name == cast), None)
-        try:
-            counts = self._timelines.counts(found).tolist() if found else []
-        except Error as error:
-            self._damaged(error)
-            return []
+        counts = self._timelines.counts(found).tolist() if found else []
         seconds = self._seconds(found) if found else {}
         return [
             NodeProfile(sum(row[:3]), row[0], row[1], row[2], row[3], seconds.get(index))

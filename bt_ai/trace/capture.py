@@ -18,8 +18,9 @@ from bt_ai.simulation.orders import SLOT, OrderBatch
 from bt_ai.simulation.run import Run
 from bt_ai.trace.frames import DETAILED_AGENTS, DRAWN_COLUMNS, Cast, Failure, Frame, Stage
 from bt_ai.trace.sheets import Sheet, Sheets
-from bt_ai.trace.values import frozen, kept
+from bt_ai.trace.values import frozen, kept, kept_seen
 from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import Many, objects
 
 _MOTION_UP_TO = 5_000
 """With more entities than this, frames leave out what is drawn only for the selected one."""
@@ -158,7 +159,24 @@ class Camera:
         orders = group.orders.batches
         if len(ids) < len(group.members):
             orders = [_only(batch, ids) for batch in orders if batch.name != SLOT]
-        return Sheet(listed, engine.traces(ids), values, list(orders))
+        table = engine.table(ids)
+        if group.breed.name in self._has_own_code:
+            table = table._replace(seen=list(map(kept_seen, table.seen)))
+        if table.seen_by_many:
+            seen = [(slot, who, self._named(what)) for slot, who, what in table.seen_by_many]
+            table = table._replace(seen_by_many=seen)
+        return Sheet(listed, table, values, list(orders))
+
+    def _named(self, seen: Any) -> Any:
+        """The frame tells the kind of each entity by its id, but not of those that are gone."""
+        if not isinstance(seen, Many):
+            return tuple(map(self._named, seen))
+        if (
+            seen.form == "entity"
+            and ((self.run.world.rows_of(seen.data) < 0) & (seen.data > 0)).any()
+        ):
+            return objects(seen.items(len(seen.data), self.run.entity))
+        return seen
 
     def _events(self) -> Sequence[Event]:
         world, events = self.run.world, []

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, overload
 
 import numpy as np
@@ -21,6 +21,7 @@ __all__ = ["Frames", "decode_frames", "decode_stage", "encode_frames", "encode_s
 MOST_FRAMES = 4096
 _EXACT_UP_TO = 2_000
 """With more entities than this, positions and headings are stored in single precision."""
+_DENSE_FROM = 100
 _MOST_ROWS = 8 * limits.ENTITIES
 _POINT_OVERLAYS = ("mark", "vector")
 
@@ -61,7 +62,8 @@ def encode_frames(frames: Sequence[Frame]) -> bytes:
                 for place, frame in enumerate(frames)
                 if frame.edits or frame.failure or frame.over
             ],
-        }
+        },
+        is_dense=max(counts) > _DENSE_FROM,
     )
 
 
@@ -256,6 +258,5 @@ def _read_failure(plain: Any) -> Failure | None:
 
 def weight_of(frame: Frame) -> int:
     """Roughly the bytes that a frame takes before it is encoded."""
-    arrays: Mapping[str, Array] = frame.state
-    state = sum(array.nbytes for array in arrays.values()) if arrays else 0
+    state = sum(array.nbytes for array in frame.state.values())
     return 2500 + 110 * len(frame.columns["id"]) + 1000 * len(frame.details) + state

@@ -10,6 +10,7 @@ from typing import Protocol
 
 from bt_ai.trace.codec import Frames, decode_frames, encode_frames, weight_of
 from bt_ai.trace.frames import Frame, Stage
+from bt_ai.trace.packing import FormatError
 
 _REEL_FRAMES = 60
 _REEL_WEIGHT = 2_000_000
@@ -146,4 +147,7 @@ class History:
 
 
 def decode_reel(reel: Reel) -> Frames:
-    return decode_frames(reel.read(), reel.stage)
+    frames = decode_frames(reel.read(), reel.stage)
+    if frames.ticks[0] != reel.first or frames.ticks[-1] < reel.last:
+        raise FormatError(f"ticks {reel.first} to {reel.last} are not where they should be")
+    return frames

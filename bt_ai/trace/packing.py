@@ -22,6 +22,7 @@ from bt_ai.world.geometry import Array
 MOST_BYTES = 256_000_000
 """Of any one part, once expanded."""
 _SQUEEZED_UP_TO = 32_000
+_FLOATS_SQUEEZED_UP_TO = 1_000
 _LENGTHS = struct.Struct("<II")
 _DTYPES = ("|b1", "|u1", "|i1", "<i2", "<i4", "<i8", "<f2", "<f4", "<f8")
 
@@ -44,7 +45,8 @@ def reading(what: str) -> Iterator[None]:
         raise FormatError(f"{what} is damaged ({type(error).__name__}: {error})"[:300]) from None
 
 
-def pack(data: Any) -> bytes:
+def pack(data: Any, *, is_dense: bool = False) -> bytes:
+    """Dense data is of many entities and few ticks, so that its floats would hardly compress."""
     parts: tuple[list[bytes], list[bytes]] = ([], [])
     sizes = [0, 0]
 
@@ -53,7 +55,8 @@ def pack(data: Any) -> bytes:
             return array.item()
         if array.dtype.str not in _DTYPES:
             array = array.astype("<f8" if array.dtype.kind == "f" else "<i8")
-        part = int(array.nbytes > _SQUEEZED_UP_TO)
+        is_noise = is_dense and array.dtype.kind == "f"
+        part = int(array.nbytes > (_FLOATS_SQUEEZED_UP_TO if is_noise else _SQUEEZED_UP_TO))
         reference = {"$at": [part, sizes[part], array.dtype.str, array.shape]}
         parts[part].append(array.tobytes() + bytes(-array.nbytes % 8))
         sizes[part] += len(parts[part][-1])

@@ -3,27 +3,40 @@
 from __future__ import annotations
 
 import bisect
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bt_ai.declarations.types import EntityRef
-from bt_ai.runtime.trace import Trace
+from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.simulation.orders import OrderBatch, Orders
 from bt_ai.trace.frames import Detail, Stage
+from bt_ai.trace.packing import starts
 from bt_ai.trace.values import frozen
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import Many
+
+_ALONE, _PARTS = "alone", "parts"
 
 
 class Sheet(NamedTuple):
     """Some agents that have the same blackboard keys."""
 
     ids: list[int]
-    traces: Sequence[Trace]
+    traces: TraceTable
     values: Mapping[str, list[Any]]
     orders: Sequence[OrderBatch]
+
+    def seen_batches(self) -> list[OrderBatch]:
+        """What many saw at once has the shape of orders, so it is stored and read as they are."""
+        return [
+            OrderBatch(slot, _ALONE, ids, {"0": seen})
+            if isinstance(seen, Many)
+            else OrderBatch(slot, _PARTS, ids, dict(zip("012", seen, strict=False)))
+            for slot, ids, seen in self.traces.seen_by_many
+        ]
 
 
 class Details(Mapping[int, Detail]):
@@ -56,6 +69,12 @@ class Details(Mapping[int, Detail]):
             for order in orders.of(id, self._entity)
         ]
 
+    def _seen(self, id: int, batches: Sequence[OrderBatch]) -> dict[int, Any]:
+        parts = (
+            (slot, name, tuple(given.values())) for slot, name, given in self._orders(id, batches)
+        )
+        return {slot: own[0] if own and name == _ALONE else own for slot, name, own in parts}
+
     def _entity(self, id: int) -> EntityRef:
         ids = self._columns["id"]
         row = ids.searchsorted(id)
@@ -68,6 +87,7 @@ class Sheets(Details):
     def __init__(self, stage: Stage, columns: Mapping[str, Array], sheets: list[Sheet]) -> None:
         super().__init__(stage, columns)
         self.sheets = sheets
+        self._starts: dict[int, list[int]] = {}
 
     def __iter__(self) -> Iterator[int]:
         return (id for sheet in self.sheets for id in sheet.ids)
@@ -77,7 +97,18 @@ class Sheets(Details):
 
     def trace(self, id: int) -> Trace | None:
         found = self._find(id)
-        return found[0].traces[found[1]] if found else None
+        return self._trace(*found) if found else None
+
+    def _trace(self, sheet: Sheet, place: int) -> Trace:
+        table, key = sheet.traces, sheet.ids[0]
+        if key not in self._starts:
+            self._starts[key] = [0, *itertools.accumulate(listed(table.lengths))]
+        own = slice(*self._starts[key][place : place + 2])
+        pairs = zip(listed(table.nodes[own]), listed(table.outcomes[own]), strict=True)
+        seen = table.seen[place]
+        if table.seen_by_many:
+            seen = self._seen(sheet.ids[place], sheet.seen_batches()) | seen
+        return Trace(int(table.ticks[place]), [pair for pair in pairs if pair[0] >= 0], seen)
 
     def _find(self, id: int) -> tuple[Sheet, int] | None:
         for sheet in self.sheets:
@@ -91,7 +122,27 @@ class Sheets(Details):
             raise KeyError(id)
         sheet, place = found
         blackboard = {key: frozen(values[place]) for key, values in sheet.values.items()}
-        return Detail(frozen_trace(sheet.traces[place]), blackboard, self._orders(id, sheet.orders))
+        return Detail(
+            frozen_trace(self._trace(sheet, place)), blackboard, self._orders(id, sheet.orders)
+        )
+
+
+def listed(numbers: Any) -> list[int]:
+    found: list[int] = numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
+    return found
+
+
+def steps_of(tables: Sequence[TraceTable]) -> tuple[Array, Array, Array]:
+    """Each agent's tick and number of steps, and all their steps as node * 4 + outcome."""
+    ticks, lengths, nodes, outcomes = (_joined([table[n] for table in tables]) for n in range(4))
+    is_step = nodes >= 0
+    return ticks, np.diff(starts(is_step)[starts(lengths)]), (nodes * 4 + outcomes)[is_step]
+
+
+def _joined(parts: list[Any]) -> Array:
+    if any(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts).astype(np.int64)
+    return np.fromiter(itertools.chain.from_iterable(parts), np.int64)
 
 
 def frozen_trace(trace: Trace) -> Trace:
@@ -111,7 +162,13 @@ def sheets_of(details: Mapping[int, Detail]) -> list[Sheet]:
     return [
         Sheet(
             [id],
-            [trace],
+            TraceTable(
+                [trace.tick],
+                [len(trace.steps)],
+                [s[0] for s in trace.steps],
+                [s[1] for s in trace.steps],
+                [trace.seen],
+            ),
             {str(key): [value] for key, value in blackboard.items()},
             [
                 OrderBatch(

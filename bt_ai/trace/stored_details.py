@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.runtime.trace import Trace
+from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.simulation.orders import OrderBatch
 from bt_ai.trace.frames import Detail, Frame, Stage
 from bt_ai.trace.packing import narrowed, starts, whole
-from bt_ai.trace.sheets import Details, Sheet, sheets_of
+from bt_ai.trace.sheets import Details, sheets_of, steps_of
 from bt_ai.trace.values import StoredValues, pack_values
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import Many, objects
@@ -36,34 +36,37 @@ def pack_details(frames: Sequence[Frame]) -> dict[str, Any]:
         "layout": narrowed([layouts.setdefault(tuple(s.values), len(layouts)) for s in sheets]),
         "keys": list(layouts),
         "values": pack_values(values),
-        "traces": _pack_traces(list(chain.from_iterable(sheet.traces for sheet in sheets))),
-        "orders": _pack_orders(sheets),
+        "traces": _pack_traces([sheet.traces for sheet in sheets]),
+        "orders": _pack_batches([sheet.orders for sheet in sheets]),
+        "seen_by_many": _pack_batches([sheet.seen_batches() for sheet in sheets]),
     }
 
 
-def _pack_traces(traces: list[Trace]) -> dict[str, Any]:
-    steps, seen = [trace.steps for trace in traces], [trace.seen for trace in traces]
-    pairs = np.fromiter(chain.from_iterable(chain.from_iterable(steps)), np.int64)
+def _pack_traces(tables: list[TraceTable]) -> dict[str, Any]:
+    ticks, lengths, steps = steps_of(tables)
+    seen = list(chain.from_iterable(table.seen for table in tables))
+    counts = np.fromiter(map(len, seen), np.int64, len(seen))
+    seen = seen if counts.any() else []
     noted = list(chain.from_iterable(map(dict.values, seen)))
     # A condition's tuple is spread over several values; a width of 0 is a value on its own.
     widths = [len(each) if type(each) is tuple else 0 for each in noted]
     if 0 in widths:
         noted = [each if width else (each,) for each, width in zip(noted, widths, strict=True)]
     return {
-        "ticks": narrowed([trace.tick for trace in traces]),
-        "lengths": narrowed(list(map(len, steps))),
-        "steps": narrowed(pairs[::2] * 4 + pairs[1::2]),
-        "counts": narrowed(list(map(len, seen))),
+        "ticks": narrowed(ticks),
+        "lengths": narrowed(lengths),
+        "steps": narrowed(steps),
+        "counts": narrowed(counts),
         "slots": narrowed(np.fromiter(chain.from_iterable(seen), np.int64)),
         "widths": narrowed(widths),
         "values": pack_values(list(chain.from_iterable(noted))),
     }
 
 
-def _pack_orders(sheets: list[Sheet]) -> dict[str, Any]:
+def _pack_batches(by_sheet: list[Sequence[OrderBatch]]) -> dict[str, Any]:
     layouts: dict[tuple[Any, ...], int] = {}
     chosen, ids, values, numbers = [], [np.empty(0, np.int64)], [], [np.empty(0)]
-    for node, name, given_to, arguments, _ in chain.from_iterable(s.orders for s in sheets):
+    for node, name, given_to, arguments, _ in chain.from_iterable(by_sheet):
         layout: list[Any] = [node, name]
         for key, (form, data) in arguments.items():
             layout += (key, form)
@@ -76,7 +79,7 @@ def _pack_orders(sheets: list[Sheet]) -> dict[str, Any]:
         chosen.append(layouts.setdefault(tuple(layout), len(layouts)))
         ids.append(given_to)
     return {
-        "counts": narrowed([len(sheet.orders) for sheet in sheets]),
+        "counts": narrowed(list(map(len, by_sheet))),
         "layout": narrowed(chosen),
         "layouts": list(layouts),
         "sizes": narrowed(list(map(len, ids[1:]))),
@@ -111,7 +114,8 @@ class Entries:
         self._widths = whole(traces["widths"], len(self._slots), high=2**31)
         self._seen_starts = starts(np.maximum(self._widths, 1))
         self._seen = _values(traces["values"], self._seen_starts[-1])
-        self._orders = _Orders(data["orders"], len(self._sizes))
+        self._orders = _Batches(data["orders"], len(self._sizes))
+        self._seen_by_many = _Batches(data["seen_by_many"], len(self._sizes))
 
     @cached_property
     def frames(self) -> Array:
@@ -140,16 +144,17 @@ class Entries:
             [self._values.plain(place) for place in values],
         ]
 
-    def rest(self, entry: int) -> tuple[dict[str, Any], list[OrderBatch]]:
-        """Its blackboard, and the orders of all on its sheet."""
+    def rest(self, entry: int) -> tuple[dict[str, Any], list[OrderBatch], list[OrderBatch]]:
+        """Its blackboard, its orders, and what it saw along with others."""
         sheet = int(self._entry_starts.searchsorted(entry, "right")) - 1
         first = self._value_starts[sheet] + entry - self._entry_starts[sheet]
         keys, size = self._keys[self._layout[sheet]], self._sizes[sheet]
         blackboard = {key: self._values[first + n * size] for n, key in enumerate(keys)}
-        return blackboard, self._orders.of(sheet, self.ids[entry])
+        id = self.ids[entry]
+        return blackboard, self._orders.of(sheet, id), self._seen_by_many.of(sheet, id)
 
 
-class _Orders:
+class _Batches:
     def __init__(self, data: dict[str, Any], sheets: int) -> None:
         self._batch_starts = starts(whole(data["counts"], sheets, high=2**31))
         self._layouts = [
@@ -233,7 +238,10 @@ class StoredDetails(Details):
         if not len(places):
             raise KeyError(id)
         entry = self._first + int(places[0])
-        blackboard, batches = self._entries.rest(entry)
+        blackboard, batches, seen = self._entries.rest(entry)
         size = len(self._stage.cast[self._columns["breed"][self._columns["id"] == id][0]].nodes)
         orders = self._orders(id, [batch for batch in batches if 0 <= batch.node < size])
-        return Detail(self._entries.trace(entry), blackboard, orders)
+        own = self._entries.trace(entry)
+        return Detail(
+            Trace(own.tick, own.steps, self._seen(id, seen) | own.seen), blackboard, orders
+        )

@@ -39,6 +39,13 @@ def kept(values: list[Any]) -> list[Any]:
     return [value if _is_unchanging(value) else frozen(value) for value in values]
 
 
+def kept_seen(seen: dict[int, Any]) -> dict[int, Any]:
+    """A trace's `seen`, which may hold a list that a leaf goes on to change."""
+    if all(map(_is_unchanging, seen.values())):
+        return seen
+    return {slot: frozen(value) for slot, value in seen.items()}
+
+
 def _is_unchanging(value: Any) -> bool:
     kind = type(value)
     return kind in _UNCHANGING or (kind is tuple and _UNCHANGING.issuperset(map(type, value)))
