@@ -3,12 +3,12 @@ doc: Guards the canisters, and goes for a tank that is towing one before any oth
 uses: [steering, ripoff]
 params:
   elbow_room: 60
-  sight: 260
-  gun_range: 150
+  sight: 140
+  gun_range: 120
   aim: 12        # degrees
 remember:
   target: nearest_thief or nearest(tank)
-body: {radius: 11, max_speed: 105, turn_rate: 130, reload: 0.9}
+body: {radius: 11, max_speed: 85, turn_rate: 130, reload: 1.3}
 look: {shape: turret, colour: "#7dff9b"}
 
 tree:

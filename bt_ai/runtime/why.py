@@ -17,6 +17,7 @@ _RELATIONS = {
     "in": "in",
 }
 _OPPOSITES = {"!=": "==", "not in": "in"}
+_PLAINER = {"<=": "above", ">=": "below"}
 _VERBS = {RUNNING: "is running", SUCCESS: "succeeded", FAILURE: "failed"}
 
 
@@ -53,6 +54,8 @@ def evidence(test: Expr, trace: Trace) -> str:
     relation = _RELATIONS[_OPPOSITES.get(test.op, test.op)]
     negation = "" if holds != (test.op in _OPPOSITES) else "not "
     shown = [show(a), show(b)]
+    if negation and test.op in _PLAINER and "nan" not in shown:
+        negation, relation = "", _PLAINER[test.op]
     if shown[0] == shown[1] and isinstance(a, int | float) and a != b:
         shown = [repr(a), repr(b)]  # rounding would make the sentence contradict itself
     subject = f"{left.text} was" if left.literal else f"{left.text} was {shown[0]},"

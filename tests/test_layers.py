@@ -1,0 +1,80 @@
+"""Imports point one way, and the core knows no game."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+BASE = {"errors", "limits", "chance", "instruments", "plain", "events", "files", "declarations"}
+ABOVE = {
+    "language": [],
+    "authoring": ["language"],
+    "runtime": ["language"],
+    "world": [],
+    "packs": ["world"],
+    "crowd": ["runtime", "world"],
+    "simulation": ["crowd"],
+    "trace": ["simulation"],
+    "session": ["trace"],
+    "link": ["session"],
+    "testing": ["trace", "authoring"],
+    "sweep": ["simulation", "authoring"],
+    "cli": ["link", "testing", "sweep", "packs"],
+    "__main__": ["cli"],
+    "__init__": ["link"],
+    "behaviours": ["packs"],
+    "debugger": ["link", "testing"],
+}
+
+
+def reachable(layer):
+    return {layer}.union(*map(reachable, ABOVE.get(layer, [])))
+
+
+def sources(*folders):
+    files = (file for folder in folders for file in sorted((ROOT / folder).rglob("*.py")))
+    return [file for file in files if "starter" not in file.parts]
+
+
+def layers_imported(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and not node.level:
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (name.split(".")[1] for name in names if name.startswith("bt_ai."))
+
+
+def test_each_layer_imports_only_those_that_it_stands_on():
+    strays = []
+    for file in sources("bt_ai", "behaviours", "debugger"):
+        top, second = file.relative_to(ROOT).with_suffix("").parts[:2]
+        layer = second if top == "bt_ai" else top
+        allowed = {"packs"} if top == "behaviours" else reachable(layer) | BASE | {"__version__"}
+        strays += [
+            f"{file.relative_to(ROOT)}: {name}" for name in set(layers_imported(file)) - allowed
+        ]
+    assert strays == []
+
+
+def test_no_games_name_is_in_the_core_or_the_debugger():
+    words = re.compile(r"canister|berzerk|\botto\b|pheromone|\bboid|tailgunner", re.IGNORECASE)
+    files = [file for file in sources("bt_ai", "debugger") if "cli" not in file.parts]
+    assert [file.name for file in files if words.search(file.read_text(encoding="utf-8"))] == []
+
+
+@pytest.mark.parametrize(
+    ("code", "absent"),
+    [
+        ("import bt_ai", ["dearpygui", "py_trees", "numpy"]),
+        ("import bt_ai; bt_ai.loads('{agent: a, tree: idle}').brain().tick()", ["numpy"]),
+        ("import bt_ai; bt_ai.Simulation.load('ripoff').step()", ["dearpygui", "numba", "scipy"]),
+    ],
+)
+def test_nothing_heavy_is_loaded_before_it_is_needed(code, absent):
+    probe = f"{code}; import sys; print([name for name in {absent} if name in sys.modules])"
+    assert subprocess.check_output([sys.executable, "-c", probe], text=True).strip() == "[]"
