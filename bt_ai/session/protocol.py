@@ -192,7 +192,7 @@ class Session(Protocol):
         """By node index."""
 
     def source(self, file: str) -> str:
-        """A file's text as it is on disk now; or as recorded, with no code at hand. Raises Error."""
+        """A file's text as it is on disk now, or else as it was recorded. Raises Error."""
 
     def run_shown(self) -> Run:
         """The simulation at the tick shown, only to be read. It may take a while. Raises Error."""

@@ -162,9 +162,13 @@ class Camera:
         table = engine.table(ids)
         if group.breed.name in self._has_own_code:
             table = table._replace(seen=list(map(kept_seen, table.seen)))
-        if table.seen_by_many:
+        if table.seen_by_many and len(self.run.world) < self.run.world.next_id - 1:
             seen = [(slot, who, self._named(what)) for slot, who, what in table.seen_by_many]
             table = table._replace(seen_by_many=seen)
+            orders = [
+                batch._replace(arguments={k: self._named(v) for k, v in batch.arguments.items()})
+                for batch in orders
+            ]
         return Sheet(listed, table, values, list(orders))
 
     def _named(self, seen: Any) -> Any:

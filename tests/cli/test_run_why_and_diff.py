@@ -1,0 +1,154 @@
+import json
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from bt_ai import Simulation
+from support.sessions import yard_in
+
+RAISING = """
+    import bt_ai
+
+    @bt_ai.action
+    def divide(agent, by: float):
+        return 1 / by < 9
+    """
+
+
+@pytest.fixture
+def yard(tmp_path, monkeypatch):
+    yield from yard_in(tmp_path, monkeypatch)
+
+
+def record(yard, name, *options, ticks=70):
+    yard.run("run", "yard.yaml", "--ticks", ticks, "--record", name, *options)
+
+
+@pytest.mark.parametrize("extra", [(), ("--engine", "crowd"), ("--record", "a.btr")])
+def test_run_prints_what_the_library_gives(yard, extra):
+    options = ("--ticks", 120, "--seed", 2, "--set", "tank.attack_radius=90", "--json")
+    result = json.loads(yard.run("run", "ripoff", *options, *extra).stdout)
+    simulation = Simulation.load("ripoff", seed=2, set={"tank.attack_radius": 90})
+    simulation.step(120)
+    assert (result["ticks"], result["over"]) == (120, False)
+    assert (result["digest"], result["metrics"]) == (simulation.digest(), simulation.metrics)
+
+
+def test_run_stops_at_the_scenarios_end_and_tells_the_time_in_each_branch(yard):
+    yard.edit("yard.yaml", "shared:", "end: {after: 60 ticks}\nshared:")
+    output = " ".join(yard.run("run", "yard.yaml").stdout.split())
+    assert output.startswith("yard: game over after 60 ticks")
+    assert "alarm 1" in output
+    assert "guard chase 15.0%" in output
+
+
+def test_run_writes_a_gif_that_moves(yard):
+    yard.run("run", "yard.yaml", "--ticks", 20, "--gif", "yard.gif")
+    with Image.open("yard.gif") as image:
+        assert image.n_frames == 6
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("ripof",), "Did you mean 'ripoff'?"),
+        (("yard.yaml", "--set", "guard.sihgt=1"), "Did you mean 'guard.sight'?"),
+        (("a.btr",), "bt-ai debug a.btr"),
+        (("yard.yaml", "--watch", 1), "Add --record"),
+        (("yard.yaml", "--record", "no/such.btr"), "cannot write no"),
+        (("yard.yaml", "--record", "guard.yaml"), "would be overwritten"),
+        (("yard.yaml", "--record", "a.btr", "--gif", "a.btr"), "the same file"),
+    ],
+)
+def test_run_refuses_bad_input_and_harms_no_file(yard, arguments, words):
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert words in yard.run("run", *arguments, exit_code=1).stderr
+    assert {path: path.read_bytes() for path in Path().iterdir()} == before
+
+
+def test_the_tick_on_which_a_leaf_raises_is_in_the_recording(yard):
+    yard.with_leaves("{divide: tick - 7}", RAISING)
+    failed = yard.run("run", "yard.yaml", "--record", "a.btr", exit_code=1)
+    assert "failed on tick 7: ZeroDivisionError" in failed.stderr
+    for source in ("a.btr", "yard.yaml"):
+        told = yard.run("why", source, "--tick", 7, "--agent", 1).stdout
+        assert told.startswith("divide raised ZeroDivisionError")
+
+
+@pytest.mark.parametrize("node", [None, "rest", "chase/seek"])
+def test_why_gives_the_same_words_from_a_scenario_a_recording_and_the_library(yard, node):
+    record(yard, "a.btr", "--set", "guard.sight=60")
+    simulation = Simulation.load("yard.yaml", set={"guard.sight": 60})
+    simulation.step(42)
+    asked = ("--tick", 42, "--agent", 1, *(("--node", node) if node else ()))
+    words = simulation.entity(1).why(node) + "\n"
+    assert yard.run("why", "a.btr", *asked).stdout == words
+    assert yard.run("why", "yard.yaml", *asked, "--set", "guard.sight=60").stdout == words
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (("--tick", 71, "--agent", 1), "has no tick 71. It has 0 to 70."),
+        (("--tick", 5, "--agent", 10**30), "The agents then are guard 1, thief 2."),
+        (("--tick", 5, "--agent", 1, "--node", "chaze"), "Did you mean 'chase'?"),
+        (("--tick", 5, "--agent", 1, "--seed", 0), "--seed is for a scenario"),
+    ],
+)
+def test_why_says_what_could_be_asked_instead(yard, arguments, words):
+    record(yard, "a.btr")
+    assert words in yard.run("why", "a.btr", *arguments, exit_code=1).stderr
+
+
+def test_in_a_crowd_why_needs_the_scenario_or_a_watched_agent(yard):
+    crowd = ("--set", "guard.count=600", "--engine", "crowd")
+    record(yard, "a.btr", *crowd, "--watch", 9, ticks=3)
+    words = yard.run("why", "yard.yaml", *crowd, "--tick", 3, "--agent", 9).stdout
+    assert "distance(nearest(thief)) was 98" in words
+    assert yard.run("why", "a.btr", "--tick", 3, "--agent", 9).stdout == words
+    assert "not kept" in yard.run("why", "a.btr", "--tick", 3, "--agent", 8, exit_code=1).stderr
+
+
+def test_diff_finds_nothing_between_the_engines(yard):
+    for name, engine, ticks in (("a.btr", "py_trees", 300), ("b.btr", "crowd", 280)):
+        yard.run("run", "ripoff", "--ticks", ticks, "--engine", engine, "--record", name)
+    output = yard.run("diff", "a.btr", "b.btr").stdout
+    assert output == "They agree on ticks 0 to 280.\na.btr has ticks 0 to 300.\n"
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (
+            ("guard.yaml", "sight: 50", "sight: 60"),
+            "42, in the decision of guard 1, at node 'chase'",
+        ),
+        (("guard.yaml", "alarms + 1", "alarms + 2"), "52, in the blackboard key alarms of guard 1"),
+        (
+            ("guard.yaml", "speed: 30", "speed: 31"),
+            "56, in the position of guard 1, at node 'seek'",
+        ),
+        (("yard.yaml", "speed: 60", "speed: 60, count: 2"), "0, in the presence of thief 3"),
+        (("yard.yaml", "calm", "wild"), "0, in the shared key mood"),
+        (("yard.yaml", "shared:", "end: {after: 9 ticks}\nshared:"), "9, in the ending"),
+    ],
+)
+def test_diff_names_where_two_runs_first_part(yard, edit, words):
+    record(yard, "a.btr")
+    yard.edit(*edit)
+    record(yard, "b.btr")
+    for pair in (("a.btr", "b.btr"), ("b.btr", "a.btr")):
+        assert yard.run("diff", *pair, exit_code=1).stdout.startswith(f"They part at tick {words}")
+
+
+def test_diff_ignores_a_change_that_changed_nothing(yard):
+    record(yard, "a.btr")
+    yard.edit("guard.yaml", "idle:", "idle:\n    - fail")
+    record(yard, "b.btr", "--set", "guard.sight=49.5")
+    assert yard.run("diff", "a.btr", "b.btr").stdout == "They agree on ticks 0 to 70.\n"
+
+
+def test_diff_tells_trouble_from_a_difference(yard):
+    record(yard, "a.btr", ticks=1)
+    assert "not a bt-ai recording" in yard.run("diff", "a.btr", "yard.yaml", exit_code=2).stderr
