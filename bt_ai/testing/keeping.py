@@ -36,7 +36,7 @@ def adopter(item: pytest.Item) -> Callable[[Play], None]:
 
     def adopt(play: Play) -> None:
         play.golden = compare
-        if not is_trial and not option.bt_no_record:
+        if not is_trial:
             play.record()
         plays.append(play)
         if len(plays) > _KEPT_PLAYS:

@@ -48,9 +48,6 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         "--bt-cov-fail-under", type=float, metavar="PERCENT", help="Fail if less is covered."
     )
     group.addoption("--bt-update-golden", action="store_true", help="Write golden traces afresh.")
-    group.addoption(
-        "--bt-no-record", action="store_true", help="Save no recordings of failures: it is faster."
-    )
     group.addoption("--bt-cov-lcov", metavar="FILE", help="Write tree coverage as LCOV.")
 
 
