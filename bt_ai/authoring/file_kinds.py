@@ -21,6 +21,7 @@ FileKind = Literal["agent", "scenario", "subtrees", "test", "mutants"]
 _SUFFIXES = (".yaml", ".yml")
 _OTHERS_FOLDERS = ("node_modules", "site-packages", "__pycache__", "build", "dist")
 _OUR_KEY = re.compile(r"(?im)^(agent|scenario|tree|subtrees)\s*:")
+_TEST_KEY = re.compile(r"(?im)^(tests?|stage)\s*:")
 
 
 def find_files(names: Iterable[str | Path]) -> list[Path]:
@@ -83,7 +84,8 @@ def _is_ours(path: Path) -> bool:
         data = file.read(limits.FILE_BYTES)
         text = data.decode(encoding_of(data), errors="replace")
         is_in_braces = text.lstrip().startswith("{") and _top_level(path).keys() & {"tree", "spawn"}
-        return bool(path.name.startswith("test_") or _OUR_KEY.search(text) or is_in_braces)
+        is_test = path.name.startswith("test_") and _TEST_KEY.search(text)
+        return bool(is_test or _OUR_KEY.search(text) or is_in_braces)
     return True  # so that the loader says why it cannot be read
 
 

@@ -94,7 +94,7 @@ def _forms(leaf: Leaf, any_choice: bool) -> list[Schema]:
 
 
 def _argument(param: Param, any_choice: bool) -> Schema:
-    types = _ARGUMENT_TYPES.get(param.type, EXPRESSION["type"])
+    types = _ARGUMENT_TYPES.get(param.type) or EXPRESSION["type"]
     schema: Schema = {"type": list(dict.fromkeys(types + ["null"] * param.accepts_none))}
     if param.choices:
         schema["examples" if any_choice else "enum"] = list(param.choices)

@@ -37,7 +37,7 @@ def build_schema(inventory: Inventory, other_files: dict[str, Schema]) -> Schema
         "title": "bt-ai",
         "description": "An agent, a scenario, a file of subtrees or a YAML test.",
         "type": "object",
-        "properties": {key: file["properties"][key] for key, file in files.items()},
+        "properties": {key: {} for key in files},  # so that an empty file is offered them
         **schema,
         "definitions": _definitions(inventory) | node_definitions(inventory.leaves()),
     }

@@ -70,7 +70,9 @@ def _check(path: Path, loading: LoadOptions) -> tuple[Diagnostic, ...]:
         if kind == "subtrees":
             read_library(path, loading)
         elif kind == "test":
-            pass
+            from bt_ai.testing.cases import check_file  # which imports the whole simulation
+
+            check_file(path, loading)
         elif kind != "mutants":
             load = load_scenario if kind == "scenario" else load_agent
             return lint(load(path, loading), loading.leaves)

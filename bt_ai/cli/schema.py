@@ -17,6 +17,7 @@ from bt_ai.cli.check import leaves_option
 from bt_ai.files import replacing
 from bt_ai.language.vocabulary import LoadOptions
 from bt_ai.plain import printable
+from bt_ai.testing.case_grammar import case_schema
 
 
 @click.command("schema")
@@ -50,4 +51,5 @@ def schema_text(
     inventory.add_files(find_files(files), LoadOptions(import_leaves(leaves), allow_python))
     for problem in inventory.problems:
         click.echo(printable(f"warning: {problem}"), err=True)
-    return json.dumps(build_schema(inventory, {}), indent=1) + "\n"
+    other_files = {"test": case_schema(), "tests": case_schema(), "equivalent": {}}
+    return json.dumps(build_schema(inventory, other_files), indent=1) + "\n"

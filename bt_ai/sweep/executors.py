@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 import queue
 import threading
@@ -44,8 +45,11 @@ def on_cluster(plan: Plan, address: str, tell: Callable[[str], None]) -> Iterato
         from distributed import Client
     except ImportError:
         raise UsageError("--scheduler needs Dask: pip install 'bt-ai[cluster]'") from None
+    # It would log a traceback for a lost scheduler, of which the user is told plainly.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        connect: Any = Client
+        client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         fix = "Start one with 'dask scheduler', and give the address that it prints."
         raise UsageError(f"no scheduler answers at {address} ({error}). {fix}") from None

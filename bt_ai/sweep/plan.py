@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import json
-import math
 import sys
 import sysconfig
 from collections.abc import Iterable, Mapping
@@ -21,7 +20,6 @@ from bt_ai.language.settings import Typed
 from bt_ai.language.vocabulary import LoadOptions
 from bt_ai.sweep.grid import Grid
 
-_SECONDS_IF_ENDLESS, _SECONDS_IF_IT_ENDS = 60, 600
 _PLAYING_PARTS = ("language", "runtime", "world", "crowd", "simulation")
 
 
@@ -75,13 +73,12 @@ def make_plan(
         for place, member in map(split_name, leaves)
     ]
     python = _own_python([*spec.python_files, *(place for place, _ in named if is_file(place))])
-    seconds = _SECONDS_IF_IT_ENDS if spec.end_when else _SECONDS_IF_ENDLESS
     return Plan(
         name=spec.name,
         folder=str(Path.cwd()),
         scenario=str(catalogue.locate_scenario(scenario).absolute()),
         settings={key: str(value) for key, value in settings.items()},
-        ticks=math.ceil(spec.end_after or seconds * spec.rate) if ticks is None else ticks,
+        ticks=spec.default_ticks() if ticks is None else ticks,
         engine=engine,
         leaves=named,
         allow_python=allow_python,

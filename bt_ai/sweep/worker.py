@@ -14,14 +14,18 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable
+from functools import cached_property
 from numbers import Real
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
-from bt_ai import instruments
 from bt_ai.authoring.offered import import_leaves
 from bt_ai.errors import Error, UsageError
-from bt_ai.language.text import tidy
-from bt_ai.simulation.simulation import Simulation, run_of
+from bt_ai.language.diagnostics import Report
+from bt_ai.language.scenario import load_scenario
+from bt_ai.language.scenario_spec import ScenarioSpec
+from bt_ai.language.settings import apply_settings
+from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.simulation.simulation import Simulation
 from bt_ai.sweep.plan import Plan, installed_hash, is_file, typed
 from bt_ai.sweep.rows import Result
 
@@ -31,19 +35,15 @@ class Player:
 
     def __init__(self, plan: Plan, mirror: str) -> None:
         self._plan, self._mirror = plan, mirror
-        self._yaml = {self._here(file): text for file, text in plan.yaml.items()}
         self._python = {self._here(f): text.encode("latin-1") for f, text in plan.python.items()}
         self._folder = self._here(plan.folder)
-        self._is_checked = not mirror
         if mirror:
             self._folder.mkdir(parents=True, exist_ok=True)
-            files = {file: text.encode("utf-8") for file, text in self._yaml.items()}
+            files = {self._here(file): text.encode("utf-8") for file, text in plan.yaml.items()}
             for file, data in (files | self._python).items():
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(data)
         os.chdir(self._folder)
-        # A designer may go on editing while the sweep runs.
-        instruments.current.set(instruments.Instruments(lambda p, text: self._yaml.get(p, text)))
 
     def play(self, point: dict[str, str], seed: int) -> Result:
         sim = None
@@ -59,26 +59,28 @@ class Player:
             return Result(sim.tick if sim else 0, error=text)
 
     def _load(self, point: dict[str, str], seed: int) -> Simulation:
+        report = Report()
+        spec = apply_settings(self._scenario, typed(self._plan.settings | point), report)
+        report.raise_errors()
+        return Simulation(lambda: spec, seed, self._plan.engine)
+
+    @cached_property
+    def _scenario(self) -> ScenarioSpec:
+        """Read once, so that a designer may go on editing while the sweep runs."""
         plan = self._plan
-        for file, data in self._python.items():
-            if file.read_bytes() != data:
-                raise UsageError(f"{file} was changed during the sweep. Run the sweep again.")
         places = [(self._here(at) if is_file(at) else at, name) for at, name in plan.leaves]
-        sim = Simulation.load(
-            self._here(plan.scenario),
-            seed=seed,
-            engine=plan.engine,
-            set=typed(plan.settings | point),
-            leaves=import_leaves(f"{at}:{name}" if name else str(at) for at, name in places),
-            allow_python=plan.allow_python,
+        leaves = import_leaves(f"{at}:{name}" if name else str(at) for at, name in places)
+        spec = load_scenario(self._here(plan.scenario), LoadOptions(leaves, plan.allow_python))
+        is_as_planned = (
+            set(spec.sources.values()) == set(plan.yaml.values())
+            and all(file.read_bytes() == data for file, data in self._python.items())
+            and installed_hash(spec, self._python) == plan.installed
         )
-        if not self._is_checked:
-            spec = run_of(sim).spec
-            has_same_files = set(spec.sources.values()) == set(map(tidy, plan.yaml.values()))
-            if not has_same_files or installed_hash(spec, self._python) != plan.installed:
-                raise UsageError("a worker has another version of bt-ai or a pack. Install yours.")
-            self._is_checked = True
-        return sim
+        if not is_as_planned and self._mirror:
+            raise UsageError("a worker has another version of bt-ai or of a pack. Install yours.")
+        if not is_as_planned:
+            raise UsageError("a file has changed since the sweep began. Run the sweep again.")
+        return spec
 
     def _here(self, path: str) -> Path:
         if not self._mirror:

@@ -66,6 +66,7 @@ def test_a_warning_fails_only_a_strict_check(project):
 def test_a_folder_is_searched_for_our_files_alone_and_each_finding_is_told_once(project):
     project.write("ai/b.yaml", "agent: b\nparams: {x: 1}\ntree: idle")
     project.write("s.yaml", "scenario: s\nspawn: [{agent: ai/../ai/b.yaml}]")
+    project.write("test_api.yaml", "test_name: another tool's")
     project.write("mkdocs.yml", "site_name: !ENV x")
     project.write(".venv/c.yaml", "agent: broken")
     assert [code for _, code in codes(project, ".")] == ["unused"]
@@ -174,3 +175,13 @@ def test_a_file_of_subtrees_may_use_its_callers_names_but_not_make_slips(project
         "moves.yaml:7:9",
         "moves.yaml:10:19",
     ]
+
+
+def test_a_yaml_test_is_checked_against_its_stage_without_being_run(project):
+    test = "test: t\nstage: ripoff\ngiven: {kind: tank}\nexpect: {branch: %s}"
+    project.write("test_tank.yaml", test % "avoid")
+    assert project.run("check", ".").output == "ok: 1 file\n"
+    project.write("test_tank.yaml", test % "avod")
+    output = project.run("check", ".", exit_code=1).output
+    assert output.startswith("test_tank.yaml:4:18: error:")
+    assert "Did you mean 'avoid'?" in output

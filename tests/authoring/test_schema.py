@@ -45,6 +45,8 @@ BROKEN = [
     SCENARIO + "walls: [[1, 2, 3]]",
     SCENARIO + "rate: 0",
     SCENARIO + "ending: {}",
+    "test: t\nstage: ripoff\nexpcet: true",
+    "stage: ripoff\ntests: [{test: t, given: {kind: tank, were: [1, 1]}, expect: spare}]",
 ]
 SOUND = [
     AGENT + "tree: {wander: }",
@@ -52,6 +54,7 @@ SOUND = [
     AGENT + "tree: {repeat: forever, do: {wait: 1s..2s}}\nbody: {max_speed: 80..120}",
     AGENT + "tree: {utility: [{score: 1, seek: '(1, 2)'}], inertia: 0.1}",
     AGENT + "tree: {go: {to: [1, 1]}}\nsubtrees: {go: {params: {to: }, tree: {seek: to}}}",
+    "stage: ripoff\ntests: [{test: t, given: {kind: tank}, after: 1s, expect: {branch: exit}}]",
     "subtrees: {rest: {tree: {wait: 2}}}",
     SCENARIO + "spawn: {kind: rock, at: [[1, 2], [3, 4]]}\nend: {after: 2s}\nallow: [unused x]",
 ]
@@ -70,6 +73,7 @@ def faults(validator, text):
 
 def test_every_bundled_file_passes(validator):
     files = find_files([*catalogue.folders(), ROOT / "examples"])
+    files += sorted(ROOT.glob("tests/**/test_*.yaml"))
     found = {file.name: faults(validator, file.read_text(encoding="utf-8")) for file in files}
     assert "tank.yaml" in found
     assert {name: errors for name, errors in found.items() if errors} == {}
