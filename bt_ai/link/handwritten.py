@@ -6,6 +6,7 @@ Visitors fire only through BehaviourTree.tick, but every way of ticking goes thr
 
 from __future__ import annotations
 
+import threading
 import traceback
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -57,6 +58,7 @@ class Handwritten(Member):
         super().__init__(id, ticked)
         self._tree, self._owner = tree, owner
         self._watching: _Wrapping | None = None
+        self._rewrapping = threading.Lock()
         self._is_hooked = False
         self._nodes: list[Behaviour] = []
         self._role: Role | None = None
@@ -87,9 +89,10 @@ class Handwritten(Member):
         return self._role
 
     def hook(self) -> None:
-        if isinstance(self._tree, BehaviourTree):
+        tree = self._tree
+        if isinstance(tree, BehaviourTree) and not self._is_hooked:
             # A new list, since the game's thread may be going through the old one.
-            self._tree.pre_tick_handlers = [*self._tree.pre_tick_handlers, self._follow_root]
+            tree.pre_tick_handlers = [*tree.pre_tick_handlers, self._follow_root]
         self._is_hooked = True
         self._follow_root()
 
@@ -97,15 +100,15 @@ class Handwritten(Member):
         self._is_hooked = False
         if isinstance(tree := self._tree, BehaviourTree):
             tree.pre_tick_handlers = [h for h in tree.pre_tick_handlers if h != self._follow_root]
-        if self._watching is not None:
-            self._watching.undo()
+        self._follow_root()
 
     def _follow_root(self, tree: BehaviourTree | None = None) -> None:
-        old = self._watching
-        if self._is_hooked and (old is None or old.node is not self._root):
-            self._watching = _Wrapping(self._root, self._watched)
-            if old is not None:
-                old.undo()
+        with self._rewrapping:
+            if self._watching and (self._watching.node is not self._root or not self._is_hooked):
+                self._watching.undo()
+                self._watching = None
+            if self._is_hooked and not self._watching:
+                self._watching = _Wrapping(self._root, self._watched)
 
     def _watched(self, root: Behaviour, own: Tick) -> Iterator[Behaviour]:
         steps: list[tuple[Behaviour, Status | None]] = []

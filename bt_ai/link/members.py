@@ -48,7 +48,7 @@ class Member(ABC):
 
     @abstractmethod
     def hook(self) -> None:
-        """Start calling `ticked` after each tick. Safe from any thread."""
+        """Start calling `ticked` after each tick. Safe from any thread, and to repeat."""
 
     @abstractmethod
     def unhook(self) -> None:

@@ -58,7 +58,8 @@ class Minded(Member):
         return self._role
 
     def hook(self) -> None:
-        watchers_of(self.brain).append(self._watch)
+        if self._watch not in watchers_of(self.brain):
+            watchers_of(self.brain).append(self._watch)
 
     def unhook(self) -> None:
         self._forced.clear()

@@ -105,8 +105,8 @@ class Troupe:
                     member = Minded(self._last_id, tree, self._ticked)
                 else:
                     member = Handwritten(self._last_id, tree, item, self._ticked)
-                member.hook()
             if member is not None:
+                member.hook()
                 members[id(tree)] = member
                 member.is_alone = len(trees) == 1
         for key in self._members.keys() - members.keys():

@@ -21,7 +21,7 @@ def draw(screen, font, game):
         guard, reach = brain.agent, pygame.Vector2(brain.params["view_range"], 0)
         angles = (guard.heading + guard.FIELD_OF_VIEW * step / 30 for step in range(-15, 16))
         rim = [level.sight(guard.position, guard.position + reach.rotate(a)) for a in angles]
-        colour = MOODS.get(brain.branch, "#b0c8ff") + "50"
+        colour = MOODS.get(brain.branch, "#fff0a0") + "50"
         pygame.draw.polygon(light, colour, [guard.position, *rim])
     screen.blit(light)
     for wall in level.WALLS:

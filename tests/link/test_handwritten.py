@@ -3,6 +3,7 @@
 import threading
 from types import SimpleNamespace
 
+import numpy as np
 import py_trees
 import pytest
 from py_trees.behaviours import Failure, Running, StatusQueue, Success
@@ -11,6 +12,7 @@ from py_trees.composites import Selector, Sequence
 from py_trees.decorators import EternalGuard, Inverter, Timeout
 from py_trees.trees import BehaviourTree
 
+from bt_ai.plain import Shown
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING
 from bt_ai.session import commands
 from support.link import step, until
@@ -111,6 +113,13 @@ def test_a_tree_may_change_shape_and_the_past_keeps_the_old_one(host):
     assert session.frame.cast_of(1).branches == ("when flat", "drain")
 
 
+def test_a_new_root_is_found_though_the_tree_itself_is_never_ticked(host):
+    tree = BehaviourTree(robot())
+    session = host(tree, lambda: tree.root.tick_once(), hold=False).attach()
+    tree.root = Running("new root")
+    until(lambda: session.frame.label(1) == "new root 1", session)
+
+
 def test_nodes_with_one_name_or_none_have_paths_of_their_own(host):
     root = Sequence("a/b", True, [Success("x"), Success("x"), Success("x#2"), Success("")])
     nodes = host(root, root.tick_once).attach().frame.cast_of(1).nodes
@@ -178,3 +187,19 @@ def test_the_tree_is_untouched_before_a_debugger_comes_and_after_it_goes(host):
     session.close()
     until(is_untouched)
     assert game.runs_on() and not game.errors
+
+
+def test_huge_endless_and_unprintable_values_do_not_hold_up_the_program(host):
+    class Shy:
+        def __repr__(self):
+            raise OSError
+
+    endless = []
+    endless += [endless, endless]
+    values = {"image": np.zeros((480, 640, 3)), "endless": endless, "shy": Shy(), "big": 10**5000}
+    for key, value in (values | {"small": [1, 2]}).items():
+        py_trees.blackboard.Blackboard.set(key, value)
+    root = Running("root")
+    blackboard = host(root, root.tick_once).attach().detail(1).blackboard
+    assert blackboard.pop("small") == [1, 2]
+    assert [type(value) for value in blackboard.values()] == [Shown] * 4

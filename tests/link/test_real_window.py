@@ -31,7 +31,7 @@ def test_the_example_game_is_shown_with_its_world_and_its_debugger_outlives_it(t
     with program(play, cwd=tmp_path) as game, open_window("--attach", port_of(game)) as window:
         window.press("space")
         window.wait_for("Paused at tick")
-        window.click(window.entity("guard 2"))
+        window.click(window.entity("guard 2")["at"])
         window.wait_for("guard 2", under="TREE")
         window.wait_for("sees_thief(view_range) was false")
         window.click("Step ▸")

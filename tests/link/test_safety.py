@@ -238,7 +238,7 @@ def test_a_flood_of_commands_does_not_hold_the_game(game):
 @pytest.mark.parametrize("fate", ["SIGKILL", pytest.param("SIGSTOP", marks=posix_only)])
 def test_a_paused_game_runs_on_when_its_debugger_is_killed_or_freezes(host, monkeypatch, fate):
     if fate == "SIGSTOP":
-        monkeypatch.setattr(listener, "PATIENCE", 3.0)
+        monkeypatch.setattr(listener, "PATIENCE", 5.0)
     brain, pauses = bt_ai.loads(TREE).brain(), []
     game = host(brain, brain.tick, hold=False, while_paused=lambda: pauses.append(brain.ticks))
     with program("-c", DEBUGGER, game.link.port) as debugger:
@@ -361,3 +361,28 @@ def test_a_fuzzed_host_gives_the_debugger_only_our_own_errors(game):
             outcomes.add(until(lambda s=session: s.cannot("run"), session)[:12])
             session.close()
     assert outcomes == {"refused", "The game has", "The link was"}
+
+
+@posix_only
+def test_a_forked_child_is_never_paused_and_leaves_its_parents_link_alone():
+    forking = GAME.replace(
+        "for _ in range(20):",
+        "if (child := os.fork()) == 0:\n    brain.tick()\n    raise SystemExit\n"
+        "os.waitpid(child, 0)\nfor _ in range(20):",
+    )
+    with program("-W", "ignore", "-c", f"import os\n{forking}") as process:
+        port = port_of(process)
+        session = attach(port)
+        paused(session)
+        assert step(session, 2).tick == 3
+        assert tokens.path_of(port).exists()
+        session.close()
+
+
+def test_closing_the_link_frees_a_paused_game_even_from_while_paused(host):
+    brain = bt_ai.loads(TREE).brain()
+    game = host(brain, brain.tick, hold=False, while_paused=lambda: game.link.close())
+    session = game.attach()
+    session.send(commands.Pause())
+    assert "The game has gone" in until(lambda: session.status.stop, session).message
+    assert game.runs_on() and not game.errors
