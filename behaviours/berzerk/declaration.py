@@ -74,8 +74,8 @@ pack = Pack(
         ),
     },
     overlays=[
-        Overlay("cells", "segments", "cell_lines", colour="#161c30", always=True),
-        Overlay("firing lines", "segments", "firing_lines", colour="#5c3040"),
+        Overlay("cells", "segments", "cell_lines", colour="#232c4a", always=True),
+        Overlay("firing lines", "segments", "firing_lines", colour="#7a3c50"),
         Overlay("walls it knows", "segments", "known_walls", colour="#ffd75e"),
     ],
     playable=["player"],
