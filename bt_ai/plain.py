@@ -55,12 +55,31 @@ def to_plain(value: Any, encode: Convert | None = None, depth: int = 0) -> Any:
     return {"$object": to_plain(encoded, None, depth + 1)}
 
 
-def for_display(value: Any) -> Any:
-    """As `to_plain`, but never fails: what is not plain data keeps only its text."""
+def for_display(value: Any, most_items: int = 2_000) -> Any:
+    """As `to_plain`, but never fails or takes long: of what it cannot hold, it keeps the text."""
+    if not _is_within(value, most_items):
+        return {"$shown": f"<{type(value).__name__}, too large to show>"}
     try:
         return to_plain(value, lambda item: Shown(show(item)))
-    except SnapshotError:
+    except Exception:  # nested too deep, or a user's own __repr__ raised
         return {"$shown": "..."}
+
+
+def _is_within(value: Any, left: int) -> bool:
+    waiting = [value]
+    while waiting and left >= 0:
+        item = waiting.pop()
+        if isinstance(item, list | tuple | set | dict):
+            left -= len(item)
+            if left >= 0:
+                waiting += item.values() if isinstance(item, dict) else item
+        elif isinstance(item, str | bytes):
+            left -= len(item) // 10
+        elif type(item) is int and item.bit_length() > 8_000:  # JSON refuses so many digits
+            return False
+        elif type(item).__module__ == "numpy":
+            left -= getattr(item, "size", 1)
+    return left >= 0
 
 
 def from_plain(
@@ -94,7 +113,9 @@ def from_plain(
 
 def show(value: Any, depth: int = 0) -> str:
     """A value as it would be written in YAML, kept short."""
-    if type(value).__module__ == "numpy":
+    if not depth and not _is_within(value, limits.VALUE_ITEMS):
+        return f"<{type(value).__name__}, too large to show>"
+    if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
         value = value.tolist()
     if value is None:
         return "none"

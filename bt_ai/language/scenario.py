@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import re
 from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +17,7 @@ from bt_ai.language.agent import AgentReader
 from bt_ai.language.bodies import read_body, read_look
 from bt_ai.language.diagnostics import Fault, Position, Report, closest
 from bt_ai.language.endings import read_end
-from bt_ai.language.literals import as_number, as_numbers, as_whole, literal
+from bt_ai.language.literals import as_number, as_numbers, as_whole, literal, plain_characters
 from bt_ai.language.reader import read_file, read_text
 from bt_ai.language.scenario_spec import OBSTACLE, Breed, ScenarioSpec, Spawn
 from bt_ai.language.scope import declared_name
@@ -257,6 +258,15 @@ class _ScenarioReader:
         parts += spec.end_when.walk() if spec.end_when else []
         named = [(part.value, part.at) for part in parts if part.type == "kind"]
         known = spec.kinds()
+        spelt: dict[str, str] = {}
+        for breed in reversed([b for b in spec.breeds.values() if b.name == b.kind]):
+            first = spelt.setdefault(
+                re.sub(r"\W", "", plain_characters(breed.kind)).casefold(), breed.kind
+            )
+            if first != breed.kind:
+                at = breed.agent.at if breed.agent else self._at
+                message = f"'{breed.kind}' and '{first}' would be two different kinds"
+                self._report.error(at, message, f"Write '{first}', or a name that is less alike.")
         for kind, at in named + self._kinds_named:
             if kind in known:
                 continue

@@ -18,6 +18,7 @@ _NEEDS_TIDYING = re.compile(f"[\t{_PASTED_SPACES}{_INVISIBLE}]")
 _QUOTED_OR_ODD = re.compile(
     r"""(?<!\w)("(?:[^"\\]|\\.)*+"|'[^']*+')""" + f"|([\t{_PASTED_SPACES}])|[{_INVISIBLE}]"
 )
+_FENCED = re.compile(r"(\s*+```\w*+ *\n)(.*\n) *```\s*+", re.DOTALL)
 
 
 def encoding_of(data: bytes) -> str:
@@ -37,6 +38,8 @@ def encoding_of(data: bytes) -> str:
 def tidy(text: str) -> str:
     """Plain line ends and plain spaces. Quoted text, and tabs that indent, stay as they are."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if fenced := _FENCED.fullmatch(text):  # pasted from a page, with its code fence
+        text = "\n" * fenced[1].count("\n") + fenced[2]
     if not _NEEDS_TIDYING.search(text):
         return text
     return "\n".join(map(_tidy_line, text.split("\n")))

@@ -292,7 +292,7 @@ class Mind(Context):
         scatter([self], adapt(states, old.outline, program.spec.nodes))
         paths = [program.spec.nodes[child].path for child in program.spec.nodes[0].children]
         self.branch = paths.index(branch.path) if branch and branch.path in paths else -1
-        self._log, self._trace = [], Trace(self._ticked)
+        self.seen, self._log, self._trace = {}, [], None
 
 
 def tabulate(minds: list[Mind]) -> TraceTable:

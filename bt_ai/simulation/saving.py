@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai import limits
 from bt_ai.errors import SnapshotError
 from bt_ai.language.settings import EDGES
 from bt_ai.plain import for_display, from_plain, to_plain
@@ -259,7 +260,7 @@ def digest(run: Run) -> str:
         hashed.update(json.dumps(label).encode())
         hashed.update(np.ascontiguousarray(array).tobytes())
 
-    add([world.tick, world.next_id, _canonical(for_display(sorted(world.shared.items())))])
+    add([world.tick, world.next_id, _hashable(sorted(world.shared.items()))])
     for name, array in sorted(world.table.arrays.items()):
         add(
             name,
@@ -276,10 +277,14 @@ def digest(run: Run) -> str:
                 [
                     name,
                     key,
-                    [_canonical(v if type(v) in _SCALARS else for_display(v)) for v in items],
+                    [_hashable(v) for v in items],
                 ]
             )
     return hashed.hexdigest()
+
+
+def _hashable(value: Any) -> Any:
+    return _canonical(value if type(value) in _SCALARS else for_display(value, limits.ENTITIES))
 
 
 def _canonical(plain: Any) -> Any:

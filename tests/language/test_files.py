@@ -32,6 +32,7 @@ SAVED = {
     "a typographic minus": TEXT.replace("-g", "\u2212g").encode(),
     "decomposed accents": TEXT.replace("  größe", "  gro\u0308ße").encode(),
     "capitals": TEXT.replace("tree", "TREE").replace("name", "Name").replace("set", "SET").encode(),
+    "a code fence": f"```yaml\n{TEXT}```\n".encode(),
     "smart quotes": TEXT.replace("étape", "“étape”").encode(),
 }
 

@@ -125,3 +125,9 @@ def test_unknown_names_are_refused_with_the_likely_one():
         bt_ai.Simulation.load("ripoff").entities("tanks")
     with pytest.raises(bt_ai.UsageError, match="'crowd'"):
         bt_ai.Simulation.load("ripoff", engine="crowds")
+
+
+@pytest.mark.parametrize("name", ["Tank", "tank.", "ｔａｎｋ"])
+def test_an_agent_named_almost_as_a_packs_kind_is_refused(tmp_path, name):
+    with pytest.raises(bt_ai.LoadError, match=r"yaml:1:8: .*Write 'tank'"):
+        simulate(tmp_path, {name: "uses: [ripoff]\ntree: idle"})
