@@ -34,6 +34,8 @@ class Desk:
         self.outcomes: dict[int, int] = {}
         self.dithers: Sequence[Dither] = ()
         """Those that the timeline shows."""
+        self.event_names: set[str] = set()
+        """Those seen so far, to offer as breakpoints."""
         self.folded: set[str] = set()
         """Paths, which outlast a reload."""
         self.reveals = 0
@@ -147,6 +149,7 @@ class Desk:
         """Read what the session shows now."""
         session, before = self.session, self.status
         self.frame, self.status = session.frame, session.status
+        self.event_names.update(event.name for event in self.frame.events[:50])
         for notice in session.take_notices():
             self.say(notice.text, notice.level)
         same = self.cast if self.agent == before.selected else None

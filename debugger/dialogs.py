@@ -19,7 +19,7 @@ class Dialogs:
     def __init__(self, style: Style) -> None:
         self.style = style
         self._window = 0
-        self._is_modal = False
+        self._is_modal = self._holds_work = False
         self._waiting: Callback | None = None
         self.accept: Callback | None = None
         """What Ctrl+S does in the open dialog."""
@@ -32,6 +32,11 @@ class Dialogs:
         if self._window:
             dpg.delete_item(self._window)
         self._window, self.accept = 0, None
+
+    def dismiss(self) -> None:
+        """A stray key must not throw typed work away."""
+        if not (self._is_modal and self._holds_work):
+            self.close()
 
     def draw(self) -> None:
         if self._is_modal and self.is_open:
@@ -73,6 +78,7 @@ class Dialogs:
                 dpg.add_text(refusal, parent=menu, color=theme.FAINT, wrap=px(420))
                 continue
             row = dpg.add_group(parent=menu, horizontal=True, xoffset=px(210))
+            dpg.bind_item_theme(row, self.style.slim)
             dpg.add_selectable(
                 label=("● " if choice.look != "plain" else "") + literal(label),
                 parent=row,
@@ -82,9 +88,9 @@ class Dialogs:
             if keys:
                 dpg.add_text(keys, parent=row, color=theme.FAINT)
 
-    def modal(self, title: str) -> int:
+    def modal(self, title: str, holds_work: bool = False) -> int:
         self.close()
-        self._is_modal = True
+        self._is_modal, self._holds_work = True, holds_work
         self._window = dpg.add_window(
             label=literal(title), modal=True, autosize=True, no_move=True, no_collapse=True
         )

@@ -46,7 +46,7 @@ def pick_scenario(window: Window) -> None:
         for start in range(0, len(names), _ACROSS):
             row = dpg.add_group(parent=dialog, horizontal=True)
             for name in names[start : start + _ACROSS]:
-                label = theme.shortened(name, theme.BODY, 164)
+                label = theme.shortened(name.removesuffix(".scenario.yaml"), theme.BODY, 164)
                 button = Button(style, row, label, functools.partial(pick, name), name)
                 dpg.configure_item(button.item, width=style.px(180))
     hint = "or the path of a scenario or a recording"

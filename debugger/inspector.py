@@ -24,7 +24,7 @@ from .widgets import Panel, Tabs
 _SECONDS_BETWEEN_DRAWS = 0.12
 """While it plays, since text that changes every frame cannot be read."""
 _MOST_ROWS = 40
-_DITHER_TICKS = 240
+_DITHER_TICKS = 60
 _CHANGE_SHOWS_FOR = 20
 
 
@@ -69,10 +69,6 @@ class Inspector:
             return
         if desk.trace.tick not in (0, desk.status.tick):
             form.text(f"It last thought at tick {desk.trace.tick}.", theme.DIM)
-        for dither in desk.dithers:
-            if dither.first <= desk.status.tick <= dither.last + _DITHER_TICKS:
-                form.text(f"⚠ {desk.label} {dither}", theme.AMBER)
-                break
         if node:
             self._explain(node)
         else:
@@ -86,11 +82,15 @@ class Inspector:
                 form.text(sentence.removeprefix(f"{name} "), colour)
         if not node and desk.detail.blackboard:
             self._board("BLACKBOARD", desk.agent, desk.detail.blackboard)
+        for dither in desk.dithers:
+            if dither.first <= desk.status.tick <= dither.last + _DITHER_TICKS:
+                form.text(f"⚠ {desk.label} {dither}", theme.AMBER)
+                break
 
     def _explain(self, node: NodeSpec) -> None:
         desk, form, outcome = self._desk, self._form, self._desk.outcome(node.index)
         back = Choice("←", functools.partial(desk.choose, None))
-        heading = f"{node.name}   {theme.OUTCOME_GLYPHS[outcome]} {theme.OUTCOME_WORDS[outcome]}"
+        heading = f"{node.name}: {theme.OUTCOME_GLYPHS[outcome]} {theme.OUTCOME_WORDS[outcome]}"
         form.item_line(back, heading, theme.OUTCOME_COLOURS[outcome])
         form.text(desk.session.why(desk.agent, node.index))
         if node.detail:
@@ -159,11 +159,15 @@ class Inspector:
             form.text(f"Read only: {refusal}", theme.FAINT)
         if frame.stage.has_world and not desk.is_gone:
             form.heading("BODY")
-            hidden = ("id", "breed", "branch", "present", "asleep", "piloted")
+            hidden = ("id", "breed", "branch", "present", "asleep", "piloted", "steer_weight")
+            links = {overlay.source for overlay in frame.stage.overlays if overlay.type == "link"}
             for name, column in frame.columns.items():
                 if name not in hidden:
                     value = column[frame.row(desk.agent)].tolist()
-                    form.value(name, show(tuple(value) if column.ndim > 1 else value), None, False)
+                    text = show(tuple(value) if column.ndim > 1 else value)
+                    if name in links:
+                        text = frame.label(value) if value else "none"
+                    form.value(name, text, None, False)
 
     def _params(self) -> None:
         desk, form, cast = self._desk, self._form, self._desk.cast
@@ -200,6 +204,15 @@ class Inspector:
         self._scope()
         form.prompt("break on an event", lambda text: add(Breakpoint("event", text)))
         form.prompt("break when an expression holds", lambda t: add(Breakpoint("expression", t)))
+        if names := sorted(desk.event_names)[:12]:
+            form.heading("EVENTS SEEN")
+            points = {theme.shortened(n, theme.BODY, 200): Breakpoint("event", n) for n in names}
+            form.buttons(
+                [
+                    node_choices.toggle(desk, label, point, self._for_any)
+                    for label, point in points.items()
+                ]
+            )
         form.heading("BREAKPOINTS")
         for point in desk.session.breakpoints:
             form.item_line(Choice("×", self._sends(SetBreakpoint(point, False))), str(point))

@@ -42,7 +42,7 @@ class Keyboard:
         return [
             held + key
             for key, since in self._since.items()
-            if key not in before or (key in _REPEATING and now > since + _REPEATS_AFTER)
+            if key not in before or (held + key in _REPEATING and now > since + _REPEATS_AFTER)
         ]
 
 

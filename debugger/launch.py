@@ -18,7 +18,7 @@ from .desk import Desk
 _SCREENSHOT_SECONDS = 5
 """How far a scenario is played for a screenshot, if no tick is named."""
 _SILENCE_SECONDS = 30
-_SIZE = (1440, 860)
+_SIZE = (1280, 720)
 
 
 def launch(
@@ -58,6 +58,8 @@ def launch(
             window.settle()
             window.screenshot(screenshot)
         else:
+            if size is None:
+                window.maximise()
             window.run()
     finally:
         (window.desk if window else desk).session.close()

@@ -23,21 +23,22 @@ def aimed(desk: Desk, point: Breakpoint, for_any: bool) -> Breakpoint:
     return Breakpoint(point.on, point.what, desk.agent)
 
 
+def toggle(desk: Desk, label: str, point: Breakpoint, for_any: bool) -> Choice:
+    point = aimed(desk, point, for_any)
+    is_set = point in desk.session.breakpoints
+    act = functools.partial(desk.send, SetBreakpoint(point, not is_set))
+    return Choice(label, act, "alarm" if is_set else "plain")
+
+
 def breaks(desk: Desk, node: NodeSpec, for_any: bool) -> list[Choice]:
-    choices = []
-    for moment in _MOMENTS:
-        point = aimed(desk, Breakpoint(moment, node.path), for_any)
-        is_set = point in desk.session.breakpoints
-        toggle = functools.partial(desk.send, SetBreakpoint(point, not is_set))
-        choices.append(Choice(moment, toggle, "alarm" if is_set else "plain"))
-    return choices
+    return [toggle(desk, moment, Breakpoint(moment, node.path), for_any) for moment in _MOMENTS]
 
 
 def forcings(desk: Desk, node: NodeSpec) -> list[Choice]:
     now, choices = desk.session.forced.get((desk.agent, node.path)), []
     for result in _RESULTS:
-        toggle = Force(desk.agent, node.path, None if now == result else result)
-        act, look = functools.partial(desk.send, toggle), "on" if now == result else "plain"
+        force = Force(desk.agent, node.path, None if now == result else result)
+        act, look = functools.partial(desk.send, force), "on" if now == result else "plain"
         choices.append(Choice(f"force {result}", act, look, desk.session.cannot("force")))
     return choices
 

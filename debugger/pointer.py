@@ -33,11 +33,11 @@ class Pointer:
         before, self.at = self.at, (x - self._canvas.box.x, y - self._canvas.box.y)
         self.over = bool(dpg.is_item_hovered(self._canvas.item))
         self.wheel = wheel if self.over else 0.0
-        self.moved = (0.0, 0.0)
+        self.moved, just_clicked = (0.0, 0.0), self.clicked
         self.pressed = self.clicked = self.double_clicked = self.menu = self.dropped = False
         if self._button is None:
             if self.over:
-                self._notice_press()
+                self._notice_press(just_clicked)
             return
         if not self.dragging and math.dist(self.at, self.pressed_at) > _DRAG_FROM:
             self.dragging, before = True, self.pressed_at
@@ -48,9 +48,11 @@ class Pointer:
             self.menu = self._button == dpg.mvMouseButton_Right and not self.dragging
             self.dropped, self.dragging, self._button = self.dragging, False, None
 
-    def _notice_press(self) -> None:
+    def _notice_press(self, just_clicked: bool) -> None:
         for button in (dpg.mvMouseButton_Left, dpg.mvMouseButton_Right, dpg.mvMouseButton_Middle):
             if dpg.is_mouse_button_clicked(button):
                 self._button, self.pressed_at = button, self.at
                 self.pressed = self.held
-                self.double_clicked = self.held and dpg.is_mouse_button_double_clicked(button)
+                # Presses arrive a frame apart, so slow frames can outlast Dear ImGui's time limit.
+                is_second = just_clicked or dpg.is_mouse_button_double_clicked(button)
+                self.double_clicked = self.held and is_second

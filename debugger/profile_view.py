@@ -85,7 +85,11 @@ class ProfileView:
             x = px(9 + 9 * min(node.path.count("/"), 7))
             name = theme.shortened(node.name, size, room - x)
             layer.text((x, box.y + 1), name, theme.TEXT if row.calls else theme.FAINT, size)
-            taken = "·" if row.seconds is None else f"{row.seconds * 1000:.{row.seconds < 1:d}f}"
+            taken = (
+                "·"
+                if row.seconds is None
+                else f"{row.seconds * 1000:.{(row.seconds < 1) + (row.seconds < 0.01)}f}"
+            )
             self._cells(box.y + 1, [*map(_count, row[:5]), taken])
             if pointer.clicked and box.holds(pointer.at):
                 desk.choose(node)

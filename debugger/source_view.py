@@ -77,7 +77,10 @@ class SourceView:
         if (base := self._on_disk()) is None:
             return
         file, saved = self._file, [base]
-        style, window = self._dialogs.style, self._dialogs.modal(f"Edit {_brief(file)}")
+        style, window = (
+            self._dialogs.style,
+            self._dialogs.modal(f"Edit {_brief(file)}", holds_work=True),
+        )
         width = min(dpg.get_viewport_client_width() - self._px(60), self._px(860))
         height = min(dpg.get_viewport_client_height() - self._px(230), self._px(640))
         size = {"width": width, "height": height, "multiline": True, "on_enter": False}

@@ -62,7 +62,7 @@ class Style:
     def __init__(self) -> None:
         fonts = dpg.add_font_registry()
         dpg.bind_font(dpg.add_font(str(theme.SANS), theme.BODY, parent=fonts))
-        self.mono: int = dpg.add_font(str(theme.MONO), theme.BODY - 1, parent=fonts)
+        self.mono: int = dpg.add_font(str(theme.MONO), theme.SMALL, parent=fonts)
         self.scale = 1.0
         self.text_boxes: set[int] = set()
         """While one is active, keys are text and not shortcuts."""

@@ -86,6 +86,8 @@ class TimelinePane:
             desk.send(Seek(tick))
         status = desk.status
         # The view holds still under the pointer, and otherwise keeps the tick shown in sight.
+        if not (status.playing or 0 <= status.tick - self._start < self._span):
+            self._start = status.tick - self._span / 2
         margin = 0 if self._scrubbing else self._span * 0.03
         start = min(max(self._start, status.tick + 1 + margin - self._span), status.tick - margin)
         self._start = max(min(start, status.last + 1 - self._span * 0.97), status.first)
@@ -99,6 +101,7 @@ class TimelinePane:
         first, last = math.ceil(self._start), min(int(self._start + self._span) - 1, status.last)
         line = desk.session.timeline(desk.agent, first, max(last, first))
         self.is_complete, desk.dithers = line.is_complete, line.dithers
+        desk.event_names.update(event.name for event in line.events)
         self._ruler()
         self._branches(line, px(18))
         self._events(line, px(35))

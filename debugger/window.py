@@ -83,6 +83,9 @@ class Window:
         self._bars = Bars(self, self._root)
         self._size, self._must_build = (0, 0), False
 
+    def maximise(self) -> None:
+        dpg.maximize_viewport()
+
     def close(self) -> None:
         dpg.destroy_context()
 
@@ -110,8 +113,8 @@ class Window:
         else:
             ACTIONS[chord].run(self)
 
-    def run(self, until: Callable[[], bool] = bool) -> None:
-        while dpg.is_dearpygui_running() and not until():
+    def run(self) -> None:
+        while dpg.is_dearpygui_running():
             started = time.perf_counter()
             self.frame()
             pace = _FRAME_SECONDS if self._unsettled else _IDLE_SECONDS
@@ -152,7 +155,7 @@ class Window:
             if chord == "Ctrl+S" and self.dialogs.accept:
                 self.dialogs.accept()
             elif chord in ("Esc", "F1"):
-                self.dialogs.close()
+                self.dialogs.dismiss()
         elif may_listen and chord in ACTIONS:
             is_steering = any(chord in keys for keys in PLAYER_KEYS)
             if not (is_steering and self.players.have_the_keys):

@@ -21,7 +21,7 @@ from .pointer import Pointer
 from .widgets import Button, Panel
 from .world_picture import OVERLAYS, WorldPicture
 
-_GHOST = (205, 215, 255, 105)
+_GHOST = (205, 215, 255, 190)
 _SHADE = (5, 7, 13, 215)
 
 
@@ -74,6 +74,9 @@ class WorldPane:
         )
         self._legend(key, False)
         self._mark_selected(row)
+        for played in np.flatnonzero(frame.columns["piloted"] & frame.columns["present"])[:2]:
+            if played != row:
+                self._tag(*self._ring(int(played), theme.ACCENT), "you", theme.ACCENT)
         self._mark_pointed_at()
         self._follow.show(look="on" if self._follows else "plain")
         self.panel.head(f"{len(frame.agents()):,} agents, coloured by branch")
@@ -139,7 +142,7 @@ class WorldPane:
                 key[label, colour] = "—"
         ghosts = desk.session.ghosts()
         if paths := [path[::2] for path in ghosts.values() if len(path)]:
-            self._picture.strokes(np.concatenate(paths), theme.faded(_GHOST, 0.2), 1, OVERLAYS)
+            self._picture.strokes(np.concatenate(paths), theme.faded(_GHOST, 0.35), 1, OVERLAYS)
             if desk.agent in ghosts:
                 self._picture.strokes(ghosts[desk.agent], _GHOST, 2, OVERLAYS)
             key["former future", "#cdd7ff"] = "┄"
@@ -186,18 +189,20 @@ class WorldPane:
             x = min(max(centre[0] - room / 2, 0), width - room)
             is_high = centre[1] - radius < px(76)
             y = centre[1] + radius + px(6) if is_high else centre[1] - radius - px(24)
-            self._canvas.front.box(Box(x, y, room, px(18)), _SHADE, theme.faded(colour, 0.5), 4)
+            self._canvas.front.box(
+                Box(x, y, room, px(18)), theme.faded(_SHADE, 0.6), theme.faded(colour, 0.5), 4
+            )
             self._canvas.front.text((x + px(5), y + px(2)), words, colour, px(theme.SMALL))
 
     def _describe(self, id: int) -> str:
         frame = self._desk.frame
-        branch = "you" if frame.columns["piloted"][frame.row(id)] else frame.branch_of(id)
+        branch = frame.branch_of(id)
         return frame.label(id) + (f" · {branch}" if branch else "")
 
     def _mark_selected(self, row: int) -> None:
         if row >= 0 and self._desk.frame.columns["present"][row]:
             centre, radius = self._ring(row, theme.WHITE)
-            self._tag(centre, radius, self._describe(self._desk.agent), theme.TEXT)
+            self._tag(centre, radius, self._desk.label, theme.TEXT)
             if self._carried and self._pointer.dragging:
                 self._canvas.back.line([centre, self._pointer.at], theme.ACCENT)
                 self._canvas.back.circle(self._pointer.at, radius, edge=theme.ACCENT, thickness=2)

@@ -188,7 +188,7 @@ class Driver:
 
     def double_click(self, target, under=None):
         self.move(target, under)
-        self._send("click", "--repeat", 2, "--delay", 1, 1, frames=5)
+        self._send("click", "--repeat", 2, "--delay", 0, 1, frames=5)
 
     def wheel(self, target, notches, under=None):
         self.move(target, under)
@@ -203,8 +203,7 @@ class Driver:
     def press(self, *chords):
         """As xdotool names them: `space`, `Right`, `ctrl+s`."""
         for chord in chords:
-            self._send("keydown", chord, frames=1)
-            self._send("keyup", chord)
+            self._send("key", "--delay", 0, chord, frames=3)
 
     @contextlib.contextmanager
     def holding(self, key):
