@@ -19,6 +19,7 @@ from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation.group import Group
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.senses import Senses
+from bt_ai.trace.drawing import is_finite
 from bt_ai.trace.frames import Cast, Detail, Frame
 from bt_ai.world.geometry import Array
 
@@ -137,7 +138,8 @@ class _Recalled(ScalarCompiler):
         self.params: Mapping[str, Any] = {}
         self.shared: Mapping[str, Any] = {}
         self._places: dict[str, list[tuple[int, int]]] = {}
-        leaves, keys = {}, set()
+        leaves: dict[str, Leaf] = {}
+        keys = set()
         for expr in _parts(cast):
             sides = enumerate(expr.args, 1) if expr.op in COMPARISONS else [(1, expr)]
             for side, part in sides:
@@ -204,4 +206,4 @@ def as_number(value: Any) -> float:
     """For a plot: a flag is 0 or 1, an entity is its id, and anything else is NaN."""
     if isinstance(value, EntityRef):
         return float(value.id)
-    return float(value) if isinstance(value, int | float) and abs(value) < 1e300 else math.nan
+    return float(value) if is_finite(value) else math.nan

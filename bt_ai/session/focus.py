@@ -14,7 +14,7 @@ from bt_ai.language.spec import COMPARISONS, Expr
 from bt_ai.plain import show
 from bt_ai.session.protocol import Aim, Focus, Ring
 from bt_ai.session.timelines import Timelines
-from bt_ai.trace.drawing import Strokes, arcs
+from bt_ai.trace.drawing import Strokes, arcs, is_finite
 from bt_ai.trace.frames import Cast, Detail, Frame, Stage
 from bt_ai.trace.history import History
 from bt_ai.world.geometry import Array
@@ -24,6 +24,7 @@ _GHOST_POINTS, _GHOST_REELS, _MOST_GHOSTS = 150, 40, 100
 _VECTOR_SECONDS = 0.5
 _COLOURS = {"trail": "#5a6480", "aim": "#f0f3ff", "velocity": "#5df2c6", "steering": "#ffa94d"}
 _RING_COLOURS = {True: "#7dff9b", False: "#8a93a8", None: "#454c60"}
+_DIRECTION_WORDS = ("way", "direction", "velocity", "offset", "step")
 _RANGE_WORDS = ("radius", "range", "within", "reach")
 
 
@@ -31,11 +32,11 @@ def focus_of(frame: Frame, id: int, detail: Detail | None, timelines: Timelines)
     cast, row, columns = frame.cast_of(id), frame.row(id), frame.columns
     if cast is None or not frame.stage.has_world:
         return None
-    vectors = {}
-    if "velocity" in columns:
-        vectors["velocity"] = _pair(columns["velocity"][row])
-    if "steer" in columns and "steer_weight" in columns and columns["steer_weight"][row] > 0:
-        vectors["steering"] = _pair(columns["steer"][row] / columns["steer_weight"][row])
+    names = ("velocity", "steer", "steer_weight")
+    velocity, steer, weight = (frame.values(name, np.array([row])) for name in names)
+    vectors = {} if velocity is None else {"velocity": _pair(velocity[0])}
+    if steer is not None and weight is not None and weight[0] > 0:
+        vectors["steering"] = _pair(steer[0] / weight[0])
     first = frame.tick - math.ceil(_TRAIL_SECONDS * frame.stage.rate)
     trail = [columns["position"][row : row + 1]]
     for strip, end in timelines.strips(id, first, frame.tick, 0.002):
@@ -58,20 +59,19 @@ def _pair(point: Any) -> tuple[float, float]:
 
 def _aims(frame: Frame, detail: Detail) -> Iterator[Aim]:
     for order in detail.orders:
-        for value in order.arguments.values():
+        for name, value in order.arguments.items():
+            if name.endswith(_DIRECTION_WORDS):
+                continue
             if isinstance(value, EntityRef) and (row := frame.row(value.id)) >= 0:
                 place = _pair(frame.columns["position"][row])
                 yield Aim(f"{order.name} {show(value)}", place, value.id)
-            elif isinstance(value, tuple) and len(value) == 2 and all(map(_is_finite, value)):
+            elif isinstance(value, tuple) and len(value) == 2 and all(map(is_finite, value)):
                 yield Aim(f"{order.name} {show(value)}", _pair(value))
 
 
-def _is_finite(value: Any) -> bool:
-    return isinstance(value, int | float) and abs(value) < 1e300
-
-
 def _rings(cast: Cast, params: Mapping[str, Any], detail: Detail | None) -> list[Ring]:
-    seen, rings = detail.trace.seen if detail else {}, {}
+    seen = detail.trace.seen if detail else {}
+    rings: dict[str, Ring] = {}
     for node in cast.nodes:
         tests = (node.start_if, node.keep_while, node.value if node.type == "check" else None)
         for test in (part for root in tests if root for part in root.walk()):
@@ -80,7 +80,7 @@ def _rings(cast: Cast, params: Mapping[str, Any], detail: Detail | None) -> list
             for side, limit in _limits(test):
                 radius = params.get(limit.value) if limit.op == "param" else limit.value
                 radius = noted[side] if noted and 0 < side < len(noted) else radius
-                if _is_finite(radius) and radius > 0:
+                if is_finite(radius) and radius > 0:
                     label = show(radius) if limit.literal else f"{limit.text} {show(radius)}"
                     ring = Ring(label, float(radius), node.index, bool(noted[0]) if noted else None)
                     if label not in rings or (noted and not rings[label].holds):
@@ -103,7 +103,8 @@ def _limits(test: Expr) -> Iterator[tuple[int, Expr]]:
 def path_segments(stage: Stage, points: Array) -> Array:
     """With none across a wrapped edge or a leap."""
     segments: Array = np.stack([points[:-1], points[1:]], axis=1)
-    return segments[(np.abs(np.diff(points, axis=0)) < np.array(stage.size) / 4).all(axis=1)]
+    is_short = (np.abs(np.diff(points, axis=0)) < np.array(stage.size) / 4).all(axis=1)
+    return segments.compress(is_short, axis=0)
 
 
 def future_paths(history: History, frame: Frame, selected: int) -> dict[int, Array]:
@@ -125,7 +126,7 @@ def future_paths(history: History, frame: Frame, selected: int) -> dict[int, Arr
             is_there = (known[rows] == ids) & each.columns["present"][rows]
             points.append(np.where(is_there[:, None], each.columns["position"][rows], np.nan))
     paths = np.stack(points, axis=1) if points else ()
-    return {id: path_segments(stage, path) for id, path in zip(ids.tolist(), paths, strict=True)}
+    return {id: path_segments(stage, path) for id, path in zip(ids.tolist(), paths, strict=False)}
 
 
 def strokes(stage: Stage, focus: Focus) -> Iterator[Strokes]:

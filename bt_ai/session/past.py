@@ -36,7 +36,9 @@ class Player:
     """A Run that follows the record. Its tick's edits are made just before its next step."""
 
     def __init__(self, run: Run, stages: dict[ScenarioSpec, Stage]) -> None:
-        self.run, self.specs = run, (run.spec,)
+        self.run = run
+        self.specs: tuple[ScenarioSpec, ...] = (run.spec,)
+        """All that it has run on, in order."""
         self.camera = Camera(run, stages.get(run.spec))
         self.forced: dict[tuple[int, str], str] = {}
         self.applied = 0
@@ -139,8 +141,7 @@ class Past:
             self._bytes -= len(self.checkpoints.pop(0).data)
             first = self.checkpoints[0].tick
             self.edits = {tick: edits for tick, edits in self.edits.items() if tick >= first}
-            kept = {spec for each in (*self.checkpoints, self.present) for spec in each.specs}
-            for spec in self._stages.keys() - kept:
+            for spec in self._stages.keys() - self.present.specs:
                 del self._stages[spec]
 
     def forced_at(self, tick: int) -> dict[tuple[int, str], str]:

@@ -84,7 +84,7 @@ class SourceFile:
 
     def _with_param(self, route: Route, name: str, value: Any) -> str:
         # Odd spaces are swapped one for one, so that the marks are places in the real text.
-        holder = yaml.compose(_ODD_SPACES.sub(" ", self.text), yaml.BaseLoader)
+        holder: Any = yaml.compose(_ODD_SPACES.sub(" ", self.text), yaml.BaseLoader)
         for step in route:
             if isinstance(step, str):
                 holder = _pair(holder, step)[1]
@@ -153,7 +153,7 @@ def _without(value: Value, route: Route | None, name: str) -> Any:
     if not isinstance(value, Pairs):
         return value.text, value.quoted
     route = route[1:] if route and route[0] == 0 else route  # one item, written without a list
-    said = {}
+    said: dict[str, Any] = {}
     for key, item in value:
         if route == () and key.text.lower() == "params":
             pairs = item.pairs if isinstance(item, Pairs) else ()

@@ -54,7 +54,7 @@ class Timelines:
     ) -> Iterator[tuple[Strip | None, int]]:
         """Newest first, each with its last valid tick. None for those there was no time to read."""
         history, deadline = self._history, time.perf_counter() + seconds
-        known = self._strips[agent] = self._strips.pop(agent, None) or WeakKeyDictionary()
+        known = self._strips[agent] = self._strips.pop(agent, WeakKeyDictionary())
         if len(self._strips) > 3:
             del self._strips[next(iter(self._strips))]
         for frame in reversed(history.open):
@@ -99,7 +99,8 @@ class Timelines:
         """[node, outcome], over as much of the history as there has been time to read."""
         history, total = self._history, np.zeros((len(cast.nodes), 4), np.int64)
         deadline = time.perf_counter() + 5 * _READING_SECONDS
-        for part in [*history.open, *reversed(history.reels)]:
+        parts: list[Frame | Reel] = [*history.open, *reversed(history.reels)]
+        for part in parts:
             if isinstance(part, Frame):
                 if part not in self._counts:
                     self._counts[part] = _frame_counts(part)
@@ -144,7 +145,7 @@ def _paint(strip: Strip, cast: Cast, first: int, end: int, lanes: Array, branche
         branches[start - first : stop + 1 - first] = strip.branches
     elif strip.cast is not None:
         shown = np.flatnonzero((first <= ticks) & (ticks <= end))
-        own, theirs = _matching(cast, strip.cast)
+        own, theirs = (np.array(each, int) for each in _matching(cast, strip.cast))
         lanes[np.ix_(own, ticks[shown] - first)] = strip.lanes[np.ix_(theirs, shown)]
         places = {name: place for place, name in enumerate(cast.branches)}
         moved = np.array([*(places.get(name, -1) for name in strip.cast.branches), -1])

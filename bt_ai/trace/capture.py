@@ -23,7 +23,7 @@ from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import Many, objects
 
 _MOTION_UP_TO = 5_000
-"""With more entities than this, frames leave out what is drawn only for the selected one."""
+"""With more entities than this, what is drawn only for the selected one is kept only for a few."""
 
 
 def stage_of(run: Run) -> Stage:
@@ -136,17 +136,25 @@ class Camera:
             columns,
             Sheets(self.stage, columns, sheets),
             params,
-            last.shared
-            if last and _are_equal(world.shared, last.shared)
-            else _frozen(world.shared),
+            _frozen_if_changed(world.shared, last.shared if last else None),
             self._events(),
             _copied(world.walls, last.walls if last else None),
             {k: _copied(v, last.state.get(k) if last else None) for k, v in state.items()},
             edits,
             failure,
             bool(world.over),
+            _frozen_if_changed(world.metrics, last.metrics if last else None),
+            self._close_up(names),
         )
         return self._last
+
+    def _close_up(self, taken: list[str]) -> dict[str, Array]:
+        if taken is self._columns or not self.watched:
+            return {}
+        world = self.run.world
+        rows = world.rows_of(np.array(sorted(self.watched), np.int64))
+        names = ["id", *(name for name in self._columns if name not in taken)]
+        return {name: world[name][rows[rows >= 0]] for name in names}
 
     def _sheet(self, group: Group, ids: Array) -> Sheet:
         engine, listed = group.engine, ids.tolist()
@@ -209,6 +217,10 @@ def _only(batch: OrderBatch, ids: Array) -> OrderBatch:
 
 def _frozen(values: Any) -> dict[str, Any]:
     return {key: frozen(value) for key, value in values.items()}
+
+
+def _frozen_if_changed(values: Any, former: Any) -> Any:
+    return former if _are_equal(values, former) else _frozen(values)
 
 
 def _are_equal(values: Any, former: Any) -> bool:

@@ -12,6 +12,7 @@ from bt_ai import limits
 from bt_ai.events import Event
 from bt_ai.trace.frames import DRAWN_COLUMNS, Failure, Frame, Stage
 from bt_ai.trace.packing import narrowed, pack, reading, starts, unpack, whole
+from bt_ai.trace.sheets import Sheets
 from bt_ai.trace.stages import decode_stage, encode_stage, named_values, read_named_values
 from bt_ai.trace.stored_details import Entries, StoredDetails, pack_details
 from bt_ai.world.geometry import Array
@@ -23,7 +24,7 @@ _EXACT_UP_TO = 2_000
 """With more entities than this, positions and headings are stored in single precision."""
 _DENSE_FROM = 100
 _MOST_ROWS = 8 * limits.ENTITIES
-_POINT_OVERLAYS = ("mark", "vector")
+_SHAPES = {"velocity": (2,), "steer": (2,), "steer_weight": ()}
 
 
 def encode_frames(frames: Sequence[Frame]) -> bytes:
@@ -44,6 +45,8 @@ def encode_frames(frames: Sequence[Frame]) -> bytes:
                 lambda params: [[name, named_values(each)] for name, each in params.items()],
             ),
             "shared": _changes([frame.shared for frame in frames], named_values),
+            "metrics": _changes([frame.metrics for frame in frames], named_values),
+            "close_up": [[n, list(f.close_up.items())] for n, f in enumerate(frames) if f.close_up],
             "walls": _changes([frame.walls for frame in frames], np.asarray),
             "state": [
                 [
@@ -134,6 +137,8 @@ class Frames(Sequence[Frame]):
             data["params"], lambda each: {str(k): read_named_values(v) for k, v in each}
         )
         self._shared = self._spread(data["shared"], read_named_values)
+        self._metrics = self._spread(data["metrics"], read_named_values)
+        self._close_ups = {int(n): self._read_close_up(pairs) for n, pairs in data["close_up"]}
         self._walls = self._spread(data["walls"], lambda walls: walls.astype(float).reshape(-1, 4))
         self._state = {str(k): self._spread(v, _read_state) for k, v in data["state"]}
         ticks = self.ticks.tolist()
@@ -200,6 +205,8 @@ class Frames(Sequence[Frame]):
             edits,
             failure,
             over,
+            self._metrics[place],
+            self._close_ups.get(place, {}),
         )
 
     def _spread(self, changes: list[Any], read: Callable[[Any], Any]) -> list[Any]:
@@ -209,17 +216,18 @@ class Frames(Sequence[Frame]):
             values.append(given.get(place, values[-1]))
         return values
 
+    def _read_close_up(self, pairs: list[Any]) -> dict[str, Array]:
+        columns = {str(name): array for name, array in pairs}
+        for name, array in columns.items():
+            _check_shape(name, array, len(whole(columns["id"])))
+        return columns
+
     def _check_columns(self) -> None:
         lengths = {"all": 1, "each": self._starts[-1]}
         if len(set(self._counts.tolist())) == 1:
             lengths["once"] = self._counts[0]
-        shapes: dict[str, tuple[int, ...]] = {"velocity": (2,), "steer": (2,)}
-        for overlay in self.stage.overlays:
-            if overlay.type not in ("segments", "field"):
-                shapes[overlay.source] = (2,) if overlay.type in _POINT_OVERLAYS else ()
         for name, (form, array) in self._columns.items():
-            if len(array) != lengths[form] or array.shape[1:] != shapes.get(name, array.shape[1:]):
-                raise ValueError(f"the column '{name}' has the wrong shape")
+            _check_shape(name, array, lengths[form])
         for name, default in DRAWN_COLUMNS.items():
             array, like = self._columns[name][1], np.asarray(default)
             if (array.dtype.kind, array.shape[1:]) != (like.dtype.kind, like.shape):
@@ -245,6 +253,12 @@ class Frames(Sequence[Frame]):
         return breeds
 
 
+def _check_shape(name: str, array: Array, rows: int) -> None:
+    each = _SHAPES.get(name, (2,) if array.ndim > 1 else ())
+    if array.shape != (rows, *each):
+        raise ValueError(f"the column '{name}' has the wrong shape")
+
+
 def _read_state(array: Array | None) -> Array | None:
     return None if array is None else array.astype(np.float32 if array.itemsize < 8 else float)
 
@@ -259,4 +273,7 @@ def _read_failure(plain: Any) -> Failure | None:
 def weight_of(frame: Frame) -> int:
     """Roughly the bytes that a frame takes before it is encoded."""
     state = sum(array.nbytes for array in frame.state.values())
-    return 2500 + 110 * len(frame.columns["id"]) + 1000 * len(frame.details) + state
+    details = frame.details
+    in_arrays = isinstance(details, Sheets) and any(s.traces.seen_by_many for s in details.sheets)
+    each = 300 if in_arrays else 1000
+    return 2500 + 110 * len(frame.columns["id"]) + each * len(details) + state

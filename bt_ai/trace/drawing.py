@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -92,8 +92,9 @@ def overlay_strokes(stage: Stage, frame: Frame, selected: int = 0) -> Iterator[S
 def fields(stage: Stage, frame: Frame) -> Iterator[tuple[str, Array]]:
     """Each field overlay's colour, and its strength from 0 to 1 as a grid [y, x]."""
     for overlay in stage.overlays:
-        if overlay.type == "field" and overlay.source in frame.state:
-            yield overlay.colour, np.clip(frame.state[overlay.source] / overlay.scale, 0, 1)
+        grid = frame.state.get(overlay.source) if overlay.type == "field" else None
+        if grid is not None and grid.ndim == 2 and grid.size:
+            yield overlay.colour, np.clip(grid / overlay.scale, 0, 1)
 
 
 def _stated_segments(overlay: Overlay, frame: Frame, selected: int) -> Any:
@@ -105,19 +106,25 @@ def _stated_segments(overlay: Overlay, frame: Frame, selected: int) -> Any:
     return rows if rows.size % 4 == 0 else ()
 
 
+def is_finite(value: Any) -> TypeGuard[float]:
+    return isinstance(value, int | float) and abs(value) < 1e300
+
+
 def _values(source: str | float, stage: Stage, frame: Frame, rows: Array) -> Array:
     if not isinstance(source, str):
         return np.full(len(rows), source)
-    if source in frame.columns:
-        return frame.columns[source][rows]
-    params = (frame.params.get(cast.name, cast.params) for cast in stage.cast)
-    by_breed: Array = np.array([each.get(source, np.nan) for each in params], float)
+    if (values := frame.values(source, rows)) is not None:
+        return values
+    params = (frame.params.get(cast.name, cast.params).get(source) for cast in stage.cast)
+    by_breed: Array = np.array([value if is_finite(value) else np.nan for value in params], float)
     return by_breed.take(frame.columns["breed"][rows])
 
 
 def _overlay_segments(overlay: Overlay, stage: Stage, frame: Frame, rows: Array) -> Array:
     columns, values = frame.columns, _values(overlay.source, stage, frame, rows)
     origin = columns["position"][rows]
+    if (values.ndim == 2) != (overlay.type in ("mark", "vector")):  # the frame lacks its column
+        return np.empty((0, 2, 2))
     if overlay.type == "ring":
         return arcs(
             origin, values, columns["heading"][rows], _values(overlay.arc, stage, frame, rows)

@@ -115,6 +115,10 @@ class Frame:
     """What was changed from outside just before this tick, in words."""
     failure: Failure | None = None
     over: bool = False
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+    """The world's counters, such as the score. Those that a pack must measure are left out."""
+    close_up: Mapping[str, Array] = field(default_factory=dict)
+    """In a crowd: the columns that `columns` leaves out, with `id`, for those watched."""
 
     def row(self, id: int) -> int:
         """An entity's place in the columns, or -1."""
@@ -123,6 +127,16 @@ class Frame:
             return -1
         row = int(ids.searchsorted(id))
         return row if row < len(ids) and ids[row] == id else -1
+
+    def values(self, column: str, rows: Array) -> Array | None:
+        """None unless the column was kept for all of these rows."""
+        if column in self.columns:
+            return self.columns[column][rows]
+        if column not in self.close_up:
+            return None
+        ids, kept = self.columns["id"][rows], self.close_up["id"]
+        places = np.flatnonzero(np.isin(kept, ids))
+        return self.close_up[column][places] if np.array_equal(kept[places], ids) else None
 
     def cast_of(self, id: int) -> Cast | None:
         row = self.row(id)

@@ -173,6 +173,8 @@ def _in_the_rest(a: Frame, b: Frame) -> Iterator[Parting]:
     one, other = (", ".join(f"{e.name} {e.entity or ''}".strip() for e in f.events) for f in (a, b))
     if one != other and len(a.details) == len(b.details) == len(a.agents()):
         yield Parting(a.tick, 0, "", "", "events", (one or "none", other or "none"))
+    for key, sides in _differences(a.metrics, b.metrics) if a.metrics != b.metrics else ():
+        yield Parting(a.tick, 0, "", "", f"metric {key}", sides)
     if a.over != b.over:
         sides = ("the game is over", "the game goes on")
         yield Parting(a.tick, 0, "", "", "ending", sides if a.over else sides[::-1])

@@ -13,7 +13,7 @@ from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.simulation.orders import OrderBatch
 from bt_ai.trace.frames import Detail, Frame, Stage
 from bt_ai.trace.packing import narrowed, starts, whole
-from bt_ai.trace.sheets import Details, sheets_of, steps_of
+from bt_ai.trace.sheets import Details, listed, sheets_of, steps_of
 from bt_ai.trace.values import StoredValues, pack_values
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import Many, objects
@@ -225,7 +225,7 @@ class StoredDetails(Details):
         self._ids = entries.ids[self._first : end]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._ids.tolist())
+        return iter(listed(self._ids))
 
     def __len__(self) -> int:
         return len(self._ids)

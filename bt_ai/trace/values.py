@@ -54,7 +54,7 @@ def _is_unchanging(value: Any) -> bool:
 def pack_values(values: list[Any]) -> dict[str, Any]:
     """A tag for each, its number if it is one, and else its place among the distinct others."""
     found = map(_TAGS.get, map(type, values), itertools.repeat(_OTHER))
-    tags = np.frombuffer(bytearray(found), np.uint8)  # type: ignore[arg-type]
+    tags = np.frombuffer(bytearray(found), np.uint8)
     items = np.fromiter(values, object, len(values))
     ints = np.flatnonzero(tags == _INT)
     if len(ints) and max(map(abs, items[ints])) > 2**53:

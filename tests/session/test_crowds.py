@@ -6,6 +6,7 @@ from bt_ai.runtime.trace import RUNNING
 from bt_ai.session.commands import Breakpoint, RunOn, Seek, Select, SetBreakpoint, Step
 from bt_ai.session.protocol import UNKNOWN
 from bt_ai.simulation import saving
+from bt_ai.trace.drawing import overlay_strokes
 from bt_ai.trace.frames import DETAILED_AGENTS
 from support.sessions import GUARD, do
 
@@ -60,6 +61,14 @@ def test_a_breakpoint_finds_one_in_a_crowd_live_and_in_replay(crowd, point):
         session.settle()
         assert "chase is running" in session.why(GUARD)
         do(session, Step(2), Seek(45))
+
+
+def test_in_a_large_crowd_only_the_watched_have_their_vectors(yard):
+    session = yard.open("boids", engine="crowd", set={"boid.count": 5001, "world.size": [9e3, 9e3]})
+    do(session, Select(7), Step(4), Seek(1))
+    assert [set(session.focus(id).vectors) for id in (7, 8)] == [{"velocity", "steering"}, set()]
+    drawn = [list(overlay_strokes(session.frame.stage, session.frame, id)) for id in (7, 8)]
+    assert len(drawn[0]) > len(drawn[1])
 
 
 def test_without_detail_the_timeline_still_has_the_branches(crowd):

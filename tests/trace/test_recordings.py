@@ -44,6 +44,7 @@ def test_the_version_1_sample_opens(sample, tmp_path):
             (152, 100),
             "alarm",
         )
+        assert session.frame.metrics == {"alarm": 1}
         assert "# how far it sees" in session.source("guard.yaml")
 
 
