@@ -26,12 +26,13 @@ def read_library(path: Path, options: LoadOptions) -> Vocabulary:
     report.raise_errors()
     known = {*vocabulary.leaves, *vocabulary.subtrees, *CORE_NODES, *OPTIONS, *WORDS}
     words = {word for text in report.sources.values() for word in _WORD.findall(text)}
-    callers = words - known
+    senses = {name for name, leaf in vocabulary.leaves.items() if leaf.in_expressions}
+    # A caller's key may share its name with a node, but not with a sense.
+    callers, keys = words - known, words - senses - WORDS.keys()
     with suppress(LoadError):
         for subtree in vocabulary.subtrees.values():
             # "open" is no operation, so nothing is assumed of its type or its value.
             local = {name: Expr("open", name) for name in [*callers, *subtree.params]}
-            keys = callers | words.intersection(CORE_NODES | OPTIONS)
             scope = Scope(report, vocabulary.leaves, keys=keys, local=local)
             TreeReader(vocabulary, scope).read(subtree.tree)
     if errors := [error for error in report.found("error") if not _is_callers(error, callers)]:

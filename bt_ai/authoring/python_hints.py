@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from enum import Enum
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
@@ -28,7 +29,7 @@ def keeps_running(leaf: Leaf) -> bool:
     found = inspect.getclosurevars(function)
     values = [*found.nonlocals.values(), *found.globals.values()]
     return "RUNNING" in function.__code__.co_names or any(
-        inspect.isgeneratorfunction(value) or repr(value).startswith("<Status.RUNNING")
+        inspect.isgeneratorfunction(value) or (isinstance(value, Enum) and value.name == "RUNNING")
         for value in values
     )
 

@@ -164,7 +164,7 @@ def test_a_file_of_subtrees_may_use_its_callers_names_but_not_make_slips(project
               do:
                 sequence:
                   - walk_to: route
-                  - {if: "can_see(player) and hp > 3", set: {seen: true}}
+                  - {if: "can_see(player) and hp > 3", set: {patrol: true}}
                   - wait: pause
     """
     project.write("moves.yaml", library)

@@ -81,6 +81,20 @@ def test_kept_runs_are_used_until_a_file_changes(project):
     assert len(started()) == 5
 
 
+def test_leaves_that_a_game_passes_in_reach_the_workers_with_the_other_options(project):
+    project.write(
+        "ai/dice.yaml", "agent: dice\nparams: {odds: 0}\ntree: {roll: {odds: odds, fault: 0}}"
+    )
+    options = ["--leaves", "code/leaves.py:roll", "--set", "dice.odds=1", "--engine", "crowd"]
+    options += ["--seeds", "1", "--ticks", "5", "--metric", "win"]
+    assert project.run("sweep", "game.yaml", *options).stdout.split()[-4:] == [
+        "metric",
+        "mean",
+        "win",
+        "5",
+    ]
+
+
 def test_yaml_that_is_edited_during_a_sweep_does_not_change_it(project):
     hold = project.write("notes/hold", "")
     with running("bt_ai", *SWEEP, "--jobs", "1", "--csv", "all.csv", **PIPES) as sweep:
