@@ -81,6 +81,10 @@ class Solo(Brain, Assertions, AgentRecords):
         __tracebackhide__ = True
         assertions.run(self._play, duration)
 
+    def restore(self, data: Any, **options: Any) -> None:
+        super().restore(data, **options)
+        self._play.rewind()
+
     def expect_golden(self, name: str | None = None) -> None:
         """The changes of branch so far are those of this test's golden file."""
         __tracebackhide__ = True
@@ -138,6 +142,10 @@ class SoloPlay(Play):
                 break
             self.last_event[event.name, _ID] = self.last_event[event.name, None] = event.tick
         self.agents[_ID].note_interruptions()
+
+    def rewind(self) -> None:
+        super().rewind()
+        self.last_event |= {(e.name, id): e.tick for e in self.brain.events for id in (_ID, None)}
 
 
 class _SoloAgent(Agent):

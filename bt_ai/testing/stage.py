@@ -111,6 +111,10 @@ class Stage(Simulation, Assertions):
         __tracebackhide__ = True
         assertions.run(self._play, duration)
 
+    def restore(self, data: Any, *, strict: bool = True) -> None:
+        super().restore(data, strict=strict)
+        self._play.rewind()
+
     def expect_golden(self, name: str | None = None) -> None:
         """All agents' changes of branch so far are those of this test's golden file."""
         __tracebackhide__ = True

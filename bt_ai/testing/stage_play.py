@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,6 +24,15 @@ from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.testing.questions import check_kinds, read_stage_question
 from bt_ai.testing.stubs import EVERYONE, REAL, Series, forcing, targets
 from bt_ai.testing.subjects import Agent, Play, Question
+from bt_ai.world.event_log import Batch
+
+
+class _NodeStub(NamedTuple):
+    name: str
+    series: Series
+    nodes: Mapping[str, list[int]]
+    whose: int
+    done: set[int]
 
 
 class StagePlay(Play):
@@ -33,8 +42,7 @@ class StagePlay(Play):
         self.is_stale = False
         """Whether the files must be loaded again for a new stub."""
         self._labels: dict[int, str] = {}
-        self._forced: list[tuple[str, Series, Mapping[str, list[int]], set[int]]] = []
-        """The nodes stubbed for all, with the agents on whom that has been done."""
+        self._forced: list[_NodeStub] = []
         self._ids = self._branches = np.empty(0, np.int64)
 
     @property
@@ -65,7 +73,7 @@ class StagePlay(Play):
     def begin(self) -> None:
         self.is_stale = False
         self.run.watchers.append(self._note)
-        self._note_events()
+        self._note_events(self.run.world.log.batches)
 
     def id_of(self, agent: Any) -> int:
         return int(agent.id)
@@ -75,11 +83,8 @@ class StagePlay(Play):
 
     def advance(self) -> None:
         __tracebackhide__ = True
-        for name, series, nodes, done in self._forced:
-            for variant, group in self.run.groups.items():
-                for id in set(group.members.tolist()) - done if nodes.get(variant) else ():
-                    self._force(name, series, group, id, nodes[variant])
-                    done.add(id)
+        for stub in self._forced:
+            self._force(stub)
         self.run.step()
         self.check_invariants()
 
@@ -119,20 +124,26 @@ class StagePlay(Play):
                 self.simulation.reload()
             return
         series = Series(name, results, statuses=True)
-        if agent is None:
-            self._forced.append((name, series, target, set()))
-            return
-        self._force(
-            name, series, self.run.groups[agent.spec.name], agent.id, target[agent.spec.name]
-        )
-        for forced, _, _, done in self._forced:
-            done.update([agent.id] if forced == name else [])
+        self._forced.append(_NodeStub(name, series, target, agent.id if agent else EVERYONE, set()))
 
-    def _force(self, name: str, series: Series, group: Group, id: int, nodes: list[int]) -> None:
-        for node in nodes:
-            group.engine.force(id, node, forcing(series, name, id, group.entity(id), self))
+    def _force(self, stub: _NodeStub) -> None:
+        """On those who have arrived since the last tick. The latest stub of a node wins."""
+        for variant, group in self.run.groups.items():
+            for id in set(group.members.tolist()) - stub.done if stub.nodes.get(variant) else ():
+                stub.done.add(id)
+                result = forcing(stub.series, stub.name, id, group.entity(id), self)
+                for node in stub.nodes[variant] if stub.whose in (id, EVERYONE) else ():
+                    group.engine.force(id, node, result)
 
     def _note(self, run: Run) -> None:
+        self._note_branches()
+        self._note_events(run.world.log.at(self.tick))
+        for agent in self.agents.values():
+            if agent.alive and agent.has_tree:
+                agent.note_interruptions()
+
+    def _note_branches(self) -> None:
+        run = self.run
         ids, now = run.world.id, run.world["branch"]
         before = self._branches
         if not np.array_equal(ids, self._ids):
@@ -142,15 +153,20 @@ class StagePlay(Play):
         for id in ids[now != before].tolist():
             entity = run.entity(id)
             self._labels[id] = f"{entity.variant} {id}"
-            self.changes.setdefault(id, []).append((self.tick, entity.branch))
+            changes = self.changes.setdefault(id, [])
+            if entity.branch != (changes[-1][1] if changes else None):
+                changes.append((self.tick, entity.branch))
         self._branches = now.copy()
-        self._note_events()
-        for agent in self.agents.values():
-            if agent.alive and agent.has_tree:
-                agent.note_interruptions()
 
-    def _note_events(self) -> None:
-        for batch in self.run.world.log.at(self.tick):
+    def rewind(self) -> None:
+        super().rewind()
+        self._note_branches()
+        self._note_events(self.run.world.log.batches)
+        for stub in self._forced:
+            stub.done.clear()
+
+    def _note_events(self, batches: Iterable[Batch]) -> None:
+        for batch in batches:
             for id in (None, *batch.ids.tolist()):
                 self.last_event[batch.name, id] = batch.tick
 

@@ -81,6 +81,17 @@ class Play(ABC):
         for invariant in self.invariants:
             invariant.check()
 
+    def rewind(self) -> None:
+        """After a restore, forget what has now not happened."""
+        for changes in self.changes.values():
+            changes[:] = [change for change in changes if change[0] <= self.tick]
+        for agent in self.agents.values():
+            agent.interruptions = [x for x in agent.interruptions if x[0] <= self.tick]
+        self.last_event.clear()
+        if self.tape is not None:
+            self.stop_recording()
+            self.record()
+
     def stop_recording(self) -> None:
         if self.tape is not None:
             self.tape.detach()
