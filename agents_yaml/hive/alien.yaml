@@ -13,7 +13,7 @@ shared:
   rally: none          # where the queen wants the hive
 remember:
   range: distance(nearest(marine))
-  group: 1 + count(alien, fellow_radius, timid_group)
+  group: 1 + count(alien, fellow_radius, timid_group)   # it stops counting once it is bold
 body: {radius: 6, max_speed: 60..85, max_health: 10, clings: true}
 look: {shape: bug}
 
