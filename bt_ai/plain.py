@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import enum
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,6 +55,18 @@ def to_plain(value: Any, encode: Convert | None = None, depth: int = 0) -> Any:
     return {"$object": to_plain(encoded, None, depth + 1)}
 
 
+def plain_values(
+    values: Mapping[str, Any], encode: Convert | None = None, advice: str = ""
+) -> dict[str, Any]:
+    saved = {}
+    for key, value in values.items():
+        try:
+            saved[key] = to_plain(value, encode)
+        except SnapshotError as error:
+            raise SnapshotError(f"cannot save '{key}': {error}.{advice}") from None
+    return saved
+
+
 def for_display(value: Any, most_items: int = 2_000) -> Any:
     """As `to_plain`, but never fails or takes long: of what it cannot hold, it keeps the text."""
     if not _is_within(value, most_items):
@@ -72,7 +84,7 @@ def _is_within(value: Any, left: int) -> bool:
         if isinstance(item, list | tuple | set | dict):
             left -= len(item)
             if left >= 0:
-                waiting += item.values() if isinstance(item, dict) else item
+                waiting.extend(item.values() if isinstance(item, dict) else item)
         elif isinstance(item, str | bytes):
             left -= len(item) // 10
         elif type(item) is int and item.bit_length() > 8_000:  # JSON refuses so many digits

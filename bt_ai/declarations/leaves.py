@@ -138,6 +138,10 @@ def describe(function: Callable[..., Any], role: Role, name: str, *, kernel: boo
     if role == "behaviour":
         injectable |= {"name", "agent"}
     named = [p for p in parameters[leading:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    injected = {p.name for p in named if p.name in injectable}
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    if role == "behaviour" and takes_any:
+        injected.add("name")  # for a constructor that hands its **kwargs on to py_trees
     returned = _read_annotation(function, inspect.signature(function).return_annotation, Param(""))
     return Leaf(
         name,
@@ -151,8 +155,8 @@ def describe(function: Callable[..., Any], role: Role, name: str, *, kernel: boo
         doc=inspect.cleandoc(function.__doc__ or ""),
         returns="flag" if role == "condition" else returned.type,
         kernel=kernel,
-        injected=frozenset(p.name for p in named if p.name in injectable),
-        takes_anything=role != "behaviour" and any(p.kind is p.VAR_KEYWORD for p in parameters),
+        injected=frozenset(injected),
+        takes_anything=takes_any and role != "behaviour",
         array_form=getattr(function, _ARRAY_FORM, None),
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 
 from bt_ai.language.diagnostics import Fault, Position, Report, closest
@@ -24,7 +25,9 @@ class NodeKeys:
         self._vocabulary, self._report = vocabulary, report
         leaves = [name for name, leaf in vocabulary.leaves.items() if leaf.as_node]
         self._exact = dict.fromkeys([*leaves, *vocabulary.subtrees, *CORE_NODES])
-        self._by_case = {name.casefold(): name for name in self._exact}
+        classes = [name for name, leaf in vocabulary.leaves.items() if leaf.role == "behaviour"]
+        self._by_case = {re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", n).casefold(): n for n in classes}
+        self._by_case |= {name.casefold(): name for name in self._exact}
 
     def sort(self, node: Value, parent: str) -> Written:
         if isinstance(node, Items):

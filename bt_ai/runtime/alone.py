@@ -12,6 +12,11 @@ from bt_ai.runtime.context import Clock, Context, Evaluate
 from bt_ai.runtime.scalar import no_world
 
 
+def rounded(seconds: float) -> float:
+    """To the nanosecond, several times quicker than `round`."""
+    return (seconds * 1e9 + 0.5) // 1 / 1e9
+
+
 class Alone:
     """The Host of a lone Brain."""
 
@@ -19,6 +24,14 @@ class Alone:
         self.clock, self.params, self.shared = Clock(seed), params, shared
         self.events: list[Event] = []
         self.writes: dict[str, Any] = {}
+        self.elapsed, self.lost = 0.0, 0.0
+
+    def advance(self, dt: float) -> None:
+        # A compensated sum, so that ten steps of 0.1 s make exactly one second.
+        before, step, clock = self.elapsed, float(dt) + self.lost, self.clock
+        self.elapsed = elapsed = before + step
+        self.lost = step - (elapsed - before)
+        clock.tick, clock.time, clock.dt = clock.tick + 1, rounded(elapsed), dt
 
     def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
         raise no_world(call.value)

@@ -14,20 +14,20 @@ from weakref import WeakKeyDictionary
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
-from bt_ai.errors import SnapshotError, UsageError
+from bt_ai.errors import UsageError
 from bt_ai.events import Event
 from bt_ai.files import file_stamps
 from bt_ai.language.agent import load_agent, load_agent_text
 from bt_ai.language.diagnostics import LoadError, suggest
 from bt_ai.language.spec import AgentSpec
 from bt_ai.language.vocabulary import LoadOptions
-from bt_ai.plain import Convert, from_plain, to_plain
-from bt_ai.runtime import snapshots
+from bt_ai.plain import Convert
+from bt_ai.runtime import brain_saving
 from bt_ai.runtime.alone import Alone
-from bt_ai.runtime.mind import Mind, gather, scatter
+from bt_ai.runtime.mind import Mind
+from bt_ai.runtime.minds import swap
 from bt_ai.runtime.program import Program
-from bt_ai.runtime.state import adapt, check_fit, nodes_from_plain, nodes_to_plain
-from bt_ai.runtime.trace import Trace
+from bt_ai.runtime.state import carry_params
 from bt_ai.runtime.why import why_named
 
 
@@ -74,6 +74,10 @@ class Tree:
         stamps = file_stamps(self._stamps)
         if stamps == self._stamps or self._read is None:
             return False
+        if any(
+            stamp and not stamp[1] for name, stamp in stamps.items() if stamp != self._stamps[name]
+        ):
+            return False  # an editor has emptied a file, and is about to write it
         self._stamps = stamps
         try:
             spec = self._read()
@@ -120,7 +124,6 @@ class Brain:
             raise UsageError(f"'{spec.name}' has no param '{name}'. {suggest(name, spec.params)}")
         self._host = Alone(int(seed), {**copy.deepcopy(dict(spec.params)), **params}, shared)
         self._declare_shared(spec)
-        self._elapsed = (0.0, 0.0)
         self._is_ticking = False
         self._watchers: list[Callable[[Brain], None]] = []
         blackboard = copy.deepcopy(dict(spec.blackboard))
@@ -136,12 +139,8 @@ class Brain:
             raise UsageError(f"dt is the seconds since the previous tick, and cannot be {dt}")
         if self._is_ticking:
             self._between_ticks("tick")
-        host, (total, lost) = self._host, self._elapsed
-        # A compensated sum, so that ten steps of 0.1 s make exactly one second.
-        step = float(dt) + lost
-        self._elapsed = (total + step, step - ((total + step) - total))
-        host.clock.time, host.clock.dt = _rounded(total + step), dt
-        host.clock.tick += 1
+        host = self._host
+        host.advance(dt)
         self._is_ticking = True
         try:
             return self._mind.tick()
@@ -227,55 +226,19 @@ class Brain:
         for key, value in new.blackboard.items():
             self.blackboard.setdefault(key, copy.deepcopy(value))
         self._declare_shared(new)
-        self._mind.swap(tree._program)
+        swap(self._mind, tree._program)
         del self._tree._brains[self]
         self._tree, tree._brains[self] = tree, None
 
     def snapshot(self, *, encode: Convert | None = None) -> dict[str, Any]:
         """Plain data that survives JSON. `encode` makes such data of your own objects."""
         self._between_ticks("snapshot")
-        mind, clock = self._mind, self._host.clock
-        return snapshots.envelope("brain") | {
-            "agent": mind.program.spec.name,
-            "tree": dict(mind.program.outline),
-            "clock": [clock.seed, clock.tick, clock.dt, *self._elapsed],
-            "nodes": nodes_to_plain(gather([mind])),
-            "branch": self.branch,
-            "trace": mind.trace.to_plain(mind.program.spec.nodes),
-            "blackboard": _saved(self.blackboard, encode),
-            "params": _saved(self.params, encode),
-            "shared": _saved(self.shared, encode),
-        }
+        return brain_saving.snapshot(self._mind, self._host, self.branch, encode)
 
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         """Go back to a snapshot. With `strict=False`, one of an edited tree gives what fits."""
         self._between_ticks("restore")
-        mind, clock, spec = self._mind, self._host.clock, self._mind.program.spec
-        with snapshots.reading(data, "brain"):
-            if strict:
-                check_fit(data["tree"], spec.nodes, spec.name)
-            seed, tick, dt, total, lost = data["clock"]
-            seed, tick, dt, total, lost = int(seed), int(tick), float(dt), float(total), float(lost)
-            states = adapt(nodes_from_plain(data["nodes"]), data["tree"], spec.nodes)
-            if any(id for s in states.values() for id in (*s.running, *s.marked, *s.valued)):
-                raise ValueError("it holds another agent's state")
-            trace = Trace.from_plain(data["trace"], spec.nodes)
-            blackboard, params, shared = (
-                {key: from_plain(value, decode=decode) for key, value in data[part].items()}
-                for part in ("blackboard", "params", "shared")
-            )
-            branches = [spec.nodes[child].name for child in spec.nodes[0].children]
-            branch = branches.index(data["branch"]) if data["branch"] in branches else -1
-        mind.stop()
-        clock.seed, clock.tick, clock.dt, clock.time = seed, tick, dt, _rounded(total)
-        self._elapsed = (total, lost)
-        self.blackboard.clear()
-        self.blackboard.update(copy.deepcopy(dict(spec.blackboard)) | blackboard)
-        self.params.update({name: params[name] for name in params.keys() & spec.params.keys()})
-        self.shared.update(shared)
-        self.events[:] = [event for event in self.events if event.tick <= tick]
-        scatter([mind], states)
-        mind.trace, mind.branch = trace, branch
+        brain_saving.restore(self._mind, self._host, data, decode, strict)
 
     def _declare_shared(self, spec: AgentSpec) -> None:
         for key, value in spec.shared.items():
@@ -284,32 +247,6 @@ class Brain:
     def _between_ticks(self, method: str) -> None:
         if self._is_ticking:
             raise UsageError(f"{method}() cannot be called from a leaf. Call it between ticks.")
-
-
-def _rounded(seconds: float) -> float:
-    """To the nanosecond, several times quicker than `round`."""
-    return (seconds * 1e9 + 0.5) // 1 / 1e9
-
-
-def carry_params(live: dict[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
-    """After a reload, a param that was edited in the file changes; others keep their live value."""
-    for name in live.keys() - new.keys():
-        del live[name]
-    for name, value in new.items():
-        if name not in old or old[name] != value:
-            live[name] = copy.deepcopy(value)
-
-
-def _saved(values: Mapping[str, Any], encode: Convert | None) -> dict[str, Any]:
-    saved = {}
-    for key, value in values.items():
-        try:
-            saved[key] = to_plain(value, encode)
-        except SnapshotError as error:
-            raise SnapshotError(
-                f"cannot save '{key}': {error}. Pass encode= to snapshot."
-            ) from None
-    return saved
 
 
 def mind_of(brain: Brain) -> Mind:

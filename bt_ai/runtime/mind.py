@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
-import operator
 import time
 import traceback
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import suppress
 from typing import Any
 
@@ -20,8 +18,7 @@ from bt_ai.runtime import composites, decorators, leaves
 from bt_ai.runtime.context import Context, Host
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Node
 from bt_ai.runtime.program import Program
-from bt_ai.runtime.state import NodeState, adapt, unchanged_paths
-from bt_ai.runtime.trace import FORCED, RAISED, Trace, TraceTable, note_slot
+from bt_ai.runtime.trace import FORCED, RAISED, Trace, note_slot
 from bt_ai.runtime.user_leaves import Call
 
 _CLASSES: dict[str, Callable[..., Node]] = {
@@ -91,8 +88,9 @@ class Mind(Context):
         self.seconds: list[float] | None = None
         """If given, each node's own time is added to its item."""
         self._forced: dict[str, Forced] = {}
-        self._log: list[Any] = []
-        self._ticked = 0
+        self.log: list[Any] = []
+        """Nodes and their statuses in turn, from which the Trace is made if it is asked for."""
+        self.ticked = 0
         self._trace: Trace | None = None
         self._build(program)
 
@@ -122,9 +120,9 @@ class Mind(Context):
         self.root: Node = self.outer[0]
 
     def tick(self) -> Status:
-        self.seen, self._trace, self._ticked = {}, None, self.clock.tick
+        self.seen, self._trace, self.ticked = {}, None, self.clock.tick
         log: list[Any] = []
-        self._log = log
+        self.log = log
         program, at = self.program, None
         try:
             for key, evaluate, expr in program.remember:
@@ -159,7 +157,7 @@ class Mind(Context):
         """Which of the root's children last ran or succeeded, or -1. Found only when asked for."""
         if self._branch is not None:
             return self._branch
-        log, root = self._log, self.inner[0]
+        log, root = self.log, self.inner[0]
         for place in range(len(log) - 2, -1, -2):
             if log[place].parent is root and log[place + 1] in (RUNNING, SUCCESS):
                 return self.program.branch_of[log[place].index]
@@ -188,13 +186,13 @@ class Mind(Context):
             node.status = INVALID
 
     def interrupted(self, node: Node) -> None:
-        self._log += (self.outer[node.code.index], INVALID)
+        self.log += (self.outer[node.code.index], INVALID)
         self.host.cut_off(self, node.spec)
 
     def stop(self) -> None:
         """Interrupt whatever is running."""
         if self.root.status is RUNNING:
-            self.seen, self._log, self._trace, self._ticked = {}, [], None, self.clock.tick
+            self.seen, self.log, self._trace, self.ticked = {}, [], None, self.clock.tick
             try:
                 self.root.stop(INVALID)
             except Exception as error:
@@ -206,10 +204,10 @@ class Mind(Context):
     @property
     def trace(self) -> Trace:
         if self._trace is None:
-            log, order = self._log, (RUNNING, SUCCESS, FAILURE, INVALID)
+            log, order = self.log, (RUNNING, SUCCESS, FAILURE, INVALID)
             pairs = zip(log[::2], log[1::2], strict=True)
             steps = [(node.index, order.index(status)) for node, status in pairs if node.index >= 0]
-            self._trace = Trace(self._ticked, steps, self.seen)
+            self._trace = Trace(self.ticked, steps, self.seen)
         return self._trace
 
     @trace.setter
@@ -274,65 +272,7 @@ class Mind(Context):
         for node in self.inner:
             node.resume([n for n, child in enumerate(node.spec.children) if child in marked])
 
-    def swap(self, program: Program) -> None:
-        """Take an edited tree. Unchanged nodes go on; other running ones are interrupted once."""
-        old, states = self.program, gather([self])
-        unchanged = unchanged_paths(old.outline, program.spec.nodes)
-        for node in self.inner:
-            path = node.spec.path
-            if isinstance(node, leaves.Action):
-                if path in unchanged:
-                    self.kept_calls[path] = node.call
-                else:
-                    node.stop(INVALID)
-        branch = (
-            old.spec.nodes[old.spec.nodes[0].children[self.branch]] if self.branch >= 0 else None
-        )
+    def rebuild(self, program: Program) -> None:
+        """New nodes with no state, which take over the `kept_calls`."""
         self._build(program)
-        scatter([self], adapt(states, old.outline, program.spec.nodes))
-        paths = [program.spec.nodes[child].path for child in program.spec.nodes[0].children]
-        self.branch = paths.index(branch.path) if branch and branch.path in paths else -1
-        self.seen, self._log, self._trace = {}, [], None
-
-
-def tabulate(minds: list[Mind]) -> TraceTable:
-    logs = [mind._log for mind in minds]
-    steps = list(itertools.chain.from_iterable(logs))
-    return TraceTable(
-        [mind._ticked for mind in minds],
-        [len(log) // 2 for log in logs],
-        list(map(operator.attrgetter("index"), steps[::2])),
-        list(map((RUNNING, SUCCESS, FAILURE, INVALID).index, steps[1::2])),
-        [mind.seen for mind in minds],
-    )
-
-
-def gather(minds: list[Mind]) -> dict[str, NodeState]:
-    """The NodeStates of minds that share a Program and are in order of id."""
-    states: dict[str, NodeState] = {}
-    for mind in minds:
-        nodes, (running, marked, values) = mind.program.spec.nodes, mind.marks()
-        for index in sorted({*running, *marked, *values}):
-            state = states.setdefault(nodes[index].path, NodeState())
-            if index in running:
-                state.running.append(mind.id)
-            if index in marked:
-                state.marked.append(mind.id)
-            if index in values:
-                state.valued.append(mind.id)
-                state.values.append(values[index])
-    return states
-
-
-def scatter(minds: list[Mind], states: Mapping[str, NodeState]) -> None:
-    shares: dict[int, Marks] = {mind.id: (set(), set(), {}) for mind in minds}
-    for node in minds[0].program.spec.nodes if minds else ():
-        state = states.get(node.path, NodeState())
-        for id in state.running:
-            shares[id][0].add(node.index)
-        for id in state.marked:
-            shares[id][1].add(node.index)
-        for id, value in zip(state.valued, state.values, strict=True):
-            shares[id][2][node.index] = float(value)
-    for mind in minds:
-        mind.assign(shares[mind.id])
+        self.seen, self.log, self._trace = {}, [], None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -72,6 +73,12 @@ def adapt(
     return adapted
 
 
+def moved_branches(old: Sequence[NodeSpec], new: Sequence[NodeSpec]) -> list[int]:
+    """Each old branch's place in an edited tree, or -1. A last item serves for no branch."""
+    places = {new[child].path: place for place, child in enumerate(new[0].children)}
+    return [*(places.get(old[child].path, -1) for child in old[0].children), -1]
+
+
 def nodes_to_plain(states: Mapping[str, NodeState]) -> dict[str, Any]:
     def listed(name: str, items: Any) -> list[Any]:
         if name != "values":
@@ -92,3 +99,12 @@ def nodes_from_plain(data: Mapping[str, Any]) -> dict[str, NodeState]:
         if len(states[path].valued) != len(states[path].values):
             raise ValueError(f"the state of '{path}' is incomplete")
     return states
+
+
+def carry_params(live: dict[str, Any], old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """After a reload, a param that was edited in the file changes; others keep their live value."""
+    for name in live.keys() - new.keys():
+        del live[name]
+    for name, value in new.items():
+        if name not in old or old[name] != value:
+            live[name] = copy.deepcopy(value)

@@ -13,9 +13,9 @@ from bt_ai.errors import TickError, UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario_spec import Breed
 from bt_ai.language.spec import AgentSpec, Expr, NodeSpec
-from bt_ai.runtime.brain import carry_params
 from bt_ai.runtime.context import Context, Evaluate
 from bt_ai.runtime.program import Program
+from bt_ai.runtime.state import carry_params, moved_branches
 from bt_ai.simulation import slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.orders import SLOT, OrderBatch, Orders
@@ -60,9 +60,7 @@ class Group:
         self.engine.seconds = None
         self.engine.swap()
         self.thinker = self.anyone
-        paths = [spec.nodes[child].path for child in spec.nodes[0].children]
-        former = [old.nodes[child].path for child in old.nodes[0].children]
-        moved = np.array([*(paths.index(path) if path in paths else -1 for path in former), -1])
+        moved = np.array(moved_branches(old.nodes, spec.nodes))
         rows = self.world.rows_of(self.members)
         self.world["branch"][rows] = moved[self.world["branch"][rows]]
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bt_ai.errors import TickError
-from bt_ai.runtime.mind import Forced, Mind, gather, scatter, tabulate
+from bt_ai.runtime.mind import Forced, Mind
+from bt_ai.runtime.minds import gather, scatter, swap, tabulate
 from bt_ai.runtime.state import TreeState
 from bt_ai.runtime.trace import OUTCOMES, Trace, TraceTable
 from bt_ai.world.geometry import Array
@@ -113,4 +114,4 @@ class PyTreesEngine:
             for key, value in self._group.spec.blackboard.items():
                 mind.blackboard.setdefault(key, copy.deepcopy(value))
             self._group.thinker = mind
-            mind.swap(self._group.program)
+            swap(mind, self._group.program)

@@ -15,9 +15,9 @@ from bt_ai.language.diagnostics import suggest
 from bt_ai.language.endings import END_SENSES
 from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
 from bt_ai.language.spec import Between
-from bt_ai.runtime.brain import carry_params
 from bt_ai.runtime.context import TIME_TOLERANCE, Clock, Context
 from bt_ai.runtime.scalar import ScalarCompiler
+from bt_ai.runtime.state import carry_params
 from bt_ai.simulation import placement, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity

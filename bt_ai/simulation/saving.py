@@ -16,7 +16,7 @@ import numpy as np
 from bt_ai import limits
 from bt_ai.errors import SnapshotError
 from bt_ai.language.settings import EDGES
-from bt_ai.plain import for_display, from_plain, to_plain
+from bt_ai.plain import for_display, from_plain, plain_values
 from bt_ai.runtime import snapshots
 from bt_ai.runtime.state import NodeState, TreeState, adapt, check_fit
 from bt_ai.simulation.entity import Entity
@@ -45,9 +45,9 @@ def checkpoint(run: Run, *, events: bool = False) -> dict[str, Any]:
         "breeds": [template.name for template in world.templates],
         "columns": {name: _column(array) for name, array in world.table.arrays.items()},
         "state": {key: _state(key, value) for key, value in world.state.items()},
-        "rules": _plain(world.rules),
-        "shared": _plain(world.shared),
-        "metrics": _plain(world.metrics),
+        "rules": plain_values(world.rules),
+        "shared": plain_values(world.shared),
+        "metrics": plain_values(world.metrics),
         "agents": {name: _agents(group) for name, group in run.groups.items()},
         "events": [
             [event.tick, event.name, event.entity, for_display(dict(event.data))]
@@ -79,17 +79,7 @@ def _column(array: Array) -> Any:
 def _state(key: str, value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return {"dtype": value.dtype.name, "shape": list(value.shape), "items": value.flatten()}
-    return _plain({key: value})[key]
-
-
-def _plain(values: Mapping[str, Any]) -> dict[str, Any]:
-    saved = {}
-    for key, value in values.items():
-        try:
-            saved[key] = to_plain(value)
-        except SnapshotError as error:
-            raise SnapshotError(f"cannot save '{key}': {error}") from None
-    return saved
+    return plain_values({key: value})[key]
 
 
 def _agents(group: Group) -> dict[str, Any]:
@@ -103,12 +93,12 @@ def _agents(group: Group) -> dict[str, Any]:
         for path, node in state.nodes.items()
     }
     blackboards = {
-        key: values.copy() if isinstance(values, np.ndarray) else _plain({key: values})[key]
+        key: values.copy() if isinstance(values, np.ndarray) else plain_values({key: values})[key]
         for key, values in state.blackboards.items()
     }
     return {
         "tree": dict(group.program.outline),
-        "params": _plain(group.params),
+        "params": plain_values(group.params),
         "nodes": nodes,
         "blackboards": {key: _typed(values) for key, values in blackboards.items()},
     }

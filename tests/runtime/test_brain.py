@@ -109,6 +109,8 @@ def test_refresh_takes_a_good_save_and_runs_on_after_a_broken_one(tmp_path):
     brain = tree.brain()
     run(brain, 2)
     assert not tree.refresh()
+    path.write_text("", encoding="utf-8")
+    assert (tree.refresh(), tree.error) == (False, None)
     path.write_text(WALKER.replace("wait:", "wiat:") + "\n", encoding="utf-8")
     assert not tree.refresh()
     assert "Did you mean 'wait'" in str(tree.error)

@@ -173,3 +173,15 @@ def test_a_packs_leaf_on_a_lone_brain_says_that_it_needs_a_world():
 def test_an_undecorated_function_is_refused_with_the_fix():
     with pytest.raises(bt_ai.LoadError, match=r"@bt_ai.action"):
         brain_for("idle", brain_for)
+
+
+@pytest.mark.parametrize("written", ["OpenDoor", "open_door"])
+def test_a_behaviour_class_is_also_known_in_snake_case(written):
+    class OpenDoor(py_trees.behaviour.Behaviour):
+        def __init__(self, **kwargs):
+            super().__init__(**kwargs)
+
+        def update(self):
+            return Status.SUCCESS
+
+    assert brain_for(written, OpenDoor).tick() == Status.SUCCESS

@@ -1,0 +1,52 @@
+"""The README and the language reference, run as they are written."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import bt_ai
+from bt_ai import limits
+from bt_ai.language.grammar import AGENT_KEYS, CORE_NODES, OPTIONS
+from bt_ai.language.scenario import SCENARIO_KEYS
+from bt_ai.language.spawns import SPAWN_KEYS
+from support import manual
+
+ROOT = Path(__file__).parents[1]
+LANGUAGE = ROOT / "docs" / "language.md"
+
+
+def test_the_readme_runs_as_written_and_shows_the_tank_that_ships(tmp_path):
+    manual.follow(ROOT / "README.md", tmp_path)
+    shipped = ROOT / "agents_yaml" / "ripoff" / "tank.yaml"
+    assert (tmp_path / "tank.yaml").read_text("utf-8") == shipped.read_text("utf-8")
+    assert (tmp_path / "boids.gif").read_bytes().startswith(b"GIF")
+
+
+def test_the_language_references_examples_load_and_run(tmp_path):
+    examples = [block.text for block in manual.blocks(LANGUAGE) if block.language == "yaml"]
+    agents = [bt_ai.loads(text).name for text in examples if text.startswith("agent")]
+    sim = bt_ai.Simulation.loads(examples[-1])
+    sim.step(10)
+    assert (agents, len(sim.entities("tank"))) == (["guard", "wolf", "brute"], 3)
+    assert len(manual.follow(LANGUAGE, tmp_path).done) == 1
+
+
+def test_the_language_reference_has_every_word_of_the_language():
+    code = " ".join(re.findall(r"`([^`\n]+)`", LANGUAGE.read_text(encoding="utf-8")))
+    words = {*AGENT_KEYS, *CORE_NODES, *OPTIONS, *SCENARIO_KEYS, *SPAWN_KEYS}
+    assert words - set(re.findall(r"\w+", code)) - {"spawn"} == set()
+
+
+def test_the_page_of_limits_states_each_one():
+    page = (ROOT / "docs" / "limits.md").read_text(encoding="utf-8")
+    stated = {name: f"{value:,}" for name, value in vars(limits).items() if name.isupper()}
+    assert {name for name, value in stated.items() if not re.search(rf" {value}\b", page)} == set()
+
+
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))], ids=lambda p: p.name
+)
+def test_every_link_leads_to_a_file(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
