@@ -157,6 +157,10 @@ class Inspector:
             self._board("SHARED", 0, frame.shared)
         if refusal := desk.session.cannot("edit"):
             form.text(f"Read only: {refusal}", theme.FAINT)
+        if frame.metrics:
+            form.heading("GAME")
+        for name, value in frame.metrics.items():
+            form.value(name, show(value), None, False)
         if frame.stage.has_world and not desk.is_gone:
             form.heading("BODY")
             hidden = ("id", "breed", "branch", "present", "asleep", "piloted", "steer_weight")

@@ -96,10 +96,12 @@ def _select(desk: Desk, agent: int | None) -> None:
 def _watch(desk: Desk, ticks: int) -> None:
     """Waits for this many ticks of an attached program, or until it stops."""
     start, heard_at = desk.status.last, time.monotonic()
-    if ticks and not desk.status.playing:  # it waits for the debugger
-        desk.send(Step(ticks))
+    has_stepped = False
     while desk.status.last < start + ticks and not desk.status.stop:
         before = desk.status.last
+        if not (desk.status.playing or has_stepped):  # it waits for the debugger
+            has_stepped = True
+            desk.send(Step(start + ticks - desk.status.tick))
         desk.session.update()
         desk.look()
         desk.keep_someone_selected()

@@ -23,6 +23,9 @@ class Pointer:
         self.wheel = 0.0
         self.over = self.pressed = self.clicked = self.double_clicked = self.menu = False
         self.dragging = self.dropped = False
+        self.pointing = False
+        """Over it, and not merely where it lay when the window opened."""
+        self._lay_at: Point | None = None
 
     @property
     def held(self) -> bool:
@@ -32,6 +35,8 @@ class Pointer:
         x, y = dpg.get_mouse_pos(local=False)
         before, self.at = self.at, (x - self._canvas.box.x, y - self._canvas.box.y)
         self.over = bool(dpg.is_item_hovered(self._canvas.item))
+        self._lay_at = self._lay_at or ((x, y) if self.over else None)
+        self.pointing = self.over and (x, y) != self._lay_at
         self.wheel = wheel if self.over else 0.0
         self.moved, just_clicked = (0.0, 0.0), self.clicked
         self.pressed = self.clicked = self.double_clicked = self.menu = self.dropped = False

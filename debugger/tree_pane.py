@@ -145,7 +145,7 @@ class TreePane:
                 layer.box(box.grown(3), edge=theme.WHITE, rounding=7 * zoom, thickness=1.5)
             elif sought and matches(node, sought):
                 layer.box(box.grown(2), edge=theme.ACCENT, rounding=7 * zoom, thickness=2)
-            elif card is under:
+            elif card is under and pointer.pointing:
                 layer.box(box.grown(2), edge=theme.FAINT, rounding=7 * zoom)
             if node.path in broken:
                 layer.circle((box.x + 1, box.y + 1), max(5 * zoom, 3), (255, 64, 80, 255))

@@ -94,6 +94,8 @@ class Panel:
         if self._shown != (subject, left):
             self._shown = (subject, left)
             room = left - theme.width(self._title, px(theme.BODY)) - px(28)
+            while " · " in subject and theme.width(f" {subject}", px(theme.BODY)) > room:
+                subject = subject.rpartition(" · ")[0]
             dpg.set_value(self._subject, theme.shortened(f" {subject}", px(theme.BODY), room))
             dpg.configure_item(self.controls, pos=(max(left, 1), px(5)))
 

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bt_ai.plain import show
 from bt_ai.session import focus
 from bt_ai.session.commands import Move, Remove, Spawn
 from bt_ai.trace import drawing
@@ -79,7 +80,8 @@ class WorldPane:
                 self._tag(*self._ring(int(played), theme.ACCENT), "you", theme.ACCENT)
         self._mark_pointed_at()
         self._follow.show(look="on" if self._follows else "plain")
-        self.panel.head(f"{len(frame.agents()):,} agents, coloured by branch")
+        scores = [f"{name} {show(value)}" for name, value in frame.metrics.items()]
+        self.panel.head(" · ".join([f"{len(frame.agents()):,} agents", *scores[:8]]))
         self._plot.flush()
         self._canvas.flush()
 
@@ -144,7 +146,7 @@ class WorldPane:
         if paths := [path[::2] for path in ghosts.values() if len(path)]:
             self._picture.strokes(np.concatenate(paths), theme.faded(_GHOST, 0.35), 1, OVERLAYS)
             if desk.agent in ghosts:
-                self._picture.strokes(ghosts[desk.agent], _GHOST, 2, OVERLAYS)
+                self._picture.dashes(ghosts[desk.agent], _GHOST)
             key["former future", "#cdd7ff"] = "┄"
         return key
 
@@ -190,7 +192,7 @@ class WorldPane:
             is_high = centre[1] - radius < px(76)
             y = centre[1] + radius + px(6) if is_high else centre[1] - radius - px(24)
             self._canvas.front.box(
-                Box(x, y, room, px(18)), theme.faded(_SHADE, 0.6), theme.faded(colour, 0.5), 4
+                Box(x, y, room, px(18)), theme.faded(_SHADE, 0.72), theme.faded(colour, 0.5), 4
             )
             self._canvas.front.text((x + px(5), y + px(2)), words, colour, px(theme.SMALL))
 
@@ -209,7 +211,7 @@ class WorldPane:
 
     def _mark_pointed_at(self) -> None:
         pointer = self._pointer
-        found = self._under(pointer.at) if pointer.over and not pointer.dragging else 0
+        found = self._under(pointer.at) if pointer.pointing and not pointer.dragging else 0
         if found not in (0, self._desk.agent):
             centre, radius = self._ring(self._desk.frame.row(found), theme.FAINT)
             self._tag(centre, radius, self._describe(found), theme.DIM)

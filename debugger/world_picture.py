@@ -31,6 +31,10 @@ class WorldPicture:
         """`ends` is in the world's units."""
         self._plot.lines(self._in_view(ends), colour, weight * self._scale, depth)
 
+    def dashes(self, path: Array, colour: theme.Colour) -> None:
+        lengths = np.hypot(*(path[:, 1] - path[:, 0]).T) * self._camera.zoom
+        self.strokes(path[lengths.cumsum() // (6 * self._scale) % 2 == 0], colour, 2, OVERLAYS)
+
     def _in_view(self, points: Array) -> Array:
         placed: Array = points * self._camera.zoom + self._camera.origin
         return placed

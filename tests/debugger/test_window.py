@@ -3,11 +3,16 @@
 import math
 import re
 import shutil
+import subprocess
+import sys
 
+import numpy as np
 import pytest
 
 from bt_ai import Simulation
+from bt_ai.debugger import theme
 from bt_ai.language.catalogue import scenarios
+from bt_ai.trace.drawing import BRANCH_COLOURS
 from support.big_tree import write_big_scenario
 from support.window import open_window
 
@@ -178,6 +183,15 @@ def test_reloads_good_and_broken_and_a_saved_param(post):
         window.type("      while: fear > limit")
         window.wait_for("panic", under="TREE")
         assert agent.read_text(encoding="utf-8") == SENTRY
+        window.press("e")
+        window.wait_for("Save and reload")
+        window.until(lambda: window.state["is_typing"])
+        agent.write_text(SENTRY + "# newer\n", encoding="utf-8")
+        window.press("ctrl+s")
+        window.wait_for("nothing was saved")
+        window.click("Cancel")
+        agent.write_text(SENTRY, encoding="utf-8")
+        window.press("F5")
         window.click("Params")
         slider = window.wait_for("slider", kind="mvSliderDouble").box
         window.drag(slider.centre, (slider.right + 5, slider.centre[1]))
@@ -205,6 +219,42 @@ def test_a_saved_recording_opens_without_the_files_and_greys_out_what_it_cannot_
         window.move("Run on from here")
         window.press("r")
         assert "recording" in window.text and paused_at(window) == 17
+
+
+def test_a_moment_saved_as_a_test_passes_and_the_panes_can_be_resized_and_scaled(post):
+    with open_window("post.yaml", "--ticks", 4, cwd=post) as window:
+        window.press("ctrl+t")
+        window.type("test_resting")
+        window.wait_for("Saved test_resting.yaml")
+        pane = window.wait_for("TREE").pane
+        window.drag((pane.x - 3, 200), (pane.x - 153, 200))
+        window.until(lambda: window.wait_for("TREE").pane.width > pane.width + 140, "a wider tree")
+        height = window.wait_for("Step").box.height
+        window.click("☰")
+        window.click("150%")
+        window.until(lambda: window.wait_for("Step").box.height > height * 1.4, "larger buttons")
+    command = [sys.executable, "-m", "pytest", "test_resting.yaml"]
+    result = subprocess.run(command, cwd=post, capture_output=True, encoding="utf-8")
+    assert "1 passed" in result.stdout
+
+
+def test_a_crowd_is_drawn_as_dots_where_it_is_and_any_one_of_it_is_explained(post):
+    crowd = "scenario: crowd\nworld: {size: [4000, 3000]}\nspawn:\n"
+    crowd += "  - {agent: mob.yaml, count: 4000, ring: 400, at: [[1000, 750]]}\n"
+    (post / "crowd.yaml").write_text(crowd, encoding="utf-8")
+    mob = "agent: mob\ntree: {selector: [{name: mill, while: tick < 99, do: idle, timeout: 9s}]}"
+    (post / "mob.yaml").write_text(mob, encoding="utf-8")
+    with open_window("crowd.yaml", "--engine", "crowd", "--ticks", 3, cwd=post) as window:
+        pane = window.wait_for("WORLD").pane
+        inside = (pane.x, pane.y + 60, pane.right, pane.bottom - 30)
+        pixels = np.asarray(window.picture().crop(tuple(map(int, inside))))
+        ys, xs = np.nonzero((pixels == theme.parse(BRANCH_COLOURS[0])[:3]).all(axis=2))
+        assert len(xs) > 200
+        assert xs.max() < pane.width / 2 and ys.max() < pixels.shape[0] / 2, "the top left quarter"
+        first = window.state["selected"]
+        window.click((inside[0] + xs[0], inside[1] + ys[0]))
+        window.until(lambda: window.state["selected"] != first, "another agent")
+        window.wait_for("tick was 3, below 99")
 
 
 def test_a_tree_of_200_nodes_can_be_searched_folded_and_read(tmp_path):
