@@ -131,12 +131,9 @@ def crowd(quick: bool) -> None:
     count = 20_000 if quick else 100_000
     simulation = Simulation.load("boids", engine="crowd", set=boids(count))
     simulation.step(3)
-    step = seconds(simulation.step, 10) / 10
     session = LiveSession(simulation, watch_files=False)
-    kept = seconds(do, session, Step(90)) / 90
-    print(
-        f"{count:,} boids: a step takes {step * 1e3:.0f} ms, and {kept / step:.2f} times that here"
-    )
+    step = seconds(do, session, Step(90)) / 90
+    print(f"{count:,} boids: a step in a session takes {step * 1e3:.0f} ms")
     print(f"  history: {session.status.memory / 90 / 1e6:.2f} MB a tick")
     print(f"  a scrub: {seconds(do, session, Seek(70)) / FRAME:.2f} frames")
 

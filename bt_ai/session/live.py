@@ -123,7 +123,9 @@ class LiveSession(Replaying):
         """Make the tick shown the present. An edit that is refused leaves the future as it was."""
         frame, past, stop = self.frame, self._past, self._stop
         player = yield from past.reach(frame.tick)
-        remade = None if player is past.present else player.frame(list(frame.edits))
+        remade = None
+        if player is not past.present:  # a checkpoint holds no events, so they are lent
+            remade = dataclasses.replace(player.frame(), edits=frame.edits, events=frame.events)
         if edit is not None:
             self._make(edit, player)
         if remade is not None:

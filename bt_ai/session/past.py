@@ -154,23 +154,27 @@ class Past:
                 forced[edit.agent, edit.path] = edit.result or ""
         return {key: result for key, result in forced.items() if result}
 
+    def can_reach(self, tick: int) -> bool:
+        return tick == self.present.tick or self._place_of(tick) >= 0
+
     def reach(
         self, tick: int, on_the_way: Callable[[Player], None] | None = None
     ) -> Generator[str, None, Player]:
         """A player that has just made this tick. The work may be given up between any two ticks."""
         if tick == self.present.tick:
             return self.present
+        if not self.can_reach(tick):
+            raise UsageError(f"tick {tick} cannot be made again: it is before every checkpoint")
         # A checkpoint holds no traces, so each agent must have thought once since it.
         slowest = max((g.breed.think_every for g in self.present.run.groups.values()), default=1)
         while True:
             start, second = self._start_for(tick - slowest), self._second
-            if start.tick > tick:
-                raise UsageError(f"tick {tick} cannot be made again: it is before every checkpoint")
             if second is None or not self._second_from <= start.tick <= second.tick <= tick:
                 yield "restoring a checkpoint"
                 self._second = self._restored(start)
                 self._second_from = start.tick
             elif second.tick == tick:
+                second.camera.watched = self.present.camera.watched
                 return second
             else:
                 second.step(self.edits.get(second.tick, []))
@@ -183,8 +187,6 @@ class Past:
         return bisect.bisect_right(self.checkpoints, tick, key=lambda point: point.tick) - 1
 
     def _start_for(self, tick: int) -> Checkpoint:
-        if not self.checkpoints:
-            raise UsageError("no checkpoint could be made of this run, so it cannot go back")
         place = max(0, self._place_of(tick))
         for earlier in range(place, -1, -1):
             point = self.checkpoints[earlier]
@@ -211,7 +213,6 @@ class Past:
     def fork(self, player: Player) -> None:
         """Make a player that `reach` gave the present."""
         if player is not self.present:
-            player.camera.watched = self.present.camera.watched
             self.present, self._second = player, None
             del self.checkpoints[self._place_of(player.tick) + 1 :]
             self._bytes = sum(len(point.data) for point in self.checkpoints)

@@ -45,8 +45,10 @@ class Replaying(Viewer):
 
     @property
     def _first(self) -> int:
-        kept = self._past.checkpoints
-        return min(self._history.first, kept[0].tick) if kept else self._history.first
+        if not self._past.checkpoints:
+            return self._history.first
+        oldest = self._past.checkpoints[0].tick
+        return min(self._history.first, oldest + (oldest > 0))  # its own tick has no traces
 
     @property
     def _memory(self) -> int:
@@ -94,26 +96,27 @@ class Replaying(Viewer):
             yield from super()._go(tick)
         else:
             player = yield from self._past.reach(tick)
-            player.camera.watched = set(self._watched)
             self._show(player.frame())
 
     def _run_at(self, frame: Frame) -> Generator[str, None, Run | None]:
+        if not self._past.can_reach(frame.tick):
+            return None
         return (yield from self._past.reach(frame.tick)).run
 
     def run_shown(self) -> Run:
         self.settle()
-        reaching = self._run_at(self.frame)
+        reaching = self._past.reach(self.frame.tick)
         while True:
             try:
                 next(reaching)
             except StopIteration as finished:
-                run: Run = finished.value
+                run: Run = finished.value.run
                 return run
 
     def _lacks(self, agent: int) -> bool:
         cast = self.frame.cast_of(agent)
         is_known = agent in self.frame.details or (self.frame.tick, agent) in self._found
-        return bool(cast and cast.nodes) and not is_known
+        return bool(cast and cast.nodes) and not is_known and self._past.can_reach(self.frame.tick)
 
     def detail(self, agent: int) -> Detail | None:
         if self._lacks(agent):
@@ -181,11 +184,14 @@ class Replaying(Viewer):
 
     def _show_values(self) -> Job:
         frame = self.frame
-        player = yield from self._past.reach(frame.tick)
+        run = yield from self._run_at(frame)
         for series in self._series.values():
-            series.shown = (frame, series.ask(frame, player.run))
+            series.shown = (frame, series.ask(frame, run))
 
     def _fill(self, tick: int) -> Job:
+        if not self._past.can_reach(tick):
+            yield from super()._fill(tick)
+            return
         player = yield from self._past.reach(tick)
         frame = player.camera.frame(detailed=0)
         for series in self._series.values():

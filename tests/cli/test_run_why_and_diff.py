@@ -1,10 +1,13 @@
 import json
+import re
+import shlex
 from pathlib import Path
 
 import pytest
 from PIL import Image
 
 from bt_ai import Simulation
+from support import manual
 from support.sessions import yard_in
 
 RAISING = """
@@ -152,3 +155,32 @@ def test_diff_ignores_a_change_that_changed_nothing(yard):
 def test_diff_tells_trouble_from_a_difference(yard):
     record(yard, "a.btr", ticks=1)
     assert "not a bt-ai recording" in yard.run("diff", "a.btr", "yard.yaml", exit_code=2).stderr
+
+
+def test_the_page_on_recordings_runs_as_written(yard):
+    page = Path(__file__).parents[2] / "docs" / "recordings.md"
+    setup, *examples = (block.text.splitlines() for block in manual.blocks(page))
+    for line in setup:
+        yard.run(*shlex.split(line)[1:])
+    for (line, *shown), code in zip(examples, (0, 1), strict=True):
+        printed = yard.run(*shlex.split(line)[2:], exit_code=code).stdout
+        # The figures move whenever the game is tuned.
+        assert (
+            re.sub(r"[\d.]+", "", printed).split() == re.sub(r"[\d.]+", "", " ".join(shown)).split()
+        )
+
+
+def test_ctrl_c_finishes_the_tick_and_still_writes_everything(yard):
+    code = """
+        import signal
+        import bt_ai
+
+        @bt_ai.action
+        def press(agent, now: bool):
+            if now:
+                signal.raise_signal(signal.SIGINT)
+        """
+    yard.with_leaves("{press: tick == 5}", code)
+    result = yard.run("run", "yard.yaml", "--record", "a.btr", "--json", exit_code=130)
+    assert json.loads(result.stdout)["ticks"] == 5
+    assert yard.run("why", "a.btr", "--tick", 5, "--agent", 1).stdout.startswith("press succeeded")

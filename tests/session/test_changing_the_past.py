@@ -2,6 +2,7 @@ import random
 
 import pytest
 
+from bt_ai import Simulation
 from bt_ai.declarations.columns import FIRE, LEFT, UP
 from bt_ai.session.commands import (
     Force,
@@ -14,9 +15,12 @@ from bt_ai.session.commands import (
     Seek,
     SetParam,
     SetValue,
+    SetWatch,
     Spawn,
     Step,
+    Watch,
 )
+from bt_ai.session.live import LiveSession
 from bt_ai.simulation import saving
 from support.sessions import GUARD, THIEF, digests, do, position
 
@@ -198,6 +202,21 @@ def test_a_blackboard_that_cannot_be_saved_still_goes_back_from_the_start(yard):
     session = do(yard.open(ticks=130), Seek(125), RunOn())
     assert "a range is not plain data" in session.take_notices()[0].text
     assert session.detail(GUARD).blackboard["thing"].text == "range(0, 124)"
+
+
+def test_running_on_from_the_very_start_keeps_that_ticks_events(yard):
+    session = yard.open("tailgunner", 2)
+    events = do(session, Seek(0)).frame.events
+    assert do(session, RunOn()).frame.events == events != []
+
+
+def test_a_run_that_never_had_a_checkpoint_can_be_looked_back_on_but_not_changed(yard):
+    simulation = Simulation.load("yard.yaml")
+    simulation.entity(GUARD).blackboard["alarms"] = object()
+    watch = Watch("distance(nearest(thief))", GUARD)
+    session = do(LiveSession(simulation, watch_files=False), Step(9), Seek(5), SetWatch(watch))
+    assert session.value(watch) == "96"
+    assert "cannot be made again" in session.send(RunOn())
 
 
 def test_the_run_shown_leaves_the_future_alone(yard):

@@ -64,7 +64,7 @@ def test_a_breakpoint_finds_one_in_a_crowd_live_and_in_replay(crowd, point):
 
 
 def test_in_a_large_crowd_only_the_watched_have_their_vectors(yard):
-    session = yard.open("boids", engine="crowd", set={"boid.count": 5001, "world.size": [9e3, 9e3]})
+    session = yard.open("boids", engine="crowd", set={"boid.count": 5001, "world.size": [2e3, 2e3]})
     do(session, Select(7), Step(4), Seek(1))
     assert [set(session.focus(id).vectors) for id in (7, 8)] == [{"velocity", "steering"}, set()]
     drawn = [list(overlay_strokes(session.frame.stage, session.frame, id)) for id in (7, 8)]

@@ -85,9 +85,10 @@ def test_values_keep_their_types_and_an_object_keeps_only_its_text():
         "tricky": {"$at": [0, 0, "<f8", [1]]},
     }
     brain = bt_ai.loads("{agent: a, tree: idle}").brain()
-    brain.blackboard.update(values, thing=range(3))
+    shy = type("Shy", (), {"__repr__": lambda self: 1 / 0})()
+    brain.blackboard.update(values, thing=range(3), shy=shy)
     read = through_bytes([BrainCamera(brain).frame()])[0].details[LONE_ID].blackboard
-    assert repr(read) == repr(values | {"thing": Shown("range(0, 3)")})
+    assert repr(read) == repr(values | {"thing": Shown("range(0, 3)"), "shy": Shown("...")})
 
 
 def test_a_list_that_a_leaf_changes_later_is_kept_as_it_was(yard):
