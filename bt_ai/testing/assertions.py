@@ -87,14 +87,15 @@ class Invariant:
         self.claim, self.wanted = claim, wanted
         self.wording = f"{'always' if wanted else 'never'} {claim.wording}"
         self.checked = False
+        self._start = claim.play.tick
 
     def check(self) -> None:
         __tracebackhide__ = True
         claim = self.claim
-        broken = claim.broken(claim.play.tick - 1)
-        # What held of an agent for all its life has held always.
-        is_gone = claim.agent is not None and not claim.agent.alive
-        if broken and self.wanted and not (is_gone and self.checked):
+        since = claim.play.tick - 1
+        # An order of branches takes more than one tick to come about.
+        broken = [x for x in claim.parts if not x.holds(self._start if x.is_lasting else since)]
+        if broken and self.wanted:
             raise claim.failure(self.wording, broken)
         if not broken and not self.wanted:
             raise claim.failure(self.wording, claim.parts)

@@ -150,7 +150,9 @@ class _Reader:
         return case
 
     def _merged(self, common: Mapping[str, Value], own: Mapping[str, Value]) -> dict[str, Value]:
-        replaced = ("stage", "tree") if own.keys() & {"stage", "tree"} else ()
+        replaced: tuple[str, ...] = ("stage", "tree") if own.keys() & {"stage", "tree"} else ()
+        if replaced:  # a test with no world takes none of the file's keys for a stage, and so on
+            replaced += grammar.ONLY_FOR["stage" if "tree" in own else "tree"]
         found = {key: value for key, value in common.items() if key not in replaced} | dict(own)
         for key in {"set", "stub", "params"} & common.keys() & own.keys():
             pairs = (*as_pairs(common[key], f"'{key}'"), *as_pairs(own[key], f"'{key}'"))

@@ -12,7 +12,7 @@ from bt_ai.declarations.columns import CORE_COLUMNS, Column
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import SnapshotError, UsageError
 from bt_ai.language.agent import load_agent
-from bt_ai.language.diagnostics import Fault, LoadError, Position, Report, suggest
+from bt_ai.language.diagnostics import Diagnostic, Fault, LoadError, Position, Report, suggest
 from bt_ai.language.literals import literal, type_of
 from bt_ai.language.operands import NOUNS
 from bt_ai.language.scenario_spec import ScenarioSpec
@@ -28,7 +28,7 @@ from bt_ai.testing.stubs import Series, Stubs, targets
 
 def check_file(path: Path, options: LoadOptions) -> None:
     """Raises LoadError, with the faults of all its tests."""
-    found = {}
+    found: dict[Diagnostic, None] = {}
     for case in read_cases(path):
         try:
             check_case(case, options)

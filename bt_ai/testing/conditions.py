@@ -27,6 +27,7 @@ class Condition:
     found: Callable[[], str]
     nodes: tuple[str, ...] = ()
     """The nodes to explain if it turns out wrong."""
+    is_lasting: bool = False
 
 
 def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> list[Condition]:
@@ -36,6 +37,8 @@ def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> lis
             raise UsageError(f"there is no condition '{word}'. {suggest(word, WORDS)}")
         if agent is None and word not in ("check", "event"):
             raise UsageError(f"'{word}' is about one agent: ask it of an actor, not of the stage")
+        if isinstance(value, list | tuple) and not value:
+            raise UsageError(f"'{word}' is an empty list, which says nothing")
         several = isinstance(value, list | tuple) and word not in ("branch", "branches")
         for each in value if several else [value]:
             if word == "check":
@@ -77,7 +80,8 @@ def _branches(agent: Agent, names: Any) -> Condition:
         taken = agent.branches()
         return f"it took {'... ' if len(taken) > 12 else ''}{' > '.join(taken[-12:]) or 'none'}"
 
-    return Condition(f"branches {' > '.join(names)}", holds, found, tuple(dict.fromkeys(names)))
+    wording, nodes = f"branches {' > '.join(names)}", tuple(dict.fromkeys(names))
+    return Condition(wording, holds, found, nodes, is_lasting=True)
 
 
 def _running(agent: Agent, name: str) -> Condition:

@@ -61,7 +61,7 @@ def _label(node: NodeSpec) -> str:
 
 
 def mutate(document: Value, mutant: Mutant) -> Value:
-    """A dropped node stays in the tree but never runs, so that no test fails just on its name."""
+    """What is dropped stays in the tree, but never runs: no test may fail just on a name."""
 
     def is_it(value: Value) -> bool:
         return (value.at.line, value.at.column) == (mutant.line, mutant.column)
@@ -98,17 +98,14 @@ def _split(pairs: list[Pair], name: str, at: Position) -> tuple[list[Pair], list
     return [_pair(at, "name", name), *(p for p in common if _word(p) != "name")], rest
 
 
-def _negate(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
+def _reword(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
+    before = "not" if mutant.change == "negate" else "true or"
     return [
-        (key, dataclasses.replace(value, text=f"not ({value.text})"))
+        (key, dataclasses.replace(value, text=f"{before} ({value.text})"))
         if key.text.lower() == mutant.detail and isinstance(value, Scalar)
         else (key, value)
         for key, value in pairs
     ]
-
-
-def _unguard(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
-    return [pair for pair in pairs if _word(pair) != mutant.detail]
 
 
 def _bar(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
@@ -139,8 +136,8 @@ def _unwrap(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
 
 
 _CHANGES: dict[str, Callable[[list[Pair], Mutant, Position], list[Pair]]] = {
-    "negate": _negate,
-    "unguard": _unguard,
+    "negate": _reword,
+    "unguard": _reword,
     "bar": _bar,
     "succeed": _pass_over,
     "idle": _pass_over,

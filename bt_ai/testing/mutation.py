@@ -79,8 +79,12 @@ class Mutation:
         """A test that needs others to have run before it would seem to kill every mutant."""
         quickest = sorted(killers, key=lambda test: self._tests[test][1])
         tests = {test: self._tests[test][0] for test in quickest}
-        if tests and (failed := self._trials.run((None, tests)).get("failed")):
-            raise Error(f"{failed} fails with no mutant too, when it is run apart from other tests")
+        if tests and (result := self._trials.run((None, tests))).get("exit") != 0:
+            failed = result.get("failed") or "pytest"
+            raise Error(
+                f"{failed} fails with no mutant too, so it shows nothing. It may need other tests "
+                "to run before it, or a file may have changed meanwhile."
+            )
 
     def _try(self, mutant: Mutant, seconds: float | None) -> Verdict:
         reached, reason = self._reached[mutant], self._reasons.get(mutant, "")
@@ -94,6 +98,8 @@ class Mutation:
         if result.get("late"):
             return Verdict(mutant, "timed out", reason=reason)
         if "exit" not in result or result["failed"] is not None:
+            if result.get("failed") not in self._tests:  # no one test can be checked later
+                self._control(set(quickest))
             return Verdict(mutant, "killed", result.get("failed") or "a crash", reason)
         if result["exit"] != 0:
             raise Error(f'pytest could not try "{mutant.name}". It said:\n{result["output"]}')

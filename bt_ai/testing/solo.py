@@ -41,7 +41,7 @@ class Solo(Brain, Assertions, AgentRecords):
         unwritten: Collection[str] = (),
     ) -> None:
         play = self._play = SoloPlay(self, rate)
-        self._load = lambda: load(play)
+        self._load: Callable[[], Tree] = lambda: load(play)
         tree = play.stubs.load_with_unwritten(self._load, [*stubs, *unwritten])
         found = {name: targets([spec_of(tree)], name) for name in stubs}
         leaves = {name: leaf for name, leaf in found.items() if isinstance(leaf, Leaf)}

@@ -135,9 +135,8 @@ class Trials:
         self._is_closed = False
         self._context: Any = multiprocessing.get_context("spawn")
         if "forkserver" in multiprocessing.get_all_start_methods():
-            # Importing these is most of the time that a quick trial takes.
             self._context = multiprocessing.get_context("forkserver")
-            self._context.set_forkserver_preload([__name__, "bt_ai.testing.kit", "scipy.spatial"])
+            self._context.set_forkserver_preload(["bt_ai.testing.preloads"])
 
     def run(self, task: Any = None, seconds: float | None = None) -> dict[str, Any]:
         """Without the key `exit` the process died, or was stopped if there is a `late`."""

@@ -64,7 +64,6 @@ def test_it_then_runs_for_an_exit_where_both_leave_play(arena):
     tank = arena.spawn("tank", (440, 300), heading=0)
     tank.eventually(branch="exit")
     assert tank.orders["seek"]["target"] == tank.exit_point
-    tank.always(branch="exit")
     arena.eventually(lambda: not is_on_screen(tank), within="12s")
     tank.eventually(event="stolen", within="4s")
     assert not tank.alive and not canister.alive
