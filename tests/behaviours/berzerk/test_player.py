@@ -41,6 +41,24 @@ def test_it_shoots_the_nearest_robot_on_a_clear_line_and_then_reloads(bt):
     assert player.present
 
 
+def test_dodging_comes_before_shooting(bt):
+    stage = room(bt)
+    player = stage.spawn("player", at=at("B3"))
+    rooted_robot(stage, at("B5"))
+    stage.spawn("robot_shot", at=at("B3", dx=25), heading=180, speed=60)
+    player.eventually(branch="dodge", within="1 ticks")
+
+
+@pytest.mark.parametrize(("due", "branch"), [(0, "leave"), (9, "hold still")])
+def test_after_a_shot_it_keeps_its_aim_unless_it_has_to_leave(bt, due, branch):
+    stage = room(bt)
+    player = stage.spawn("player", at=at("B2"))
+    rooted_robot(stage, at("B5"))
+    stage.stub("otto_due", due)
+    stage.step(5)
+    assert player.branches == ["shoot", branch]
+
+
 def test_it_lines_up_on_a_robot_that_it_can_see(bt):
     stage = room(bt)
     player = stage.spawn("player", at=at("B2"))

@@ -84,10 +84,11 @@ def test_it_can_be_lured_into_the_end_of_a_wall(bt):
     assert causes(robot) == ["wall"]
 
 
-def test_in_the_players_cell_it_ignores_walls(bt):
+@pytest.mark.parametrize("cell", ["A3", "B4"])
+def test_in_the_players_cell_it_closes_in_walls_or_no_walls(bt, cell):
     stage = room(bt)
-    robot = stage.spawn("robot", at=at("A3", -10, -20))
-    dummy(stage, at("A3", 15, 25))
+    robot = stage.spawn("robot", at=at(cell, -10, -20))
+    dummy(stage, at(cell, 15, 25))
     stage.step()
     robot.expect(branch="close in")
     assert way_of(robot) == "SE"

@@ -23,7 +23,7 @@ def test_it_leads_a_crossing_ship_and_hits_it(stage):
     ship = stage.spawn("ship", at=(400, 480), heading=0)
     gunner.eventually(branch="fire", event="bolt", within="0.1s")
     gunner.expect("abs(bearing(nearest(ship))) > 15")
-    gunner.always("abs(bearing(mark)) < 4", during="0.2s")
+    gunner.always(branch="fire", order="face", during="0.2s")
     ship.eventually(event="ship_destroyed", within="1s")
     stage.expect("count(ship) == 0 and count(bolt) == 0")
 

@@ -39,9 +39,10 @@ def test_it_passes_its_key_points_in_order_on_a_curve_with_no_corner(bt):
     assert np.abs(turn(np.array(headings[:-1]), np.array(headings[1:]))).max() < 1.5001
 
 
-def test_it_skips_a_point_that_it_could_only_circle(bt):
-    _, ship = flying(bt, (100, 227), (900, 100))
-    ship.eventually(branch="skip point", within="1 ticks")
+@pytest.mark.parametrize(("aside", "branch"), [(127, "skip point"), (30, "pass point")])
+def test_it_skips_a_point_that_it_could_only_circle_out_of_reach(bt, aside, branch):
+    _, ship = flying(bt, (100, 100 + aside), (900, 100))
+    ship.eventually(branch=branch, within="1 ticks")
     assert ship.sense("key_point") == pytest.approx((900, 100))
 
 
