@@ -115,6 +115,12 @@ def beyond(world: World, rows: Array, target: Points, origin: Points, by: Number
 
 
 @pack.sense
+def direction_to(world: World, rows: Array, target: Points) -> Points:
+    """A vector of length 1 towards a target, to scale and add to a place. Nowhere for nobody."""
+    return unit(world.offset(rows, target))
+
+
+@pack.sense
 def ahead(world: World, rows: Array, by: Numbers, angle: Numbers = 0) -> Points:
     """The point at a distance straight ahead, or some degrees clockwise of that."""
     return world.position[rows] + direction(world.heading[rows] + angle) * by[:, None]

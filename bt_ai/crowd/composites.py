@@ -6,7 +6,7 @@ import numpy as np
 
 from bt_ai.chance import draw
 from bt_ai.crowd.expressions import ArrayCompiler
-from bt_ai.crowd.node import Node, Result, without
+from bt_ai.crowd.node import Node, Result, anyone, without
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import Many
 
@@ -80,7 +80,7 @@ class Parallel(_Marking):
             any_done, all_done = any_done | child.marked, all_done & child.marked
         done = any_done & mask if self.spec.word == "one" and self.children else all_done
         ended = without(done | failed, walk.failed)
-        if ended.any():
+        if anyone(ended):
             self.stop_inside(ended, True)
         return without(mask, ended), without(done, failed)
 

@@ -13,12 +13,12 @@ from bt_ai.crowd.blackboards import Blackboard, Blackboards
 from bt_ai.crowd.crowd import Crowd
 from bt_ai.crowd.expressions import ArrayCompiler
 from bt_ai.crowd.host import CrowdHost
-from bt_ai.crowd.node import Node, without
+from bt_ai.crowd.node import Node, anyone, without
 from bt_ai.crowd.values import packed
 from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
 from bt_ai.runtime.mind import Forced
-from bt_ai.runtime.state import NodeState, TreeState, adapt, unchanged_paths
+from bt_ai.runtime.state import NodeState, TreeState, adapt, unchanged_calls
 from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.world.geometry import Array
 
@@ -131,7 +131,7 @@ class CrowdEngine:
         walk = self._crowd.walk = Walk(tick, self._crowd.boards.ids, mask)
         while self._walks and self._walks[0].tick <= tick - self._host.think_every:
             self._walks.popleft()
-        if mask.any():
+        if anyone(mask):
             self._walks.append(walk)
         return walk
 
@@ -235,7 +235,7 @@ class CrowdEngine:
 
     def swap(self) -> None:
         old, nodes = self._program, self._host.program.spec.nodes
-        states, unchanged = self._states(), unchanged_paths(old.outline, nodes)
+        states, unchanged = self._states(), unchanged_calls(old.spec, self._host.program.spec)
         self._begin(np.ones(len(self._crowd.boards.ids), bool))
         for node in self._nodes:
             if isinstance(node, leaves.Action) and node.spec.path not in unchanged:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -84,8 +85,7 @@ class ArrayCompiler:
     def value(self, expr: Expr) -> Evaluate:
         crowd, op = self._crowd, expr.op
         if expr.uniform:
-            evaluate, anyone = self._host.program.compiler.value(expr), self._host.anyone
-            return lambda members: crowd.apply(members, self._blame, lambda: evaluate(anyone))
+            return self._same(expr, lambda value: value)
         if op == "key":
             return lambda members: crowd.boards.read(expr.value, members)
         if op == "starting" and (running := self._running):
@@ -102,6 +102,22 @@ class ArrayCompiler:
         combine = self._operator(expr)
         return lambda members: combine(members, *(arg(members) for arg in args))
 
+    def _same(self, expr: Expr, convert: Callable[[Any], Any]) -> Evaluate:
+        if expr.literal:
+            with suppress(TypeError):  # told when it is ticked, as the other engine does
+                fixed = Many("same", convert(expr.value))
+                return lambda members: fixed
+        evaluate, anyone = self._host.program.compiler.value(expr), self._host.anyone
+
+        def same(members: Array) -> Many:
+            try:
+                return Many("same", convert(evaluate(anyone)))
+            except Exception as error:
+                self._crowd.fail(members, error, self._blame)
+                return Many("same", 0)
+
+        return same
+
     def arguments(self, leaf: Leaf, given: Iterable[tuple[str, Expr]]) -> Arguments:
         params = {param.name: param for param in leaf.params}
         parts = [(n, self._argument(params.get(n, Param(n)), expr)) for n, expr in given]
@@ -113,6 +129,8 @@ class ArrayCompiler:
         evaluate, convert = self.value(expr), converter(param, True)
         if convert is None:
             return evaluate
+        if expr.uniform:
+            return self._same(expr, convert)
 
         def checked(members: Array) -> Many:
             many = evaluate(members)

@@ -9,7 +9,7 @@ from py_trees.common import Status
 
 from bt_ai.crowd import operations
 from bt_ai.crowd.expressions import call_array_form
-from bt_ai.crowd.node import Node, Result, without
+from bt_ai.crowd.node import Node, Result, anyone, without
 from bt_ai.runtime.scalar import shared_value
 from bt_ai.runtime.trace import NOBODY
 from bt_ai.runtime.user_leaves import as_status, new_call
@@ -80,10 +80,12 @@ class _Aimed(Node):
     def aimed(self, members: Array) -> tuple[Array, dict[str, Many]]:
         """Those who are not aiming at nobody, and their arguments."""
         given = self.arguments(members)
+        if not self.code.aims and not self.crowd.walk.errors:
+            return members, given
         keep = ~self.crowd.walk.failed.take(members)
         for name in self.code.aims:
             has_target = self._has_target(given[name], len(members))
-            if not has_target.all():
+            if anyone(has_target) < len(members):
                 self.note(members[without(keep, has_target)], Many("same", f"{NOBODY} {name}"))
                 keep &= has_target
         return _kept(members, given, keep)
@@ -98,7 +100,7 @@ class _Aimed(Node):
 
 
 def _kept(members: Array, given: dict[str, Many], keep: Array) -> tuple[Array, dict[str, Many]]:
-    if keep.all():
+    if anyone(keep) == len(keep):
         return members, given
     places = keep.nonzero()[0]
     return members.take(places), {name: many.take(places) for name, many in given.items()}
@@ -112,7 +114,8 @@ class Order(_Aimed):
 
     def run(self, mask: Array) -> Result:
         walk = self.crowd.walk
-        members, given = self.aimed(mask.nonzero()[0])
+        asked = mask.nonzero()[0]
+        members, given = self.aimed(asked)
         succeeded = walk.nobody
         if self.fails is not None and len(members):
             members, given = _kept(members, given, ~self.fails(members))
@@ -126,7 +129,7 @@ class Order(_Aimed):
         self.crowd.host.give_all(
             self.spec.index, self.spec.key, walk.ids.take(members), given, starting
         )
-        giving = walk.mask(members)
+        giving = mask if members is asked else walk.mask(members)
         return (walk.nobody, succeeded | giving) if self.code.leaf.instant else (giving, succeeded)
 
 

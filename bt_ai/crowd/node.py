@@ -25,6 +25,10 @@ def without(mask: Array, others: Array) -> Array:
     return result
 
 
+anyone = np.count_nonzero
+"""Whether a mask holds anyone, several times quicker than `any()`."""
+
+
 class Node:
     has_value = False
     keeps_value = False
@@ -64,9 +68,9 @@ class Node:
         walk, seconds = crowd.walk, crowd.seconds
         if walk.errors:
             mask, stalled = without(mask, walk.failed), mask & walk.failed
-            if not mask.any():
+            if not anyone(mask):
                 return stalled, walk.nobody
-        elif not mask.any():
+        elif mask is walk.nobody or not anyone(mask):
             return walk.nobody, walk.nobody
         else:
             stalled = walk.nobody
@@ -96,11 +100,17 @@ class Node:
                 self._start_if, without(mask, self.running)
             )
         if self._keep_while is not None:
-            held = allowed & self.held()
-            allowed = held | self.passing(self._keep_while, without(allowed, held | walk.failed))
+            if self.protected or walk.errors:
+                held = allowed & self.held()
+                allowed = held | self.passing(
+                    self._keep_while, without(allowed, held | walk.failed)
+                )
+            else:
+                allowed = self.passing(self._keep_while, allowed)
             self.interrupt(without(mask, allowed | walk.failed))
-        allowed = without(allowed, walk.failed)
-        return self.run(allowed) if allowed.any() else (walk.nobody, walk.nobody)
+        if walk.errors:
+            allowed = without(allowed, walk.failed)
+        return self.run(allowed) if anyone(allowed) else (walk.nobody, walk.nobody)
 
     def _run_forced(self, mask: Array) -> Result:
         walk, results = self.crowd.walk, self.crowd.forced.get(self.spec.path, {})
@@ -125,7 +135,7 @@ class Node:
     def interrupt(self, mask: Array, were_ticked: bool = False) -> None:
         """`were_ticked` tells whether they may have given orders here in this tick."""
         mask = mask & self.running
-        if mask.any():
+        if anyone(mask):
             crowd = self.crowd
             self.stop_inside(mask, were_ticked)
             self.running = without(self.running, mask)

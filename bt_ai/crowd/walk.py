@@ -28,7 +28,7 @@ class Walk:
         self.own_seen: dict[int, dict[int, Any]] = {}
         """By id: what was seen in Python code that ran for one agent."""
         self._places: Array | None = None
-        self.all_think = bool(thinking.all())
+        self.all_think = np.count_nonzero(thinking) == len(thinking)
 
     def places(self, members: Array) -> Array:
         """Members' indices among the thinkers."""

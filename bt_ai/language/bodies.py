@@ -9,10 +9,12 @@ from typing import Any
 from bt_ai.declarations.columns import CORE_COLUMNS, Column
 from bt_ai.declarations.looks import SHAPES, Look, Shape
 from bt_ai.declarations.pack import Pack
-from bt_ai.language.diagnostics import Fault, Report
+from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.literals import as_flag, as_number, as_numbers, as_whole
 from bt_ai.language.spec import Between
 from bt_ai.language.values import Items, Scalar, Value, as_choice, as_text, fields
+
+_LIKELY = {"speed": "Did you mean 'max_speed'?", "size": "Did you mean 'radius'?"}
 
 
 def body_columns(packs: Iterable[Pack]) -> dict[str, Column]:
@@ -23,7 +25,7 @@ def body_columns(packs: Iterable[Pack]) -> dict[str, Column]:
 def read_body(section: Value | None, packs: Iterable[Pack], report: Report) -> dict[str, Any]:
     columns, body = body_columns(packs), {}
     with report.recovering():
-        for name, value in fields(section, "'body'", columns, report).items():
+        for name, value in fields(section, "'body'", columns, report, _LIKELY).items():
             with report.recovering():
                 body[name] = body_value(value, columns[name])
     return body
@@ -51,10 +53,20 @@ def read_look(section: Value | None, base: Look, packs: Iterable[Pack], report: 
         if "shape" in found:
             shape = _shape(found["shape"], packs)
         if written := found.get("colour", found.get("color")):
-            colour = as_text(written, "'colour'").lower()
-            if not re.fullmatch("#[0-9a-f]{6}", colour):
-                raise Fault(written.at, f"'{colour}' is not a colour", 'Write it as "#ffc840".')
+            colour = _colour(written)
     return Look(shape, colour)
+
+
+def _colour(value: Value) -> str:
+    text = as_text(value, "'colour'").lower()
+    if re.fullmatch("#[0-9a-f]{6}", text):
+        return text
+    from PIL import ImageColor
+
+    if text not in ImageColor.colormap and not re.fullmatch("#[0-9a-f]{3}", text):
+        fix = suggest(text, ImageColor.colormap, 'Write a CSS name such as gold, or "#ffc840".')
+        raise Fault(value.at, f"'{text}' is not a colour", fix)
+    return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(text))
 
 
 def _shape(value: Value, packs: Iterable[Pack]) -> Shape:

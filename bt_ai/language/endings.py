@@ -7,18 +7,20 @@ from collections.abc import Collection
 from typing import Any
 
 from bt_ai.declarations.leaves import describe
-from bt_ai.declarations.types import Kind
+from bt_ai.declarations.types import Kind, Point
 from bt_ai.language.diagnostics import Fault, Report
 from bt_ai.language.durations import read_duration
 from bt_ai.language.expressions import ExpressionReader
 from bt_ai.language.scope import Scope
 from bt_ai.language.spec import Expr
-from bt_ai.language.values import Value, fields
+from bt_ai.language.values import Scalar, Value, fields
 
 
-def count(run: Any, kind: Kind) -> int:
-    """How many of a kind are in play."""
-    return len(run.world.rows(kind))
+def count(
+    run: Any, kind: Kind, within: float = math.inf, of: Point | None = None, branch: str = ""
+) -> int:
+    """How many of a kind are in play, or are `within` a distance `of` a point, or in a branch."""
+    return int(run.count(kind, within, of, branch))
 
 
 def metric(run: Any, name: str) -> Any:
@@ -27,14 +29,23 @@ def metric(run: Any, name: str) -> Any:
 
 
 END_SENSES = {f.__name__: describe(f, "sense", f.__name__) for f in (count, metric)}
+_KEYS = ("after", "when")
+
+
+def _advice(name: str) -> str:
+    return (
+        "Here there is no agent to sense anything. Use count(KIND), count(KIND, within=70, "
+        "of=(x, y)), count(KIND, branch=NAME), metric(NAME) or shared.KEY."
+    )
 
 
 def read_end(
     section: Value | None, rate: float, shared: Collection[str], report: Report
 ) -> tuple[float | None, Expr | None]:
     """The tick at which it ends, and the condition on which it does."""
-    found = fields(section, "'end'", ("after", "when"), report)
-    reader = ExpressionReader(Scope(report, END_SENSES, shared=shared), "end")
+    is_bare = isinstance(section, Scalar) and not section.text[:1].isdigit()
+    found = {"when": section} if section and is_bare else fields(section, "'end'", _KEYS, report)
+    reader = ExpressionReader(Scope(report, END_SENSES, shared=shared, where_else=_advice), "end")
     after = None
     if "after" in found:
         length, in_ticks = read_duration(found["after"], reader)

@@ -14,6 +14,7 @@ from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
 from bt_ai.declarations.types import ValueType
 from bt_ai.language import operands, syntax
 from bt_ai.language.diagnostics import Fault, Position, closest, suggest
+from bt_ai.language.grammar import COMMON_OPTIONS, CORE_NODES
 from bt_ai.language.literals import WORDS, literal, parse_number, type_of
 from bt_ai.language.scope import FUNCTIONS, Passed, Scope
 from bt_ai.language.spec import Expr
@@ -190,6 +191,8 @@ class ExpressionReader:
                 return self._attribute(owner, name, at)
             case ast.Attribute(attr=name):
                 fix = "Use [0] and [1] for a point's x and y, and a sense for anything else."
+                if f"{name}_of" in self.scope.leaves:
+                    fix = f"Write {name}_of(...)."
                 raise Fault(at, f"'.{name}' can be read only from 'self' or 'shared'", fix)
             case ast.Call(func=ast.Name(id=name)):
                 return self._call(name, node, start, at)
@@ -252,6 +255,8 @@ class ExpressionReader:
         if name in FUNCTIONS:
             return f"Call it: {name}(...)."
         declare = f"Declare it under 'params' or 'blackboard', or for text write \"'{name}'\"."
+        if "nearest" in self.scope.leaves:
+            declare = f"If it is a kind, write nearest({name}). If not, d{declare[1:]}"
         return self.scope.where_else(name) or suggest(name, self.scope.names(), declare)
 
     def _attribute(self, owner: str, name: str, at: Position) -> Expr:
@@ -262,7 +267,8 @@ class ExpressionReader:
         return self.make(owner, at, name)
 
     def _sense(self, name: str, at: Position) -> Leaf:
-        leaf = self.scope.leaves.get(name)
+        leaves = self.scope.leaves
+        leaf = leaves.get(name) or leaves.get(name.replace("center", "centre"))
         if leaf is None:
             known = [n for n, other in self.scope.leaves.items() if other.in_expressions]
             fix = self.scope.where_else(name) or suggest(name, [*known, *FUNCTIONS])
@@ -319,6 +325,10 @@ def param_named(leaf: Leaf, name: str, at: Position) -> Param:
     if leaf.takes_anything:
         return Param(name)
     fix = suggest(name, [param.name for param in leaf.params]) or "It takes none."
+    if name in COMMON_OPTIONS:
+        fix = f"It is an option: put it beside '{leaf.name}', not inside it."
+    elif name in CORE_NODES and "do" in CORE_NODES[name].options:
+        fix = f"It is a node of its own: write '{{{name}: ..., do: {{{leaf.name}: ...}}}}'."
     raise Fault(at, f"'{leaf.name}' has no argument '{name}'", fix)
 
 

@@ -22,7 +22,7 @@ from bt_ai.language.reader import read_file, read_text
 from bt_ai.language.scenario_spec import OBSTACLE, Breed, ScenarioSpec, Spawn
 from bt_ai.language.scope import declared_name
 from bt_ai.language.settings import EDGES, apply_settings, read_size
-from bt_ai.language.spawns import SPAWN_KEYS, read_changes, read_placement, read_sleep
+from bt_ai.language.spawns import MISPLACED, SPAWN_KEYS, read_changes, read_placement, read_sleep
 from bt_ai.language.spec import AgentSpec
 from bt_ai.language.values import (
     Pairs,
@@ -167,7 +167,7 @@ class _ScenarioReader:
         items = []
         for item in as_items(self._sections.get("spawn")):
             with self._report.recovering():
-                found = _filled(fields(item, "a spawn item", SPAWN_KEYS, self._report))
+                found = _filled(fields(item, "a spawn item", SPAWN_KEYS, self._report, MISPLACED))
                 if ("agent" in found) == ("kind" in found):
                     fix = "Write {agent: FILE.yaml}, or {kind: NAME} for a thing with no tree."
                     raise Fault(item.at, "a spawn item needs either 'agent' or 'kind'", fix)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from bt_ai import limits
+from bt_ai.language.bodies import body_columns
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.literals import as_number, as_numbers, as_whole, literal, type_of
 from bt_ai.language.operands import NOUNS
@@ -28,6 +29,11 @@ SPAWN_KEYS = {
     "look": "Changes to the shape and colour.",
     "think_every": "Tick the tree only every n-th tick. Steering holds in between.",
     "sleep": "`{beyond: DISTANCE, from: KIND}`: tick no tree when this far from all of a kind.",
+}
+MISPLACED = {
+    **{name: f"Write 'body: {{{name}: ...}}'." for name in body_columns(())},
+    **{name: f"Write 'look: {{{name}: ...}}'." for name in ("shape", "colour", "color")},
+    **dict.fromkeys(("position", "pos"), "Did you mean 'at'?"),
 }
 
 

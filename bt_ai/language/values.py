@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -78,14 +78,22 @@ def as_items(value: Value | None) -> tuple[Value, ...]:
 
 
 def fields(
-    value: Value | None, what: str, known: Collection[str], report: Report
+    value: Value | None,
+    what: str,
+    known: Collection[str],
+    report: Report,
+    fixes: Mapping[str, str] | None = None,
 ) -> dict[str, Value]:
     """A mapping with fixed keys, in any letter case. Unknown ones are reported and left out."""
     found: dict[str, Value] = {}
+    if isinstance(value, Scalar) and not is_empty(value):
+        fix = f"Write it as 'key: value', with a space after the colon. {suggest('', known)}"
+        raise Fault(value.at, f"{what} must be a mapping", fix)
     for key, item in as_pairs(value, what):
         word = key.text.lower()
         if word not in known:
-            report.error(key.at, f"{what} has no key '{key.text}'", suggest(word, known))
+            fix = (fixes or {}).get(word) or suggest(word, known)
+            report.error(key.at, f"{what} has no key '{key.text}'", fix)
         elif word in found:
             report.error(key.at, f"'{word}' is given twice", "Remove one of them.")
         else:

@@ -10,14 +10,14 @@ from bt_ai.runtime.leaves import Action
 from bt_ai.runtime.mind import Marks, Mind
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS
 from bt_ai.runtime.program import Program
-from bt_ai.runtime.state import NodeState, adapt, moved_branches, unchanged_paths
+from bt_ai.runtime.state import NodeState, adapt, moved_branches, unchanged_calls
 from bt_ai.runtime.trace import TraceTable
 
 
 def swap(mind: Mind, program: Program) -> None:
     """Take an edited tree. Unchanged nodes go on; other running ones are interrupted once."""
     old, nodes, states, branch = mind.program, program.spec.nodes, gather([mind]), mind.branch
-    unchanged = unchanged_paths(old.outline, nodes)
+    unchanged = unchanged_calls(old.spec, program.spec)
     for action in (node for node in mind.inner if isinstance(node, Action)):
         if action.spec.path in unchanged:
             mind.kept_calls[action.spec.path] = action.call

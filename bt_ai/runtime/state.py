@@ -6,10 +6,11 @@ import copy
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from inspect import unwrap
 from typing import Any
 
 from bt_ai.errors import SnapshotError
-from bt_ai.language.spec import NodeSpec
+from bt_ai.language.spec import AgentSpec, NodeSpec
 
 
 @dataclass
@@ -57,6 +58,17 @@ def unchanged_paths(saved: Mapping[str, str], nodes: Sequence[NodeSpec]) -> set[
         if under_kept and saved.get(node.path) == present[node.path]:
             kept.add(node.path)
     return kept
+
+
+def unchanged_calls(old: AgentSpec, new: AgentSpec) -> set[str]:
+    """The paths at which a user's leaf goes on: neither its node nor its code has changed."""
+    kept = unchanged_paths(outline(old.nodes), new.nodes)
+    return {
+        node.path
+        for node in new.nodes
+        if node.path in kept and node.key in old.leaves and node.key in new.leaves
+        if unwrap(old.leaves[node.key].function) == unwrap(new.leaves[node.key].function)
+    }
 
 
 def adapt(

@@ -71,6 +71,9 @@ class Group:
     def entity(self, id: int) -> Entity:
         return self.run.entity(id)
 
+    def branches(self) -> list[str]:
+        return [self.spec.nodes[child].name for child in self.spec.nodes[0].children]
+
     def leaf(self, name: str) -> Leaf:
         if name not in self.spec.leaves:
             raise UsageError(

@@ -214,6 +214,24 @@ class Run:
         if key not in self._writes or id <= self._writes[key][0]:
             self._writes[key] = (id, value)
 
+    def count(self, kind: str, within: float, of: Any, branch: str) -> int:
+        world, rows = self.world, self.world.rows(kind)
+        if within < np.inf:
+            if of is None:
+                raise ValueError("count() needs of=(x, y) to go with 'within'")
+            rows = rows[length(world.offset(rows, np.array(of))) <= within]
+        if not branch:
+            return len(rows)
+        groups = [
+            group for group in self.groups.values() if kind in (group.spec.kind, group.spec.name)
+        ]
+        names = [(g, place, name) for g in groups for place, name in enumerate(g.branches())]
+        if branch not in (known := [name for _, _, name in names]):
+            raise ValueError(f"'{kind}' has no branch '{branch}'. {suggest(branch, known)}")
+        breeds, places = world["breed"][rows], world["branch"][rows]
+        matches = ((breeds == g.number) & (places == n) for g, n, name in names if name == branch)
+        return sum(map(np.count_nonzero, matches))
+
     def metric(self, name: str) -> Any:
         measure = self._measures.get(name)
         return _python(measure(self.world) if measure else self.world.metrics.get(name, 0))

@@ -16,7 +16,7 @@ import numpy as np
 
 from bt_ai.world.geometry import Array
 
-Kernel = Callable[..., None]
+Kernel = Callable[..., Any]
 ROWS_PER_THREAD = 8_000
 
 _kernel: Callable[[Kernel], Kernel] = numba.njit(cache=True, nogil=True, error_model="numpy")
@@ -84,3 +84,112 @@ def neighbour_sums(
         sums[0, asker], sums[1, asker], sums[2, asker] = count, sum_x, sum_y
         sums[3, asker], sums[4, asker] = speed_x, speed_y
         sums[5, asker], sums[6, asker], sums[7, asker] = away_x, away_y, stuck
+
+
+@_kernel
+def few_pairs(
+    position: Array, rows: Array, targets: Array, radius: float, width: float, height: float
+) -> Any:
+    """As one block of `neighbours.blocks`. A width of 0 means that the edges do not wrap."""
+    who, other = np.empty(64, np.int64), np.empty(64, np.int64)
+    values, count = np.empty((3, 64)), 0
+    x, y = position[:, 0][rows], position[:, 1][rows]
+    dx, dy, squared = np.empty(len(rows)), np.empty(len(rows)), np.empty(len(rows))
+    for target in targets:
+        there_x, there_y, found = position[target, 0], position[target, 1], 0
+        for n in range(len(rows)):  # no branch on the data, so that this loop is vectorised
+            across, down = there_x - x[n], there_y - y[n]
+            if width:
+                across -= width * np.rint(across / width)
+                down -= height * np.rint(down / height)
+            dx[n], dy[n], squared[n] = across, down, across * across + down * down
+            found += squared[n] <= radius * radius
+        if count + found > len(who):
+            room = np.empty(count + found, np.int64)
+            who, other = np.concatenate((who, room)), np.concatenate((other, room))
+            values = np.concatenate((values, np.empty((3, len(room)))), axis=1)
+        count = _keep_near(rows, target, dx, dy, squared, radius, who, other, values, count)
+    return who[:count], other[:count], values[0, :count], values[1, :count], values[2, :count]
+
+
+@_kernel
+def _keep_near(
+    rows: Array,
+    target: int,
+    dx: Array,
+    dy: Array,
+    squared: Array,
+    radius: float,
+    who: Array,
+    other: Array,
+    values: Array,
+    count: int,
+) -> int:
+    for n in range(len(rows)):
+        if squared[n] <= radius * radius and rows[n] != target:
+            who[count], other[count] = n, target
+            values[0, count], values[1, count], values[2, count] = dx[n], dy[n], squared[n]
+            count += 1
+    return count
+
+
+@_kernel
+def sorted_grid(
+    x: Array,
+    y: Array,
+    targets: Array,
+    places: Array,
+    left: float,
+    top: float,
+    cell: float,
+    width: int,
+    height: int,
+    most: int,
+) -> Any:
+    """The fields of a Grid by a counting sort. `places` has each target's among the askers."""
+    askers = np.count_nonzero(places >= 0)
+    keys, sizes = np.empty(len(x), np.int64), np.zeros(width * height, np.int64)
+    for n in range(len(x)):
+        keys[n] = int((y[n] - top) / cell + 3) * width + int((x[n] - left) / cell + 3)
+    for key in keys:
+        sizes[key] += 1
+    starts, free = np.zeros(len(sizes) + 1, np.int64), np.empty(len(sizes), np.int64)
+    total = 0
+    for key in range(len(sizes)):
+        starts[key + 1], free[key] = starts[key] + min(sizes[key], most), total
+        total += sizes[key]
+    order = np.empty(len(x), np.int64)
+    for n, key in enumerate(keys):
+        order[free[key]] = n
+        free[key] += 1
+    seen, asking = np.empty(starts[-1], np.int64), np.empty(askers, np.int64)
+    first, last = np.empty((askers, 3), np.int64), np.empty((askers, 3), np.int64)
+    kept = asked = 0
+    for n in order:
+        if kept < starts[keys[n] + 1]:
+            seen[kept], kept = n, kept + 1
+        if n < len(places) and places[n] >= 0:
+            for run in range(3):
+                middle = keys[n] + (run - 1) * width
+                first[asked, run], last[asked, run] = starts[middle - 1], starts[middle + 2]
+            asking[asked], asked = n, asked + 1
+    own = (x[asking], y[asking], targets[asking])
+    return (x[seen], y[seen], targets[seen], places[asking], *own, first, last)
+
+
+@_kernel
+def with_images(position: Array, rows: Array, radius: float, width: float, height: float) -> Any:
+    """As `grid.with_images`."""
+    places, found = np.empty((2, 4 * len(rows))), np.empty(4 * len(rows), np.int64)
+    for n, row in enumerate(rows):
+        places[0, n], places[1, n], found[n] = position[row, 0], position[row, 1], row
+    count = len(rows)
+    for axis, size in enumerate((width, height)):
+        originals = count
+        for shift in (size, -size):
+            for n in range(originals):
+                if places[axis, n] <= radius if shift > 0 else places[axis, n] >= size - radius:
+                    places[0, count], places[1, count] = places[0, n], places[1, n]
+                    places[axis, count] += shift
+                    found[count], count = found[n], count + 1
+    return places[0, :count], places[1, :count], found[:count]

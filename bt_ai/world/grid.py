@@ -38,9 +38,9 @@ def stable_order(keys: Array, largest: int) -> Array:
     return keys.argsort(kind="stable")
 
 
-def _with_images(x: Array, y: Array, rows: Array, radius: float, period: Any) -> list[Array]:
+def with_images(position: Array, rows: Array, radius: float, *period: float) -> list[Array]:
     """Copies those near an edge to beyond the opposite one, so that nothing else need wrap."""
-    parts = [x, y, rows]
+    parts = [position[:, 0][rows], position[:, 1][rows], rows]
     for axis, size in enumerate(period):
         low, high = (
             (parts[axis] <= radius).nonzero()[0],
@@ -54,17 +54,26 @@ def _with_images(x: Array, y: Array, rows: Array, radius: float, period: Any) ->
 
 
 def build(
-    position: Array, rows: Array, targets: Array, radius: float, period: Any, most: int
+    position: Array, rows: Array, targets: Array, radius: float, period: Any, most: int, fast: Any
 ) -> Grid:
-    """Only the first `most` targets of each cell go in."""
-    ask_all = len(rows) == len(targets) and bool((rows == targets).all())
-    x, y = position[:, 0][targets], position[:, 1][targets]
-    if period is not None:
-        x, y, targets = _with_images(x, y, targets, radius, period)
+    """Only the first `most` targets of each cell go in. `fast` is that module, or None."""
+    place_of_row = np.full(len(position), -1)
+    place_of_row[rows] = np.arange(len(rows))
+    places = place_of_row[targets]
+    # If all who ask are targets too, the one sort serves for both.
+    are_targets = np.count_nonzero(places >= 0) == len(rows)
+    if period is None:
+        x, y, targets = with_images(position, targets, radius)
+    else:
+        copy = fast.with_images if fast else with_images
+        x, y, targets = copy(position, np.array(targets), float(radius), *period)
     left, top = x.min(), y.min()
     spans = (x.max() - left, y.max() - top)
     cell = max(radius, max(spans) / 2**30, 1e-9)
     width, height = (int(span / cell) + 7 for span in spans)
+    is_dense = width * height <= 16 * len(x)
+    if fast and are_targets and is_dense:
+        return Grid(*fast.sorted_grid(x, y, targets, places, left, top, cell, width, height, most))
 
     def cells(x: Array, y: Array) -> Array:
         # Three empty cells all round hold those who ask from outside, and their neighbours.
@@ -76,22 +85,24 @@ def build(
     asked = cells(x, y)
     order = stable_order(asked, width * height)
     keys = asked[order]
-    if ask_all:
-        own_x, own_y, askers = x, y, order[order < len(rows)]
+    if are_targets:
+        own_x, own_y, sources = x, y, order[order < len(places)]
+        sources = sources[places[sources] >= 0]
+        askers = places[sources]
     else:
         own_x, own_y = position[:, 0][rows], position[:, 1][rows]
         asked = cells(own_x, own_y)
-        askers = stable_order(asked, width * height)
+        askers = sources = stable_order(asked, width * height)
     if len(keys) > most and not (seen := keys[most:] != keys[:-most]).all():
         seen = np.concatenate([np.ones(most, bool), seen])
         keys, order = keys[seen], order[seen]
-    middles = asked[askers] + np.array([[-width], [0], [width]])
-    if width * height <= 16 * len(keys):
+    middles = asked[sources] + np.array([[-width], [0], [width]])
+    if is_dense:
         starts = np.bincount(keys + 1, minlength=width * height + 1).cumsum()
         first, last = starts.take(middles - 1), starts.take(middles + 2)
     else:
         first, last = keys.searchsorted(middles - 1), keys.searchsorted(middles + 2)
-    own = (askers, own_x[askers], own_y[askers], rows[askers])
+    own = (askers, own_x[sources], own_y[sources], rows[askers])
     return Grid(x[order], y[order], targets[order], *own, first.T, last.T)
 
 

@@ -8,13 +8,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bt_ai.world import grid
 from bt_ai.world.geometry import Array, vectors
 from bt_ai.world.grid import BLOCK
+
+if TYPE_CHECKING:
+    from bt_ai.world.world import World
 
 FEW_TARGETS = 48
 _PAIR_BUDGET = 2_000_000
@@ -70,35 +73,40 @@ def uses_grid(targets: Array, radius: float, period: Any) -> bool:
 
 
 def blocks(
-    position: Array, rows: Array, targets: Array, radius: float, period: Any, most: int | None
+    world: World, rows: Array, targets: Array, radius: float, most: int | None
 ) -> Iterator[tuple[Array, ...]]:
-    """As `grid.blocks`, by whichever method suits. `period` is a wrapping world's size."""
+    """As `grid.blocks`, by whichever method suits."""
     if not len(rows) or not len(targets) or not radius >= 0:
         return
+    position, period, fast = world.position, world.period, world.fast()
     most = most or cell_limit(len(targets))
     if uses_grid(targets, radius, period):
-        yield from grid.blocks(grid.build(position, rows, targets, radius, period, most), radius)
+        cells = grid.build(position, rows, targets, radius, period, most, fast)
+        yield from grid.blocks(cells, radius)
         return
     targets = targets[: max(FEW_TARGETS, 4 * most)]
     step = max(1, BLOCK // len(targets))
     for start in range(0, len(rows), step):
         part = rows[start : start + step]
+        askers = np.arange(start, start + len(part))
+        if fast:
+            sizes = (0.0, 0.0) if period is None else period.tolist()
+            yield (
+                askers,
+                *fast.few_pairs(position, part.copy(), targets.copy(), float(radius), *sizes),
+            )
+            continue
         dx, dy = _offsets(position, part, targets, period)
         squared = dx * dx + dy * dy
         near = ((squared <= radius * radius) & (targets[:, None] != part)).ravel().nonzero()[0]
         other, who = np.divmod(near, len(part))
-        found = (targets.take(other), dx.take(near), dy.take(near), squared.take(near))
-        yield (np.arange(start, start + len(part)), who, *found)
+        yield askers, who, targets.take(other), dx.take(near), dy.take(near), squared.take(near)
 
 
-def within(
-    position: Array, rows: Array, targets: Array, radius: float, period: Any, most: int | None
-) -> Pairs:
+def within(world: World, rows: Array, targets: Array, radius: float, most: int | None) -> Pairs:
     found = [
         (askers.take(who), other, dx, dy, np.sqrt(squared))
-        for askers, who, other, dx, dy, squared in blocks(
-            position, rows, targets, radius, period, most
-        )
+        for askers, who, other, dx, dy, squared in blocks(world, rows, targets, radius, most)
     ]
     if len(found) == 1:
         return Pairs(len(rows), *found[0])
@@ -106,14 +114,12 @@ def within(
     return Pairs(len(rows), *(np.concatenate(parts) for parts in zip(empty, *found, strict=True)))
 
 
-def count(
-    position: Array, rows: Array, targets: Array, radius: float, period: Any, up_to: float
-) -> Array:
+def count(world: World, rows: Array, targets: Array, radius: float, up_to: float) -> Array:
     counts, unsure = np.zeros(len(rows), np.int64), np.arange(len(rows))
-    if up_to < len(targets) and uses_grid(targets, radius, period) and radius > 1e-6:
-        is_full = _in_full_cell(position, rows, targets, radius * 0.7071, up_to)
+    if up_to < len(targets) and uses_grid(targets, radius, world.period) and radius > 1e-6:
+        is_full = _in_full_cell(world.position, rows, targets, radius * 0.7071, up_to)
         counts[is_full], unsure = up_to, unsure[~is_full]
-    for askers, who, *_ in blocks(position, rows[unsure], targets, radius, period, None):
+    for askers, who, *_ in blocks(world, rows[unsure], targets, radius, None):
         counts[unsure[askers]] = np.minimum(np.bincount(who, minlength=len(askers)), up_to)
     return counts
 

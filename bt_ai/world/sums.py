@@ -40,17 +40,15 @@ def neighbour_sums(
     sums = np.zeros((8, len(rows)))
     cosine = math.cos(math.radians(view / 2)) if view < 360 else -2.0
     ahead = world.facing(rows) if view < 360 else np.zeros((len(rows), 2))
-    period = world.period
-    if world.kernels == "numba" and len(rows) and neighbours.uses_grid(targets, radius, period):
-        from bt_ai.world import fast
-
+    period, fast = world.period, world.fast()
+    if fast and len(rows) and neighbours.uses_grid(targets, radius, period):
         most = most or neighbours.cell_limit(len(targets))
-        cells = grid.build(world.position, rows, targets, radius, period, most)
+        cells = grid.build(world.position, rows, targets, radius, period, most, fast)
         inputs = (*cells, world.velocity, ahead, radius, cosine, close, ON_TOP)
         fast.over_rows(fast.neighbour_sums, len(rows), *inputs, sums)
     else:
         speeds = np.ascontiguousarray(world.velocity.T)
-        for block in neighbours.blocks(world.position, rows, targets, radius, period, most):
+        for block in neighbours.blocks(world, rows, targets, radius, most):
             _add_block(sums, block, speeds, ahead, cosine, close)
     separation = vectors(sums[5], sums[6])
     if (stuck := sums[7].nonzero()[0]).size:

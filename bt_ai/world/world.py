@@ -81,6 +81,14 @@ class World:
         """Which kernels a world of this size uses: numpy's or numba's."""
         return "numba" if self.has_numba and len(self) >= FAST_FROM else "numpy"
 
+    def fast(self) -> Any:
+        """The module of numba kernels, if this world uses them; else None."""
+        if self.kernels == "numpy":
+            return None
+        from bt_ai.world import fast
+
+        return fast
+
     @property
     def period(self) -> Array | None:
         """The size, if the edges wrap."""
@@ -169,13 +177,13 @@ class World:
 
         To bound the work in a crush, only the `most` oldest in each cell of the grid are seen.
         """
-        return neighbours.within(self.position, rows, self.rows(among), radius, self.period, most)
+        return neighbours.within(self, rows, self.rows(among), radius, most)
 
     def count_near(
         self, rows: Array, among: str | Array, radius: float, up_to: float = np.inf
     ) -> Array:
         """How many `neighbours` each has. Counting only `up_to` some number is quick in a crush."""
-        return neighbours.count(self.position, rows, self.rows(among), radius, self.period, up_to)
+        return neighbours.count(self, rows, self.rows(among), radius, up_to)
 
     def neighbour_sums(
         self,

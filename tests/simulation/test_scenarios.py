@@ -71,6 +71,10 @@ def test_a_bad_setting_is_refused_with_the_fix(tmp_path, settings, words):
         ("world: {edges: wraps}", None, "'wrap'"),
         ("world: {size: [0, 5]}", None, "no room"),
         ("rules: {gravity: 1}", None, "unknown rule"),
+        ("end: distance(sheep) < 3", None, r"count\(KIND, within"),
+        ("", "[{kind: pen, radius: 70}]", "body: {radius"),
+        ("", "[{kind: pen, body: {speed: 70}}]", "'max_speed'"),
+        ("", "[{kind: pen, look: {color: wite}}]", "'white'"),
         ("walls: [[1, 2, 3]]", None, "x1, y1, x2, y2"),
         ("end: {when: count(shep) == 0}", None, "Did you mean 'sheep'"),
         ("", "[{agent: sheep}]", "sheep.yaml"),
@@ -131,3 +135,13 @@ def test_unknown_names_are_refused_with_the_likely_one():
 def test_an_agent_named_almost_as_a_packs_kind_is_refused(tmp_path, name):
     with pytest.raises(bt_ai.LoadError, match=r"yaml:1:8: .*Write 'tank'"):
         simulate(tmp_path, {name: "uses: [ripoff]\ntree: idle"})
+
+
+@pytest.mark.parametrize("which", ["within=30, of=(100, 0)", "branch=rest"])
+def test_a_run_can_end_when_all_are_in_a_place_or_a_branch(tmp_path, which):
+    tree = "{selector: [{name: rest, while: 'distance((100, 0)) <= 30', idle: }, {seek: [100, 0]}]}"
+    spawn = "[{agent: a.yaml, at: [[0, 0], [80, 0]], look: {color: white}}]"
+    end = f"end: count(a, {which}) == count(a)"
+    sim = simulate(tmp_path, {"a": f"uses: steering\ntree: {tree}"}, end, spawn=spawn)
+    sim.step(100)
+    assert sim.over and 70 <= sim.entity(1).position.x <= 90

@@ -220,3 +220,14 @@ def test_a_forced_result_stands_in_for_a_node_until_it_is_released(simulate):
         seen.append(sim.entity(1).active[1:])
     assert seen == [["hi", "idle"], ["lo"], ["hi"], ["hi", "idle"]]
     assert engine.outcomes(2)[0].tolist() == [1, 2]
+
+
+def test_a_reload_restarts_a_running_leaf_whose_code_was_edited(simulate, tmp_path):
+    code = "import bt_ai\n@bt_ai.action\ndef say(agent):\n  while True:\n    agent.emit({!r})\n    yield"
+    (tmp_path / "mine.py").write_text(code.format("old"), encoding="utf-8")
+    sim = simulate({"a": "uses: [./mine.py]\ntree: say"})
+    sim.step()
+    (tmp_path / "mine.py").write_text(code.format("new"), encoding="utf-8")
+    sim.reload()
+    sim.step()
+    assert [event.name for event in sim.events] == ["old", "new"]

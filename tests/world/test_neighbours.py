@@ -118,3 +118,15 @@ def test_a_pile_up_gives_a_bounded_number_of_pairs():
     world, rows = world_with(np.full((10_000, 2), 50.0))
     assert len(world.neighbours(rows, "dot", 10).who) <= 10_000 * neighbours.cell_limit(10_000)
     assert world.nearest(rows, "dot").tolist() == [1] + [0] * 9_999
+
+
+@LAYOUTS
+@pytest.mark.parametrize(("targets", "most"), [(5, None), (2000, None), (2000, 2), (900, 3)])
+def test_numba_finds_numpys_pairs_in_numpys_order(edges, targets, most):
+    pytest.importorskip("numba")
+    world, rows, _, _ = scattered(2000, edges)
+    found = []
+    for world.has_numba in (False, True):
+        found.append(vars(world.neighbours(rows[::2], rows[:targets], 11, most)))
+    assert len(found[0]["who"]) > 10
+    assert all(np.array_equal(found[0][part], found[1][part]) for part in found[0])
