@@ -12,6 +12,7 @@ CODES = {
     "starving-once": "A `once` that keeps the branches below it from running.",
     "stale-check": "A `check` at the head of a sequence that is not checked again.",
     "clash": "Two children of a `parallel` whose orders clash.",
+    "lost-update": "A shared key that is added to, though only one write a tick counts.",
     "unused": "A param, key or subtree that nothing uses.",
     "unwritten": "A key that is tested but never written.",
     "absent-kind": "A kind that the scenario does not have.",

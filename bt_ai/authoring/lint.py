@@ -15,6 +15,7 @@ from bt_ai.authoring.findings import CODES, NAMED_CODES, Finding
 from bt_ai.authoring.flow import flow_findings
 from bt_ai.authoring.outcomes import Outcomes
 from bt_ai.authoring.python_hints import PythonNames
+from bt_ai.authoring.races import race_findings
 from bt_ai.language.diagnostics import Diagnostic, Position, Report, suggest
 from bt_ai.language.scenario_spec import ScenarioSpec
 from bt_ai.language.spec import AgentSpec
@@ -27,7 +28,8 @@ def lint(spec: AgentSpec | ScenarioSpec, offered: Iterable[Any] = ()) -> tuple[D
     else:
         python = PythonNames(spec.leaves.values(), spec.packs, offered)
         beside = cache(lambda: keys_set_at_spawn(Path(spec.at.file).parent))
-        found = _kept(_of_agent(spec, python, beside), spec)
+        races = race_findings(spec) if spec.packs else ()
+        found = _kept([*_of_agent(spec, python, beside), *races], spec)
     return _located([*found, *_from_loader(spec)], spec.sources)
 
 
@@ -55,7 +57,7 @@ def _of_scenario(spec: ScenarioSpec, offered: Iterable[Any]) -> Iterator[Finding
     here = {key for spawn in spec.spawns for key in spawn.blackboard}
     set_at_spawn = cache(lambda: here | keys_set_at_spawn(Path(spec.at.file).parent))
     for agent in agents:
-        found = [*_of_agent(agent, python, set_at_spawn)]
+        found = [*_of_agent(agent, python, set_at_spawn), *race_findings(agent)]
         found += usage.shared_findings(agent, agents, python)
         yield from _kept(found, agent, spec.allow)
     # An agent's own shared keys may be for another scenario, so only this one's are judged.

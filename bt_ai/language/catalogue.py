@@ -78,10 +78,17 @@ def locate(written: str | Path, beside: Path = Path()) -> Path:
 
 
 def locate_scenario(name: str | Path) -> Path:
+    """A file, a folder with one scenario in it, or else a bundled scenario's name."""
     path = locate(name)
     if path.suffix.lower() in (".yaml", ".yml") or path.is_file():
         return path
+    inside = sorted(Path(name).glob("*.scenario.yaml"))
+    named = [file for file in inside if file.name == f"{Path(name).name}.scenario.yaml"]
+    if named or len(inside) == 1:
+        return (named or inside)[0]
     bundled = scenarios()
+    if inside and str(name) not in bundled:
+        raise UsageError(f"'{name}' holds several scenarios. Name one, such as {inside[0]}.")
     if str(name) not in bundled:
         fix = suggest(str(name), bundled)
         raise UsageError(f"'{name}' is neither a file nor a bundled scenario. {fix}")

@@ -34,7 +34,7 @@ def apply_settings(spec: ScenarioSpec, settings: Mapping[str, Any], report: Repo
     # A variant's own setting wins over its kind's, whichever was written first.
     for key in sorted(settings, key=lambda key: key.rpartition(".")[0] not in kinds):
         with report.recovering():
-            spec = _apply(spec, key, _as_value(settings[key], f"--set {key}", report))
+            spec = _apply(spec, key, _as_value(settings[key], f"setting {key}", report))
     return spec
 
 

@@ -237,7 +237,9 @@ class Run:
         return _python(measure(self.world) if measure else self.world.metrics.get(name, 0))
 
     def metrics(self) -> dict[str, Any]:
-        return {name: self.metric(name) for name in sorted({*self.world.metrics, *self._measures})}
+        names, shared = sorted({*self.world.metrics, *self._measures}), self.world.shared.items()
+        numbers = {f"shared.{key}": value for key, value in shared if type(value) in (int, float)}
+        return {name: self.metric(name) for name in names} | numbers
 
     def between_steps(self, action: str) -> None:
         if self._is_stepping:

@@ -81,7 +81,7 @@ class Simulation:
 
     @property
     def metrics(self) -> dict[str, Any]:
-        """The packs' measures, and a count of each event."""
+        """The packs' measures, a count of each event, and the shared keys that hold numbers."""
         return self._run.metrics()
 
     @property

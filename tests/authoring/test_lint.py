@@ -245,3 +245,9 @@ def test_a_tree_never_gives_a_result_that_the_lint_rules_out(tree):
     text = yaml.safe_dump({"agent": "a", "tree": tree})
     spec, brain = load_agent_text(text, "<a>", OPTIONS), bt_ai.loads(text).brain()
     assert {brain.tick().name[0] for _ in range(12)} <= Outcomes(spec).of(spec.nodes[0])
+
+
+def test_adding_to_a_shared_key_is_reported_only_for_a_simulation():
+    text = "agent: a\nshared: {n: 0}\ntree:\n  set: {shared.n: shared.n + 1}  # lost-update\n"
+    assert warnings_of(f"{text}uses: [steering]") == marked(text) != []
+    assert warnings_of(text) == []

@@ -145,3 +145,10 @@ def test_a_run_can_end_when_all_are_in_a_place_or_a_branch(tmp_path, which):
     sim = simulate(tmp_path, {"a": f"uses: steering\ntree: {tree}"}, end, spawn=spawn)
     sim.step(100)
     assert sim.over and 70 <= sim.entity(1).position.x <= 90
+
+
+def test_a_folder_stands_for_its_scenario_and_wins_over_a_bundled_name(tmp_path, monkeypatch):
+    (tmp_path / "ripoff").mkdir()
+    simulate(tmp_path / "ripoff", SHEEP, "shared: {herd: 4, name: flock}")
+    monkeypatch.chdir(tmp_path)
+    assert bt_ai.Simulation.load("ripoff").metrics == {"shared.herd": 4}

@@ -223,7 +223,8 @@ def test_a_forced_result_stands_in_for_a_node_until_it_is_released(simulate):
 
 
 def test_a_reload_restarts_a_running_leaf_whose_code_was_edited(simulate, tmp_path):
-    code = "import bt_ai\n@bt_ai.action\ndef say(agent):\n  while True:\n    agent.emit({!r})\n    yield"
+    code = "import bt_ai\n@bt_ai.action\ndef say(agent):\n"
+    code += "  while True:\n    agent.emit({!r})\n    yield"
     (tmp_path / "mine.py").write_text(code.format("old"), encoding="utf-8")
     sim = simulate({"a": "uses: [./mine.py]\ntree: say"})
     sim.step()
