@@ -96,7 +96,7 @@ def _scenario(inventory: Inventory, shared: dict[str, Schema]) -> Schema:
         "obstacles": parts.some(parts.record({"at": point, "radius": size}, ["at", "radius"])),
         "rules": MAPPING | {"properties": rules},
         "spawn": parts.some(parts.documented(SPAWN_KEYS, spawn) | either),
-        "end": parts.record({"after": AMOUNT, "when": TEXT}),
+        "end": {"anyOf": [parts.record({"after": AMOUNT, "when": TEXT}), {"type": "string"}]},
     }
     return parts.documented(SCENARIO_KEYS, shapes, ["scenario"])
 
@@ -107,7 +107,11 @@ def _definitions(inventory: Inventory) -> dict[str, Schema]:
     named_code = {"type": "string", "pattern": rf"^({'|'.join(NAMED_CODES)}) +\S+$"}
     shapes = [*SHAPES, *(name for pack in packs for name in pack.shapes)]
     corners = {"type": "array", "minItems": 2, "items": parts.numbers(2)}
-    colour = {"type": "string", "pattern": "^#[0-9a-fA-F]{6}$", "examples": ["#ffc840"]}
+    colour = {
+        "type": "string",
+        "pattern": "^(#([0-9a-fA-F]{3}){1,2}|[A-Za-z]+)$",
+        "examples": ["gold"],
+    }
     shape = {"anyOf": [{"enum": list(dict.fromkeys(shapes))}, corners]}
     return {
         "uses": parts.some({"anyOf": [*parts.words({p.name: p.doc for p in packs}), file]}),

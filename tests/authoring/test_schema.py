@@ -34,7 +34,7 @@ BROKEN = [
     AGENT + "tree: {stop: [1, 2]}",
     AGENT + "tree: idle\nbody: {radius: -1}",
     AGENT + "tree: idle\nbody: {raduis: 1}",
-    AGENT + "tree: idle\nlook: {colour: red}",
+    AGENT + "tree: idle\nlook: {colour: '#12'}",
     AGENT + "tree: idle\nsubtrees: {s: {params: {}}}",
     AGENT + "tree: s\nsubtrees: {s: {tree: {timeout: 1s}}}",
     "agent: a\nuses: [stearing]\ntree: idle",
