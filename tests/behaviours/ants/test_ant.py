@@ -31,9 +31,10 @@ def test_with_nothing_to_go_on_it_roams_and_lays_no_scent(bt):
 
 def test_it_walks_to_a_pile_in_sight_and_takes_one_crumb(bt):
     stage, _ = colony(bt)
-    pile, ant = stage.spawn("pile", at=(700, 350)), stage.spawn("ant", at=(670, 350), heading=90)
+    pile, ant = stage.spawn("pile", at=(700, 350)), stage.spawn("ant", at=(730, 350), heading=120)
     scent_of(stage)[...] = 1  # no trail tempts it away
     ant.eventually("carrying", within="2s")
+    assert ant.branches == ["fetch"]
     ant.expect("distance(nearest(pile)) < 15", branch="fetch")
     stage.step(5)
     ant.expect(branch="carry home")

@@ -123,6 +123,14 @@ def test_a_marine_who_gets_nowhere_jumps(bt):
     assert marine.velocity.x > 100
 
 
+def test_a_stuck_marine_shoots_before_he_jumps(bt):
+    stage = hall(bt, armed=True)
+    marine = on_floor(stage, "marine", 300)
+    on_floor(stage, "queen", 420)
+    marine.stub("stuck_time", 99)
+    marine.always(branch="open fire", during="3 ticks")
+
+
 def test_the_keys_walk_jump_and_fire(bt):
     stage = hall(bt, armed=True, alien__max_speed=0)
     marine = on_floor(stage, "marine", 300, piloted=True)
