@@ -17,8 +17,7 @@ tree:
   selector:
     - name: avoid obstacle
       if: obstacle_ahead(look_ahead, clearance / 2)
-      while: obstacle_ahead(look_ahead, clearance * 2)
-      seek:
+      seek:                # until it is passed, and there is no target
         target: past_silhouette(obstacle_ahead(look_ahead, clearance * 2), clearance)
         speed: cruise
     - name: strike

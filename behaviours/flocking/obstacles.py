@@ -42,7 +42,7 @@ def obstacle_ahead(
     """
     # The widest of its kind, not of these rows, so that the search is the same whoever asks.
     widest = world.radius[world.members(kind_or_own(world, rows, ""))].max()
-    # Rounded up, so that an `if` and a `while` with different margins mostly share one search.
+    # Rounded up, so that calls with different margins mostly share one search.
     gap = 2 ** np.ceil(np.log2(max(within + margin + widest, 1)))
     key = ("obstacles", kind, gap, rows.tobytes())
     near = world.cached(key, lambda: _near(world, rows, kind, gap))

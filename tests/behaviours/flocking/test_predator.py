@@ -51,3 +51,9 @@ def test_a_predator_that_will_just_miss_an_obstacle_flies_on(bt):
     _, predator = hunt(bt, (900, 50))
     predator.position = (170, 230 - 82)
     predator.always(branch="soar", during="5 ticks")
+
+
+def test_a_predator_about_to_hit_an_obstacle_does_not_stop_to_strike(bt):
+    _, predator = hunt(bt, (155, 235))
+    predator.position, predator.blackboard["tires_at"] = (150, 235), 10
+    predator.always(branch="avoid obstacle", during="2 ticks")
