@@ -67,7 +67,7 @@ def step_into_line(world: World, rows: Array, target: Points) -> Points:
     """
     start, (along, aside) = world.position[rows], _nearest_line(world.offset(rows, target))
     reach = cast(world.walls, np.vstack([start, start + aside]), np.vstack([aside, along]))[0]
-    return step_along(world, rows, aside * (reach > 1).reshape(2, -1).all(axis=0)[:, None])
+    return step_along(world, rows, aside * (reach.reshape(2, -1, 1).min(axis=0) > 1))
 
 
 def _robot_shots_left(world: World) -> int:
