@@ -126,7 +126,9 @@ def test_a_marine_who_gets_nowhere_jumps(bt):
 def test_a_stuck_marine_shoots_before_he_jumps(bt):
     stage = hall(bt, armed=True)
     marine = on_floor(stage, "marine", 300)
-    on_floor(stage, "queen", 420)
+    queen = on_floor(stage, "queen", 900)
+    marine.eventually(branch="advance", within="1 tick")
+    queen.position = (420, FLOOR + 1)
     marine.stub("stuck_time", 99)
     marine.always(branch="open fire", during="3 ticks")
 
