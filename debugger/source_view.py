@@ -196,7 +196,8 @@ class SourceView:
         if not text:
             layer.text((px(10), top + px(4)), "This tree has no YAML.", theme.DIM, px(15))
         self._watch_line_box()
-        self._files.show(f"{theme.shortened(_brief(self._file) or 'no file', px(15), px(130))} ▾")
+        self._files.show(f"{theme.shortened(_brief(self._file), px(15), px(130))} ▾")
+        dpg.configure_item(self._files.item, show=bool(self._file))
         self._edit.show(refusal=self._refusal())
         self._canvas.flush()
 

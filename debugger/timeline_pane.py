@@ -17,24 +17,15 @@ from bt_ai.world.geometry import Array
 from . import theme
 from .desk import Desk
 from .geometry import Box
+from .lanes import lanes_that_fit, runs
 from .plot import Plot, segments
 from .pointer import Pointer
 from .scrolling import Scroll
 from .style import Style
-from .tree_layout import unfolded
 from .widgets import Button, Panel
 
 _LEAST_SPAN, _MOST_SPAN = 20, 7200
 _MOST_PLOTS = 3
-
-
-def runs(lanes: Array) -> tuple[Array, Array, Array, Array]:
-    """Each stretch of equal values in each row: its row, start, end and value."""
-    changes = np.ones(lanes.shape, bool)
-    changes[:, 1:] = lanes[:, 1:] != lanes[:, :-1]
-    flat = np.flatnonzero(changes)
-    rows, starts = np.divmod(flat, max(lanes.shape[1], 1))
-    return rows, starts, starts + np.diff(flat, append=lanes.size), lanes[rows, starts]
 
 
 class TimelinePane:
@@ -207,11 +198,7 @@ class TimelinePane:
 
     def _lanes(self, line: Timeline, area: Box) -> None:
         desk, px, pointer, layer = self._desk, self._px, self._pointer, self._canvas.back
-        nodes = list(unfolded(desk.nodes, desk.folded))[1:] or list(desk.nodes)
-        if len(nodes) * px(14) > area.height:  # then only the chosen branch is opened
-            place = desk.chosen.index if desk.chosen else -1
-            shut = {n.path for n in nodes if n.parent == 0 and not n.index <= place < n.end}
-            nodes = list(unfolded(desk.nodes, desk.folded | shut))[1:] or nodes
+        nodes = lanes_that_fit(desk, int(area.height // px(14)))
         listed = {node.index for node in nodes}
         pitch = min(max(area.height // max(len(nodes), 1), px(14)), px(20))
         chosen = desk.chosen

@@ -8,6 +8,7 @@ import pytest
 from bt_ai.debugger import theme
 from bt_ai.debugger.desk import Desk
 from bt_ai.debugger.geometry import Camera
+from bt_ai.debugger.lanes import lanes_that_fit, runs
 from bt_ai.runtime.trace import RUNNING
 from bt_ai.session.commands import Remove, Spawn, Step, StepNode
 from bt_ai.session.opening import open_session
@@ -92,8 +93,17 @@ def test_wrapped_text_fits_and_loses_nothing(room):
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
 
 
+def test_every_branch_has_a_lane_and_the_chosen_node_has_one_however_little_room_there_is(desk):
+    desk.keep_someone_selected()
+    branches = list(desk.cast.branches)
+    assert [node.name for node in lanes_that_fit(desk, 2)] == branches
+    assert len(lanes_that_fit(desk, 7)) == 7
+    assert len(lanes_that_fit(desk, 99)) == len(desk.nodes) - 1
+    desk.choose(next(node for node in desk.nodes if node.name == "hitch"))
+    assert {"hitch", *branches} <= {node.name for node in lanes_that_fit(desk, 2)}
+
+
 def test_runs_never_join_two_lanes():
-    runs = pytest.importorskip("bt_ai.debugger.timeline_pane").runs
     found = zip(*runs(np.array([[0, 0, 2], [2, 2, 2]])), strict=True)
     assert list(found) == [(0, 0, 2, 0), (0, 2, 3, 2), (1, 0, 3, 2)]
 

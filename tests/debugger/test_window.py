@@ -1,4 +1,4 @@
-"""The real window, driven with real mouse and keys. Each test is one sitting, as windows are slow."""
+"""The real window, driven with real mouse and keys. Windows are slow, so each test does much."""
 
 import math
 import re
