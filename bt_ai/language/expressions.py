@@ -191,11 +191,17 @@ class ExpressionReader:
                 return self._attribute(owner, name, at)
             case ast.Attribute(attr=name):
                 fix = "Use [0] and [1] for a point's x and y, and a sense for anything else."
+                if ast.unparse(node).startswith("self."):
+                    fix = "Give the agent a property for it, or write a @bt_ai.sense."
+                    raise Fault(at, "only the agent's own attributes can be read, not theirs", fix)
                 if f"{name}_of" in self.scope.leaves:
                     fix = f"Write {name}_of(...)."
                 raise Fault(at, f"'.{name}' can be read only from 'self' or 'shared'", fix)
             case ast.Call(func=ast.Name(id=name)):
                 return self._call(name, node, start, at)
+            case ast.Call(func=ast.Attribute(value=ast.Name(id="self"), attr=name)):
+                fix = f"Put @bt_ai.condition or @bt_ai.sense above it, and write {name}(...)."
+                raise Fault(at, "an expression cannot call a method through 'self'", fix)
             case ast.BoolOp(op=op, values=values):
                 return combine("and" if isinstance(op, ast.And) else "or", *values)
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float())):
@@ -238,6 +244,8 @@ class ExpressionReader:
             return self.make("key", at, name)
         if name in ("tick", "time"):
             return self.make(name, at, type="number")
+        if name == "self":
+            return self.make("self", at, "")
         if name.lower() in WORDS:
             return self.make("const", at, WORDS[name.lower()])
         if name in scope.leaves:
@@ -257,6 +265,8 @@ class ExpressionReader:
         declare = f"Declare it under 'params' or 'blackboard', or for text write \"'{name}'\"."
         if "nearest" in self.scope.leaves:
             declare = f"If it is a kind, write nearest({name}). If not, d{declare[1:]}"
+        else:
+            declare = f"If it is the agent's, write self.{name}. If not, d{declare[1:]}"
         return self.scope.where_else(name) or suggest(name, self.scope.names(), declare)
 
     def _attribute(self, owner: str, name: str, at: Position) -> Expr:

@@ -22,8 +22,11 @@ def read(leaf: Leaf, node: Written, reader: ExpressionReader) -> dict[str, Any]:
         return {"type": "check", "value": reader.call(leaf, given, at)}
     if leaf.role == "behaviour":
         for name, expr in given.items():
-            if not expr.uniform or any(p.op in ("shared", "tick", "time") for p in expr.walk()):
-                fix = "A py_trees Behaviour is built once: give it a literal or a param."
+            changes = not expr.uniform or any(
+                p.op in ("shared", "tick", "time") for p in expr.walk()
+            )
+            if changes and expr.text != "self":
+                fix = "A py_trees Behaviour is built once: give it a literal, a param or self."
                 raise Fault(expr.at, f"'{name}' of '{leaf.name}' cannot change", fix)
     found: dict[str, Any] = {"type": leaf.role, "arguments": tuple(given.items())}
     return found | order_conditions(leaf, given, reader.scope, at)

@@ -113,4 +113,8 @@ class NodeKeys:
             return message, f"Did you mean '{meant}'?", meant
         if not text.isidentifier():
             return message, f"To test an expression write 'check: {text}'.", ""
-        return message, "Add the pack or file that defines it to 'uses', or pass it in leaves=.", ""
+        return (
+            message,
+            "Add the pack or file that defines it to 'uses', or to leaves= or --leaves.",
+            "",
+        )

@@ -28,7 +28,7 @@ class Expr:
     | op | value | args |
     |---|---|---|
     | const, word | the literal; a word is text written bare | |
-    | param, key, shared, self, argument | the name | |
+    | param, key, shared, self, argument | the name; empty for the agent itself | |
     | tick, time, starting | | |
     | call | the sense's name | its arguments, which `names` names |
     | function | min, max, abs, clamp or len | its arguments |
@@ -68,7 +68,7 @@ class Expr:
         if op in ("word", "param", "key", "argument"):
             return str(self.value)
         if op in ("shared", "self"):
-            return f"{op}.{self.value}"
+            return f"{op}.{self.value}" if self.value else op
         listed = ", ".join(arg.text for arg in args)
         if op in ("call", "function"):
             return f"{self.value}({listed})" if args else str(self.value)

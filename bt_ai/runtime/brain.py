@@ -133,6 +133,9 @@ class Brain:
     def __repr__(self) -> str:
         return f"<Brain {self._tree.name} at tick {self.ticks}: {self.branch}>"
 
+    def __reduce__(self) -> Any:
+        raise TypeError("a Brain cannot be pickled or copied. Use snapshot() and restore().")
+
     def tick(self, dt: float = 1 / 60) -> Status:
         """Tick the tree once. `dt` is the seconds since the previous tick. Raises TickError."""
         if not 0 <= dt < math.inf:

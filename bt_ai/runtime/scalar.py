@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Mapping
+from types import MethodType
 from typing import Any
 
 from bt_ai.chance import draw
@@ -201,7 +202,7 @@ def _reader(op: str, name: str) -> Evaluate:
     if op == "shared":
         return lambda context: shared_value(context.host.shared, name)
     if op == "self":
-        return _attribute(name)
+        return _attribute(name) if name else operator.attrgetter("agent")
     return operator.attrgetter("starting" if op == "starting" else f"clock.{op}")
 
 
@@ -215,7 +216,7 @@ def _attribute(name: str) -> Evaluate:
     def read(context: Context) -> Any:
         agent = context.agent
         try:
-            return agent[name] if type(agent) is dict else getattr(agent, name)
+            value = agent[name] if type(agent) is dict else getattr(agent, name)
         except (AttributeError, KeyError) as error:
             if getattr(error, "name", name) != name:
                 raise
@@ -223,6 +224,9 @@ def _attribute(name: str) -> Evaluate:
             raise LookupError(
                 f"the agent has no '{name}'. {suggest(name, known)}".strip()
             ) from None
+        if type(value) is MethodType:  # it would always count as true
+            raise TypeError(f"self.{name} is a method. Make it a property, or a @bt_ai.condition")
+        return value
 
     return read
 

@@ -18,6 +18,8 @@ def envelope(what: str) -> dict[str, Any]:
 @contextmanager
 def reading(data: Any, what: str) -> Iterator[None]:
     """Checks the envelope, and turns whatever a damaged snapshot causes into a SnapshotError."""
+    if isinstance(data, str | bytes):
+        raise SnapshotError("this is text, not a snapshot. Pass it through json.loads first.")
     if not isinstance(data, dict) or str(data.get("format")) != f"bt-ai {what}":
         raise SnapshotError(f"this is not a snapshot of a {what}. Pass what snapshot() returned.")
     if str(data.get("version")) != str(VERSION):

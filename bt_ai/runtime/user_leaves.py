@@ -24,7 +24,7 @@ def aimed_at_nobody(code: Code, arguments: dict[str, Any], context: Context) -> 
 
 
 def as_status(result: Any) -> Status:
-    if result is RUNNING or result is SUCCESS or result is FAILURE:
+    if type(result) is Status and result is not INVALID:
         return result
     if result is None or result is True:
         return SUCCESS
@@ -57,8 +57,6 @@ class Call:
                 if code.leaf.injected:
                     arguments["brain"] = context.owner
                 result = code.leaf.function(context.agent, **arguments)
-            if result is RUNNING:
-                return RUNNING
             if type(result) is not GeneratorType:
                 return as_status(result)
             self._generator = result
@@ -69,6 +67,8 @@ class Call:
             return as_status(stop.value)
         if yielded is SUCCESS or yielded is FAILURE or type(yielded) is bool:
             raise TypeError(f"it yielded {show(yielded)}, but a yield is RUNNING. Use return")
+        if type(yielded) is float:
+            raise TypeError(f"it yielded {show(yielded)}, but a yield lasts one tick. Use 'wait'")
         return RUNNING
 
     def close(self) -> None:

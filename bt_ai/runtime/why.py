@@ -59,7 +59,8 @@ def evidence(test: Expr, trace: Trace) -> str:
     if shown[0] == shown[1] and isinstance(a, int | float) and a != b:
         shown = [repr(a), repr(b)]  # rounding would make the sentence contradict itself
     subject = f"{left.text} was" if left.literal else f"{left.text} was {shown[0]},"
-    other = right.text if right.text == shown[1] or right.literal else f"{right.text} {shown[1]}"
+    other = f"{right.text} (= {shown[1]})" if right.args else f"{right.text} {shown[1]}"
+    other = right.text if right.text == shown[1] or right.literal else other
     return f"{subject} {negation}{relation} {other}"
 
 

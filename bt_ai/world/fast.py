@@ -154,10 +154,10 @@ def sorted_grid(
     for key in keys:
         sizes[key] += 1
     starts, free = np.zeros(len(sizes) + 1, np.int64), np.empty(len(sizes), np.int64)
-    total = 0
-    for key in range(len(sizes)):
-        starts[key + 1], free[key] = starts[key] + min(sizes[key], most), total
-        total += sizes[key]
+    total = np.int64(0)
+    for n, size in enumerate(sizes):
+        starts[n + 1], free[n] = starts[n] + min(size, most), total
+        total += size
     order = np.empty(len(x), np.int64)
     for n, key in enumerate(keys):
         order[free[key]] = n
@@ -165,7 +165,8 @@ def sorted_grid(
     seen, asking = np.empty(starts[-1], np.int64), np.empty(askers, np.int64)
     first, last = np.empty((askers, 3), np.int64), np.empty((askers, 3), np.int64)
     kept = asked = 0
-    for n in order:
+    for place in range(len(order)):
+        n = int(order[place])
         if kept < starts[keys[n] + 1]:
             seen[kept], kept = n, kept + 1
         if n < len(places) and places[n] >= 0:

@@ -32,7 +32,7 @@ def move(world: World) -> None:
     brakes = ~world["coasts"] & (is_moving | (world["min_speed"] > 0))
     driven = ((world["steer_weight"] > 0) | brakes | ~np.isnan(world["face"])) & present
     for mask, drive in ((driven & is_vehicle, _drive_vehicles), (driven > is_vehicle, _drive_free)):
-        if count := np.count_nonzero(mask):
+        if count := int(np.count_nonzero(mask)):
             _drive_some(world, mask, count, drive)
     step = world.velocity * world.dt
     step[(~present).nonzero()[0]] = 0

@@ -72,6 +72,8 @@ def faults(text, **options):
         ("seek: nearest(pen).position", "position_of"),
         ("wander: {for: 2s}", "do: {wander"),
         ("wander: {while: hp}", "beside"),
+        ("check: self.bag.picks", "property"),
+        ("check: self.is_tired()", "@bt_ai.condition"),
         ("seek: 5", "must be a point"),
         ("seek", "needs its argument 'target'"),
         ("nearest: wolf", "a sense, not a node"),

@@ -185,3 +185,33 @@ def test_a_behaviour_class_is_also_known_in_snake_case(written):
             return Status.SUCCESS
 
     assert brain_for(written, OpenDoor).tick() == Status.SUCCESS
+
+
+def test_a_method_read_as_an_attribute_is_an_error_rather_than_always_true():
+    class Miner:
+        def is_tired(self):
+            return False
+
+    with pytest.raises(bt_ai.TickError, match=r"self\.is_tired is a method"):
+        brain_for("{check: self.is_tired}", agent=Miner()).tick()
+
+
+def test_yielding_seconds_is_an_error_rather_than_one_tick():
+    @bt_ai.action
+    def nap(agent):
+        yield 2.0
+
+    with pytest.raises(bt_ai.TickError, match="lasts one tick"):
+        brain_for("nap", nap).tick()
+
+
+def test_a_behaviour_can_be_handed_the_agent_under_any_name():
+    class Nap(py_trees.behaviour.Behaviour):
+        def __init__(self, name, miner):
+            super().__init__(name)
+            self.miner = miner
+
+        def update(self):
+            return Status.SUCCESS if self.miner == "me" else Status.FAILURE
+
+    assert brain_for("{Nap: self}", Nap, agent="me").tick() == Status.SUCCESS
