@@ -170,3 +170,7 @@ def test_a_restore_takes_the_records_back_and_keeps_the_stubs(arena):
     assert (tank.branches, tank.interruptions) == (["exit"], [])
     arena.step()
     assert tank.branches == ["exit", "attack"]
+
+
+def test_a_golden_file_of_the_first_version_is_still_read(guard):
+    guard.expect_golden("version_1")
