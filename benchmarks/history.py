@@ -78,8 +78,9 @@ def recording(quick: bool) -> None:
 
 
 def endless_ripoff() -> Simulation:
-    """No tank ever gets near enough to hitch, so that the game lasts."""
-    return Simulation.load("ripoff", set={"tank.hitch_range": -1})
+    """Only the slowest tanks come, and there is more to steal, so that the game lasts."""
+    easy = {"rules.waves": ["plodder"], "rules.round_speedup": 0, "canister.count": 40}
+    return Simulation.load("ripoff", set=easy)
 
 
 def scrubbing(quick: bool) -> None:
@@ -87,7 +88,10 @@ def scrubbing(quick: bool) -> None:
     session = LiveSession(endless_ripoff(), watch_files=False)
     do(session, Step(ticks))
     last = session.status.last
-    print(f"Rip-Off, {last:,} ticks: history of {session.status.memory / 1e6:.1f} MB")
+    waves = session.frame.metrics["wave"]
+    print(
+        f"Rip-Off, {last:,} ticks, {waves} waves: history of {session.status.memory / 1e6:.1f} MB"
+    )
 
     def scrub(tick: int) -> None:
         do(session, Seek(tick))

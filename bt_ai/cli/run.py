@@ -157,7 +157,7 @@ class _BranchTime:
                 tally[spec.nodes[child].name] += count
             tally.update({"(none)": int(counts[0])} if counts[0] else {})
         return {
-            kind: {branch: round(count / tally.total(), 4) for branch, count in tally.items()}
+            kind: {branch: float(f"{count / tally.total():.4g}") for branch, count in tally.items()}
             for kind, tally in by_kind.items()
         }
 
@@ -173,7 +173,12 @@ def _summarise(sim: Simulation, branches: _BranchTime, elapsed: float) -> None:
     times = Table("kind", "branch", "time", "", box=None, padding=(0, 2))
     for kind, shares in branches.shares().items():
         for number, (branch, share) in enumerate(shares.items()):
-            cells = ("" if number else kind, branch, f"{share:6.1%}", "#" * round(share * 30))
+            cells = (
+                "" if number else kind,
+                branch,
+                f"{share:6.1%}" if share else " never",
+                "#" * round(share * 30),
+            )
             times.add_row(*(Text(printable(cell)) for cell in cells))
     for table in (metrics, times):
         if table.row_count:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -45,6 +45,7 @@ def open_session(
     seed: int = 0,
     engine: str = "py_trees",
     set: Mapping[str, Any] | None = None,
+    leaves: Iterable[Any] = (),
     allow_python: bool = True,
     watch_files: bool = True,
 ) -> Session:
@@ -52,6 +53,6 @@ def open_session(
     if is_recording(target):
         return RecordingSession(target)
     simulation = Simulation.load(
-        target, seed=seed, engine=engine, set=set, allow_python=allow_python
+        target, seed=seed, engine=engine, set=set, leaves=leaves, allow_python=allow_python
     )
     return LiveSession(simulation, watch_files=watch_files)

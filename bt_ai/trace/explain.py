@@ -7,6 +7,7 @@ from bt_ai.language.spec import find_nodes
 from bt_ai.runtime.why import why, why_named
 from bt_ai.trace.frames import DETAILED_AGENTS, Frame
 from bt_ai.trace.packing import reading
+from bt_ai.world.geometry import Array
 
 _LISTED = 12
 
@@ -15,9 +16,11 @@ def why_at(frame: Frame, id: int, node: str | int | None = None) -> str:
     """For a node by its name or index, or each branch. Raises UsageError if it cannot tell."""
     cast, row = frame.cast_of(id), frame.row(id)
     if cast is None:
-        raise UsageError(f"there is no entity {id} at tick {frame.tick}. {_agents(frame)}")
+        raise UsageError(
+            f"there is no entity {id} at tick {frame.tick}. {list_agents(frame, frame.agents())}"
+        )
     if not cast.nodes:
-        raise UsageError(f"{frame.label(id)} has no tree. {_agents(frame)}")
+        raise UsageError(f"{frame.label(id)} has no tree. {list_agents(frame, frame.agents())}")
     if isinstance(node, str):
         find_nodes(cast.nodes, node)
     elif node is not None and not 0 <= node < len(cast.nodes):
@@ -47,8 +50,7 @@ def idle_state(frame: Frame, row: int) -> str:
     return "asleep" if columns["asleep"][row] else ""
 
 
-def _agents(frame: Frame) -> str:
-    ids = frame.agents()
+def list_agents(frame: Frame, ids: Array) -> str:
     listed = ", ".join(map(frame.label, ids[:_LISTED].tolist()))
     more = f" and {len(ids) - _LISTED:,} more" if len(ids) > _LISTED else ""
     return f"The agents then are {listed}{more}." if listed else "There are no agents then."

@@ -96,12 +96,35 @@ def test_why_gives_the_same_words_from_a_scenario_a_recording_and_the_library(ya
         (("--tick", 71, "--agent", 1), "has no tick 71. It has 0 to 70."),
         (("--tick", 5, "--agent", 10**30), "The agents then are guard 1, thief 2."),
         (("--tick", 5, "--agent", 1, "--node", "chaze"), "Did you mean 'chase'?"),
+        (("--tick", 5, "--agent", "dog"), "there is no 'dog' at tick 5. Give an id."),
         (("--tick", 5, "--agent", 1, "--seed", 0), "--seed is for a scenario"),
     ],
 )
 def test_why_says_what_could_be_asked_instead(yard, arguments, words):
     record(yard, "a.btr")
     assert words in yard.run("why", "a.btr", *arguments, exit_code=1).stderr
+
+
+@pytest.mark.parametrize("source", ["a.btr", "yard.yaml"])
+def test_why_takes_a_kind_and_a_time_and_searches_when_no_tick_is_given(yard, source):
+    yard.edit("yard.yaml", "shared:", "end: {after: 70 ticks}\nshared:")
+    yard.edit(
+        "guard.yaml", "  selector:", "  selector:\n    - {name: flee, if: alarms > 5, idle: }"
+    )
+    yard.edit("guard.yaml", "      idle:", "      idle:\n    - {name: last, idle: }")
+    record(yard, "a.btr")
+    expected = {
+        "--tick 1s --agent guard --node chase": "guard 1, tick 60:\nchase is running",
+        "--node chase": "chase first ran for guard 1 at tick 52:\nchase is running",
+        "--node idle --agent 2": "idle first ran for thief 2 at tick 1:",
+        "--node flee --agent guard": "flee never ran or succeeded in ticks 0 to 70. It first "
+        "failed for guard 1 at tick 1:\nflee did not run: alarms was 0",
+        "--node last": "last was never reached in ticks 0 to 70.",
+    }
+    for asked, words in expected.items():
+        assert yard.run("why", source, *asked.split()).stdout.startswith(words)
+    assert "Did you mean 'flee'?" in yard.run("why", source, "--node", "fleee", exit_code=1).stderr
+    assert "--node alone" in yard.run("why", source, "--tick", 3, exit_code=2).stderr
 
 
 def test_in_a_crowd_why_needs_the_scenario_or_a_watched_agent(yard):
