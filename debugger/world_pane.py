@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Mapping
 
 import numpy as np
@@ -20,9 +21,10 @@ from .geometry import Box, Camera, Point
 from .plot import Plot
 from .pointer import Pointer
 from .widgets import Button, Panel
-from .world_picture import OVERLAYS, WorldPicture
+from .world_picture import MOST_OUTLINES, OVERLAYS, WorldPicture
 
 _GHOST = (205, 215, 255, 190)
+_RING_COLOURS = ("#b8566a", "#4f93c4", "#b89a45", "#8a70c8", "#4aa583", "#b866a8")
 _SHADE = (5, 7, 13, 215)
 
 
@@ -135,10 +137,16 @@ class WorldPane:
         stage = desk.frame.stage
         scene = {overlay.label for overlay in stage.overlays if overlay.always}
         strokes = list(drawing.overlay_strokes(stage, desk.frame, desk.agent))
+        held = set()
         if not desk.is_gone and (around := desk.session.focus(desk.agent)):
-            strokes += focus.strokes(stage, around)
+            # Each ring has its own colour, so that the key tells them apart.
+            labels = (ring.label for ring in around.rings)
+            colours = dict(zip(labels, itertools.cycle(_RING_COLOURS)))
+            held = {ring.label for ring in around.rings if ring.holds}
+            for stroke in focus.strokes(stage, around):
+                strokes.append(stroke._replace(colour=colours.get(stroke.label, stroke.colour)))
         for colour, ends, label in strokes:
-            weight = 1.6 if label in scene else 1
+            weight = 2.5 if label in held else 1.6 if label in scene else 1
             self._picture.strokes(ends, theme.parse(colour), weight, OVERLAYS)
             if label and label not in scene and len(ends):
                 key[label, colour] = "—"
@@ -189,12 +197,20 @@ class WorldPane:
             words = theme.shortened(words, px(theme.SMALL), width - px(16))
             room = theme.width(words, px(theme.SMALL)) + px(10)
             x = min(max(centre[0] - room / 2, 0), width - room)
-            is_high = centre[1] - radius < px(76)
-            y = centre[1] + radius + px(6) if is_high else centre[1] - radius - px(24)
+            sides = (centre[1] + radius + px(6), centre[1] - radius - px(24))
+            places = [Box(x, y, room, px(18)) for y in sides[::-1] if px(50) < y < height - px(40)]
+            y = min(places, key=self._hides).y if places else sides[centre[1] > height / 2]
             self._canvas.front.box(
                 Box(x, y, room, px(18)), theme.faded(_SHADE, 0.72), theme.faded(colour, 0.5), 4
             )
             self._canvas.front.text((x + px(5), y + px(2)), words, colour, px(theme.SMALL))
+
+    def _hides(self, box: Box) -> bool:
+        positions, box = self._desk.frame.columns["position"], box.grown(self._px(6))
+        if len(positions) > MOST_OUTLINES:
+            return True
+        low, high = self._camera.from_view(box[:2]), self._camera.from_view((box.right, box.bottom))
+        return bool(((positions > low) & (positions < high)).all(axis=1).any())
 
     def _describe(self, id: int) -> str:
         frame = self._desk.frame

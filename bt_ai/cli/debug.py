@@ -10,7 +10,9 @@ from typing import Any
 
 import click
 
+from bt_ai.authoring.offered import import_leaves
 from bt_ai.cli import options
+from bt_ai.cli.check import leaves_option
 from bt_ai.plain import printable
 
 NO_WINDOW = 3
@@ -50,6 +52,7 @@ def _read_size(ctx: click.Context, param: Any, written: str | None) -> tuple[int
 @options.seed
 @options.settings
 @options.engine
+@leaves_option
 @options.allow_python
 @click.option("--size", metavar="WxH", callback=_read_size, help="The window's size in pixels.")
 @click.option(
@@ -65,13 +68,20 @@ def command(
     seed: int,
     settings: dict[str, Any],
     engine: str,
+    leaves: tuple[str, ...],
     allow_python: bool,
     **view: Any,
 ) -> None:
     """Open a scenario (a bundled name or a file; ripoff if none), a recording or a running game."""
     from bt_ai.session.opening import open_session
 
-    opener = functools.partial(open_session, seed=seed, engine=engine, allow_python=allow_python)
+    opener = functools.partial(
+        open_session,
+        seed=seed,
+        engine=engine,
+        leaves=import_leaves(leaves),
+        allow_python=allow_python,
+    )
     if attach is None:
         target = target or _DEFAULT
         session = opener(target, set=settings)

@@ -37,6 +37,20 @@ def test_a_load_error_comes_before_any_word_of_the_display(tmp_path):
     assert "bad.yaml:2:1: error" in result.stderr and "display" not in result.stderr
 
 
+@on_x11
+def test_leaves_can_be_named_on_the_command_line(tmp_path, monkeypatch):
+    files = {
+        "hops.py": "import bt_ai\n@bt_ai.action\ndef hop(agent): ...\n",
+        "frog.yaml": "agent: frog\ntree: hop\n",
+        "pond.yaml": "scenario: pond\nspawn: [{agent: frog.yaml}]\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    assert debug("pond.yaml").exit_code == 1
+    assert debug("pond.yaml", "--leaves", "hops.py").exit_code == 3
+
+
 @pytest.mark.parametrize("size", ["1280", "10x10", "wide x tall", "99999x720"])
 def test_a_size_that_cannot_be_used_is_refused(size):
     result = debug("--size", size)
