@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import shlex
 import subprocess
@@ -11,34 +12,70 @@ import click
 
 from bt_ai.cli.schema import schema_text
 from bt_ai.errors import UsageError
+from bt_ai.language import catalogue
+from bt_ai.language.diagnostics import suggest
 from bt_ai.plain import printable
 
 _STARTER = Path(__file__).with_name("starter")
 _SCHEMA = "bt-ai.schema.json"
+_SCHEMA_LINE = "# yaml-language-server: $schema="
 
 
 @click.command("new")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def command(folder: Path) -> None:
+@click.option("--from", "bundled", metavar="NAME", help="Copy a bundled scenario and its agents.")
+def command(folder: Path, bundled: str | None) -> None:
     """Start a small working project: an agent, a scenario, a leaf of its own, and tests.
 
     DIR may exist already. No file in it is replaced.
     """
-    # Some end in .txt in the package, so that no tool there takes them for bt-ai's own.
-    files = {
-        path.relative_to(_STARTER).as_posix().removesuffix(".txt"): path
-        for path in sorted(_STARTER.rglob("*"))
-        if path.is_file()
-    }
+    files = _starter() if bundled is None else _copy_of(bundled)
     if taken := [name for name in (*files, _SCHEMA) if os.path.lexists(folder / name)]:
         raise UsageError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     for name in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    for name, source in files.items():
-        with (folder / name).open("xb") as file:
-            file.write(source.read_bytes())
-    (folder / _SCHEMA).write_text(schema_text([folder / "guard.yaml"]), encoding="utf-8")
+    for name, text in files.items():
+        with (folder / name).open("x", encoding="utf-8") as file:
+            file.write(text)
+    scenario = f"{bundled or 'game'}.scenario.yaml"
+    (folder / _SCHEMA).write_text(schema_text([folder / scenario]), encoding="utf-8")
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
     lines = [f"Wrote a project in {folder}. Try:", f"  cd {join([str(folder)])}"]
-    lines += ["  bt-ai debug game.scenario.yaml", "  pytest --bt-cov", "  bt-ai mutate"]
+    lines += [f"  bt-ai debug {scenario}", "  pytest --bt-cov", "  bt-ai mutate"]
     click.echo(printable("\n".join(lines)))
+
+
+def _starter() -> dict[str, str]:
+    # Some end in .txt in the package, so that no tool there takes them for bt-ai's own.
+    return {
+        path.relative_to(_STARTER).as_posix().removesuffix(".txt"): path.read_text("utf-8")
+        for path in sorted(_STARTER.rglob("*"))
+        if path.is_file()
+    }
+
+
+def _copy_of(name: str) -> dict[str, str]:
+    from bt_ai.simulation.simulation import Simulation, run_of
+
+    scenarios = catalogue.scenarios()
+    if name not in scenarios:
+        raise UsageError(f"there is no bundled scenario '{name}'. {suggest(name, scenarios)}")
+    scenario = scenarios[name]
+    sim = Simulation.load(scenario)
+    paths = [Path(source) for source in run_of(sim).spec.sources]
+    files = {
+        path.name: f"{_SCHEMA_LINE}{_SCHEMA}\n{path.read_text('utf-8')}"
+        for path in paths
+        if path.parent == scenario.parent  # any other is still found among the bundled files
+    }
+    sim.step()
+    first = {entity.kind: entity.branch for entity in reversed(sim.entities())}
+    lines = [f"{_SCHEMA_LINE}../{_SCHEMA}", f"stage: {scenario.name}", "tests:"]
+    for kind in sorted(
+        kind for kind in first if sim.entities(kind)[0].variant in run_of(sim).groups
+    ):
+        branch = "none" if first[kind] is None else json.dumps(first[kind], ensure_ascii=False)
+        lines.append(f"  - test: how the first {kind} starts")
+        lines.append(f"    expect: {{who: {kind}, branch: {branch}}}")
+    files[f"tests/test_{name}.yaml"] = "\n".join([*lines, ""])
+    return files | {"pytest.ini": _starter()["pytest.ini"]}

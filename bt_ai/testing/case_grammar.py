@@ -63,11 +63,16 @@ CONDITION_KEYS = {
     "order": "It gave this order, or called this stubbed action, in the last tick.",
     "interrupted": "This node has been interrupted.",
     "event": "There has been an event of this name about it.",
+    "over": "Whether the game is over.",
 }
 ONLY_FOR = {
     "stage": ("kinds", "empty", "set", "walls", "snapshot", "given", "remove"),
     "tree": ("params", "rate", "self", "blackboard"),
 }
+
+
+def keys_of(claim: str) -> dict[str, str]:
+    return CONDITION_KEYS | ({"within": STEP_KEYS["within"]} if claim == "eventually" else {})
 
 
 def case_schema() -> dict[str, Any]:
@@ -76,8 +81,8 @@ def case_schema() -> dict[str, Any]:
     shapes: dict[str, Any] = dict.fromkeys(("stub", "set", "params", "self", "with"), table)
     shapes |= {"blackboard": table, "shared": table, "walls": {"type": "array"}}
     shapes |= dict.fromkeys(("after", "within", "tree", "kind", "name", "test"), scalar)
-    claim = _one_or_more({"anyOf": [scalar, _mapping(CONDITION_KEYS, {})]})
-    shapes |= dict.fromkeys(("always", "never", "eventually", "expect"), claim)
+    for claim in ("always", "never", "eventually", "expect"):
+        shapes[claim] = _one_or_more({"anyOf": [scalar, _mapping(keys_of(claim), {})]})
     shapes["given"] = _one_or_more(_mapping(ENTITY_KEYS, shapes))
     shapes["then"] = _one_or_more(_mapping(STEP_KEYS, shapes))
     test = _mapping(TEST_KEYS, shapes) | {"required": ["test"]}

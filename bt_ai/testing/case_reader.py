@@ -49,6 +49,7 @@ class Said:
     at: Position
     who: Scalar | None
     conditions: Mapping[str, tuple[Scalar, ...]]
+    within: Span | None = None
 
 
 @dataclass
@@ -230,10 +231,13 @@ class _Reader:
         return Given(item.at, kind, name, placement, *tables)
 
     def _said(self, item: Value, key: str) -> Said:
+        if isinstance(item, Scalar) and item.text == "over":
+            return Said(item.at, None, {"over": (Scalar(item.at, "true"),)})
         if isinstance(item, Scalar):
             return Said(item.at, None, {"check": (_word(item, f"'{key}'"),)})
         errors_before = self._report.error_count
-        found = fields(item, f"'{key}'", grammar.CONDITION_KEYS, self._report)
+        found = fields(item, f"'{key}'", grammar.keys_of(key), self._report)
+        within = read_span(found.pop("within"), self._report) if "within" in found else None
         who = _word(found.pop("who"), "'who'") if "who" in found else None
         if not found and self._report.error_count == errors_before:
             raise Fault(item.at, "this says nothing", "Add a condition, such as 'branch: NAME'.")
@@ -241,4 +245,4 @@ class _Reader:
             word: tuple(_words(value, f"'{word}'") or [_word(value, f"'{word}'")])
             for word, value in found.items()
         }
-        return Said(item.at, who, conditions)
+        return Said(item.at, who, conditions, within)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 from bt_ai.language.diagnostics import Fault, Report
+from bt_ai.language.literals import as_flag
 from bt_ai.language.values import Scalar
 from bt_ai.language.vocabulary import LoadOptions
 from bt_ai.runtime.brain import Tree, load
@@ -53,7 +55,7 @@ def _start(
             return load(path, leaves=play.stubs.offered(leaves))
 
         params = {key.text: value for key, value in case.params.items()}
-        return Solo(read, {}, case.rate, {}, seed, params, {}, unwritten)
+        return Solo(read, {}, case.rate, SimpleNamespace(), seed, params, {}, unwritten)
     staging = staging_of(case)
     stage = Stage(
         lambda play: staging.read(LoadOptions(play.stubs.offered(leaves))),
@@ -87,7 +89,8 @@ class _Runner:
             ]
             assertions.run(play, step.spans.get("after", Span("eventually" not in claims, True)))
             for said in claims.get("eventually", ()):
-                self._claim(said).await_(step.spans.get("within", assertions.PATIENCE))
+                within = said.within or step.spans.get("within", assertions.PATIENCE)
+                self._claim(said).await_(within)
             for invariant in play.invariants:
                 assertions.require_checked(invariant)
             for each in expected:
@@ -101,7 +104,7 @@ class _Runner:
                 subject.remove(self.play.names[name.text])
         else:
             added = []
-            subject.agent.update(self._resolved(values.get("self", {})))
+            vars(subject.agent).update(self._resolved(values.get("self", {})))
             subject.blackboard.update(self._resolved(values.get("blackboard", {})))
         subject.shared.update(self._resolved(values.get("shared", {})))
         for stubbed, results in self._resolved(values.get("stub", {})).items():
@@ -173,5 +176,7 @@ class _Runner:
             else names_in(word, written)
             for word, written in said.conditions.items()
         }
+        if "over" in given:
+            given["over"] = [as_flag(each, "'over'") for each in said.conditions["over"]]
         with located(said.at):
             return Claim(play, agent, None, given, f"{said.at}: ")

@@ -13,7 +13,7 @@ from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import SnapshotError, UsageError
 from bt_ai.language.agent import load_agent
 from bt_ai.language.diagnostics import Diagnostic, Fault, LoadError, Position, Report, suggest
-from bt_ai.language.literals import literal, type_of
+from bt_ai.language.literals import as_flag, literal, type_of
 from bt_ai.language.operands import NOUNS
 from bt_ai.language.scenario_spec import ScenarioSpec
 from bt_ai.language.settings import Typed
@@ -116,7 +116,7 @@ def located(at: Position) -> Iterator[None]:
 
 def _relocated(error: LoadError, case: Case, report: Report) -> LoadError:
     """A fault in a setting is told at its place in the test."""
-    places = {f"--set {key.text}": key.at for key in case.settings}
+    places = {f"setting {key.text}": key.at for key in case.settings}
     for each in error.diagnostics:
         if each.at.file in places:
             report.error(places[each.at.file], each.message, each.fix)
@@ -249,6 +249,10 @@ class _Checker:
                 with self._report.recovering(), located(each.at):
                     if word == "check" and is_stage and isinstance(self._spec, ScenarioSpec):
                         read_stage_question(each, self._spec, self._report)
+                    elif word == "over" and isinstance(self._spec, AgentSpec):
+                        raise Fault(each.at, "a tree has no game to be over", "Use a 'stage'.")
+                    elif word == "over":
+                        as_flag(each, "'over'")
                     elif word != "event" and not agents:
                         raise Fault(each.at, f"'{word}' is about an agent", "Name one with 'who'.")
                     elif word != "event" and len(agents) == 1:
@@ -258,6 +262,6 @@ class _Checker:
         if word != "check":
             check_names(agent, word, [name])
             return
-        expr = read_question(written, agent, self._named, self._report)
+        expr = read_question(written, agent, self._named, self._report, self._case.has_world)
         if isinstance(self._spec, ScenarioSpec):
             check_kinds(expr, self._spec)

@@ -35,7 +35,7 @@ def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> lis
     for word, value in given.items():
         if word not in WORDS:
             raise UsageError(f"there is no condition '{word}'. {suggest(word, WORDS)}")
-        if agent is None and word not in ("check", "event"):
+        if agent is None and word not in ("check", "event", "over"):
             raise UsageError(f"'{word}' is about one agent: ask it of an actor, not of the stage")
         if isinstance(value, list | tuple) and not value:
             raise UsageError(f"'{word}' is an empty list, which says nothing")
@@ -45,6 +45,8 @@ def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> lis
                 found.append(_check(play, agent, each))
             elif word == "event":
                 found.append(_event(play, agent, each))
+            elif word == "over":
+                found.append(_over(play, bool(each)))
             elif agent is not None:
                 check_names(agent.spec, word, each)
                 found.append(_ABOUT_AN_AGENT[word](agent, each))
@@ -131,6 +133,11 @@ def _event(play: Play, agent: Agent | None, name: Any) -> Condition:
         lambda since: play.last_event.get((name, id), since) > since,
         lambda: f"the events were {_listed(n for n, whose in play.last_event if whose == id)}",
     )
+
+
+def _over(play: Play, wanted: bool) -> Condition:
+    wording = "the game to be over" if wanted else "the game to go on"
+    return Condition(wording, lambda since: play.over == wanted, lambda: "")
 
 
 def _check(play: Play, agent: Agent | None, test: Any) -> Condition:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from bt_ai.declarations.leaves import Leaf, describe
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.endings import END_SENSES
@@ -15,9 +16,21 @@ from bt_ai.language.spec import AgentSpec, Expr, find_nodes
 from bt_ai.language.values import Scalar
 
 
-def read_question(written: Scalar, spec: AgentSpec, names: Iterable[str], report: Report) -> Expr:
+def _metric(agent: Any, name: str) -> Any:
+    """The present value of a metric, or 0 if it has none yet."""
+    return agent._run.metric(name)
+
+
+def senses_of(spec: AgentSpec, has_world: bool) -> dict[str, Leaf]:
+    extra = {"metric": describe(_metric, "sense", "metric")} if has_world else {}
+    return {**extra, **spec.leaves}
+
+
+def read_question(
+    written: Scalar, spec: AgentSpec, names: Iterable[str], report: Report, has_world: bool
+) -> Expr:
     """An expression as the agent's own tree could have it, with `names` for some entities."""
-    scope = Scope(report, spec.leaves, spec.params, [*spec.blackboard, *names])
+    scope = Scope(report, senses_of(spec, has_world), spec.params, [*spec.blackboard, *names])
     return ExpressionReader(scope, "test").read(written, "flag", "'check'")
 
 
@@ -55,9 +68,8 @@ def check_names(spec: AgentSpec, word: str, value: Any) -> None:
             if name not in known:
                 is_deeper = any(node.name == name for node in spec.nodes)
                 fix = "It is not a child of the root: use 'running'." if is_deeper else ""
-                raise UsageError(
-                    f"'{spec.name}' has no branch '{name}'. {fix or suggest(name, known)}"
-                )
+                lack = f"'{spec.name}' of {spec.nodes[0].at.file} has no branch '{name}'"
+                raise UsageError(f"{lack}. {fix or suggest(name, known)}")
         elif word == "order":
             leaf = spec.leaves.get(name)
             if leaf is None or leaf.in_expressions:

@@ -21,7 +21,7 @@ from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.group import Group
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.testing.questions import check_kinds, read_stage_question
+from bt_ai.testing.questions import check_kinds, read_stage_question, senses_of
 from bt_ai.testing.stubs import EVERYONE, REAL, Series, forcing, targets
 from bt_ai.testing.subjects import Agent, Play, Question
 from bt_ai.world.event_log import Batch
@@ -183,6 +183,7 @@ class _FreshSenses:
 
 class _StageAgent(Agent):
     play: StagePlay
+    has_world = True
 
     def __init__(self, play: StagePlay, entity: Entity) -> None:
         super().__init__(play, entity.id)
@@ -222,7 +223,7 @@ class _StageAgent(Agent):
         return Context(self._group, self._entity, self.id, values)
 
     def compiler(self) -> ScalarCompiler:
-        return ScalarCompiler(self.spec.leaves, _FreshSenses(self._group))  # type: ignore[arg-type]
+        return ScalarCompiler(senses_of(self.spec, True), _FreshSenses(self._group))  # type: ignore[arg-type]
 
     def orders(self) -> dict[str, dict[str, Any]]:
         given = self._group.orders.of(self.id, self.play.run.entity)

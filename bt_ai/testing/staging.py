@@ -26,6 +26,8 @@ def find(name: str | Path, folder: Path) -> Path:
     for place in (folder, *folder.parents):
         if (place / relative).is_file():
             return place / relative
+        if (copy := place / relative / f"{relative.name}.scenario.yaml").is_file():
+            return copy  # of a bundled game, whose name must now mean the copy
         if any((place / mark).exists() for mark in _PROJECT_MARKS):
             break
     return catalogue.locate(relative)

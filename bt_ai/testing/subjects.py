@@ -121,6 +121,8 @@ class Question:
 class Agent(ABC):
     """One agent of a Play."""
 
+    has_world = False
+
     def __init__(self, play: Play, id: int) -> None:
         self.play, self.id = play, id
         self.interruptions: list[tuple[int, int, str]] = []
@@ -185,5 +187,5 @@ class Agent(ABC):
             self.interruptions += [x for x in fresh if x not in self.interruptions[-len(fresh) :]]
 
     def expression(self, written: Scalar, report: Report) -> Question:
-        expr = read_question(written, self.spec, self.play.names, report)
+        expr = read_question(written, self.spec, self.play.names, report, self.has_world)
         return Question(expr, self.compiler(), self.context, self.play.stubs)

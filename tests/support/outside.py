@@ -1,12 +1,7 @@
 """A user's project with a small tree, whose tests are run by a pytest of their own."""
 
-import importlib
+import sys
 from textwrap import dedent
-
-from bt_ai import Simulation
-
-# pytester forgets the modules first imported in an inner run, and numpy cannot be imported twice.
-_NEEDED = ("crowd.engine", "trace.tape", "testing.preloads", "testing.coverage")
 
 GUARD = """\
 agent: guard
@@ -27,10 +22,10 @@ tree:
 
 
 class Outside:
-    def __init__(self, pytester):
-        for name in _NEEDED:
-            importlib.import_module(f"bt_ai.{name}")
-        Simulation.load("ripoff").step()
+    def __init__(self, pytester, monkeypatch):
+        # pytester would forget all that was first imported meanwhile, and numpy's modules cannot
+        # be imported twice. Only the project's own must go.
+        monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", self._forget_modules)
         self.pytester, self.path = pytester, pytester.path
         self.write("guard.yaml", GUARD)
         self.write(
@@ -53,3 +48,8 @@ class Outside:
     def printed(self, *arguments, **outcomes):
         """What pytest prints, with each run of white space as one space."""
         return " ".join(self.pytest(*arguments, **outcomes).stdout.str().split())
+
+    def _forget_modules(self):
+        for name, module in list(sys.modules.items()):
+            if str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(self.path)):
+                del sys.modules[name]

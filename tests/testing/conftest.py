@@ -4,8 +4,8 @@ from support.outside import Outside
 
 
 @pytest.fixture
-def outside(pytester):
-    return Outside(pytester)
+def outside(pytester, monkeypatch):
+    return Outside(pytester, monkeypatch)
 
 
 @pytest.fixture(params=["py_trees", "crowd"])

@@ -1,12 +1,17 @@
 """`bt-ai mutate` and `bt-ai new`, in a folder outside the checkout."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+from bt_ai import LoadError
+from bt_ai.language import catalogue
+from bt_ai.testing.case_reader import read_cases
+from bt_ai.testing.case_runner import run_case
 from support.project import Project
 
 TREE = """
@@ -120,3 +125,22 @@ def test_a_new_project_replaces_nothing(project):
     before = own_files()
     assert "already has leaves.py" in project.run("new", "game", exit_code=1).output
     assert own_files() == before
+
+
+@pytest.mark.parametrize("name", catalogue.scenarios())
+def test_a_copy_of_a_bundled_game_passes_its_test(project, name):
+    project.run("new", "copy", "--from", name)
+    cases = read_cases(Path("copy", "tests", f"test_{name}.yaml").resolve())
+    assert cases
+    plays = []
+    run_case(cases[0], 0, "crowd", plays.append)
+    assert all(Path(file).parent.name == "copy" for file in plays[0].run.spec.sources)
+
+
+def test_a_bundled_name_means_the_projects_own_copy(project):
+    project.run("new", "ripoff", "--from", "ripoff")
+    path = project.write(
+        "test_it.yaml", "{test: it, stage: ripoff, expect: {who: tank, branch: x}}"
+    )
+    with pytest.raises(LoadError, match=re.escape(f"{Path('ripoff/tank.yaml').resolve()} has no")):
+        run_case(*read_cases(path.resolve()), 0, "py_trees", lambda play: None)

@@ -97,7 +97,7 @@ def test_a_slip_in_one_key_is_an_error_and_another_tools_file_is_left_alone(outs
 
 @pytest.mark.parametrize("engine", ["py_trees", "crowd"])
 def test_every_key_takes_effect(write, engine):
-    write("import bt_ai\n@bt_ai.condition\ndef brave(agent): return True", "game.py")
+    write("import bt_ai\n@bt_ai.condition\ndef brave(agent): return agent.hp", "game.py")
     scout = """
         agent: scout
         params: {limit: 1}
@@ -178,3 +178,18 @@ def test_the_schema_takes_good_files_and_refuses_a_misspelt_key():
         jsonschema.validate(yaml.safe_load(text), case_schema(), jsonschema.Draft7Validator)
     with pytest.raises(jsonschema.ValidationError):
         jsonschema.validate(yaml.safe_load(EVERY_KEY.replace("speed:", "sped:")), case_schema())
+
+
+def test_a_test_can_wait_for_the_end_of_the_game_and_read_metrics(write):
+    write("{scenario: s, spawn: [{agent: guard.yaml}], end: {after: 5 ticks}}", "s.yaml")
+    text = """
+        test: it
+        stage: s.yaml
+        empty: false
+        given: {kind: guard, blackboard: {alarm: true}}
+        eventually: [{over: true, within: 5 ticks}, over]
+        expect: metric(shout) == 2 and alarm
+    """
+    run_case(*read_cases(write(text)), 0, "py_trees", lambda play: None)
+    with pytest.raises(AssertionError, match=r"at tick 4 .* expected the game to be over"):
+        run_case(*read_cases(write(text.replace("5 t", "4 t"))), 0, "py_trees", lambda play: None)
