@@ -10,7 +10,7 @@ import numpy as np
 
 from bt_ai.crowd.engine import CrowdEngine
 from bt_ai.declarations.pack import Phase
-from bt_ai.errors import TickError, UsageError
+from bt_ai.errors import Error, TickError, UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.endings import END_SENSES
 from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
@@ -132,7 +132,14 @@ class Run:
 
     def _systems(self, phase: Phase) -> None:
         for system in self._phases.get(phase, ()):
-            system(self.world)
+            try:
+                system(self.world)
+            except Error:
+                raise
+            except Exception as error:
+                tick, problem = self.world.tick, f"{type(error).__name__}: {error}"
+                message = f"the system '{system.__name__}' failed on tick {tick}: {problem}"
+                raise TickError(f"{self.spec.at.file}: {message}", tick=tick) from error
             self.world.changed()
 
     def _check_end(self) -> None:

@@ -1,4 +1,4 @@
-"""A run's whole state: as a checkpoint, as a snapshot of plain data, and as a digest.
+"""A run's whole state: as a checkpoint, and as a snapshot of plain data.
 
 A checkpoint is a snapshot whose long lists are still numpy arrays. `restore` takes either.
 """
@@ -6,14 +6,11 @@ A checkpoint is a snapshot whose long lists are still numpy arrays. `restore` ta
 from __future__ import annotations
 
 import copy
-import hashlib
-import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from bt_ai import limits
 from bt_ai.errors import SnapshotError
 from bt_ai.language.settings import EDGES
 from bt_ai.plain import for_display, from_plain, plain_values
@@ -25,8 +22,6 @@ from bt_ai.simulation.run import Run
 from bt_ai.world.event_log import Batch, EventLog
 from bt_ai.world.geometry import Array
 from bt_ai.world.table import filled
-
-_SCALARS = frozenset((int, bool, str, type(None)))
 
 
 def checkpoint(run: Run, *, events: bool = False) -> dict[str, Any]:
@@ -131,7 +126,7 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
     walls = np.array(data["walls"], float).reshape(-1, 4)
     if not 0 <= tick < 2**53 or not columns["id"].max(initial=0) < next_id < 2**53:
         raise ValueError("its counters are out of range")
-    if data["edges"] not in EDGES or not ((size > 0) & (size < np.inf)).all():
+    if str(data["edges"]) not in EDGES or not ((size > 0) & (size < np.inf)).all():
         raise ValueError("its world has no proper size or edges")
     kinds = [template.kind for template in world.templates]
     departed: dict[int, str] = {}
@@ -161,7 +156,9 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
             columns["branch"][columns["breed"] == group.number] = -1
     state = {str(key): _read_state(value, entity) for key, value in data["state"].items()}
     rules, shared, metrics = (values(data[part]) for part in ("rules", "shared", "metrics"))
-    log = EventLog()
+    over, edges, log = bool(data["over"]), str(data["edges"]), EventLog()
+    if not all(isinstance(value, int | float) for value in metrics.values()):
+        raise ValueError("a metric is not a number")
     for when, name, id, details in data["events"]:
         log.add(
             Batch(int(when), str(name), np.array([int(id or 0)]), dict(from_plain(details, entity)))
@@ -172,9 +169,9 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
             group.engine.remove(group.members)
             group.orders.clear()
         world.table.replace(columns)
-        world.seed, world.tick, world.over, world.next_id = seed, tick, bool(data["over"]), next_id
+        world.seed, world.tick, world.over, world.next_id = seed, tick, over, next_id
         run.clock.seed, run.clock.tick, run.clock.time = seed, tick, world.time
-        world.size, world.edges, world.walls = size, data["edges"], walls
+        world.size, world.edges, world.walls = size, edges, walls
         world.state, world.metrics, world.log = state, metrics, log
         world.rules.update(rules)
         world.shared.clear()
@@ -240,46 +237,3 @@ def _read_tree(
         if not isinstance(blackboards[key], list) or len(blackboards[key]) != len(ids):
             raise ValueError(f"'{key}' does not have a value for each agent")
     return TreeState(ids, adapt(nodes, saved["tree"], group.spec.nodes), blackboards)
-
-
-def digest(run: Run) -> str:
-    """A hash of entities, blackboards and active nodes, in which 1 and 1.0 are the same."""
-    world, hashed = run.world, hashlib.blake2b(digest_size=16)
-
-    def add(label: Any, array: Any = ()) -> None:
-        hashed.update(json.dumps(label).encode())
-        hashed.update(np.ascontiguousarray(array).tobytes())
-
-    add([world.tick, world.next_id, _hashable(sorted(world.shared.items()))])
-    for name, array in sorted(world.table.arrays.items()):
-        add(
-            name,
-            np.where(np.isnan(array), np.nan, array + 0.0) if array.dtype.kind == "f" else array,
-        )
-    for name, group in sorted(run.groups.items()):
-        state = group.engine.save()
-        for path, node in sorted(state.nodes.items()):
-            if len(node.running):
-                add([name, path], np.array(node.running, np.int64))
-        for key, values in sorted(state.blackboards.items()):
-            items = values.tolist() if isinstance(values, np.ndarray) else values
-            add(
-                [
-                    name,
-                    key,
-                    [_hashable(v) for v in items],
-                ]
-            )
-    return hashed.hexdigest()
-
-
-def _hashable(value: Any) -> Any:
-    return _canonical(value if type(value) in _SCALARS else for_display(value, limits.ENTITIES))
-
-
-def _canonical(plain: Any) -> Any:
-    if type(plain) is int or type(plain) is float:
-        return plain + 0.0 if abs(plain) < 1e300 else repr(plain)
-    if isinstance(plain, dict):
-        return {key: _canonical(value) for key, value in plain.items() if key != "kind"}
-    return [_canonical(item) for item in plain] if isinstance(plain, list) else plain

@@ -14,6 +14,7 @@ from bt_ai.language.scenario import load_scenario, load_scenario_text
 from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
 from bt_ai.runtime.brain import load_options
 from bt_ai.simulation import saving
+from bt_ai.simulation.digest import digest
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.run import Run
 
@@ -137,7 +138,7 @@ class Simulation:
 
     def digest(self) -> str:
         """A hash of entities, blackboards and active nodes, the same on both engines."""
-        return saving.digest(self._run)
+        return digest(self._run)
 
     def snapshot(self) -> dict[str, Any]:
         """Plain data that survives JSON."""

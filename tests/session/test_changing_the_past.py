@@ -21,7 +21,7 @@ from bt_ai.session.commands import (
     Watch,
 )
 from bt_ai.session.live import LiveSession
-from bt_ai.simulation import saving
+from bt_ai.simulation.digest import digest as digest_of
 from support.sessions import GUARD, THIEF, digests, do, position
 
 
@@ -149,14 +149,14 @@ def test_an_edit_before_a_reload_runs_on_with_the_newest_tree(yard):
 )
 def test_a_bad_edit_is_refused_and_costs_neither_the_state_nor_the_future(yard, edit, words):
     session = yard.open(ticks=9)
-    before = saving.digest(session.run)
+    before = digest_of(session.run)
     assert words in session.send(edit)
     session.take_notices()
     do(session, Seek(4))
     session.send(edit)
     session.settle()
     assert words in session.take_notices()[-1].text
-    assert (session.status.last, saving.digest(session.run)) == (9, before)
+    assert (session.status.last, digest_of(session.run)) == (9, before)
 
 
 def test_a_running_generator_does_not_spoil_running_on(yard):

@@ -5,7 +5,7 @@ from bt_ai import Simulation
 from bt_ai.runtime.trace import RUNNING
 from bt_ai.session.commands import Breakpoint, RunOn, Seek, Select, SetBreakpoint, Step
 from bt_ai.session.protocol import UNKNOWN
-from bt_ai.simulation import saving
+from bt_ai.simulation.digest import digest as digest_of
 from bt_ai.trace.drawing import overlay_strokes
 from bt_ai.trace.frames import DETAILED_AGENTS
 from support.sessions import GUARD, do
@@ -80,12 +80,12 @@ def test_history_stays_within_its_budget_and_remakes_the_frames_that_it_gave_up(
     budget = 3_000_000
     options = {"engine": "crowd", "set": {"thief.count": 3000, "guard.count": 0}}
     session = yard.open(ticks=40, memory=budget, **options)
-    early, digest = session.frame.columns["position"], saving.digest(do(session, Step()).run)
+    early, digest = session.frame.columns["position"], digest_of(do(session, Step()).run)
     for _ in range(40):
         assert do(session, Step(10)).status.memory <= budget
     assert session._history.first > 100
     assert np.array_equal(do(session, Seek(40)).frame.columns["position"], early)
-    assert saving.digest(do(session, RunOn(), Step()).run) == digest
+    assert digest_of(do(session, RunOn(), Step()).run) == digest
 
 
 def test_when_checkpoints_too_outgrow_the_budget_the_oldest_ticks_are_forgotten(yard):

@@ -152,3 +152,8 @@ def test_a_folder_stands_for_its_scenario_and_wins_over_a_bundled_name(tmp_path,
     simulate(tmp_path / "ripoff", SHEEP, "shared: {herd: 4, name: flock}")
     monkeypatch.chdir(tmp_path)
     assert bt_ai.Simulation.load("ripoff").metrics == {"shared.herd": 4}
+
+
+def test_a_rule_that_breaks_a_packs_system_is_told_with_the_systems_name():
+    with pytest.raises(bt_ai.TickError, match="the system 'begin' failed on tick 0"):
+        bt_ai.Simulation.load("ripoff", set={"rules.wave_size": math.inf})

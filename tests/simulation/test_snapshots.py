@@ -45,7 +45,9 @@ def test_a_snapshot_of_another_scenario_or_tree_is_refused(tmp_path):
         simulate(tmp_path, {"hunter": "tree: idle"}).restore(saved)
 
 
-@pytest.mark.parametrize("part", ["columns", "agents", "breeds", "events", "size", "next_id"])
+@pytest.mark.parametrize(
+    "part", ["columns", "agents", "breeds", "events", "size", "next_id", "metrics"]
+)
 def test_a_damaged_snapshot_is_refused_and_changes_nothing(tmp_path, part):
     sim = hunt(tmp_path)
     saved = sim.snapshot()

@@ -6,7 +6,7 @@ from pathlib import Path
 from bt_ai import Simulation
 from bt_ai.session.commands import Step
 from bt_ai.session.live import LiveSession
-from bt_ai.simulation import saving
+from bt_ai.simulation.digest import digest as digest_of
 from support.project import Project
 
 GUARD, THIEF = 1, 2
@@ -89,7 +89,7 @@ def do(session, *commands):
 
 
 def digests(session, ticks):
-    return [saving.digest(do(session, Step()).run) for _ in range(ticks)]
+    return [digest_of(do(session, Step()).run) for _ in range(ticks)]
 
 
 def update_until(session, holds):
