@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import itertools
 from collections.abc import Mapping
 
 import numpy as np
@@ -24,7 +23,6 @@ from .widgets import Button, Panel
 from .world_picture import MOST_OUTLINES, OVERLAYS, WorldPicture
 
 _GHOST = (205, 215, 255, 190)
-_RING_COLOURS = ("#b8566a", "#4f93c4", "#b89a45", "#8a70c8", "#4aa583", "#b866a8")
 _SHADE = (5, 7, 13, 215)
 
 
@@ -139,12 +137,8 @@ class WorldPane:
         strokes = list(drawing.overlay_strokes(stage, desk.frame, desk.agent))
         held = set()
         if not desk.is_gone and (around := desk.session.focus(desk.agent)):
-            # Each ring has its own colour, so that the key tells them apart.
-            labels = (ring.label for ring in around.rings)
-            colours = dict(zip(labels, itertools.cycle(_RING_COLOURS)))
             held = {ring.label for ring in around.rings if ring.holds}
-            for stroke in focus.strokes(stage, around):
-                strokes.append(stroke._replace(colour=colours.get(stroke.label, stroke.colour)))
+            strokes += focus.strokes(stage, around)
         for colour, ends, label in strokes:
             weight = 2.5 if label in held else 1.6 if label in scene else 1
             self._picture.strokes(ends, theme.parse(colour), weight, OVERLAYS)

@@ -23,7 +23,7 @@ _TRAIL_SECONDS, _GHOST_SECONDS = 3, 10
 _GHOST_POINTS, _GHOST_REELS, _MOST_GHOSTS = 150, 40, 100
 _VECTOR_SECONDS = 0.5
 _COLOURS = {"trail": "#5a6480", "aim": "#f0f3ff", "velocity": "#5df2c6", "steering": "#ffa94d"}
-_RING_COLOURS = {True: "#7dff9b", False: "#8a93a8", None: "#454c60"}
+_RING_COLOURS = ("#b8566a", "#4f93c4", "#b89a45", "#8a70c8", "#4aa583", "#b866a8")
 _DIRECTION_WORDS = ("way", "direction", "velocity", "offset", "step")
 _RANGE_WORDS = ("radius", "range", "within", "reach")
 
@@ -133,9 +133,9 @@ def strokes(stage: Stage, focus: Focus) -> Iterator[Strokes]:
     here = np.array(focus.position)
     if len(focus.trail):
         yield Strokes(_COLOURS["trail"], focus.trail, "trail")
-    for ring in focus.rings:
+    for ring, colour in zip(focus.rings, itertools.cycle(_RING_COLOURS)):
         circle = arcs(here[None], np.array([ring.radius]), np.zeros(1), np.array([360.0]))
-        yield Strokes(_RING_COLOURS[ring.holds], circle[1:-1], ring.label)
+        yield Strokes(colour, circle[1:-1], ring.label)
     for aim in focus.aims:
         offset = np.array(aim.position) - here
         if stage.edges == "wrap":
