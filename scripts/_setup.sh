@@ -6,7 +6,7 @@ bin=$root/.venv/bin
 
 find_python() {
   local candidate
-  for candidate in ${PYTHON:-} python3 python3.13 python3.12 python3.11 python; do
+  for candidate in ${PYTHON:-} python3.1{1,2,3,4} python3 python; do # Dear PyGui has no wheel for 3.15
     if "$candidate" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
       echo "$candidate"
       return
