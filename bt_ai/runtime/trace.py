@@ -102,6 +102,8 @@ def _tests_of(nodes: Sequence[NodeSpec]) -> int:
 
 def _check_seen(node: NodeSpec, seen: dict[int, Any]) -> None:
     note = seen.get(note_slot(node.index))
+    if not isinstance(note, str | int | float | None):
+        raise ValueError(f"the note of '{node.name}' makes no sense")
     is_aim = isinstance(note, str) and note.startswith(NOBODY)
     if is_aim and str(note).partition(" ")[2] not in dict(node.arguments):
         raise ValueError(f"'{node.name}' has no such argument")

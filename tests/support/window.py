@@ -40,6 +40,8 @@ class Words(NamedTuple):
 @contextlib.contextmanager
 def display(size=(1280, 720), *options):
     """Yields the environment for a program that is to use it."""
+    if sys.version_info >= (3, 15):
+        pytest.importorskip("dearpygui", reason="Dear PyGui has no wheel for this Python")
     if missing := [tool for tool in ("Xvfb", "xdotool") if not shutil.which(tool)]:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up(f"window tests need {' and '.join(missing)}")
