@@ -8,6 +8,8 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Iterable, Iterator
+from importlib.machinery import SourceFileLoader
+from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -96,8 +98,9 @@ def import_file(path: Path) -> ModuleType:
             continue
         if candidate == "__main__" or vars(module).setdefault(_SOURCE, source) == source:
             return module
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
+    spec = spec_from_file_location(name, path, loader=SourceFileLoader(name, str(path)))
+    assert spec is not None
+    module = sys.modules[name] = module_from_spec(spec)
     sys.path.insert(0, str(path.parent))
     try:
         # Compiled afresh: cached bytecode misses an edit made within the same second.

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 
 import bt_ai
@@ -20,3 +22,16 @@ def test_all_five_branches_occur_in_a_defended_game(players):
         sim.step()
         unseen -= {tank.branch for tank in sim.entities("tank")}
     assert not unseen
+
+
+@pytest.mark.soak
+def test_no_tank_stalls_or_gets_lost_in_twenty_thousand_ticks():
+    sim, places = bt_ai.Simulation.load("ripoff", seed=5, set={"canister.count": 60}), {}
+    while sim.tick < 20_000 and not sim.over:
+        sim.step(200)
+        now = {tank.id: tank.position for tank in sim.entities("tank")}
+        assert all(
+            math.dist(at, (500, 375)) < 900 and at != places.get(id) for id, at in now.items()
+        )
+        places = now
+    assert sim.tick == 20_000

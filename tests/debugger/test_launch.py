@@ -1,6 +1,7 @@
 """The command, and what it says where no window can open."""
 
 import sys
+from importlib.util import find_spec
 
 import pytest
 from click.testing import CliRunner
@@ -20,7 +21,8 @@ def debug(*arguments, screen=None):
 def test_with_no_display_it_names_the_headless_command_and_exits_with_3():
     result = debug()
     assert result.exit_code == 3
-    assert "no display" in result.stderr and "bt-ai run ripoff" in result.stderr
+    reason = "no display" if find_spec("dearpygui") else "Dear PyGui is not installed"
+    assert reason in result.stderr and "bt-ai run ripoff" in result.stderr
 
 
 def test_without_dear_pygui_it_says_so(monkeypatch):

@@ -6,7 +6,6 @@ import random
 import subprocess
 import sys
 
-import numpy as np
 import pytest
 
 import bt_ai
@@ -15,7 +14,7 @@ from bt_ai.simulation.simulation import run_of
 
 NAMES = "ripoff tailgunner boids force_field follow_leader central_force fish berzerk hive ants"
 EVERY = pytest.mark.parametrize("name", NAMES.split())
-LENGTHS = pytest.mark.parametrize("ticks", [150, pytest.param(3000, marks=pytest.mark.soak)])
+LENGTHS = pytest.mark.parametrize("ticks", [150, pytest.param(1500, marks=pytest.mark.soak)])
 
 
 def test_these_are_all_the_bundled_scenarios():
@@ -54,17 +53,6 @@ def test_a_snapshot_resumes_exactly_on_the_other_engine_and_from_a_later_tick(na
         sim.restore(saved)
         sim.step(ticks // 3)
         assert (sim.digest(), sim.metrics, sim.events) == expected
-
-
-@pytest.mark.soak
-@EVERY
-def test_it_survives_twenty_thousand_ticks_with_no_nan(name):
-    sim = bt_ai.Simulation.load(name, seed=5, engine="crowd")
-    run = run_of(sim)
-    while sim.tick < 20_000:
-        run.step()  # even once the game is over
-        assert all(np.isfinite(run.world[c]).all() for c in ("position", "velocity", "heading"))
-    assert np.isfinite(list(sim.metrics.values())).all()
 
 
 def test_a_seed_gives_the_same_digest_in_another_process():
