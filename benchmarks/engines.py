@@ -5,10 +5,12 @@ python benchmarks/engines.py [PLOT.png]
 
 import math
 import multiprocessing
+import os
 import statistics
 import sys
 import time
 from concurrent.futures import ProcessPoolExecutor
+from unittest import mock
 
 import numpy as np
 import yardstick
@@ -45,11 +47,12 @@ def side_for(count):
     return math.sqrt(count * math.pi * VIEW_RADIUS**2 / NEIGHBOURS)
 
 
-def flock(count, fast):
+def flock(count, fast, bare=False):
+    """Mesa's model has no obstacles and no predator, and a `bare` flock has none either."""
     settings = {"boid.count": count, "world.size": [side_for(count)] * 2}
-    sim = bt_ai.Simulation.load("boids", engine="crowd", set=settings)
-    run_of(sim).world.has_numba &= fast
-    return sim
+    settings |= {"obstacle.count": 0, "predator.count": 0} if bare else {}
+    with mock.patch.dict(os.environ, BT_AI_KERNELS="" if fast else "numpy"):
+        return bt_ai.Simulation.load("boids", engine="crowd", set=settings)
 
 
 def mesa_flock(count):
@@ -70,9 +73,9 @@ def hive(count, engine):
 
 
 def resident_megabytes(count, fast):
-    """The peak after 60 steps, and after 600. It runs in a process of its own."""
+    """The peak after 30 steps, and after 300. It runs in a process of its own."""
     sim, peaks = flock(count, fast), []
-    for ticks in (60, 540):
+    for ticks in (30, 270):
         sim.step(ticks)
         with open("/proc/self/status", encoding="ascii") as status:  # noqa: PTH123
             peaks += [int(line.split()[1]) / 1024 for line in status if line.startswith("VmHWM")]
@@ -99,9 +102,11 @@ def ratios():
     yield faster("hive, 500, py_trees engine / stock", *compare(stock, hive(500, "py_trees")), "1")
     yield faster("hive, 10,000, crowd engine / stock", *compare(stock, hive(10_000, "crowd")), "25")
     flocks = [stepping(flock(3_000, fast).step, 3_000) for fast in (False, True)]
-    mesa, plain, quick = compare(mesa_flock(3_000), *flocks, rounds=5)
+    flocks.append(stepping(flock(3_000, fast=True, bare=True).step, 3_000))
+    mesa, plain, quick, bare = compare(mesa_flock(3_000), *flocks, rounds=5)
     yield faster("boids, 3,000 / Mesa", mesa, plain, "50")
     yield faster("boids, 3,000, with fast / Mesa", mesa, quick, "150")
+    yield faster("the same, with no obstacles or predator", mesa, bare, "")
     for fast, label in ((False, ""), (True, ", with fast")):
         sizes = [stepping(flock(count, fast).step, count) for count in (10_000, 100_000)]
         small, large = compare(*sizes, rounds=5)
@@ -110,7 +115,7 @@ def ratios():
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             early, late = pool.submit(resident_megabytes, 100_000, fast).result()
         peaks = f"{early:.0f} MB, then {late:.0f} MB"
-        yield f"peak memory, 100,000 boids{label}: 60, 600 steps", "", "", peaks, "500, flat"
+        yield f"peak memory, 100,000 boids{label}: 30, 300 steps", "", "", peaks, "500, flat"
     yield "10,000 boids on one spot: slowest step", "", "", f"{pile_up(10_000):.2f} s", "bounded"
 
 

@@ -20,13 +20,15 @@ class Selector(Node):
             skipping = skipping & (mask if self.spec.memory else mask & self.held())
         asking, passed_over = without(mask, skipping), []
         for child in self.children:
-            asking = asking | (skipping & child.running)
+            if skipping is not self.crowd.walk.nobody:
+                asking = asking | (skipping & child.running)
             passed_over.append(running | succeeded)
             runs, wins = child.tick(asking)
             running, succeeded = running | runs, succeeded | wins
             asking = without(asking, runs | wins)
         for child, decided in zip(self.children[1:], passed_over[1:], strict=True):
-            child.interrupt(without(decided, self.crowd.walk.failed))
+            if anyone(child.running):
+                child.interrupt(without(decided, self.crowd.walk.failed))
         return running, succeeded
 
 
@@ -38,7 +40,7 @@ class Sequence(Node):
         for child in self.children:
             if memory:
                 going = going | (mask & child.marked)
-            elif going is not mask:
+            elif going is not mask and anyone(child.running):
                 child.interrupt(without(mask, going | self.crowd.walk.failed))
             runs, going = child.tick(going)
             running = running | runs

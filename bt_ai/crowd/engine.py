@@ -138,8 +138,8 @@ class CrowdEngine:
     def _branches(self, walk: Walk) -> Array:
         branches, branch_of = np.zeros(len(walk.ids), np.int32), self._program.branch_of
         for node, _, running, succeeded in walk.steps:
-            if node in branch_of and running is not None:
-                branches += (running | succeeded) * (branch_of[node] + 1 - branches)
+            if node in branch_of and running is not None and anyone(took := running | succeeded):
+                branches += took * (branch_of[node] + 1 - branches)
         if walk.errors:
             branches[walk.failed] = 0
         return (branches if walk.all_think else branches[walk.thinking]) - 1

@@ -134,8 +134,7 @@ class Node:
 
     def interrupt(self, mask: Array, were_ticked: bool = False) -> None:
         """`were_ticked` tells whether they may have given orders here in this tick."""
-        mask = mask & self.running
-        if anyone(mask):
+        if anyone(self.running) and anyone(mask := mask & self.running):
             crowd = self.crowd
             self.stop_inside(mask, were_ticked)
             self.running = without(self.running, mask)

@@ -24,7 +24,8 @@ _kernel: Callable[[Kernel], Kernel] = numba.njit(cache=True, nogil=True, error_m
 
 def over_rows(kernel: Kernel, count: int, *args: Any) -> None:
     """Plain threads, since numba's own pool spins on a busy machine and does not survive a fork."""
-    threads = min(os.cpu_count() or 1, count // ROWS_PER_THREAD)
+    threads = count // ROWS_PER_THREAD
+    threads = min(os.cpu_count() or 1, threads) if threads > 1 else 1
     if threads < 2:
         kernel(0, count, *args)
         return
