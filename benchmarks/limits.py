@@ -57,10 +57,7 @@ def endless_game():
 
 def main(ticks=1_000_000):
     resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
-    small, large = loading(1_000), loading(10_000)
-    print(f"1,000 nodes load in {small:.2f} s, 10,000 in {large:.2f} s: {large / small:.1f} times")
-    slowest = max(seconds(lambda text=text: refuse(text)) for text in BOMBS.values())
-    print(f"The slowest refusal under a 2 GB cap takes {slowest:.1f} s")
+    # Memory comes first: the heap that the large files leave behind would hide any growth.
     sim, play = endless_game()
     sizes = []
     for _ in range(5):
@@ -69,11 +66,13 @@ def main(ticks=1_000_000):
             sim.step()
         sizes.append(f"{megabytes():.1f}")
     print(f"MB after each 200 reloads: {', '.join(sizes)}")
-    sizes = []
     for _ in range(10):
         play(int(ticks) // 10)
-        sizes.append(f"{megabytes():.1f}")
-    print(f"MB after each tenth of {sim.tick:,} ticks: {', '.join(sizes)}")
+        print(f"{megabytes():.1f} MB at tick {sim.tick:,}, after {sim.metrics['wave']:,} waves")
+    small, large = loading(1_000), loading(10_000)
+    print(f"1,000 nodes load in {small:.2f} s, 10,000 in {large:.2f} s: {large / small:.1f} times")
+    slowest = max(seconds(lambda text=text: refuse(text)) for text in BOMBS.values())
+    print(f"The slowest refusal under a 2 GB cap takes {slowest:.1f} s")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,9 @@ class CaseFile(pytest.File):
         for case in cases:
             for seed in case.seeds or (0,):
                 name = f"{case.name}[seed={seed}]" if case.seeds else case.name
+                # pytest puts the name into an environment variable, which must be able to hold it.
+                encoding = sys.getfilesystemencoding()
+                name = name.encode(encoding, "backslashreplace").decode(encoding)
                 yield CaseItem.from_parent(self, name=name, case=case, seed=seed)
 
 
