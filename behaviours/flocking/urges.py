@@ -7,13 +7,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Kind, Numbers, World, direction, length, scaled
+from bt_ai.packs import Array, Entities, Kind, Numbers, World, length, own_way, scaled
 
 from .budget import request
 from .declaration import pack
 from .perception import kind_or_own, sums_in_view
 
-_GOLDEN_ANGLE = 137.50776405
 _MOST_URGENT = 10
 
 
@@ -109,8 +108,7 @@ def feel_fields(
     share = -np.maximum(reach / clear - 1, 0) / np.maximum(near.distance, 1e-12)
     push = near.sum_vectors(near.dx * share, near.dy * share)
     if (stuck := np.flatnonzero(near.sum(near.distance == 0))).size:
-        # Successive ids lie a golden angle apart, so that those on one spot do part.
-        push[stuck] += direction(world.id[rows[stuck]] * _GOLDEN_ANGLE) * _MOST_URGENT
+        push[stuck] += own_way(world.id[rows[stuck]]) * _MOST_URGENT
     velocity, size = _full_speed(world, rows, push)
     weight = weight * np.minimum(size, _MOST_URGENT)
     world["field_urge"][rows] += scaled(velocity, weight)

@@ -16,6 +16,7 @@ from bt_ai.packs import (
     direction,
     heading_of,
     length,
+    own_way,
     scaled,
     steer,
 )
@@ -36,8 +37,7 @@ def _away(world: World, rows: Array, offset: Array) -> Array:
     """Those exactly on what they flee each take a way of their own, so that they do part."""
     stuck = np.flatnonzero(length(offset) < 1e-9)
     if len(stuck):
-        # Successive ids lie a golden angle apart, so that no two of a few go the same way.
-        offset[stuck] = direction(world.id[rows[stuck]] * 137.50776405)
+        offset[stuck] = own_way(world.id[rows[stuck]])
     return -offset
 
 

@@ -55,3 +55,11 @@ def turn(start: Any, end: Any) -> Any:
     """The shortest turn from one heading to another, from -180 to 180."""
     change = end - start
     return change - 360 * np.rint(change / 360)
+
+
+def own_way(ids: Array) -> Array:
+    """A direction for each entity, for parting those on one spot.
+
+    Successive ids lie a golden angle apart, so that no two of a few go the same way.
+    """
+    return direction(ids * 137.50776405)

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from bt_ai.world import grid, neighbours
-from bt_ai.world.geometry import Array, direction, vectors
+from bt_ai.world.geometry import Array, own_way, vectors
 
 if TYPE_CHECKING:
     from bt_ai.world.world import World
 
 ON_TOP = 1e-12
 """The squared distance below which there is no direction from one to another."""
-GOLDEN_ANGLE = 137.50776405
 
 
 class NeighbourSums(NamedTuple):
@@ -52,8 +51,7 @@ def neighbour_sums(
             _add_block(sums, block, speeds, ahead, cosine, close)
     separation = vectors(sums[5], sums[6])
     if (stuck := sums[7].nonzero()[0]).size:
-        # Successive ids lie a golden angle apart, so that no two of a few go the same way.
-        separation[stuck] += direction(world.id[rows[stuck]] * GOLDEN_ANGLE) * 1e3
+        separation[stuck] += own_way(world.id[rows[stuck]]) * 1e3
     offset, velocity = vectors(sums[1], sums[2]), vectors(sums[3], sums[4])
     return NeighbourSums(sums[0].astype(np.int64), offset, velocity, separation)
 
