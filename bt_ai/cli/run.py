@@ -5,13 +5,11 @@ from __future__ import annotations
 import json
 import math
 import time
-from collections import Counter
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 from rich.console import Console
 from rich.progress import Progress
 from rich.table import Table
@@ -24,7 +22,7 @@ from bt_ai.cli.check import leaves_option
 from bt_ai.cli.interrupts import finishing_the_tick
 from bt_ai.errors import Error, UsageError
 from bt_ai.plain import printable, show
-from bt_ai.simulation.run import Run
+from bt_ai.simulation.branch_time import BranchTime
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.trace.frames import DETAILED_AGENTS
 from bt_ai.trace.recording import is_recording
@@ -97,7 +95,7 @@ def command(
         notes.print(f"With over {DETAILED_AGENTS} agents, why is recorded only for --watch ID.")
     if ticks is None:
         ticks = run.spec.default_ticks()
-    branches, started = _BranchTime(run), time.perf_counter()
+    branches, started = BranchTime(run), time.perf_counter()
     with ExitStack() as stack:
         if gif is not None:
             from bt_ai.trace.animation import animating
@@ -133,36 +131,7 @@ def command(
         raise SystemExit(130)
 
 
-class _BranchTime:
-    """Counts the ticks that each kind's agents spend in each branch."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._ticks: dict[str, Any] = {}
-        run.watchers.append(self._count)
-
-    def _count(self, run: Run) -> None:
-        for name, group in run.groups.items():
-            if len(group.members):
-                places = run.world["branch"][run.world.rows_of(group.members)] + 1
-                counts = np.bincount(places, minlength=len(group.spec.nodes[0].children) + 1)
-                self._ticks[name] = self._ticks.get(name, 0) + counts
-
-    def shares(self) -> dict[str, dict[str, float]]:
-        by_kind: dict[str, Counter[str]] = {}
-        for name, counts in self._ticks.items():
-            spec = self._run.groups[name].spec
-            tally = by_kind.setdefault(spec.kind, Counter())
-            for child, count in zip(spec.nodes[0].children, counts[1:].tolist(), strict=True):
-                tally[spec.nodes[child].name] += count
-            tally.update({"(none)": int(counts[0])} if counts[0] else {})
-        return {
-            kind: {branch: float(f"{count / tally.total():.4g}") for branch, count in tally.items()}
-            for kind, tally in by_kind.items()
-        }
-
-
-def _summarise(sim: Simulation, branches: _BranchTime, elapsed: float) -> None:
+def _summarise(sim: Simulation, branches: BranchTime, elapsed: float) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     ending = "game over after" if sim.over else "ran for"
     played = f"{sim.tick:,} ticks ({show(sim.time)} s of play in {elapsed:.1f} s)"

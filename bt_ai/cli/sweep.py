@@ -25,7 +25,7 @@ from bt_ai.sweep import executors, tables
 from bt_ai.sweep.grid import Grid, Job, read_grid
 from bt_ai.sweep.plan import Plan, make_plan
 from bt_ai.sweep.plot import plot
-from bt_ai.sweep.rows import Results
+from bt_ai.sweep.rows import BRANCH, Results
 from bt_ai.sweep.store import Store, open_store
 from bt_ai.sweep.summary import Summary, summarise
 
@@ -161,7 +161,8 @@ def _only(chosen: Iterable[str], summary: Summary) -> Summary:
     for name in chosen:
         if name not in summary:
             raise UsageError(f"no run has a metric '{name}'. {suggest(name, summary)}")
-    return {name: summary[name] for name in chosen} or summary
+    names = list(chosen) or [name for name in summary if not name.startswith(BRANCH)]
+    return {name: summary[name] for name in names}
 
 
 def _table(plan: Plan, grid: Grid, summary: Summary) -> str:

@@ -6,6 +6,9 @@ from dataclasses import dataclass, field
 
 from bt_ai.sweep.grid import Job
 
+BRANCH = "branch."
+"""Starts the name of a metric that is the share of a kind's time spent in a branch."""
+
 
 @dataclass(frozen=True)
 class Result:

@@ -25,9 +25,10 @@ from bt_ai.language.scenario import load_scenario
 from bt_ai.language.scenario_spec import ScenarioSpec
 from bt_ai.language.settings import apply_settings
 from bt_ai.language.vocabulary import LoadOptions
-from bt_ai.simulation.simulation import Simulation
+from bt_ai.simulation.branch_time import BranchTime
+from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.sweep.plan import Plan, installed_hash, is_file, typed
-from bt_ai.sweep.rows import Result
+from bt_ai.sweep.rows import BRANCH, Result
 
 
 class Player:
@@ -49,9 +50,12 @@ class Player:
         sim = None
         try:
             sim = self._load(point, seed)
+            branches = BranchTime(run_of(sim))
             sim.step(self._plan.ticks)
             numbers = {k: v for k, v in sim.metrics.items() if isinstance(v, Real)}
             metrics = {k: int(v) if isinstance(v, int) else float(v) for k, v in numbers.items()}
+            for kind, shares in branches.shares().items():
+                metrics |= {f"{BRANCH}{kind}.{name}": share for name, share in shares.items()}
             return Result(sim.tick, sim.over, sim.digest(), metrics)
         except Exception as error:
             text = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"

@@ -168,3 +168,14 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows_from_copies_of_the_fi
     assert len(copies) == 2
     assert not any(copy.is_relative_to(Path.cwd()) for copy in copies)
     assert_true_to_the_api(rows("all.csv"))
+
+
+def test_time_in_a_branch_is_a_metric_that_is_shown_only_when_named(project):
+    tree = "{selector: [{name: early, while: tick <= 25, idle: }, {name: late, idle: }]}"
+    Path("clock.yaml").write_text(f"agent: clock\ntree: {tree}", encoding="utf-8")
+    Path("day.yaml").write_text("scenario: day\nspawn: [{agent: clock.yaml}]", encoding="utf-8")
+    sweep = ["sweep", "day.yaml", "--seeds", "1", "--ticks", "100", "--jobs", "1"]
+    assert "branch." not in project.run(*sweep, "--csv", "day.csv").stdout
+    assert rows("day.csv")[0]["branch.clock.early"] == "0.25"
+    table = project.run(*sweep, "--metric", "branch.clock.late").stdout
+    assert table.split()[-2:] == ["branch.clock.late", "0.75"]
