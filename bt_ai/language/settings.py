@@ -33,8 +33,11 @@ def apply_settings(spec: ScenarioSpec, settings: Mapping[str, Any], report: Repo
     kinds = {breed.kind for breed in spec.breeds.values()}
     # A variant's own setting wins over its kind's, whichever was written first.
     for key in sorted(settings, key=lambda key: key.rpartition(".")[0] not in kinds):
-        with report.recovering():
-            spec = _apply(spec, key, _as_value(settings[key], f"setting {key}", report))
+        source = f"setting {key}"
+        try:
+            spec = _apply(spec, key, _as_value(settings[key], source, report))
+        except Fault as fault:
+            report.error(Position(source, line=0, column=0), fault.message, fault.fix)
     return spec
 
 

@@ -61,8 +61,9 @@ def test_a_typed_setting_follows_the_rules_for_files(tmp_path, typed, value):
     ],
 )
 def test_a_bad_setting_is_refused_with_the_fix(tmp_path, settings, words):
-    with pytest.raises(bt_ai.LoadError, match=words):
+    with pytest.raises(bt_ai.LoadError, match=words) as raised:
         simulate(tmp_path, SHEEP, set=settings)
+    assert str(raised.value).startswith(f"setting {next(iter(settings))}: error: ")
 
 
 @pytest.mark.parametrize(
