@@ -32,6 +32,7 @@ from bt_ai.session.commands import (
 )
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.group import Group
+from bt_ai.simulation.reloading import swap
 from bt_ai.simulation.run import Run
 from bt_ai.trace.frames import Frame
 
@@ -49,7 +50,7 @@ def apply_edit(run: Run, edit: Edit) -> str:
     """Returns it in words. Raises UsageError, and then has changed nothing; or TickError."""
     match edit:
         case Swap(spec):
-            run.swap(spec)
+            swap(run, spec)
             return "reloaded the files"
         case SetValue(0, key, value):
             run.world.shared[_key(key, run.world.shared)] = _in_world(run, value)

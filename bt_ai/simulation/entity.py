@@ -5,54 +5,23 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, MutableMapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from py_trees.common import Status
 
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
-from bt_ai.language.diagnostics import suggest
 from bt_ai.runtime.context import Context
 from bt_ai.runtime.why import why_named
 from bt_ai.simulation import direct
+from bt_ai.simulation.assignment import column_value
+from bt_ai.simulation.vector import Vector
 from bt_ai.world.geometry import direction
 from bt_ai.world.motion import keep_inside
 
 if TYPE_CHECKING:
     from bt_ai.simulation.group import Group
     from bt_ai.simulation.run import Run
-
-
-class Vector(NamedTuple):
-    """A pair that adds, subtracts and scales as a vector does."""
-
-    x: float
-    y: float
-
-    def __add__(self, other: Any) -> Vector:
-        return Vector(self.x + other[0], self.y + other[1])
-
-    def __sub__(self, other: Any) -> Vector:
-        return Vector(self.x - other[0], self.y - other[1])
-
-    def __rsub__(self, other: Any) -> Vector:
-        return Vector(other[0] - self.x, other[1] - self.y)
-
-    def __mul__(self, factor: float) -> Vector:  # type: ignore[override]
-        return Vector(self.x * factor, self.y * factor)
-
-    def __truediv__(self, divisor: float) -> Vector:
-        return Vector(self.x / divisor, self.y / divisor)
-
-    def __neg__(self) -> Vector:
-        return Vector(-self.x, -self.y)
-
-    def __radd__(self, other: Any) -> Vector:
-        return self.__add__(other)
-
-    def __rmul__(self, factor: float) -> Vector:  # type: ignore[override]
-        return self * factor
 
 
 class Entity(EntityRef):
@@ -116,14 +85,8 @@ class Entity(EntityRef):
 
     def __setattr__(self, name: str, value: Any) -> None:
         world = self._run.world
-        column = world.table.columns.get(name)
-        if column is None or name in ("id", "breed", "branch"):
-            fix = suggest(name, world.table.columns, "Keep your own values in its blackboard.")
-            raise AttributeError(f"'{name}' of an entity cannot be assigned. {fix}")
         self._run.between_steps(f"assign '{name}'")
-        value = (value.id if value is not None else 0) if column.entity else value
-        if name in ("position", "velocity", "heading") and not np.isfinite(value).all():
-            raise UsageError(f"'{name}' cannot be {value}")
+        value = column_value(world.table.columns, name, value)
         if name == "heading":
             value %= 360
             world.velocity[self.row] = direction(value) * self.speed

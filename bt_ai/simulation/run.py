@@ -14,10 +14,8 @@ from bt_ai.errors import Error, TickError, UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.endings import END_SENSES
 from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
-from bt_ai.language.spec import Between
 from bt_ai.runtime.context import TIME_TOLERANCE, Clock, Context
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.runtime.state import carry_params
 from bt_ai.simulation import placement, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
@@ -54,7 +52,7 @@ class Run:
         self._is_stepping = False
         world.walls = np.array(spec.walls, float).reshape(-1, 4)
         world.rules.update(copy.deepcopy(dict(spec.rules)))
-        self._adopt(spec)
+        self.adopt(spec)
         for spawn in spec.spawns:
             self.place(spawn)
         self._systems("start")
@@ -134,6 +132,8 @@ class Run:
         for system in self._phases.get(phase, ()):
             try:
                 system(self.world)
+            except UsageError as error:
+                raise UsageError(f"{self.spec.at.file}: {error}") from None
             except Error:
                 raise
             except Exception as error:
@@ -259,42 +259,11 @@ class Run:
             return CrowdEngine(group)
         return PyTreesEngine(group)
 
-    def swap(self, spec: ScenarioSpec) -> None:
-        """Go on with edited files. What they changed is changed; all else keeps its state."""
-        self.between_steps("reload")
-        world, old = self.world, self.spec
-        for name, breed in old.breeds.items():
-            new = spec.breeds.get(name)
-            rows = np.flatnonzero(world["breed"] == self._number_of(name))
-            if new is None or (new.agent is None) != (breed.agent is None):
-                self.remove(world.id[rows])
-                self.groups.pop(name, None)
-        self._adopt(spec)
-        for name in old.breeds.keys() & spec.breeds.keys():
-            self._change_body(name, old.breeds[name].body)
-            if old.breeds[name].sleep and not spec.breeds[name].sleep:
-                world["asleep"][world["breed"] == self._number_of(name)] = False
-        carry_params(world.rules, old.rules, spec.rules)
-        if old.walls != spec.walls:
-            world.walls = np.array(spec.walls, float).reshape(-1, 4)
-        if (old.size, old.edges) != (spec.size, spec.edges):
-            world.size, world.edges = np.array(spec.size, float), spec.edges
-            motion.keep_inside(world)
-
-    def _change_body(self, name: str, old: Any) -> None:
-        world, new = self.world, self.spec.breeds[name].body
-        rows = np.flatnonzero(world["breed"] == self._number_of(name))
-        for key in {*old, *new}:
-            if old.get(key) != new.get(key):
-                value = new.get(key, world.table.columns[key].default)
-                is_range = isinstance(value, Between)
-                world[key][rows] = world.between(world.id[rows], key, *value) if is_range else value
-
-    def _number_of(self, breed: str) -> int:
+    def number_of(self, breed: str) -> int:
         names = [template.name for template in self.world.templates]
         return names.index(breed) if breed in names else len(names)
 
-    def _adopt(self, spec: ScenarioSpec) -> None:
+    def adopt(self, spec: ScenarioSpec) -> None:
         self.spec, world = spec, self.world
         self._slots = slots.slot_columns(spec.agents())
         world.table.declare([*(c for pack in spec.packs for c in pack.columns), *self._slots])
@@ -308,7 +277,7 @@ class Run:
         for key, value in spec.shared.items():
             world.shared.setdefault(key, copy.deepcopy(value))
         for name, breed in spec.breeds.items():
-            number = self._number_of(name)
+            number = self.number_of(name)
             if breed.agent is not None and name in self.groups:
                 self.groups[name].swap(breed, breed.agent)
             elif breed.agent is not None:

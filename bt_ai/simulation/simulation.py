@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,10 @@ from bt_ai.language.scenario import load_scenario, load_scenario_text
 from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
 from bt_ai.runtime.brain import load_options
 from bt_ai.simulation import saving
+from bt_ai.simulation.assignment import column_value
 from bt_ai.simulation.digest import digest
 from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.reloading import swap
 from bt_ai.simulation.run import Run
 
 
@@ -118,11 +119,13 @@ class Simulation:
             if self._known(kind) in breeds
             else next(n for n in breeds if breeds[n].kind == kind)
         )
-        points = () if at is None else (tuple(map(float, at)),)
-        if any(len(point) != 2 or not all(map(math.isfinite, point)) for point in points):
-            raise UsageError(f"'at' must be a point (x, y), not {at!r}")
-        for key in values.keys() - run.world.table.columns.keys():
-            raise UsageError(f"entities have no '{key}'. {suggest(key, run.world.table.columns)}")
+        columns = run.world.table.columns
+        for key in values.keys() - columns.keys():
+            raise UsageError(f"entities have no '{key}'. {suggest(key, columns)}")
+        for key, value in values.items():  # so that a refusal leaves nobody behind
+            column_value(columns, key, value)
+        points = () if at is None else (column_value(columns, "position", at),)
+        heading = None if heading is None else column_value(columns, "heading", heading)
         (id,) = run.place(Spawn(name, run.spec.at, 1, points, heading=heading)).tolist()
         for key, value in values.items():
             setattr(run.entity(id), key, value)
@@ -134,7 +137,7 @@ class Simulation:
 
     def reload(self) -> None:
         """Read the files again and go on with them. On a LoadError nothing changes."""
-        self._run.swap(self._read())
+        swap(self._run, self._read())
 
     def digest(self) -> str:
         """A hash of entities, blackboards and active nodes, the same on both engines."""

@@ -10,7 +10,8 @@ import numpy as np
 
 from bt_ai.declarations.types import EntityRef
 from bt_ai.plain import Shown, for_display, from_plain
-from bt_ai.simulation.entity import Entity, Vector
+from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.vector import Vector
 from bt_ai.trace.packing import FormatError, reading, whole
 
 _FLOAT, _INT, _BOOL, _NONE, _OTHER = range(5)

@@ -72,7 +72,7 @@ def test_on_any_map_a_body_held_to_a_wall_is_in_the_air(rows, stretch):
     ],
 )
 def test_a_faulty_map_is_refused_by_row(text, message):
-    with pytest.raises(bt_ai.Error, match=message):
+    with pytest.raises(bt_ai.Error, match=f"hive.scenario.yaml: .*{message}"):
         bt_ai.Simulation.load("hive", set={"rules.cave": text.replace(" ", "\n")})
 
 

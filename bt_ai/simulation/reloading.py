@@ -1,0 +1,50 @@
+"""Going on with edited files. What they changed is changed; all else keeps its state."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bt_ai.language.scenario_spec import ScenarioSpec
+from bt_ai.language.spec import Between
+from bt_ai.runtime.state import carry_params
+from bt_ai.simulation.run import Run
+from bt_ai.world.geometry import Array
+from bt_ai.world.motion import keep_inside
+from bt_ai.world.world import World
+
+
+def swap(run: Run, spec: ScenarioSpec) -> None:
+    run.between_steps("reload")
+    world, old = run.world, run.spec
+    for name, breed in old.breeds.items():
+        new = spec.breeds.get(name)
+        if new is None or (new.agent is None) != (breed.agent is None):
+            run.remove(world.id[_rows_of(run, name)])
+            run.groups.pop(name, None)
+    run.adopt(spec)
+    for name in old.breeds.keys() & spec.breeds.keys():
+        before, after, rows = old.breeds[name], spec.breeds[name], _rows_of(run, name)
+        _change_body(world, rows, before.body, after.body)
+        if before.sleep and not after.sleep:
+            world["asleep"][rows] = False
+    carry_params(world.rules, old.rules, spec.rules)
+    if old.walls != spec.walls:
+        world.walls = np.array(spec.walls, float).reshape(-1, 4)
+    if (old.size, old.edges) != (spec.size, spec.edges):
+        world.size, world.edges = np.array(spec.size, float), spec.edges
+        keep_inside(world)
+
+
+def _rows_of(run: Run, breed: str) -> Array:
+    return np.flatnonzero(run.world["breed"] == run.number_of(breed))
+
+
+def _change_body(world: World, rows: Array, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    for key in {*old, *new}:
+        if old.get(key) != new.get(key):
+            value = new.get(key, world.table.columns[key].default)
+            is_range = isinstance(value, Between)
+            world[key][rows] = world.between(world.id[rows], key, *value) if is_range else value
