@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import bt_ai
+from bt_ai.simulation.simulation import run_of
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from language.test_limits import BOMBS
@@ -55,7 +56,7 @@ def endless_game():
     return sim, play
 
 
-def main(ticks=1_000_000):
+def main(ticks=2_000_000):
     resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
     # Memory comes first: the heap that the large files leave behind would hide any growth.
     sim, play = endless_game()
@@ -68,9 +69,10 @@ def main(ticks=1_000_000):
     print(f"MB after each 200 reloads: {', '.join(sizes)}")
     for _ in range(10):
         play(int(ticks) // 10)
-        print(f"{megabytes():.1f} MB at tick {sim.tick:,}, after {sim.metrics['wave']:,} waves")
-    small, large = loading(1_000), loading(10_000)
-    print(f"1,000 nodes load in {small:.2f} s, 10,000 in {large:.2f} s: {large / small:.1f} times")
+        events = sum(len(batch.ids) for batch in run_of(sim).world.log.batches)
+        print(f"{megabytes():.1f} MB at tick {sim.tick:,}, with {events:,} events kept")
+    for nodes in (1_000, 10_000, 30_000):
+        print(f"{nodes:,} nodes load in {loading(nodes):.2f} s")
     slowest = max(seconds(lambda text=text: refuse(text)) for text in BOMBS.values())
     print(f"The slowest refusal under a 2 GB cap takes {slowest:.1f} s")
 
