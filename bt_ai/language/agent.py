@@ -14,6 +14,7 @@ from bt_ai.language import catalogue
 from bt_ai.language.bodies import read_body, read_look
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.expressions import ExpressionReader
+from bt_ai.language.garbage import collector_paused
 from bt_ai.language.grammar import AGENT_KEYS
 from bt_ai.language.literals import literal
 from bt_ai.language.nodes import TreeReader
@@ -33,11 +34,13 @@ from bt_ai.language.values import (
 from bt_ai.language.vocabulary import LoadOptions, Vocabulary
 
 
+@collector_paused()
 def load_agent(path: str | Path, options: LoadOptions) -> AgentSpec:
     report, file = Report(), catalogue.locate(path)
     return _finished(read_file(file, report), file, options, report)
 
 
+@collector_paused()
 def load_agent_text(text: str, name: str, options: LoadOptions) -> AgentSpec:
     """Files that it names are found beside `name`."""
     report = Report()

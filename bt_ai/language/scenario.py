@@ -17,6 +17,7 @@ from bt_ai.language.agent import AgentReader
 from bt_ai.language.bodies import read_body, read_look
 from bt_ai.language.diagnostics import Fault, Position, Report, closest
 from bt_ai.language.endings import read_end
+from bt_ai.language.garbage import collector_paused
 from bt_ai.language.literals import as_number, as_numbers, as_whole, literal, plain_characters
 from bt_ai.language.reader import read_file, read_text
 from bt_ai.language.scenario_spec import OBSTACLE, Breed, ScenarioSpec, Spawn
@@ -54,6 +55,7 @@ _PASSIVE_BODY = {"coasts": True, "solid": False}
 _PASSIVE_LOOK = Look(SHAPES["circle"])
 
 
+@collector_paused()
 def load_scenario(
     name: str | Path, options: LoadOptions, settings: Mapping[str, Any] | None = None
 ) -> ScenarioSpec:
@@ -62,6 +64,7 @@ def load_scenario(
     return _ScenarioReader(read_file(path, report), path, options, report).spec(settings or {})
 
 
+@collector_paused()
 def load_scenario_text(
     text: str, name: str, options: LoadOptions, settings: Mapping[str, Any] | None = None
 ) -> ScenarioSpec:

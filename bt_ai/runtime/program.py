@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bt_ai import instruments
 from bt_ai.chance import site_key
+from bt_ai.language.garbage import collector_paused
 from bt_ai.language.spec import AgentSpec, NodeSpec
 from bt_ai.runtime.context import Host
 from bt_ai.runtime.node import Code
@@ -12,6 +13,7 @@ from bt_ai.runtime.state import outline
 
 
 class Program:
+    @collector_paused()
     def __init__(self, spec: AgentSpec, host: Host | None = None) -> None:
         self.spec = spec
         self.outline = outline(spec.nodes)

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 import bt_ai
@@ -44,3 +46,15 @@ def test_the_deepest_tree_allowed_can_be_ticked_explained_and_interrupted():
 def test_too_many_entities_are_refused_before_any_is_made():
     with pytest.raises(bt_ai.LoadError, match="1,000,000 entities"):
         bt_ai.Simulation.load("ripoff", set={"canister.count": limits.ENTITIES + 1})
+
+
+@pytest.mark.parametrize("was_enabled", [True, False])
+def test_a_load_leaves_the_garbage_collector_as_it_was_even_if_it_fails(was_enabled):
+    (gc.enable if was_enabled else gc.disable)()
+    try:
+        bt_ai.loads("agent: a\ntree: idle")
+        with pytest.raises(bt_ai.LoadError):
+            bt_ai.loads("agent: a\ntree: idel")
+        assert gc.isenabled() == was_enabled
+    finally:
+        gc.enable()
