@@ -20,6 +20,8 @@ def rounded(seconds: float) -> float:
 class Alone:
     """The Host of a lone Brain."""
 
+    __slots__ = ("clock", "elapsed", "events", "lost", "params", "shared", "writes")
+
     def __init__(self, seed: int, params: dict[str, Any], shared: MutableMapping[str, Any]) -> None:
         self.clock, self.params, self.shared = Clock(seed), params, shared
         self.events: list[Event] = []

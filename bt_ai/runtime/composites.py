@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Composite(Node):
+    __slots__ = ("current_child", "memory")
+
     def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
         super().__init__(mind, code, children)
         self.current_child: Behaviour | None = None

@@ -18,13 +18,9 @@ if TYPE_CHECKING:
 
 
 class Leaf(Node):
-    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
-        super().__init__(mind, code, children)
-        self.itself = (self,)  # iterating this is much cheaper than starting a generator
-
     def tick(self) -> Iterator[Behaviour]:
         self.status = self.update()
-        return iter(self.itself)
+        return iter((self,))  # much cheaper than starting a generator
 
     def stop(self, new_status: Status) -> None:
         if self.status is RUNNING:
@@ -36,7 +32,7 @@ class Leaf(Node):
 class Check(Leaf):
     def tick(self) -> Iterator[Behaviour]:
         self.status = SUCCESS if self.code.value(self.mind) else FAILURE
-        return iter(self.itself)
+        return iter((self,))
 
     def update(self) -> Status:
         return self.status
@@ -100,6 +96,8 @@ class Order(Leaf):
 class Action(Leaf):
     """A user's function, generator or Behaviour. A Behaviour is shown as its child."""
 
+    __slots__ = ("call",)
+
     def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
         kept = mind.kept_calls.pop(code.spec.path, None)
         self.call = kept or new_call(code, mind)
@@ -109,7 +107,7 @@ class Action(Leaf):
     def tick(self) -> Iterator[Behaviour]:
         self.mind.starting = self.status is not RUNNING
         self.status = self.call.step()
-        return iter(self.itself)
+        return iter((self,))
 
     def update(self) -> Status:
         return self.status

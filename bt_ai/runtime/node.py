@@ -53,6 +53,8 @@ _NO_LOG: Any = _NoLog()
 class Node(py_trees.behaviour.Behaviour):
     """Sets a Behaviour up without py_trees' per-node logger, uuid and global blackboard client."""
 
+    # What each tick reads lies in the object itself, which spares a miss of the cache.
+    __slots__ = ("children", "code", "logger", "mind", "status")
     blackbox_level = py_trees.common.BlackBoxLevel.NOT_A_BLACKBOX
     feedback_message = ""
     value: float | None = None

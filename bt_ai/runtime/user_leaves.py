@@ -38,6 +38,7 @@ def as_status(result: Any) -> Status:
 class Call:
     """One agent's use of an action. Each entry has one exit: it finishes, or is closed."""
 
+    __slots__ = ("_generator", "code", "context")
     behaviour: Behaviour | None = None
 
     def __init__(self, code: Code, context: Context) -> None:
