@@ -24,7 +24,7 @@ NEIGHBOURS, VIEW_RADIUS = 10, 50
 SIZES = (1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000, 30_000, 100_000)
 
 
-def compare(*contestants, rounds=9, burst=3):
+def compare(*contestants, rounds=25, burst=3):
     """Each one's median microseconds an agent. They take turns, so noise falls on all alike."""
     times = [[] for _ in contestants]
     for _ in range(rounds):
