@@ -17,6 +17,7 @@ from language.test_limits import BOMBS
 
 
 def seconds(work):
+    gc.collect()  # what earlier work left is not this work's cost
     started = time.process_time()
     work()
     return time.process_time() - started

@@ -15,7 +15,7 @@ import py_trees
 
 import bt_ai
 
-ROUNDS, SECONDS = 31, 0.04
+ROUNDS, SECONDS = 61, 0.04
 TARGET = 1.05
 TREE = """
 agent: yardstick
@@ -66,14 +66,20 @@ def cost(tick, count):
     return (time.process_time() - started) / count
 
 
+def settled_cost(tick, count):
+    """Starting or stopping the link's thread, and the caches that it empties, are no part of it."""
+    time.sleep(0.01)
+    tick()
+    return cost(tick, count)
+
+
 def measure(served, tick):
     count = max(1, round(SECONDS / cost(tick, 20)))
     bare, idle = [], []
     for _ in range(ROUNDS):
-        bare.append(cost(tick, count))
+        bare.append(settled_cost(tick, count))
         with bt_ai.serve(served):
-            time.sleep(0.01)  # its thread starts up, which is no part of a tick
-            idle.append(cost(tick, count))
+            idle.append(settled_cost(tick, count))
     with bt_ai.serve(served) as link:
         debugger = subprocess.Popen([sys.executable, "-c", DEBUGGER, str(link.port)])
         while not link.attached and debugger.poll() is None:

@@ -13,6 +13,7 @@ from py_trees.common import Status
 
 from bt_ai.errors import TickError
 from bt_ai.language.diagnostics import Position
+from bt_ai.language.garbage import collector_paused
 from bt_ai.language.spec import AgentSpec
 from bt_ai.runtime import composites, decorators, leaves
 from bt_ai.runtime.context import Context, Host
@@ -94,6 +95,7 @@ class Mind(Context):
         self._trace: Trace | None = None
         self._build(program)
 
+    @collector_paused()
     def _build(self, program: Program) -> None:
         self.program = program
         size = len(program.codes)
