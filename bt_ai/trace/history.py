@@ -14,6 +14,8 @@ from bt_ai.trace.packing import FormatError
 
 _REEL_FRAMES = 60
 _REEL_WEIGHT = 2_000_000
+_FEW_FRAMES = 8
+"""Fewer than this may weigh four times as much, to share a reel's fixed cost in a crowd."""
 _REEL_SECONDS = 0.5
 _REEL_OVERHEAD = 500
 _DECODED_REELS = 3
@@ -72,7 +74,8 @@ class History:
             self._opened_at = time.monotonic()
         self.open.append(frame)
         self._open_bytes += weight_of(frame)
-        if len(self.open) >= _REEL_FRAMES or self._open_bytes >= _REEL_WEIGHT:
+        heaviest = _REEL_WEIGHT * (4 if len(self.open) < _FEW_FRAMES else 1)
+        if len(self.open) >= _REEL_FRAMES or self._open_bytes >= heaviest:
             self.seal()
         elif self.sink is not None:
             self.flush()

@@ -61,6 +61,7 @@ class Recorder:
         _check_target(path)
         try:
             with replacing(path) as draft, closing(_connect(Path(draft.name))) as self._database:
+                self._database.execute("PRAGMA page_size = 16384")  # each page costs a write
                 self._database.execute("PRAGMA journal_mode = OFF")
                 self._database.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION)}")
                 self._database.execute(f"PRAGMA user_version = {VERSION}")
