@@ -119,7 +119,7 @@ def test_a_kill_in_the_middle_of_a_write_loses_only_that_write(yard):
 
 def test_a_full_disk_stops_the_recording_but_not_the_session(yard):
     session = do(yard.open(), Record("yard.btr"))
-    session._recorder._database.execute("PRAGMA max_page_count = 5")
+    session._recorder._database.execute("PRAGMA max_page_count = 4")
     session.send(Step(900))
     session.settle()
     session.update()
