@@ -20,7 +20,7 @@ from unittest import mock
 import dearpygui.dearpygui as dpg
 
 from bt_ai.debugger import probe
-from bt_ai.debugger.desk import Desk
+from bt_ai.debugger.state import DebuggerState
 from bt_ai.debugger.window import Window
 from bt_ai.session.commands import Play, Step
 from bt_ai.session.opening import open_session
@@ -35,7 +35,7 @@ def main(agents: int, engine: str) -> None:
         raise SystemExit(f"No window can open: {obstacle}")
     side = max(math.sqrt(agents * AREA_EACH / 1.25), 800)
     settings = {"boid.count": agents - 1, "world.size": [side * 1.25, side]}
-    desk = Desk(open_session("boids", engine=engine, set=settings))
+    desk = DebuggerState(open_session("boids", engine=engine, set=settings))
     desk.keep_someone_selected()
     desk.send(Step(400 if agents <= 1000 else 2))  # a full timeline
     desk.session.settle()

@@ -19,10 +19,10 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai import Simulation
+from bt_ai.capture.buffer import recording_to
 from bt_ai.session.commands import RunOn, Seek, Select, Step
 from bt_ai.session.live import LiveSession
 from bt_ai.simulation.simulation import run_of
-from bt_ai.trace.tape import recording_to
 
 FRAME = 1 / 60
 BLOCK = 60

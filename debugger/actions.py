@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from bt_ai.session import commands
 from bt_ai.session.commands import Ability, Command
 
-from . import file_dialogs, node_choices
+from . import file_dialogs
+from .panes import node_choices
 
 if TYPE_CHECKING:
     from .window import Window

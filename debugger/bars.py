@@ -11,14 +11,14 @@ import dearpygui.dearpygui as dpg
 
 from bt_ai.session.commands import Speed
 
-from . import theme
 from .actions import ACTIONS, GROUPS, SPEEDS
-from .desk import Desk
-from .form import Choice
-from .geometry import Box
 from .keyboard import PLAYER_HINTS, PLAYER_KEYS
-from .text_pane import LEVEL_COLOURS
-from .widgets import Button, Callback
+from .panes.text_pane import LEVEL_COLOURS
+from .state import DebuggerState
+from .widgets import theme
+from .widgets.controls import Button, Callback
+from .widgets.form import Choice
+from .widgets.geometry import Box
 
 if TYPE_CHECKING:
     from .window import Window
@@ -38,7 +38,7 @@ def _speed(times: float) -> str:
     return "max" if math.isinf(times) else f"{times:g}×"
 
 
-def state(desk: Desk) -> tuple[str, theme.Colour]:
+def state(desk: DebuggerState) -> tuple[str, theme.Colour]:
     status = desk.status
     if status.playing:
         return (
@@ -51,7 +51,7 @@ def state(desk: Desk) -> tuple[str, theme.Colour]:
     return words, theme.RED if status.stop and status.stop.reason == "error" else theme.AMBER
 
 
-def message(desk: Desk) -> tuple[str, theme.Colour]:
+def message(desk: DebuggerState) -> tuple[str, theme.Colour]:
     """The latest news, or else what still holds."""
     status = desk.status
     if status.busy:

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import dearpygui.dearpygui as dpg
 
-from . import theme
-from .form import Choice
-from .geometry import Point
-from .style import Style
-from .widgets import Button, Callback, literal, text_box
+from .widgets import theme
+from .widgets.controls import Button, Callback, literal, text_box
+from .widgets.form import Choice
+from .widgets.geometry import Point
+from .widgets.style import Style
 
 
 class Dialogs:

@@ -13,9 +13,9 @@ from bt_ai.errors import Error
 from bt_ai.language.catalogue import scenarios
 from bt_ai.session.commands import Command, Pause, Record, SaveRecording
 
-from . import theme
 from .dialogs import unused
-from .widgets import Button, text_box
+from .widgets import theme
+from .widgets.controls import Button, text_box
 
 if TYPE_CHECKING:
     from .window import Window
@@ -74,7 +74,7 @@ def save_test(window: Window) -> None:
     desk = window.desk
 
     def write(text: str) -> str:
-        from bt_ai.testing import moments
+        from bt_ai.testing.yaml_cases import moments
 
         path = Path(text if Path(text).suffix else f"{text}.yaml")
         try:

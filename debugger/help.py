@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import dearpygui.dearpygui as dpg
 
-from . import theme
 from .actions import GROUPS
 from .dialogs import Dialogs
+from .widgets import theme
 
 _MOUSE = {
     "World": "Click to select, drag to pan, wheel to zoom. While paused, drag an entity to move "

@@ -10,7 +10,7 @@ import dearpygui.dearpygui as dpg
 from bt_ai.declarations.columns import DOWN, FIRE, LEFT, RIGHT, UP
 from bt_ai.session.commands import Keys, Pilot, Play
 
-from .desk import Desk
+from .state import DebuggerState
 
 PLAYER_KEYS = (
     {"←": LEFT, "→": RIGHT, "↑": UP, "↓": DOWN, "Enter": FIRE},
@@ -49,7 +49,7 @@ class Keyboard:
 class Players:
     """The first two agents that a person can take over."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: DebuggerState) -> None:
         self._desk = desk
         self._sent: dict[int, int] = {}
 

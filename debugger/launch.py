@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai.errors import UsageError
+from bt_ai.frames.frame import DETAILED_AGENTS
 from bt_ai.session.commands import Play, Seek, Select, Step
 from bt_ai.session.protocol import Session
-from bt_ai.trace.frames import DETAILED_AGENTS
 
 from . import probe
-from .desk import Desk
+from .state import DebuggerState
 
 _SCREENSHOT_SECONDS = 5
 """How far a scenario is played for a screenshot, if no tick is named."""
@@ -38,7 +38,7 @@ def launch(
     It closes the session. `target` is what was opened, and empty for an attached program.
     `opener` opens another by name, for the picker.
     """
-    window, desk = None, Desk(session, target, settings)
+    window, desk = None, DebuggerState(session, target, settings)
     is_attached = not target
     try:
         if obstacle := probe.obstacle():
@@ -68,7 +68,7 @@ def launch(
     return None
 
 
-def _go_to(desk: Desk, tick: int, agent: int | None) -> None:
+def _go_to(desk: DebuggerState, tick: int, agent: int | None) -> None:
     # In a crowd, detail is kept only for those selected, so somebody is selected on the way.
     if agent:
         desk.session.send(Select(agent))
@@ -83,7 +83,7 @@ def _go_to(desk: Desk, tick: int, agent: int | None) -> None:
         desk.look()
 
 
-def _select(desk: Desk, agent: int | None) -> None:
+def _select(desk: DebuggerState, agent: int | None) -> None:
     if agent is None:
         desk.keep_someone_selected()
     elif desk.frame.row(agent) >= 0:
@@ -93,7 +93,7 @@ def _select(desk: Desk, agent: int | None) -> None:
         raise UsageError(f"there is no agent {agent} at tick {desk.status.tick}. Some are: {ids}.")
 
 
-def _watch(desk: Desk, ticks: int) -> None:
+def _watch(desk: DebuggerState, ticks: int) -> None:
     """Waits for this many ticks of an attached program, or until it stops."""
     start, heard_at = desk.status.last, time.monotonic()
     has_stepped = False

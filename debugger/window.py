@@ -15,16 +15,16 @@ from bt_ai.files import replacing
 from bt_ai.session.commands import Play
 from bt_ai.session.protocol import Session
 
-from . import theme
 from .actions import ACTIONS
 from .bars import Bars
-from .desk import Desk
 from .dialogs import Dialogs
-from .geometry import Box
 from .help import show_help
 from .keyboard import PLAYER_KEYS, Keyboard, Players
-from .panes import Panes, Splits
-from .style import Style
+from .panes.layout import Panes, Splits
+from .state import DebuggerState
+from .widgets import theme
+from .widgets.geometry import Box
+from .widgets.style import Style
 
 _FRAME_SECONDS, _IDLE_SECONDS = 1 / 60, 1 / 30
 _SETTLING_FRAMES = 4
@@ -36,12 +36,16 @@ _WHEEL = "wheel"
 class Window:
     """One for each process: Dear PyGui cannot safely show a second viewport."""
 
-    desk: Desk
+    desk: DebuggerState
     players: Players
     panes: Panes
 
     def __init__(
-        self, desk: Desk, opener: Callable[[str], Session], size: tuple[int, int], scale: float
+        self,
+        desk: DebuggerState,
+        opener: Callable[[str], Session],
+        size: tuple[int, int],
+        scale: float,
     ) -> None:
         self.desk, self._opener = desk, opener
         dpg.create_context()
@@ -93,7 +97,7 @@ class Window:
         """Raises Error, and then nothing has changed."""
         session = self._opener(target)
         self.desk.session.close()
-        self.desk, self._must_build = Desk(session, target), True
+        self.desk, self._must_build = DebuggerState(session, target), True
         self.desk.send(Play())
 
     def rescale(self, scale: float) -> None:

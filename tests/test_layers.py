@@ -18,10 +18,13 @@ ABOVE = {
     "packs": ["world"],
     "crowd": ["runtime", "world"],
     "simulation": ["crowd"],
-    "trace": ["simulation"],
-    "session": ["trace"],
+    "frames": ["simulation"],
+    "recording": ["frames", "capture"],
+    "render": ["frames", "capture"],
+    "capture": ["recording", "simulation"],
+    "session": ["capture", "render"],
     "link": ["session"],
-    "testing": ["trace", "authoring"],
+    "testing": ["capture", "render", "authoring"],
     "sweep": ["simulation", "authoring"],
     "cli": ["link", "testing", "sweep", "packs"],
     "__main__": ["cli"],
@@ -31,8 +34,9 @@ ABOVE = {
 }
 
 
-def reachable(layer):
-    return {layer}.union(*map(reachable, ABOVE.get(layer, [])))
+def reachable(layer, seen=()):
+    below = [other for other in ABOVE.get(layer, []) if other not in seen]
+    return {layer}.union(*(reachable(other, (*seen, layer)) for other in below))
 
 
 def sources(*folders):

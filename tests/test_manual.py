@@ -7,9 +7,9 @@ import pytest
 
 import bt_ai
 from bt_ai import limits
-from bt_ai.language.grammar import AGENT_KEYS, CORE_NODES, OPTIONS
-from bt_ai.language.scenario import SCENARIO_KEYS
-from bt_ai.language.spawns import SPAWN_KEYS
+from bt_ai.language.agent.grammar import AGENT_KEYS, CORE_NODES, OPTIONS
+from bt_ai.language.scenario.reader import SCENARIO_KEYS
+from bt_ai.language.scenario.spawns import SPAWN_KEYS
 from support import manual
 
 ROOT = Path(__file__).parents[1]

@@ -13,9 +13,9 @@ from bt_ai import limits
 from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import LoadError, Report
-from bt_ai.language.reader import read_file
-from bt_ai.language.text import encoding_of
-from bt_ai.language.values import Pairs, Scalar, Value, as_items
+from bt_ai.language.yaml.reader import read_file
+from bt_ai.language.yaml.text import encoding_of
+from bt_ai.language.yaml.values import Scalar, Value, YamlMap, as_items
 
 FileKind = Literal["agent", "scenario", "subtrees", "test", "mutants"]
 _SUFFIXES = (".yaml", ".yml")
@@ -59,7 +59,7 @@ def keys_set_at_spawn(folder: Path) -> set[str]:
         if _is_ours(path):
             for item in as_items(_top_level(path).get("spawn")):
                 values = by_key(item).get("blackboard")
-                keys.update(key.text for key, _ in (values if isinstance(values, Pairs) else ()))
+                keys.update(key.text for key, _ in (values if isinstance(values, YamlMap) else ()))
     return keys
 
 
@@ -97,4 +97,4 @@ def _top_level(path: Path) -> dict[str, Value]:
 
 
 def by_key(value: Value) -> dict[str, Value]:
-    return {key.text.lower(): item for key, item in value} if isinstance(value, Pairs) else {}
+    return {key.text.lower(): item for key, item in value} if isinstance(value, YamlMap) else {}

@@ -11,10 +11,10 @@ from bt_ai.declarations.leaves import Leaf
 from bt_ai.declarations.pack import Pack
 from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
+from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
 from bt_ai.language.diagnostics import Position, Report
-from bt_ai.language.reader import read_file
-from bt_ai.language.values import Scalar, as_items
-from bt_ai.language.vocabulary import LoadOptions, Vocabulary
+from bt_ai.language.yaml.reader import read_file
+from bt_ai.language.yaml.values import Scalar, as_items
 
 
 @dataclass

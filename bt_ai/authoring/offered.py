@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai.errors import UsageError
+from bt_ai.language.agent.python_leaves import import_file
 from bt_ai.language.diagnostics import suggest
-from bt_ai.language.python_leaves import import_file
 
 
 def split_name(name: str) -> tuple[str, str]:

@@ -10,14 +10,14 @@ from typing import Any
 import click
 
 from bt_ai.authoring.file_kinds import find_files, kind_of
-from bt_ai.authoring.libraries import read_library
-from bt_ai.authoring.lint import lint
+from bt_ai.authoring.lint.checks import lint
+from bt_ai.authoring.lint.libraries import read_library
 from bt_ai.authoring.offered import import_leaves
 from bt_ai.cli import options
-from bt_ai.language.agent import load_agent
+from bt_ai.language.agent.reader import load_agent
+from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Diagnostic, LoadError
-from bt_ai.language.scenario import load_scenario
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.language.scenario.reader import load_scenario
 
 leaves_option = click.option(
     "--leaves",
@@ -70,7 +70,9 @@ def _check(path: Path, loading: LoadOptions) -> tuple[Diagnostic, ...]:
         if kind == "subtrees":
             read_library(path, loading)
         elif kind == "test":
-            from bt_ai.testing.cases import check_file  # which imports the whole simulation
+            from bt_ai.testing.yaml_cases.checker import (
+                check_file,  # which imports the whole simulation
+            )
 
             check_file(path, loading)
         elif kind != "mutants":

@@ -9,9 +9,9 @@ import click
 
 from bt_ai.errors import Error
 from bt_ai.plain import printable
-from bt_ai.trace.history import History
-from bt_ai.trace.parting import Parting, common_ticks, first_parting
-from bt_ai.trace.recording import Recording
+from bt_ai.recording.diff import Parting, common_ticks, first_parting
+from bt_ai.recording.history import History
+from bt_ai.recording.store import Recording
 
 _PARTED, _TROUBLE = 1, 2
 

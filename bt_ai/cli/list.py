@@ -14,7 +14,7 @@ from bt_ai.authoring.reference import Rows, leaf_sections, pack_sections
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.language import catalogue
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.plain import printable
 
 Listing = dict[str, dict[str, Rows]]

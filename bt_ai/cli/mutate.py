@@ -12,7 +12,7 @@ import click
 from bt_ai.plain import printable
 
 if TYPE_CHECKING:
-    from bt_ai.testing.mutation import Verdict
+    from bt_ai.testing.mutation.run import Verdict
 
 
 class _WithPytestArguments(click.Command):
@@ -49,7 +49,7 @@ def command(
     from rich.console import Console
     from rich.progress import track
 
-    from bt_ai.testing.mutation import Mutation
+    from bt_ai.testing.mutation.run import Mutation
 
     console = Console(stderr=True)
     with console.status("Running the tests as they are"):
@@ -78,8 +78,8 @@ def _as_json(verdicts: list[Verdict]) -> str:
 
 
 def _as_text(verdicts: list[Verdict]) -> str:
-    from bt_ai.testing.equivalents import FILE_NAME
-    from bt_ai.testing.sources import shown
+    from bt_ai.testing.coverage.sources import shown
+    from bt_ai.testing.mutation.equivalents import FILE_NAME
 
     lines, counts = [], Counter[str]()
     for verdict in verdicts:

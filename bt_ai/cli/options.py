@@ -8,7 +8,7 @@ import click
 
 
 def _read_settings(ctx: click.Context, param: Any, written: tuple[str, ...]) -> dict[str, Any]:
-    from bt_ai.language.settings import Typed
+    from bt_ai.language.scenario.settings import Typed
 
     settings = {}
     for item in written:

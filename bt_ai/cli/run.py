@@ -15,18 +15,18 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from bt_ai.authoring.lint import loader_warnings
+from bt_ai.authoring.lint.checks import loader_warnings
 from bt_ai.authoring.offered import import_leaves
+from bt_ai.capture.buffer import recording_to
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.cli.interrupts import finishing_the_tick
 from bt_ai.errors import Error, UsageError
+from bt_ai.frames.frame import DETAILED_AGENTS
 from bt_ai.plain import printable, show
+from bt_ai.recording.store import is_recording
 from bt_ai.simulation.branch_time import BranchTime
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.trace.frames import DETAILED_AGENTS
-from bt_ai.trace.recording import is_recording
-from bt_ai.trace.tape import recording_to
 
 _CROWD_FROM = 200
 
@@ -98,7 +98,7 @@ def command(
     branches, started = BranchTime(run), time.perf_counter()
     with ExitStack() as stack:
         if gif is not None:
-            from bt_ai.trace.animation import animating
+            from bt_ai.render.animation import animating
 
             stack.enter_context(animating(run, gif))
         recorder = stack.enter_context(recording_to(run, record, watch)) if record else None

@@ -11,13 +11,13 @@ import click
 from bt_ai.authoring.file_kinds import find_files
 from bt_ai.authoring.inventory import Inventory
 from bt_ai.authoring.offered import import_leaves, split_name
-from bt_ai.authoring.schema import build_schema
+from bt_ai.authoring.schema.files import build_schema
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.files import replacing
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.plain import printable
-from bt_ai.testing.case_grammar import case_schema
+from bt_ai.testing.yaml_cases.grammar import case_schema
 
 
 @click.command("schema")

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import click
 
-from bt_ai.authoring import diagrams
+from bt_ai.authoring.diagrams import text as diagrams
+from bt_ai.authoring.diagrams.svg import as_svg
 from bt_ai.authoring.file_kinds import kind_of
 from bt_ai.authoring.offered import import_leaves
-from bt_ai.authoring.svg import as_svg
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.errors import UsageError
 from bt_ai.files import replacing
 from bt_ai.language import catalogue
-from bt_ai.language.agent import load_agent
-from bt_ai.language.scenario import load_scenario
-from bt_ai.language.spec import AgentSpec
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.language.agent.reader import load_agent
+from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.agent.vocabulary import LoadOptions
+from bt_ai.language.scenario.reader import load_scenario
 
 _FORMATS: dict[str, Callable[[list[diagrams.Box]], str]] = {
     "text": diagrams.as_text,

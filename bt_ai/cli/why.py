@@ -11,18 +11,18 @@ import numpy as np
 from click.core import ParameterSource
 
 from bt_ai.authoring.offered import import_leaves
+from bt_ai.capture.simulations import FrameCapture
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.errors import TickError, UsageError
-from bt_ai.language.literals import SECONDS_PER_UNIT
+from bt_ai.frames.explain import list_agents, why_at
+from bt_ai.frames.frame import Frame
+from bt_ai.language.yaml.literals import SECONDS_PER_UNIT
 from bt_ai.plain import printable
+from bt_ai.recording.history import History
+from bt_ai.recording.search import search_history, search_run
+from bt_ai.recording.store import Recording, is_recording
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.trace.capture import Camera
-from bt_ai.trace.explain import list_agents, why_at
-from bt_ai.trace.frames import Frame
-from bt_ai.trace.history import History
-from bt_ai.trace.recording import Recording, is_recording
-from bt_ai.trace.search import search_history, search_run
 
 _FOR_SCENARIOS = {"seed": "--seed", "settings": "--set", "engine": "--engine", "leaves": "--leaves"}
 
@@ -146,7 +146,7 @@ def _simulated(simulation: Simulation, written: str, who: int | str) -> Frame:
         click.echo(printable(f"error: {error}"), err=True)
     if simulation.tick < tick:
         raise UsageError(f"the game is over at tick {simulation.tick}, before tick {tick}")
-    camera = Camera(run)
+    camera = FrameCapture(run)
     frame = camera.frame(detailed=0)
     if frame.row(id := _one(frame, who)) >= 0:
         camera.watched = {id}

@@ -1,1 +1,1 @@
-"""One pass over arrays for all agents of a breed, with the same results as the runtime."""
+"""One pass over arrays for all agents of an archetype, with the same results as the runtime."""

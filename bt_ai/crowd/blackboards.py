@@ -1,4 +1,4 @@
-"""All the blackboards of a breed, as a column for each key."""
+"""All the blackboards of an archetype, as a column for each key."""
 
 from __future__ import annotations
 
@@ -11,19 +11,19 @@ import numpy as np
 from bt_ai.crowd.values import in_one_form, packed, spread, written
 from bt_ai.errors import UsageError
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many, objects
+from bt_ai.world.kernels import ValueBatch, objects
 
 
-def _fresh(value: Any, count: int) -> Many:
+def _fresh(value: Any, count: int) -> ValueBatch:
     if isinstance(value, list | dict):
         return objects([copy.deepcopy(value) for _ in range(count)])
-    return spread(Many("same", value), count)
+    return spread(ValueBatch("same", value), count)
 
 
 class Blackboards:
     def __init__(self, entity: Callable[[int], Any]) -> None:
         self.ids: Array = np.empty(0, np.int64)
-        self.columns: dict[str, Many] = {}
+        self.columns: dict[str, ValueBatch] = {}
         self.entity = entity
 
     def declare(self, starting: Mapping[str, Any]) -> None:
@@ -36,7 +36,7 @@ class Blackboards:
             added = _fresh(starting.get(key), len(ids))
             if len(self.ids):
                 column, added = in_one_form(column, added, self.entity)
-                added = Many(added.form, np.concatenate([column.data, added.data]))
+                added = ValueBatch(added.form, np.concatenate([column.data, added.data]))
             self.columns[key] = added
         self.ids = np.concatenate([self.ids, ids])
 
@@ -44,11 +44,11 @@ class Blackboards:
         self.ids = self.ids[members]
         self.columns = {key: column.take(members) for key, column in self.columns.items()}
 
-    def read(self, key: str, members: Array) -> Many:
+    def read(self, key: str, members: Array) -> ValueBatch:
         many = self.columns[key].take(members)
         return packed(many.data.tolist()) if many.form == "object" else many
 
-    def write(self, key: str, members: Array, values: Many) -> None:
+    def write(self, key: str, members: Array, values: ValueBatch) -> None:
         self.columns[key] = written(self.columns[key], members, values, self.entity)
 
     def values(self, key: str) -> Any:
@@ -75,7 +75,7 @@ class Blackboard(MutableMapping[str, Any]):
 
     def __setitem__(self, key: str, value: Any) -> None:
         self._boards().declare({key: None})
-        self._boards().write(key, np.array([self._member()]), Many("same", value))
+        self._boards().write(key, np.array([self._member()]), ValueBatch("same", value))
 
     def __delitem__(self, key: str) -> None:
         raise UsageError(f"'{key}' cannot be deleted in a crowd. Set it to None instead.")

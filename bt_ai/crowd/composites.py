@@ -8,7 +8,7 @@ from bt_ai.chance import draw
 from bt_ai.crowd.expressions import ArrayCompiler
 from bt_ai.crowd.node import Node, Result, anyone, without
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 
 
 class Selector(Node):
@@ -181,7 +181,7 @@ class Utility(_Ranking):
                 with np.errstate(all="ignore"):
                     scores[place, is_running] += self.inertia(members[is_running])
             self.crowd.walk.seen.append(
-                (child.spec.score.slot, members, Many("number", scores[place]))
+                (child.spec.score.slot, members, ValueBatch("number", scores[place]))
             )
         stays = (np.arange(len(scores))[:, None] == former) & self.held().take(members)
         return np.lexsort((np.where(np.isnan(scores), np.inf, -scores), ~stays), axis=0)

@@ -1,4 +1,4 @@
-"""What all the nodes and expressions of one breed's tree share."""
+"""What all the nodes and expressions of one archetype's tree share."""
 
 from __future__ import annotations
 
@@ -14,10 +14,10 @@ from bt_ai.crowd.values import packed
 from bt_ai.crowd.walk import Walk
 from bt_ai.language.diagnostics import Position
 from bt_ai.runtime.context import Context
-from bt_ai.runtime.mind import Forced, tick_error
+from bt_ai.runtime.instance import Forced, tick_error
 from bt_ai.runtime.user_leaves import Call
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 
 Blame = tuple[int, Position | None]
 """The node to name in an error, and for a `remember` its position."""
@@ -86,13 +86,13 @@ class Crowd:
         members: Array,
         blame: Blame,
         function: Callable[..., Any],
-        *args: Many,
+        *args: ValueBatch,
         spare: Any = 0,
-    ) -> Many:
+    ) -> ValueBatch:
         """A function of Python values: the slow way, which always works."""
         if all(arg.form == "same" for arg in args):
             with self.failing_together(members, blame):
-                return Many("same", function(*(arg.data for arg in args)))
-            return Many("same", spare)
+                return ValueBatch("same", function(*(arg.data for arg in args)))
+            return ValueBatch("same", spare)
         rows = list(zip(*(arg.items(len(members), self.host.entity) for arg in args), strict=True))
         return packed(self.for_each(members, blame, lambda index: function(*rows[index]), spare))

@@ -6,7 +6,7 @@ import numpy as np
 
 from bt_ai.crowd.node import Node, Result, without
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 
 
 class Decorator(Node):
@@ -51,7 +51,7 @@ class Counting(Decorator):
         is_retry, members = self.spec.type == "retry", mask.nonzero()[0]
         counted = without(mask, running | succeeded) if is_retry else succeeded
         counts = self.value[members] = np.fmax(self.value.take(members), 0) + counted.take(members)
-        self.note(members, Many("number", counts.astype(np.int64)))
+        self.note(members, ValueBatch("number", counts.astype(np.int64)))
         again = counted & self.crowd.walk.mask(members, counts < self.amount(members))
         return running | again, without(succeeded, again)
 

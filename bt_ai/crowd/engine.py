@@ -1,4 +1,4 @@
-"""The crowd engine: node state in arrays, and one walk of the tree for all agents of a breed."""
+"""The crowd engine: node state in arrays, and one walk of the tree for many agents at once."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from bt_ai.crowd.node import Node, anyone, without
 from bt_ai.crowd.values import packed
 from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
-from bt_ai.runtime.mind import Forced
+from bt_ai.runtime.instance import Forced
 from bt_ai.runtime.state import NodeState, TreeState, adapt, unchanged_calls
 from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.world.geometry import Array

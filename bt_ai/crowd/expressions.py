@@ -14,15 +14,15 @@ from bt_ai.crowd import operations
 from bt_ai.crowd.crowd import Blame, Crowd
 from bt_ai.crowd.values import numbers, packed, spread, written
 from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
-from bt_ai.language.spec import Expr
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime import operations as scalar
 from bt_ai.runtime.scalar import BUILDERS, converter
 from bt_ai.world.geometry import Array, length
-from bt_ai.world.kernels import Many, as_array, call_kernel, returned
+from bt_ai.world.kernels import ValueBatch, as_array, call_kernel, returned
 
-Evaluate = Callable[[Array], Many]
+Evaluate = Callable[[Array], ValueBatch]
 Test = Callable[[Array], Array]
-Arguments = Callable[[Array], dict[str, Many]]
+Arguments = Callable[[Array], dict[str, ValueBatch]]
 _READY = {"number": ("number", "flag"), "entity": ("entity",), "point": ("point", "entity")}
 """The forms that need no checking, for each type of argument."""
 
@@ -47,12 +47,12 @@ class ArrayCompiler:
         def atom(members: Array) -> Array:
             values = [part(members) for part in parts]
             holds = self.truth(combine(members, *values), members)
-            crowd.walk.seen.append((slot, members, (Many("flag", holds), *values)))
+            crowd.walk.seen.append((slot, members, (ValueBatch("flag", holds), *values)))
             return holds
 
         return atom
 
-    def truth(self, many: Many, members: Array) -> Array:
+    def truth(self, many: ValueBatch, members: Array) -> Array:
         holds = operations.truth(self._host.world, many)
         if holds is None:
             found = self._crowd.apply(members, self._blame, scalar.truth, many, spare=False)
@@ -75,7 +75,7 @@ class ArrayCompiler:
     def stored(self, expr: Expr) -> Evaluate:
         evaluate = self.value(expr)
 
-        def kept(members: Array) -> Many:
+        def kept(members: Array) -> ValueBatch:
             many = evaluate(members)
             is_python = many.form in ("same", "object")
             return self._crowd.apply(members, self._blame, scalar.kept, many) if is_python else many
@@ -89,7 +89,7 @@ class ArrayCompiler:
         if op == "key":
             return lambda members: crowd.boards.read(expr.value, members)
         if op == "starting" and (running := self._running):
-            return lambda members: Many("flag", ~running().take(members))
+            return lambda members: ValueBatch("flag", ~running().take(members))
         if op in ("call", "self"):
             return self._call(expr) if op == "call" else self._attribute(expr)
         if op == "random":
@@ -105,16 +105,16 @@ class ArrayCompiler:
     def _same(self, expr: Expr, convert: Callable[[Any], Any]) -> Evaluate:
         if expr.literal:
             with suppress(TypeError):  # told when it is ticked, as the other engine does
-                fixed = Many("same", convert(expr.value))
+                fixed = ValueBatch("same", convert(expr.value))
                 return lambda members: fixed
         evaluate, anyone = self._host.program.compiler.value(expr), self._host.anyone
 
-        def same(members: Array) -> Many:
+        def same(members: Array) -> ValueBatch:
             try:
-                return Many("same", convert(evaluate(anyone)))
+                return ValueBatch("same", convert(evaluate(anyone)))
             except Exception as error:
                 self._crowd.fail(members, error, self._blame)
-                return Many("same", 0)
+                return ValueBatch("same", 0)
 
         return same
 
@@ -125,17 +125,17 @@ class ArrayCompiler:
 
     def _argument(self, param: Param, expr: Expr) -> Evaluate:
         if param.choices and expr.literal:
-            return lambda members: Many("same", param.choices[expr.value])
+            return lambda members: ValueBatch("same", param.choices[expr.value])
         evaluate, convert = self.value(expr), converter(param, True)
         if convert is None:
             return evaluate
         if expr.uniform:
             return self._same(expr, convert)
 
-        def checked(members: Array) -> Many:
+        def checked(members: Array) -> ValueBatch:
             many = evaluate(members)
             if param.type == "flag" and many.form != "same":
-                return Many("flag", self.truth(many, members))
+                return ValueBatch("flag", self.truth(many, members))
             if many.form in _READY.get(param.type, ()) and not _has_infinite_point(many):
                 return many
             spare = 0 if param.type in ("number", "flag") else None
@@ -143,9 +143,9 @@ class ArrayCompiler:
 
         return checked
 
-    def _operator(self, expr: Expr) -> Callable[..., Many]:
+    def _operator(self, expr: Expr) -> Callable[..., ValueBatch]:
         op, world = expr.op, self._host.world
-        quick: Callable[..., Many | None]
+        quick: Callable[..., ValueBatch | None]
         slow: Callable[..., Any]
         if op in scalar.COMPARISONS:
             quick, slow = partial(operations.compare, op, world), scalar.COMPARISONS[op]
@@ -154,11 +154,11 @@ class ArrayCompiler:
         elif op == "function":
             quick, slow = partial(operations.function, expr.value), scalar.FUNCTIONS[expr.value]
         elif op == "not":
-            return lambda members, value: Many("flag", ~self.truth(value, members))
+            return lambda members, value: ValueBatch("flag", ~self.truth(value, members))
         else:
             quick, slow = _QUICK[op], scalar.index if op == "index" else BUILDERS[op]
 
-        def combine(members: Array, *args: Many) -> Many:
+        def combine(members: Array, *args: ValueBatch) -> ValueBatch:
             result = None if all(arg.form == "same" for arg in args) else quick(*args)
             return result or self._crowd.apply(members, self._blame, slow, *args)
 
@@ -167,7 +167,7 @@ class ArrayCompiler:
     def _one_by_one(self, expr: Expr) -> Evaluate:
         crowd, evaluate = self._crowd, self._host.program.compiler.value(expr)
 
-        def each(members: Array) -> Many:
+        def each(members: Array) -> ValueBatch:
             listed = members.tolist()
             return packed(
                 crowd.for_each(members, self._blame, lambda n: evaluate(crowd.context(listed[n])))
@@ -178,15 +178,17 @@ class ArrayCompiler:
     def _attribute(self, expr: Expr) -> Evaluate:
         crowd, world, name, slow = self._crowd, self._host.world, expr.value, self._one_by_one(expr)
 
-        def read(members: Array) -> Many:
+        def read(members: Array) -> ValueBatch:
             if name == "speed":
-                return Many("number", length(world.velocity.take(crowd.rows(members), axis=0)))
+                return ValueBatch(
+                    "number", length(world.velocity.take(crowd.rows(members), axis=0))
+                )
             if name not in world.table.columns:
                 return slow(members)
             data = world[name].take(crowd.rows(members), axis=0)
             if world.table.columns[name].entity or data.ndim == 2:
-                return Many("point" if data.ndim == 2 else "entity", data)
-            return Many("flag" if data.dtype == bool else "number", data)
+                return ValueBatch("point" if data.ndim == 2 else "entity", data)
+            return ValueBatch("flag" if data.dtype == bool else "number", data)
 
         return read
 
@@ -197,7 +199,7 @@ class ArrayCompiler:
             return self._one_by_one(expr)
         arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))
 
-        def call(members: Array) -> Many:
+        def call(members: Array) -> ValueBatch:
             try:
                 if for_all is not None:
                     is_everyone = len(members) == len(host.rows)
@@ -207,33 +209,35 @@ class ArrayCompiler:
                 return returned(leaf, result, len(members))
             except Exception as error:
                 crowd.fail(members, error, self._blame)
-                return Many("same", None)
+                return ValueBatch("same", None)
 
         return call
 
     def _random(self, expr: Expr) -> Evaluate:
         crowd, clock, limits = self._crowd, self._host.clock, [self.number(a) for a in expr.args]
 
-        def evaluate(members: Array) -> Many:
+        def evaluate(members: Array) -> ValueBatch:
             ids = crowd.walk.ids.take(members).astype(np.uint64)
             ends: list[Any] = [limit(members) for limit in limits]
             low, high = ends if len(ends) == 2 else (0, ends[0] if ends else 1)
             with np.errstate(all="ignore"):
-                return Many(
+                return ValueBatch(
                     "number", low + (high - low) * draw(clock.seed, ids, expr.value, clock.tick)
                 )
 
         return evaluate
 
-    def _where(self, whole: Many, members: Array, places: Array, other: Evaluate) -> Many:
+    def _where(
+        self, whole: ValueBatch, members: Array, places: Array, other: Evaluate
+    ) -> ValueBatch:
         if len(places) in (0, len(members)):
             return other(members) if len(places) else whole
         whole = spread(whole, len(members))
-        whole = Many(whole.form, whole.data.copy())
+        whole = ValueBatch(whole.form, whole.data.copy())
         return written(whole, places, other(members.take(places)), self._host.entity)
 
     def _first_decisive(self, parts: list[Evaluate], decisive: bool) -> Evaluate:
-        def evaluate(members: Array) -> Many:
+        def evaluate(members: Array) -> ValueBatch:
             result = parts[0](members)
             for part in parts[1:]:
                 undecided = (self.truth(result, members) != decisive).nonzero()[0]
@@ -243,7 +247,7 @@ class ArrayCompiler:
         return evaluate
 
     def _either(self, then: Evaluate, test: Evaluate, otherwise: Evaluate) -> Evaluate:
-        def evaluate(members: Array) -> Many:
+        def evaluate(members: Array) -> ValueBatch:
             holds = self.truth(test(members), members)
             if holds.all() or not holds.any():
                 return (then if holds[0] else otherwise)(members)
@@ -254,15 +258,15 @@ class ArrayCompiler:
         return evaluate
 
 
-_QUICK: dict[str, Callable[..., Many | None]] = {
-    "neg": lambda value: operations.calculate("*", value, Many("same", -1)),
+_QUICK: dict[str, Callable[..., ValueBatch | None]] = {
+    "neg": lambda value: operations.calculate("*", value, ValueBatch("same", -1)),
     "point": operations.point,
     "index": operations.index,
     "list": lambda *items: None,
 }
 
 
-def _has_infinite_point(many: Many) -> bool:
+def _has_infinite_point(many: ValueBatch) -> bool:
     return many.form == "point" and bool(np.isinf(many.data).any())
 
 
@@ -279,8 +283,10 @@ def _joined(parts: list[Test], decisive: bool) -> Test:
     return test
 
 
-def call_array_form(leaf: Leaf, world: Any, rows: Array, given: dict[str, Many]) -> Any:
-    defaults = {p.name: Many("same", p.default) for p in leaf.params if p.default is not REQUIRED}
+def call_array_form(leaf: Leaf, world: Any, rows: Array, given: dict[str, ValueBatch]) -> Any:
+    defaults = {
+        p.name: ValueBatch("same", p.default) for p in leaf.params if p.default is not REQUIRED
+    }
     types = {param.name: param.type for param in leaf.params}
     arguments = {
         name: as_array(world, types[name], many, len(rows))

@@ -1,21 +1,22 @@
-"""What the crowd engine needs of the breed that it runs, beyond what a single tree needs."""
+"""What the crowd engine needs of the archetype that it runs, beyond what a single tree needs."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Any, Protocol
 
-from bt_ai.language.spec import Expr, NodeSpec
+from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.expressions.expr import Expr
+from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context, Host
-from bt_ai.runtime.program import Program
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 from bt_ai.world.world import World
 
 
 class CrowdHost(Host, Protocol):
     world: World
-    program: Program
+    program: CompiledTree
     rows: Array
     ids: Array
     """Of those who think in this tick."""
@@ -27,11 +28,11 @@ class CrowdHost(Host, Protocol):
 
     def entity(self, id: int) -> Any: ...
 
-    def sense_all(self, call: Expr) -> Callable[[], Many] | None:
+    def sense_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
         """A call's value for all thinkers, if it depends on nothing but the world."""
 
     def give_all(
-        self, node: int, order: str, ids: Array, given: dict[str, Many], starting: Any
+        self, node: int, order: str, ids: Array, given: dict[str, ValueBatch], starting: Any
     ) -> None: ...
 
     def cut_off_all(self, node: NodeSpec, ids: Array, were_ticked: bool) -> None: ...

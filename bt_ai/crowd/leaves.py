@@ -14,7 +14,7 @@ from bt_ai.runtime.scalar import shared_value
 from bt_ai.runtime.trace import NOBODY
 from bt_ai.runtime.user_leaves import as_status, new_call
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 
 
 class Constant(Node):
@@ -77,7 +77,7 @@ class _Aimed(Node):
     def compile(self) -> None:
         self.arguments = self.compiler.arguments(self.code.leaf, self.spec.arguments)
 
-    def aimed(self, members: Array) -> tuple[Array, dict[str, Many]]:
+    def aimed(self, members: Array) -> tuple[Array, dict[str, ValueBatch]]:
         """Those who are not aiming at nobody, and their arguments."""
         given = self.arguments(members)
         if not self.code.aims and not self.crowd.walk.errors:
@@ -86,11 +86,13 @@ class _Aimed(Node):
         for name in self.code.aims:
             has_target = self._has_target(given[name], len(members))
             if anyone(has_target) < len(members):
-                self.note(members[without(keep, has_target)], Many("same", f"{NOBODY} {name}"))
+                self.note(
+                    members[without(keep, has_target)], ValueBatch("same", f"{NOBODY} {name}")
+                )
                 keep &= has_target
         return _kept(members, given, keep)
 
-    def _has_target(self, many: Many, count: int) -> Array:
+    def _has_target(self, many: ValueBatch, count: int) -> Array:
         found = operations.truth(self.crowd.host.world, many)
         if found is not None:
             return found
@@ -99,7 +101,9 @@ class _Aimed(Node):
         return np.array([each is not None for each in many.data])
 
 
-def _kept(members: Array, given: dict[str, Many], keep: Array) -> tuple[Array, dict[str, Many]]:
+def _kept(
+    members: Array, given: dict[str, ValueBatch], keep: Array
+) -> tuple[Array, dict[str, ValueBatch]]:
     if anyone(keep) == len(keep):
         return members, given
     places = keep.nonzero()[0]

@@ -11,10 +11,10 @@ from py_trees.common import Status
 from bt_ai.crowd.crowd import Crowd
 from bt_ai.crowd.expressions import ArrayCompiler, Test
 from bt_ai.runtime.context import TIME_TOLERANCE
-from bt_ai.runtime.node import Code
+from bt_ai.runtime.node import CompiledNode
 from bt_ai.runtime.trace import FORCED, note_slot
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 
 Result = tuple[Array, Array]
 """Masks of those who keep running and those who succeeded. The others that were ticked failed."""
@@ -34,7 +34,7 @@ class Node:
     keeps_value = False
     """Whether its value outlives a run."""
 
-    def __init__(self, crowd: Crowd, code: Code, children: list[Node]) -> None:
+    def __init__(self, crowd: Crowd, code: CompiledNode, children: list[Node]) -> None:
         self.crowd, self.code, self.spec, self.children = crowd, code, code.spec, children
         self.blame = (self.spec.index, None)
         self.compiler = ArrayCompiler(crowd, self.blame, lambda: self.running)
@@ -126,7 +126,7 @@ class Node:
             running[member], succeeded[member] = status is Status.RUNNING, status is Status.SUCCESS
         self.stop_inside(changed & self.running, False)
         self.running = without(self.running, changed)
-        self.note(forced.nonzero()[0], Many("same", FORCED))
+        self.note(forced.nonzero()[0], ValueBatch("same", FORCED))
         if (free := without(mask, forced)).any():
             own = self._run_guarded(free)
             running, succeeded = running | own[0], succeeded | own[1]
@@ -159,7 +159,7 @@ class Node:
         members = mask.nonzero()[0]
         return self.crowd.walk.mask(members, test(members)) if len(members) else mask
 
-    def note(self, members: Array, seen: Many) -> None:
+    def note(self, members: Array, seen: ValueBatch) -> None:
         self.crowd.walk.seen.append((note_slot(self.spec.index), members, seen))
 
     def start_timer(self, mask: Array, duration: Any) -> None:
@@ -173,7 +173,7 @@ class Node:
         left = self.value.take(members) - self.crowd.host.clock.now(self.spec.in_ticks)
         waits = left > TIME_TOLERANCE
         if note_all:
-            self.note(members, Many("number", np.where(waits, left, 0)))
+            self.note(members, ValueBatch("number", np.where(waits, left, 0)))
         else:
-            self.note(members[waits], Many("number", left[waits]))
+            self.note(members[waits], ValueBatch("number", left[waits]))
         return self.crowd.walk.mask(members, waits)

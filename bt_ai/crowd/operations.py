@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from bt_ai.crowd.values import numbers, points
-from bt_ai.language.literals import EXACT_INTEGER
+from bt_ai.language.yaml.literals import EXACT_INTEGER
 from bt_ai.world.geometry import Array, vectors
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 from bt_ai.world.world import World
 
 _COMPARE: dict[str, Any] = {
@@ -37,7 +37,7 @@ def in_play(world: World, ids: Array) -> Array:
     return found
 
 
-def truth(world: World, many: Many) -> Array | None:
+def truth(world: World, many: ValueBatch) -> Array | None:
     if many.form == "entity":
         return in_play(world, many.data)
     if many.form == "point":
@@ -46,17 +46,17 @@ def truth(world: World, many: Many) -> Array | None:
     return many.data.astype(bool, copy=False) if many.form in ("flag", "number") else None
 
 
-def compare(op: str, world: World, a: Many, b: Many) -> Many | None:
+def compare(op: str, world: World, a: ValueBatch, b: ValueBatch) -> ValueBatch | None:
     x, y = numbers(a), numbers(b)
     if op in _COMPARE and x is not None and y is not None:
-        return Many("flag", _COMPARE[op](x, y))
+        return ValueBatch("flag", _COMPARE[op](x, y))
     if op not in ("==", "!="):
         return None
     if b.form == "same" and b.data is None and a.form in ("entity", "point"):
-        return Many("flag", np.equal(truth(world, a), op == "!="))  # type: ignore[arg-type]
+        return ValueBatch("flag", np.equal(truth(world, a), op == "!="))  # type: ignore[arg-type]
     if a.form == b.form == "entity":
         nobody = ~in_play(world, a.data + b.data) & ((a.data == 0) | (b.data == 0))
-        return Many("flag", ((a.data == b.data) | nobody) == (op == "=="))
+        return ValueBatch("flag", ((a.data == b.data) | nobody) == (op == "=="))
     return None
 
 
@@ -64,7 +64,7 @@ def _is_whole(value: Any) -> bool:
     return np.result_type(value).kind != "f"
 
 
-def calculate(op: str, a: Many, b: Many) -> Many | None:
+def calculate(op: str, a: ValueBatch, b: ValueBatch) -> ValueBatch | None:
     if op == "**" and b.form == "same" and type(b.data) is int and b.data == 2:
         op, b = "*", a
         if numbers(a) is None:
@@ -82,10 +82,10 @@ def calculate(op: str, a: Many, b: Many) -> Many | None:
         if op in ("/", "//") and not np.all(y):
             result = np.where(y == 0, x * np.inf, result)
     if is_point:
-        return Many("point", result) if (np.abs(result) <= EXACT_INTEGER).all() else None
+        return ValueBatch("point", result) if (np.abs(result) <= EXACT_INTEGER).all() else None
     if op != "/" and _is_whole(x) and _is_whole(y) and np.abs(result).max() <= EXACT_INTEGER:
         result = result.astype(np.int64)
-    return Many("number", result)
+    return ValueBatch("number", result)
 
 
 def _least(a: Any, b: Any) -> Any:
@@ -96,33 +96,33 @@ def _greatest(a: Any, b: Any) -> Any:
     return np.where(b > a, b, a)
 
 
-def function(name: str, *args: Many) -> Many | None:
+def function(name: str, *args: ValueBatch) -> ValueBatch | None:
     values = [numbers(arg) for arg in args]
     if any(value is None or np.result_type(value).kind == "b" for value in values):
         return None
     if name == "abs":
-        return Many("number", np.abs(values[0]))
+        return ValueBatch("number", np.abs(values[0]))
     if name == "clamp":
-        return Many("number", _least(_greatest(values[0], values[1]), values[2]))
+        return ValueBatch("number", _least(_greatest(values[0], values[1]), values[2]))
     if name == "len" or len(values) == 1:
         return None
     choose: Callable[[Any, Any], Any] = _least if name == "min" else _greatest
     result = values[0]
     for value in values[1:]:
         result = choose(result, value)
-    return Many("number", result)
+    return ValueBatch("number", result)
 
 
-def point(a: Many, b: Many) -> Many | None:
+def point(a: ValueBatch, b: ValueBatch) -> ValueBatch | None:
     x, y = numbers(a), numbers(b)
     if x is None or y is None or bool in (np.result_type(x), np.result_type(y)):
         return None
     result = vectors(*np.broadcast_arrays(x, y))
-    return Many("point", result) if (np.abs(result) <= EXACT_INTEGER).all() else None
+    return ValueBatch("point", result) if (np.abs(result) <= EXACT_INTEGER).all() else None
 
 
-def index(whole: Many, key: Many) -> Many | None:
+def index(whole: ValueBatch, key: ValueBatch) -> ValueBatch | None:
     if key.form == "same" and type(key.data) is int and key.data in (0, 1):
         pairs = points(whole)
-        return None if pairs is None else Many("number", pairs[:, key.data].copy())
+        return None if pairs is None else ValueBatch("number", pairs[:, key.data].copy())
     return None

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from bt_ai.declarations.types import EntityRef
-from bt_ai.language.literals import EXACT_INTEGER
+from bt_ai.language.yaml.literals import EXACT_INTEGER
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many, objects
+from bt_ai.world.kernels import ValueBatch, objects
 
 _NONE = type(None)
 _NOWHERE = (np.nan, np.nan)
@@ -22,39 +22,41 @@ def _is_point(value: Any) -> bool:
     return all(type(part) in (int, float) and abs(part) <= EXACT_INTEGER for part in value)
 
 
-def packed(values: list[Any]) -> Many:
+def packed(values: list[Any]) -> ValueBatch:
     types = set(map(type, values))
     if types == {bool}:
-        return Many("flag", np.array(values, bool))
+        return ValueBatch("flag", np.array(values, bool))
     if types <= {int, float}:
         if int in types and any(abs(v) > EXACT_INTEGER for v in values if type(v) is int):
             return objects(values)
-        return Many("number", np.array(values, float if float in types else np.int64))
+        return ValueBatch("number", np.array(values, float if float in types else np.int64))
     if all(kind is _NONE or issubclass(kind, EntityRef) for kind in types):
-        return Many("entity", np.array([0 if v is None else v.id for v in values], np.int64))
+        return ValueBatch("entity", np.array([0 if v is None else v.id for v in values], np.int64))
     if all(value is None or _is_point(value) for value in values):
-        return Many("point", np.array([value or _NOWHERE for value in values], float))
+        return ValueBatch("point", np.array([value or _NOWHERE for value in values], float))
     return objects(values)
 
 
-def spread(many: Many, count: int) -> Many:
+def spread(many: ValueBatch, count: int) -> ValueBatch:
     """With an item for each agent, even where all are the same."""
     if many.form != "same":
         return many
     form, data = packed([many.data])
-    return Many(form, data.repeat(count, axis=0))
+    return ValueBatch(form, data.repeat(count, axis=0))
 
 
-def in_one_form(a: Many, b: Many, entity: Callable[[int], Any]) -> tuple[Many, Many]:
+def in_one_form(
+    a: ValueBatch, b: ValueBatch, entity: Callable[[int], Any]
+) -> tuple[ValueBatch, ValueBatch]:
     """Two spread values in a form, and a dtype, that holds both."""
     if a.form == b.form:
         dtype = np.result_type(a.data, b.data)
-        first, second = (Many(a.form, many.data.astype(dtype, copy=False)) for many in (a, b))
+        first, second = (ValueBatch(a.form, many.data.astype(dtype, copy=False)) for many in (a, b))
         return first, second
     if {a.form, b.form} == {"entity", "point"}:
         nobodies = a if a.form == "entity" else b
         if not nobodies.data.any():
-            nowhere = Many("point", np.full((len(nobodies.data), 2), np.nan))
+            nowhere = ValueBatch("point", np.full((len(nobodies.data), 2), np.nan))
             return (nowhere, b) if nobodies is a else (a, nowhere)
     first, second = (
         many if many.form == "object" else objects(many.items(len(many.data), entity))
@@ -63,18 +65,20 @@ def in_one_form(a: Many, b: Many, entity: Callable[[int], Any]) -> tuple[Many, M
     return first, second
 
 
-def written(whole: Many, places: Array, part: Many, entity: Callable[[int], Any]) -> Many:
+def written(
+    whole: ValueBatch, places: Array, part: ValueBatch, entity: Callable[[int], Any]
+) -> ValueBatch:
     """`whole`, which may be changed in place, with `part` at some places."""
     part = spread(part, len(places))
     if len(places) == len(whole.data):
-        return Many(part.form, part.data.copy())
+        return ValueBatch(part.form, part.data.copy())
     if len(places):
         whole, part = in_one_form(whole, part, entity)
         whole.data[places] = part.data
     return whole
 
 
-def numbers(many: Many) -> Any:
+def numbers(many: ValueBatch) -> Any:
     """An array or one number, or None if these are not all numbers."""
     if many.form == "same":
         is_number = type(many.data) in (int, float, bool)
@@ -82,7 +86,7 @@ def numbers(many: Many) -> Any:
     return many.data if many.form in ("number", "flag") else None
 
 
-def points(many: Many) -> Any:
+def points(many: ValueBatch) -> Any:
     """An array of pairs, or None if these are not all places."""
     if many.form == "same":
         pair = tuple(many.data) if type(many.data) is list else many.data

@@ -1,4 +1,4 @@
-"""One tick's walk of a tree for a whole breed, and the record that explains any one agent."""
+"""One tick's walk of a tree for a whole archetype, and the record that explains any one agent."""
 
 from __future__ import annotations
 
@@ -9,11 +9,11 @@ import numpy as np
 
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, OUTCOMES, RUNNING, SUCCESS, Trace, TraceTable
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many
+from bt_ai.world.kernels import ValueBatch
 
 
 class Walk:
-    """A mask has an item for each member of the breed, and is never changed once made."""
+    """A mask has an item for each member of the archetype, and is never changed once made."""
 
     def __init__(self, tick: int, ids: Array, thinking: Array) -> None:
         self.tick, self.ids, self.thinking = tick, ids, thinking
@@ -23,7 +23,7 @@ class Walk:
         self.errors: dict[int, Any] = {}
         self.steps: list[tuple[int, Array, Array | None, Array | None]] = []
         """(node, ticked, running, succeeded), or (node, interrupted, None, None)."""
-        self.seen: list[tuple[int, Array, Many | tuple[Many, ...]]] = []
+        self.seen: list[tuple[int, Array, ValueBatch | tuple[ValueBatch, ...]]] = []
         """(slot, members, what each of them saw)."""
         self.own_seen: dict[int, dict[int, Any]] = {}
         """By id: what was seen in Python code that ran for one agent."""
@@ -69,9 +69,9 @@ class Walk:
         for slot, askers, values in (each for each in self.seen if len(each[1])):
             places = np.minimum(askers.searchsorted(members), len(askers) - 1)
             found = (askers[places] == members).nonzero()[0]
-            parts = (values,) if isinstance(values, Many) else values
+            parts = (values,) if isinstance(values, ValueBatch) else values
             listed = [part.take(places[found]).items(len(found), entity) for part in parts]
-            items = listed[0] if isinstance(values, Many) else zip(*listed, strict=True)
+            items = listed[0] if isinstance(values, ValueBatch) else zip(*listed, strict=True)
             for index, item in zip(found.tolist(), items, strict=True):
                 seen[index][slot] = item
         return {
@@ -120,7 +120,7 @@ def tabulate(walks: Reversible[Walk], ids: Array) -> TraceTable:
             if not is_all:
                 places = np.minimum(askers.searchsorted(chosen), len(askers) - 1)
                 places = places[askers[places] == chosen]
-                askers, is_one = askers[places], isinstance(values, Many)
+                askers, is_one = askers[places], isinstance(values, ValueBatch)
                 parts = tuple(part.take(places) for part in ((values,) if is_one else values))  # type: ignore[union-attr]
                 values = parts[0] if is_one else parts
             seen_by_many.append((slot, walk.ids[askers], values))

@@ -13,6 +13,9 @@ from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Origin
 
 from bt_ai.errors import Error, UsageError
+from bt_ai.frames.codec import decode_frames, decode_stage
+from bt_ai.frames.frame import Frame, SceneInfo
+from bt_ai.frames.packing import reading
 from bt_ai.link import messages, tokens
 from bt_ai.link.messages import LinkError
 from bt_ai.session import commands
@@ -20,9 +23,6 @@ from bt_ai.session.commands import Ability, Command
 from bt_ai.session.protocol import Stop
 from bt_ai.session.stream import StreamSession
 from bt_ai.session.wire import command_to_plain
-from bt_ai.trace.codec import decode_frames, decode_stage
-from bt_ai.trace.frames import Frame, Stage
-from bt_ai.trace.packing import reading
 
 PATIENCE = 30.0
 """Seconds of silence after which it stops waiting for an answer."""
@@ -80,7 +80,7 @@ class _Ear:
 
     def __init__(self, connection: ClientConnection) -> None:
         self._connection = connection
-        self._stage: Stage | None = None
+        self._stage: SceneInfo | None = None
 
     def say(self, message: str) -> None:
         with suppress(ConnectionClosed):  # `hear` tells of that, after all that came before it
@@ -135,10 +135,10 @@ class Attached(StreamSession):
             self._ear = None
             self._resources.close()
 
-    def _obey(self, command: Command) -> str | None:
+    def _handle(self, command: Command) -> str | None:
         if isinstance(command, commands.WriteSource):
             raise UsageError("The file belongs to the game. Save it in your editor, then reload.")
-        return super()._obey(command)
+        return super()._handle(command)
 
     def _forward_to_host(self, command: Command) -> None:
         message = messages.write("command", command=command_to_plain(command))

@@ -9,12 +9,12 @@ import traceback
 from collections.abc import Callable
 
 from bt_ai.errors import Error, UsageError
+from bt_ai.frames.frame import Frame
+from bt_ai.link.channel import Channel
 from bt_ai.link.host import Deliver, Host
-from bt_ai.link.line import Line
 from bt_ai.session import commands
 from bt_ai.session.breakpoints import Breakpoints
 from bt_ai.session.protocol import Stop
-from bt_ai.trace.frames import Frame
 
 _COMMAND_SECONDS = 0.004
 """How long after a tick it goes on taking commands, so that a flood of them cannot stall a game."""
@@ -24,7 +24,7 @@ _PAUSED_SECONDS = 1 / 60
 class Control:
     def __init__(
         self,
-        line: Line,
+        line: Channel,
         make_host: Callable[[Deliver], Host],
         while_paused: Callable[[], object] | None,
     ) -> None:
@@ -105,7 +105,7 @@ class Control:
         while waiting and self.line.is_open and time.perf_counter() < deadline:
             self._obeyed += 1
             try:
-                self._obey(waiting.popleft())
+                self._handle(waiting.popleft())
             except Error as error:
                 self.line.notify("error", str(error))
             except Exception as error:
@@ -118,7 +118,7 @@ class Control:
             self._complain("this tick cannot be shown", error)
         self._report()
 
-    def _obey(self, command: commands.Command) -> None:
+    def _handle(self, command: commands.Command) -> None:
         if command.needs and (reason := self.host.cannot.get(command.needs)):
             raise UsageError(reason)
         match command:

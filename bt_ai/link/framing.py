@@ -11,10 +11,18 @@ import numpy as np
 
 from bt_ai.declarations.looks import SHAPES, Look
 from bt_ai.events import Event
-from bt_ai.link.members import Member, Role
+from bt_ai.frames.frame import (
+    DETAILED_AGENTS,
+    AgentRecord,
+    ArchetypeInfo,
+    Failure,
+    Frame,
+    SceneInfo,
+    columns_for,
+)
+from bt_ai.frames.stored_values import frozen
 from bt_ai.link.places import Place, Scenery
-from bt_ai.trace.frames import DETAILED_AGENTS, Cast, Detail, Failure, Frame, Stage, columns_for
-from bt_ai.trace.values import frozen
+from bt_ai.link.tree_adapter import Role, TreeAdapter
 
 _FIRST_OTHER = 1_000_001
 """Things with no tree are numbered apart, so that agents count from 1."""
@@ -23,27 +31,27 @@ _NOWHERE = Place(0.0, 0.0)
 
 class _Seen(NamedTuple):
     role: Role
-    detail: Detail | None = None
+    detail: AgentRecord | None = None
     place: Place | None = None
 
 
 class Framer:
     def __init__(self, scenery: Scenery) -> None:
         self._scenery = scenery
-        self._seen: dict[Member, _Seen] = {}
+        self._seen: dict[TreeAdapter, _Seen] = {}
         self._events: list[Event] = []
         self._failure: Failure | None = None
         self._trouble: Exception | None = None
         self._tick: int | None = None
         """Of the frame being gathered. It is our own count: loading a game turns a brain's back."""
         self._time, self._started = 0.0, time.monotonic()
-        self._stage: Stage | None = None
+        self._stage: SceneInfo | None = None
         self._walls = np.empty((0, 4))
-        self._breeds: dict[Hashable, int] = {}
+        self._archetypes: dict[Hashable, int] = {}
         self._other_ids: dict[int, tuple[int, object]] = {}
         self._next_other = _FIRST_OTHER
 
-    def sight(self, member: Member) -> bool:
+    def sight(self, member: TreeAdapter) -> bool:
         """Take in the tick that it has just had. Returns whether that raised."""
         if self._tick is None:
             self._tick = max(member.ticks, 1)
@@ -60,19 +68,23 @@ class Framer:
             self._failure = failure._replace(agent=member.id)
         return failure is not None
 
-    def cast_name(self, member: Member) -> str:
-        breed = self._breeds.get(self._seen[member].role.key) if member in self._seen else None
-        return self._stage.cast[breed].name if self._stage and breed is not None else ""
+    def cast_name(self, member: TreeAdapter) -> str:
+        archetype = (
+            self._archetypes.get(self._seen[member].role.key) if member in self._seen else None
+        )
+        return self._stage.cast[archetype].name if self._stage and archetype is not None else ""
 
-    def outline(self, members: Sequence[Member]) -> Frame:
+    def outline(self, members: Sequence[TreeAdapter]) -> Frame:
         members = sorted(members, key=lambda member: member.id)
         roles = [member.role() for member in members]
         stage = self._stage_for(roles, None, 60.0)
-        columns = columns_for([m.id for m in members], breed=[self._breeds[r.key] for r in roles])
+        columns = columns_for(
+            [m.id for m in members], archetype=[self._archetypes[r.key] for r in roles]
+        )
         params = {cast.name: cast.params for cast in stage.cast}
         return Frame(stage, max((m.ticks for m in members), default=0), 0.0, columns, params=params)
 
-    def frame(self, members: Sequence[Member], watched: Collection[int]) -> Frame:
+    def frame(self, members: Sequence[TreeAdapter], watched: Collection[int]) -> Frame:
         tick, events, failure, trouble = self._tick or 1, self._events, self._failure, self._trouble
         self._tick, self._events, self._failure, self._trouble = tick + 1, [], None, None
         if trouble is not None:
@@ -95,7 +107,7 @@ class Framer:
         details = {id: seen.detail for id, seen in rows.items() if seen.detail}
         columns = columns_for(
             list(rows),
-            breed=[self._breeds[seen.role.key] for seen in rows.values()],
+            archetype=[self._archetypes[seen.role.key] for seen in rows.values()],
             branch=[
                 s.detail.trace.branch(s.role.cast.nodes) if s.detail else -1 for s in rows.values()
             ],
@@ -113,7 +125,7 @@ class Framer:
         )
         return self._with_settings(frame, watched)
 
-    def _has_ticked(self, member: Member, tick: int) -> bool:
+    def _has_ticked(self, member: TreeAdapter, tick: int) -> bool:
         detail = self._seen[member].detail
         return detail is not None and detail.trace.tick == tick
 
@@ -145,24 +157,28 @@ class Framer:
                     self._next_other += 1
                 self._other_ids[id(thing)] = known[id(thing)]
                 name = type(thing).__name__
-                cast = Cast(name, name, Look(SHAPES["circle"], "#5ee0a0"))
+                cast = ArchetypeInfo(name, name, Look(SHAPES["circle"], "#5ee0a0"))
                 rows[known[id(thing)][0]] = _Seen(Role(name, cast, {}), None, place)
         return dict(sorted(rows.items()))
 
-    def _stage_for(self, roles: list[Role], places: list[Place] | None, rate: float) -> Stage:
+    def _stage_for(self, roles: list[Role], places: list[Place] | None, rate: float) -> SceneInfo:
         old = self._stage
         is_placed = bool(old and old.has_world)
-        if old and (is_placed or not places) and all(role.key in self._breeds for role in roles):
+        if (
+            old
+            and (is_placed or not places)
+            and all(role.key in self._archetypes for role in roles)
+        ):
             return old
         distinct = {role.key: role for role in roles}
-        casts: dict[str, Cast] = {}
+        casts: dict[str, ArchetypeInfo] = {}
         for role in distinct.values():
             name, count = role.cast.name, 1
             while name in casts:
                 count += 1
                 name = f"{role.cast.name} ({count})"
             casts[name] = dataclasses.replace(role.cast, name=name)
-        stage = Stage(
+        stage = SceneInfo(
             ", ".join(name for name, cast in casts.items() if cast.nodes)[:80] or "game",
             tuple(casts.values()),
             rate=float(min(max(round(rate), 1), 1000)),
@@ -173,7 +189,7 @@ class Framer:
         if stage.has_world:
             size = old.size if old and is_placed else self._scenery.size_for(places or ())
             stage = dataclasses.replace(stage, size=size)
-        self._stage, self._breeds = stage, {key: number for number, key in enumerate(distinct)}
+        self._stage, self._archetypes = stage, {key: number for number, key in enumerate(distinct)}
         return stage
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
+from bt_ai.frames.frame import Frame
 from bt_ai.session.commands import Ability, Edit
 from bt_ai.simulation.run import Run
-from bt_ai.trace.frames import Frame
 
 Deliver = Callable[[Callable[[], Frame]], None]
 """Called in the game's thread at the end of each tick, with what makes that tick's frame."""

@@ -19,7 +19,7 @@ from websockets.http11 import Request, Response
 
 from bt_ai.errors import Error, UsageError
 from bt_ai.link import messages, tokens
-from bt_ai.link.line import WAITING_COMMANDS, Line
+from bt_ai.link.channel import WAITING_COMMANDS, Channel
 from bt_ai.session.wire import command_from_plain
 
 PATIENCE = 10.0
@@ -35,13 +35,13 @@ _FAREWELL_SECONDS = 1.0
 class Keeper(Protocol):
     """Whoever has the game's side of a line. These are called in the listener's thread."""
 
-    def attach(self, line: Line) -> str:
+    def attach(self, line: Channel) -> str:
         """Returns the first message."""
 
-    def beat(self, line: Line) -> None:
+    def beat(self, line: Channel) -> None:
         """Called ten times a second while a debugger is attached."""
 
-    def detach(self, line: Line) -> None: ...
+    def detach(self, line: Channel) -> None: ...
 
 
 class Listener:
@@ -138,7 +138,7 @@ class Listener:
         if self._debugger is not None:  # two were admitted in the same moment
             return
         self._debugger, self._unanswered = debugger, 0
-        line = Line(lambda: self._signal(self._news))
+        line = Channel(lambda: self._signal(self._news))
         tasks: list[asyncio.Task[Any]] = []
         try:
             await debugger.send(self._keeper.attach(line))
@@ -158,7 +158,7 @@ class Listener:
             await asyncio.wait_for(debugger.close(code, reason), _FAREWELL_SECONDS)
         debugger.transport.abort()
 
-    async def _send(self, debugger: ServerConnection, line: Line) -> None:
+    async def _send(self, debugger: ServerConnection, line: Channel) -> None:
         while True:
             is_last = self._closing.is_set()
             if self._unanswered < _UNANSWERED or is_last:
@@ -177,7 +177,7 @@ class Listener:
             await self._news.wait()
             self._news.clear()
 
-    async def _receive(self, debugger: ServerConnection, line: Line) -> None:
+    async def _receive(self, debugger: ServerConnection, line: Channel) -> None:
         with suppress(ConnectionClosed):
             async for message in debugger:
                 data = messages.read(message)
@@ -192,7 +192,7 @@ class Listener:
                 while len(line.commands) >= WAITING_COMMANDS:
                     await asyncio.sleep(_BATCH_SECONDS)
 
-    async def _beat(self, line: Line) -> None:
+    async def _beat(self, line: Channel) -> None:
         while True:
             await asyncio.sleep(_BEAT)
             self._keeper.beat(line)

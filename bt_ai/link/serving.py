@@ -13,13 +13,13 @@ from typing import Any
 
 from bt_ai.errors import UsageError
 from bt_ai.link import messages
+from bt_ai.link.channel import Channel
 from bt_ai.link.control import Control
+from bt_ai.link.game_target import GameTarget, items_of, tickable
 from bt_ai.link.host import Deliver, Host
-from bt_ai.link.line import Line
 from bt_ai.link.listener import Listener
 from bt_ai.link.places import Scenery
 from bt_ai.link.simulated import Simulated
-from bt_ai.link.troupe import Troupe, items_of, tickable
 from bt_ai.runtime.brain import Tree
 from bt_ai.simulation.simulation import Simulation
 
@@ -59,7 +59,7 @@ def serve(
             raise UsageError("a Simulation has its own world. Leave out position=, size= and so on")
         return Link(_Keeper(partial(Simulated, served), while_paused), port)
     scenery = _scenery(position, size, walls, others)
-    return Link(_Keeper(partial(Troupe, _trees(served), scenery), while_paused), port)
+    return Link(_Keeper(partial(GameTarget, _trees(served), scenery), while_paused), port)
 
 
 def _trees(served: Any) -> Collection[Any]:
@@ -156,13 +156,13 @@ class _Keeper:
         self.is_attached = threading.Event()
         self._beats = 0
 
-    def attach(self, line: Line) -> str:
+    def attach(self, line: Channel) -> str:
         self.control, self._beats = Control(line, self._make_host, self._while_paused), 0
         self.control.host.follow()
         self.is_attached.set()
         return messages.write("hello", cannot=dict(self.control.host.cannot))
 
-    def beat(self, line: Line) -> None:
+    def beat(self, line: Channel) -> None:
         assert self.control is not None
         self.control.host.follow()
         self._beats += 1
@@ -171,7 +171,7 @@ class _Keeper:
                 if (frame := self.control.host.outline()) is not None:
                     line.post(frame, only_if_first=True)
 
-    def detach(self, line: Line) -> None:
+    def detach(self, line: Channel) -> None:
         control, self.control = self.control, None
         if control is not None:
             control.host.release()

@@ -12,8 +12,8 @@ from py_trees.behaviour import Behaviour
 
 from bt_ai import limits
 from bt_ai.errors import UsageError
+from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.language.diagnostics import Position
-from bt_ai.language.spec import NodeSpec
 
 _TYPES: dict[type[Behaviour], str] = {
     composites.Selector: "selector",

@@ -6,14 +6,14 @@ import dataclasses
 from collections.abc import Hashable
 from contextlib import suppress
 
+from bt_ai.capture.simulations import FrameCapture, failure_of, frame_of
 from bt_ai.errors import Error
+from bt_ai.frames.frame import Frame
 from bt_ai.link.host import NO_HOST_CAN, Deliver
 from bt_ai.session.commands import Edit, Force, Pilot
 from bt_ai.session.edits import apply_edit
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.trace.capture import Camera, failure_of, frame_of
-from bt_ai.trace.frames import Frame
 
 
 class Simulated:
@@ -22,7 +22,7 @@ class Simulated:
     def __init__(self, simulation: Simulation, deliver: Deliver) -> None:
         self.run = run_of(simulation)
         self._simulation, self._deliver = simulation, deliver
-        self._camera = Camera(self.run)
+        self._camera = FrameCapture(self.run)
         self.watched = self._camera.watched
         self._undoings: dict[Hashable, Edit] = {}
         """For what must not outlast the debugger: forced results, and players that it drives."""

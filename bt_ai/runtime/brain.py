@@ -17,17 +17,17 @@ from py_trees.common import Status
 from bt_ai.errors import UsageError
 from bt_ai.events import Event
 from bt_ai.files import file_stamps
-from bt_ai.language.agent import load_agent, load_agent_text
+from bt_ai.language.agent.reader import load_agent, load_agent_text
+from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError, suggest
-from bt_ai.language.spec import AgentSpec
-from bt_ai.language.vocabulary import LoadOptions
 from bt_ai.plain import Convert
 from bt_ai.runtime import brain_saving
-from bt_ai.runtime.alone import Alone
-from bt_ai.runtime.mind import Mind
-from bt_ai.runtime.minds import swap
-from bt_ai.runtime.program import Program
+from bt_ai.runtime.compiled import CompiledTree
+from bt_ai.runtime.instance import TreeInstance
+from bt_ai.runtime.standalone_host import StandaloneHost
 from bt_ai.runtime.state import carry_params
+from bt_ai.runtime.state_transfer import swap
 from bt_ai.runtime.why import why_named
 
 
@@ -57,7 +57,7 @@ class Tree:
     """A loaded agent file, from which any number of brains can be made."""
 
     def __init__(self, spec: AgentSpec, read: Callable[[], AgentSpec] | None = None) -> None:
-        self._program, self._read = Program(spec), read
+        self._program, self._read = CompiledTree(spec), read
         self._stamps = file_stamps([*spec.sources, *spec.python_files])
         self._brains: WeakKeyDictionary[Brain, None] = WeakKeyDictionary()
         self.error: LoadError | None = None
@@ -86,7 +86,7 @@ class Tree:
             self._stamps = file_stamps(fault.at.file for fault in error.diagnostics) | stamps
             logging.getLogger("bt_ai").warning("%s", error)
             return False
-        self._program, self.error = Program(spec), None
+        self._program, self.error = CompiledTree(spec), None
         self._stamps = file_stamps([*spec.sources, *spec.python_files]) | stamps
         for brain in list(self._brains):
             brain.reload(self)
@@ -122,12 +122,14 @@ class Brain:
         spec = tree._program.spec
         for name in params.keys() - spec.params.keys():
             raise UsageError(f"'{spec.name}' has no param '{name}'. {suggest(name, spec.params)}")
-        self._host = Alone(int(seed), {**copy.deepcopy(dict(spec.params)), **params}, shared)
+        self._host = StandaloneHost(
+            int(seed), {**copy.deepcopy(dict(spec.params)), **params}, shared
+        )
         self._declare_shared(spec)
         self._is_ticking = False
         self._watchers: list[Callable[[Brain], None]] = []
         blackboard = copy.deepcopy(dict(spec.blackboard))
-        self._mind = Mind(tree._program, self._host, agent, 0, blackboard, self)
+        self._instance = TreeInstance(tree._program, self._host, agent, 0, blackboard, self)
         self._tree, tree._brains[self] = tree, None
 
     def __repr__(self) -> str:
@@ -146,7 +148,7 @@ class Brain:
         host.advance(dt)
         self._is_ticking = True
         try:
-            return self._mind.tick()
+            return self._instance.tick()
         finally:
             self._is_ticking = False
             if host.writes:
@@ -157,11 +159,11 @@ class Brain:
 
     @property
     def agent(self) -> Any:
-        return self._mind.agent
+        return self._instance.agent
 
     @property
     def blackboard(self) -> MutableMapping[str, Any]:
-        return self._mind.blackboard
+        return self._instance.blackboard
 
     @property
     def params(self) -> MutableMapping[str, Any]:
@@ -191,57 +193,57 @@ class Brain:
 
     @property
     def root(self) -> Behaviour:
-        return self._mind.root
+        return self._instance.root
 
     @property
     def active(self) -> list[str]:
         """The names of the nodes left RUNNING, in tree order."""
-        nodes = self._mind.program.spec.nodes
-        return [nodes[index].name for index in self._mind.running()]
+        nodes = self._instance.program.spec.nodes
+        return [nodes[index].name for index in self._instance.running()]
 
     @property
     def branch(self) -> str | None:
         """The name of the root's child that ran or succeeded in the last tick."""
-        nodes, place = self._mind.program.spec.nodes, self._mind.branch
+        nodes, place = self._instance.program.spec.nodes, self._instance.branch
         return nodes[nodes[0].children[place]].name if place >= 0 else None
 
     def why(self, node: str | None = None) -> str:
         """Why a node ran, failed or was not reached in the last tick; or each branch, if none."""
-        return why_named(self._mind.program.spec.nodes, self._mind.trace, node)
+        return why_named(self._instance.program.spec.nodes, self._instance.trace, node)
 
     def random(self) -> float:
         """For leaves: a number in [0, 1) that is the same whenever the run is repeated."""
-        return self._mind.random(self._mind.program.codes[self._mind.node].site)
+        return self._instance.random(self._instance.program.codes[self._instance.node].site)
 
     def emit(self, name: str, **data: Any) -> None:
-        self._host.emit(self._mind, self._mind.node, name, data)
+        self._host.emit(self._instance, self._instance.node, name, data)
 
     def stop(self) -> None:
         """Interrupt whatever is running, as when the agent dies. The next tick starts afresh."""
         self._between_ticks("stop")
-        self._mind.stop()
+        self._instance.stop()
 
     def reload(self, tree: Tree) -> None:
         """Go on with an edited tree. Unchanged nodes and the blackboard keep their state."""
         self._between_ticks("reload")
-        old, new = self._mind.program.spec, tree._program.spec
+        old, new = self._instance.program.spec, tree._program.spec
         carry_params(self._host.params, old.params, new.params)
         for key, value in new.blackboard.items():
             self.blackboard.setdefault(key, copy.deepcopy(value))
         self._declare_shared(new)
-        swap(self._mind, tree._program)
+        swap(self._instance, tree._program)
         del self._tree._brains[self]
         self._tree, tree._brains[self] = tree, None
 
     def snapshot(self, *, encode: Convert | None = None) -> dict[str, Any]:
         """Plain data that survives JSON. `encode` makes such data of your own objects."""
         self._between_ticks("snapshot")
-        return brain_saving.snapshot(self._mind, self._host, self.branch, encode)
+        return brain_saving.snapshot(self._instance, self._host, self.branch, encode)
 
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         """Go back to a snapshot. With `strict=False`, one of an edited tree gives what fits."""
         self._between_ticks("restore")
-        brain_saving.restore(self._mind, self._host, data, decode, strict)
+        brain_saving.restore(self._instance, self._host, data, decode, strict)
 
     def _declare_shared(self, spec: AgentSpec) -> None:
         for key, value in spec.shared.items():
@@ -252,9 +254,9 @@ class Brain:
             raise UsageError(f"{method}() cannot be called from a leaf. Call it between ticks.")
 
 
-def mind_of(brain: Brain) -> Mind:
+def instance_of(brain: Brain) -> TreeInstance:
     """For bt-ai's own tools; not part of the public API."""
-    return brain._mind
+    return brain._instance
 
 
 def spec_of(tree: Tree) -> AgentSpec:

@@ -7,33 +7,37 @@ from typing import Any
 
 from bt_ai.plain import Convert, from_plain, plain_values
 from bt_ai.runtime import snapshots
-from bt_ai.runtime.alone import Alone, rounded
-from bt_ai.runtime.mind import Mind
-from bt_ai.runtime.minds import gather, scatter
+from bt_ai.runtime.instance import TreeInstance
+from bt_ai.runtime.standalone_host import StandaloneHost, rounded
 from bt_ai.runtime.state import adapt, check_fit, nodes_from_plain, nodes_to_plain
+from bt_ai.runtime.state_transfer import gather, scatter
 from bt_ai.runtime.trace import Trace
 
 _ADVICE = " Pass encode= to snapshot."
 
 
-def snapshot(mind: Mind, host: Alone, branch: str | None, encode: Convert | None) -> dict[str, Any]:
-    clock, spec = host.clock, mind.program.spec
+def snapshot(
+    instance: TreeInstance, host: StandaloneHost, branch: str | None, encode: Convert | None
+) -> dict[str, Any]:
+    clock, spec = host.clock, instance.program.spec
     return snapshots.envelope("brain") | {
         "agent": spec.name,
-        "tree": dict(mind.program.outline),
+        "tree": dict(instance.program.outline),
         "clock": [clock.seed, clock.tick, float(clock.dt), host.elapsed, host.lost],
-        "nodes": nodes_to_plain(gather([mind])),
+        "nodes": nodes_to_plain(gather([instance])),
         "branch": branch,
-        "trace": mind.trace.to_plain(spec.nodes),
-        "blackboard": plain_values(mind.blackboard, encode, _ADVICE),
+        "trace": instance.trace.to_plain(spec.nodes),
+        "blackboard": plain_values(instance.blackboard, encode, _ADVICE),
         "params": plain_values(host.params, encode, _ADVICE),
         "shared": plain_values(host.shared, encode, _ADVICE),
     }
 
 
-def restore(mind: Mind, host: Alone, data: Any, decode: Convert | None, strict: bool) -> None:
+def restore(
+    instance: TreeInstance, host: StandaloneHost, data: Any, decode: Convert | None, strict: bool
+) -> None:
     """Changes nothing unless all of it can be read."""
-    clock, spec = host.clock, mind.program.spec
+    clock, spec = host.clock, instance.program.spec
     with snapshots.reading(data, "brain"):
         if strict:
             check_fit(data["tree"], spec.nodes, spec.name)
@@ -49,13 +53,13 @@ def restore(mind: Mind, host: Alone, data: Any, decode: Convert | None, strict: 
         )
         branches = [spec.nodes[child].name for child in spec.nodes[0].children]
         branch = branches.index(data["branch"]) if data["branch"] in branches else -1
-    mind.stop()
+    instance.stop()
     clock.seed, clock.tick, clock.dt, clock.time = seed, tick, dt, rounded(elapsed)
     host.elapsed, host.lost = elapsed, lost
-    mind.blackboard.clear()
-    mind.blackboard.update(copy.deepcopy(dict(spec.blackboard)) | blackboard)
+    instance.blackboard.clear()
+    instance.blackboard.update(copy.deepcopy(dict(spec.blackboard)) | blackboard)
     host.params.update({name: params[name] for name in params.keys() & spec.params.keys()})
     host.shared.update(shared)
     host.events[:] = [event for event in host.events if event.tick <= tick]
-    scatter([mind], states)
-    mind.trace, mind.branch = trace, branch
+    scatter([instance], states)
+    instance.trace, instance.branch = trace, branch

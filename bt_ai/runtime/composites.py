@@ -11,17 +11,17 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import ParallelPolicy, Status
 
 from bt_ai.chance import draw
-from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Code, Node
+from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
 
 if TYPE_CHECKING:
-    from bt_ai.runtime.mind import Mind
+    from bt_ai.runtime.instance import TreeInstance
 
 
 class Composite(Node):
     __slots__ = ("current_child", "memory")
 
-    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
-        super().__init__(mind, code, children)
+    def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
+        super().__init__(instance, code, children)
         self.current_child: Behaviour | None = None
         self.memory = code.spec.memory
 
@@ -32,7 +32,7 @@ class Composite(Node):
                 if child.status is not INVALID:
                     child.stop(INVALID)
             if self.status is RUNNING:
-                self.mind.interrupted(self)
+                self.instance.interrupted(self)
         self.status = new_status
 
     def resume(self, marks: list[int]) -> None:
@@ -89,8 +89,8 @@ class ResumingSequence(Sequence):
 
 
 class Parallel(Composite, composites.Parallel):
-    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
-        super().__init__(mind, code, children)
+    def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
+        super().__init__(instance, code, children)
         until_one = code.spec.word == "one"
         self.policy = ParallelPolicy.SuccessOnOne() if until_one else ParallelPolicy.SuccessOnAll()
 
@@ -145,14 +145,14 @@ class Random(_Chooser):
             place = self._draw()
 
     def _draw(self) -> int | None:
-        mind, total, reaches = self.mind, 0.0, []
+        instance, total, reaches = self.instance, 0.0, []
         for place, child in enumerate(self.children):
-            weight = 0 if place in self.tried else child.code.rank(mind)  # type: ignore[attr-defined]
+            weight = 0 if place in self.tried else child.code.rank(instance)  # type: ignore[attr-defined]
             if weight > 0:
                 total += weight
                 reaches.append((total, place))
         site = self.code.site + len(self.tried)
-        target = draw(mind.clock.seed, mind.id, site, mind.clock.tick) * total
+        target = draw(instance.clock.seed, instance.id, site, instance.clock.tick) * total
         last = reaches[-1][1] if reaches else None
         return next((place for reach, place in reaches if target < reach), last)
 
@@ -166,14 +166,14 @@ class Random(_Chooser):
 
 class Utility(_Chooser):
     def candidates(self, running: int | None) -> Iterator[int]:
-        mind, ranks = self.mind, []
+        instance, ranks = self.instance, []
         for place, child in enumerate(self.children):
-            code: Code = child.code  # type: ignore[attr-defined]
-            score = code.rank(mind)
+            code: CompiledNode = child.code  # type: ignore[attr-defined]
+            score = code.rank(instance)
             if place == running and self.spec.value:
-                score += self.code.value(mind)
+                score += self.code.value(instance)
             if code.spec.score:
-                mind.seen[code.spec.score.slot] = score
+                instance.seen[code.spec.score.slot] = score
             ranks.append(math.inf if math.isnan(score) else -score)
         order = sorted(range(len(ranks)), key=ranks.__getitem__)
         if running is not None and self.is_held():

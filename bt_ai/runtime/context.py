@@ -6,7 +6,8 @@ from collections.abc import Callable, MutableMapping
 from typing import Any, Protocol
 
 from bt_ai.chance import draw
-from bt_ai.language.spec import Expr, NodeSpec
+from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.expressions.expr import Expr
 
 Evaluate = Callable[["Context"], Any]
 TIME_TOLERANCE = 1e-6
@@ -32,7 +33,7 @@ class Clock:
 
 
 class Host(Protocol):
-    """One breed's place in a simulation, or the bare surroundings of a lone Brain."""
+    """One archetype's place in a simulation, or the bare surroundings of a lone Brain."""
 
     clock: Clock
     params: dict[str, Any]
@@ -72,7 +73,7 @@ class Context:
         self.seen: dict[int, Any] = {}
         """This tick's values for `why`; see Trace."""
         self.place = 0
-        """Its index among those of its breed who think in this tick."""
+        """Its index among those of its archetype who think in this tick."""
         self.node = 0
         """The node whose own code is running, if it is a leaf's."""
         self.starting = False

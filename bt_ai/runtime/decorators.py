@@ -9,19 +9,19 @@ from py_trees import decorators
 from py_trees.behaviour import Behaviour
 from py_trees.common import OneShotPolicy, Status
 
-from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Code, Node
+from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
 from bt_ai.runtime.trace import note_slot
 
 if TYPE_CHECKING:
-    from bt_ai.runtime.mind import Mind
+    from bt_ai.runtime.instance import TreeInstance
 
 
 class Decorator(Node):
     keeps_value = False
     """Whether its value outlives a run."""
 
-    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
-        super().__init__(mind, code, children)
+    def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
+        super().__init__(instance, code, children)
         self.decorated: Behaviour = children[0]
 
     def stop(self, new_status: Status) -> None:
@@ -30,13 +30,13 @@ class Decorator(Node):
         if child.status is RUNNING or (new_status is INVALID and child.status is not INVALID):
             child.stop(INVALID)
         if new_status is INVALID and self.status is RUNNING:
-            self.mind.interrupted(self)
+            self.instance.interrupted(self)
         if not self.keeps_value:
             self.value = None
         self.status = new_status
 
     def note(self, seen: Any) -> None:
-        self.mind.seen[note_slot(self.spec.index)] = seen
+        self.instance.seen[note_slot(self.spec.index)] = seen
 
     def end_without_child(self, result: Status) -> Iterator[Behaviour]:
         self.stop(result)
@@ -47,13 +47,13 @@ class Guard(Decorator, decorators.EternalGuard):
     """A node's `if` and `while`. It stands for that node, whose own result is not recorded."""
 
     def condition(self) -> bool:  # type: ignore[override]
-        code, mind = self.code, self.mind
+        code, instance = self.code, self.instance
         if self.status is not RUNNING:
-            if code.start_if is not None and not code.start_if(mind):
+            if code.start_if is not None and not code.start_if(instance):
                 return False
         elif code.commits and self.is_held():
             return True
-        return code.keep_while is None or code.keep_while(mind)
+        return code.keep_while is None or code.keep_while(instance)
 
     def stop(self, new_status: Status) -> None:
         child = self.decorated
@@ -93,7 +93,7 @@ class Once(Decorator, decorators.OneShot):
 
 class Retry(Decorator, decorators.Retry):
     def update(self) -> Status:
-        self.failures, self.num_failures = int(self.value or 0), self.code.value(self.mind)
+        self.failures, self.num_failures = int(self.value or 0), self.code.value(self.instance)
         result = super().update()
         self.value = self.failures
         self.note(self.failures)
@@ -102,7 +102,7 @@ class Retry(Decorator, decorators.Retry):
 
 class Repeat(Decorator, decorators.Repeat):
     def update(self) -> Status:
-        self.success, wanted = int(self.value or 0), self.code.value(self.mind)
+        self.success, wanted = int(self.value or 0), self.code.value(self.instance)
         # py_trees tests for equality, which a count lowered in mid-run would never meet.
         self.num_success = -1 if self.success + 1 < wanted else self.success + 1
         result = super().update()
@@ -115,12 +115,12 @@ class Deadline(Decorator, decorators.Timeout):
     """`timeout` and `for`, on the simulation's clock."""
 
     def initialise(self) -> None:
-        self.value = self.mind.clock.now(self.spec.in_ticks) + self.code.value(self.mind)
+        self.value = self.instance.clock.now(self.spec.in_ticks) + self.code.value(self.instance)
 
     def update(self) -> Status:
         if self.decorated.status is not RUNNING:
             return self.decorated.status
-        left = self.mind.clock.left(self.value or 0, self.spec.in_ticks)
+        left = self.instance.clock.left(self.value or 0, self.spec.in_ticks)
         self.note(left)
         return RUNNING if left else SUCCESS if self.spec.type == "for" else FAILURE
 
@@ -130,7 +130,7 @@ class Cooldown(Decorator, decorators.Decorator):
 
     def tick(self) -> Iterator[Behaviour]:
         if self.value is not None:
-            if left := self.mind.clock.left(self.value, self.spec.in_ticks):
+            if left := self.instance.clock.left(self.value, self.spec.in_ticks):
                 self.note(left)
                 return self.end_without_child(FAILURE)
             self.value = None
@@ -138,7 +138,9 @@ class Cooldown(Decorator, decorators.Decorator):
 
     def update(self) -> Status:
         if self.decorated.status is SUCCESS:
-            self.value = self.mind.clock.now(self.spec.in_ticks) + self.code.value(self.mind)
+            self.value = self.instance.clock.now(self.spec.in_ticks) + self.code.value(
+                self.instance
+            )
         return self.decorated.status
 
 
@@ -160,14 +162,14 @@ class Commit(Decorator, decorators.Decorator):
 
 class Slot(Decorator, decorators.Decorator):
     def tick(self) -> Iterator[Behaviour]:
-        mind = self.mind
-        if mind.host.holds_slot(mind, self.spec):
+        instance = self.instance
+        if instance.host.holds_slot(instance, self.spec):
             return super().tick()
-        mind.host.want_slot(mind, self.spec, self.code.value(mind), False)
+        instance.host.want_slot(instance, self.spec, self.code.value(instance), False)
         return self.end_without_child(FAILURE)
 
     def update(self) -> Status:
-        mind = self.mind
+        instance = self.instance
         if self.decorated.status is RUNNING:
-            mind.host.want_slot(mind, self.spec, self.code.value(mind), True)
+            instance.host.want_slot(instance, self.spec, self.code.value(instance), True)
         return self.decorated.status

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
-from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Code, Node
+from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
 from bt_ai.runtime.scalar import shared_value
 from bt_ai.runtime.trace import note_slot
 from bt_ai.runtime.user_leaves import aimed_at_nobody, new_call
 
 if TYPE_CHECKING:
-    from bt_ai.runtime.mind import Mind
+    from bt_ai.runtime.instance import TreeInstance
 
 
 class Leaf(Node):
@@ -25,13 +25,13 @@ class Leaf(Node):
     def stop(self, new_status: Status) -> None:
         if self.status is RUNNING:
             self.value = None
-            self.mind.interrupted(self)
+            self.instance.interrupted(self)
         self.status = new_status
 
 
 class Check(Leaf):
     def tick(self) -> Iterator[Behaviour]:
-        self.status = SUCCESS if self.code.value(self.mind) else FAILURE
+        self.status = SUCCESS if self.code.value(self.instance) else FAILURE
         return iter((self,))
 
     def update(self) -> Status:
@@ -39,8 +39,8 @@ class Check(Leaf):
 
 
 class Constant(Leaf):
-    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
-        super().__init__(mind, code, children)
+    def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
+        super().__init__(instance, code, children)
         self.result = {"succeed": SUCCESS, "fail": FAILURE, "idle": RUNNING}[code.spec.type]
 
     def update(self) -> Status:
@@ -49,23 +49,23 @@ class Constant(Leaf):
 
 class Set(Leaf):
     def update(self) -> Status:
-        mind = self.mind
-        for key, value in self.code.arguments(mind).items():
+        instance = self.instance
+        for key, value in self.code.arguments(instance).items():
             if key.startswith("shared."):
                 name = key.removeprefix("shared.")
-                shared_value(mind.host.shared, name)
-                mind.host.share(mind, name, value)
+                shared_value(instance.host.shared, name)
+                instance.host.share(instance, name, value)
             else:
-                mind.blackboard[key] = value
+                instance.blackboard[key] = value
         return SUCCESS
 
 
 class Wait(Leaf):
     def update(self) -> Status:
-        mind, spec = self.mind, self.spec
+        instance, spec = self.instance, self.spec
         if self.value is None:
-            self.value = mind.clock.now(spec.in_ticks) + self.code.value(mind)
-        left = mind.seen[note_slot(spec.index)] = mind.clock.left(self.value, spec.in_ticks)
+            self.value = instance.clock.now(spec.in_ticks) + self.code.value(instance)
+        left = instance.seen[note_slot(spec.index)] = instance.clock.left(self.value, spec.in_ticks)
         if left:
             return RUNNING
         self.value = None
@@ -74,22 +74,22 @@ class Wait(Leaf):
 
 class Emit(Leaf):
     def update(self) -> Status:
-        self.mind.host.emit(self.mind, self.spec.index, self.spec.word, {})
+        self.instance.host.emit(self.instance, self.spec.index, self.spec.word, {})
         return SUCCESS
 
 
 class Order(Leaf):
     def update(self) -> Status:
-        mind, code = self.mind, self.code
-        arguments = code.arguments(mind)
-        if code.aims and aimed_at_nobody(code, arguments, mind):
+        instance, code = self.instance, self.code
+        arguments = code.arguments(instance)
+        if code.aims and aimed_at_nobody(code, arguments, instance):
             return FAILURE
-        mind.starting = self.status is not RUNNING
-        if code.fails is not None and code.fails(mind):
+        instance.starting = self.status is not RUNNING
+        if code.fails is not None and code.fails(instance):
             return FAILURE
-        if code.succeeds is not None and code.succeeds(mind):
+        if code.succeeds is not None and code.succeeds(instance):
             return SUCCESS
-        mind.host.give(mind, self.spec.index, self.spec.key, arguments)
+        instance.host.give(instance, self.spec.index, self.spec.key, arguments)
         return SUCCESS if code.leaf.instant else RUNNING
 
 
@@ -98,14 +98,14 @@ class Action(Leaf):
 
     __slots__ = ("call",)
 
-    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
-        kept = mind.kept_calls.pop(code.spec.path, None)
-        self.call = kept or new_call(code, mind)
+    def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
+        kept = instance.kept_calls.pop(code.spec.path, None)
+        self.call = kept or new_call(code, instance)
         self.call.code = code
-        super().__init__(mind, code, [self.call.behaviour] if self.call.behaviour else [])
+        super().__init__(instance, code, [self.call.behaviour] if self.call.behaviour else [])
 
     def tick(self) -> Iterator[Behaviour]:
-        self.mind.starting = self.status is not RUNNING
+        self.instance.starting = self.status is not RUNNING
         self.status = self.call.step()
         return iter((self,))
 
@@ -115,6 +115,6 @@ class Action(Leaf):
     def stop(self, new_status: Status) -> None:
         if self.status is RUNNING:
             self.status = INVALID
-            self.mind.interrupted(self)
+            self.instance.interrupted(self)
             self.call.close()
         self.status = new_status

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 import py_trees
 from py_trees.common import Status
 
-from bt_ai.language.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.context import Evaluate
 
 if TYPE_CHECKING:
-    from bt_ai.runtime.mind import Mind
+    from bt_ai.runtime.instance import TreeInstance
 
 RUNNING, SUCCESS, FAILURE, INVALID = Status.RUNNING, Status.SUCCESS, Status.FAILURE, Status.INVALID
 
 
-class Code:
+class CompiledNode:
     """A node's compiled expressions, shared by every agent that runs it."""
 
     value: Evaluate
@@ -54,14 +54,14 @@ class Node(py_trees.behaviour.Behaviour):
     """Sets a Behaviour up without py_trees' per-node logger, uuid and global blackboard client."""
 
     # What each tick reads lies in the object itself, which spares a miss of the cache.
-    __slots__ = ("children", "code", "logger", "mind", "status")
+    __slots__ = ("children", "code", "instance", "logger", "status")
     blackbox_level = py_trees.common.BlackBoxLevel.NOT_A_BLACKBOX
     feedback_message = ""
     value: float | None = None
     """Its number in a NodeState."""
 
-    def __init__(self, mind: Mind, code: Code, children: list[Any]) -> None:
-        self.mind, self.code, self.spec = mind, code, code.spec
+    def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
+        self.instance, self.code, self.spec = instance, code, code.spec
         self.name, self.logger = code.spec.name, _NO_LOG
         self.index = code.spec.index
         """-1 inside a guard, which gives the result instead."""
@@ -89,5 +89,5 @@ class Node(py_trees.behaviour.Behaviour):
 
     def is_held(self) -> bool:
         """Whether a commit at or below it has a running child."""
-        nodes = self.mind.inner
+        nodes = self.instance.inner
         return any(nodes[index].children[0].status is RUNNING for index in self.code.commits)

@@ -15,7 +15,7 @@ from typing import Any
 
 from bt_ai import limits
 from bt_ai.declarations.types import EntityRef
-from bt_ai.language.literals import EXACT_INTEGER
+from bt_ai.language.yaml.literals import EXACT_INTEGER
 from bt_ai.plain import show
 
 Binary = Callable[[Any, Any], Any]

@@ -11,7 +11,7 @@ from bt_ai.chance import draw
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
 from bt_ai.language.diagnostics import suggest
-from bt_ai.language.spec import Expr
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.plain import show
 from bt_ai.runtime import operations
 from bt_ai.runtime.context import Context, Evaluate, Host

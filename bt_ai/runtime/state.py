@@ -10,7 +10,7 @@ from inspect import unwrap
 from typing import Any
 
 from bt_ai.errors import SnapshotError
-from bt_ai.language.spec import AgentSpec, NodeSpec
+from bt_ai.language.agent.spec import AgentSpec, NodeSpec
 
 
 @dataclass

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from bt_ai.chance import site_key
-from bt_ai.language.spec import COMPARISONS, Expr, NodeSpec
+from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import for_display, from_plain
 
 RUNNING, SUCCESS, FAILURE, INTERRUPTED = range(4)

@@ -11,11 +11,11 @@ from py_trees.common import Status
 
 from bt_ai.plain import show
 from bt_ai.runtime.context import Context
-from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Code
+from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode
 from bt_ai.runtime.trace import NOBODY, note_slot
 
 
-def aimed_at_nobody(code: Code, arguments: dict[str, Any], context: Context) -> bool:
+def aimed_at_nobody(code: CompiledNode, arguments: dict[str, Any], context: Context) -> bool:
     for name in code.aims:
         if arguments[name] is None:
             context.seen[note_slot(code.spec.index)] = f"{NOBODY} {name}"
@@ -41,7 +41,7 @@ class Call:
     __slots__ = ("_generator", "code", "context")
     behaviour: Behaviour | None = None
 
-    def __init__(self, code: Code, context: Context) -> None:
+    def __init__(self, code: CompiledNode, context: Context) -> None:
         self.code, self.context = code, context
         self._generator: Generator[Any, None, Any] | None = None
 
@@ -84,7 +84,7 @@ class BehaviourCall(Call):
 
     behaviour: Behaviour
 
-    def __init__(self, code: Code, context: Context) -> None:
+    def __init__(self, code: CompiledNode, context: Context) -> None:
         super().__init__(code, context)
         offered = {"name": code.spec.name, "agent": context.agent, "brain": context.owner}
         injected = {name: offered[name] for name in code.leaf.injected}
@@ -113,5 +113,5 @@ class BehaviourCall(Call):
             self.behaviour.stop(INVALID)
 
 
-def new_call(code: Code, context: Context) -> Call:
+def new_call(code: CompiledNode, context: Context) -> Call:
     return (BehaviourCall if code.spec.type == "behaviour" else Call)(code, context)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from bt_ai.language.spec import COMPARISONS, Expr, NodeSpec, find_nodes
+from bt_ai.language.agent.spec import NodeSpec, find_nodes
+from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import show
 from bt_ai.runtime.trace import FAILURE, FORCED, NOBODY, RAISED, RUNNING, SUCCESS, Trace
 

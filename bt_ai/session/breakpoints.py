@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from bt_ai.errors import UsageError
+from bt_ai.frames.agent_records import trace_in
+from bt_ai.frames.frame import DETAILED_AGENTS, ArchetypeInfo, Frame
+from bt_ai.language.agent.spec import NodeSpec, find_nodes
 from bt_ai.language.diagnostics import suggest
-from bt_ai.language.spec import NodeSpec, find_nodes
 from bt_ai.runtime.operations import truth
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Trace
 from bt_ai.session.commands import Breakpoint
@@ -17,8 +19,6 @@ from bt_ai.session.expressions import Question, Unknown
 from bt_ai.session.protocol import Stop
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.run import Run
-from bt_ai.trace.frames import DETAILED_AGENTS, Cast, Frame
-from bt_ai.trace.sheets import trace_in
 from bt_ai.world.geometry import Array
 
 _OUTCOMES = {"success": SUCCESS, "failure": FAILURE, "interruption": INTERRUPTED}
@@ -132,20 +132,20 @@ def _is_true(value: Any) -> bool:
         return False
 
 
-def _casts(point: Breakpoint, frame: Frame) -> list[Cast]:
+def _casts(point: Breakpoint, frame: Frame) -> list[ArchetypeInfo]:
     if own := frame.cast_of(point.agent) if point.agent else None:
         return [own]
     return [c for c in frame.stage.cast if c.nodes and point.kind in ("", c.name, c.kind)]
 
 
-def _members(point: Breakpoint, frame: Frame, cast: Cast) -> Array:
+def _members(point: Breakpoint, frame: Frame, cast: ArchetypeInfo) -> Array:
     if point.agent:
         return np.array([point.agent]) if frame.cast_of(point.agent) is cast else _NOBODY
     ids: Array = frame.columns["id"][frame.columns["breed"] == frame.stage.cast.index(cast)]
     return ids
 
 
-def _nodes(point: Breakpoint, cast: Cast) -> list[NodeSpec]:
+def _nodes(point: Breakpoint, cast: ArchetypeInfo) -> list[NodeSpec]:
     """The node with that path, or else the first with that name."""
     if point.what in cast.indices:
         return [cast.nodes[cast.indices[point.what]]]
@@ -154,7 +154,7 @@ def _nodes(point: Breakpoint, cast: Cast) -> list[NodeSpec]:
     return []
 
 
-def _running(frame: Frame, run: Run | None, cast: Cast, node: NodeSpec) -> Array:
+def _running(frame: Frame, run: Run | None, cast: ArchetypeInfo, node: NodeSpec) -> Array:
     if run is not None and cast.name in run.groups:
         state = run.groups[cast.name].engine.save().nodes.get(node.path)
         return np.array(state.running if state else (), np.int64)
@@ -165,7 +165,7 @@ def _running(frame: Frame, run: Run | None, cast: Cast, node: NodeSpec) -> Array
 
 
 def _outcomes(
-    frame: Frame, run: Run | None, cast: Cast, node: NodeSpec, ids: Array, let_in: bool
+    frame: Frame, run: Run | None, cast: ArchetypeInfo, node: NodeSpec, ids: Array, let_in: bool
 ) -> dict[int, Array]:
     """Who had each outcome. With `let_in`, a refusal by the node's guards is not a failure."""
     is_guarded = let_in and bool(node.start_if or node.keep_while)

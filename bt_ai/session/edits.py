@@ -12,12 +12,13 @@ from py_trees.common import Status
 
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
-from bt_ai.language import scenario_spec
+from bt_ai.frames.frame import Frame
 from bt_ai.language.diagnostics import Fault, LoadError, Report, suggest
-from bt_ai.language.literals import literal, type_of
-from bt_ai.language.operands import NOUNS
-from bt_ai.language.reader import read_text
-from bt_ai.language.scenario_spec import ScenarioSpec
+from bt_ai.language.expressions.operands import NOUNS
+from bt_ai.language.scenario import spec as scenario_spec
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.yaml.literals import literal, type_of
+from bt_ai.language.yaml.reader import read_text
 from bt_ai.plain import from_plain, show, to_plain
 from bt_ai.session.commands import (
     Edit,
@@ -31,10 +32,9 @@ from bt_ai.session.commands import (
     Spawn,
 )
 from bt_ai.simulation.entity import Entity
-from bt_ai.simulation.group import Group
+from bt_ai.simulation.population import Population
 from bt_ai.simulation.reloading import swap
 from bt_ai.simulation.run import Run
-from bt_ai.trace.frames import Frame
 
 _RESULTS = {"running": Status.RUNNING, "success": Status.SUCCESS, "failure": Status.FAILURE}
 
@@ -59,8 +59,10 @@ def apply_edit(run: Run, edit: Edit) -> str:
             _set_param(run, cast, name, value)
             return f"set {cast}.{name} to {show(value)}"
         case Spawn(cast, position, heading):
-            if cast not in run.spec.breeds:
-                raise UsageError(f"there is no '{cast}' to spawn. {suggest(cast, run.spec.breeds)}")
+            if cast not in run.spec.archetypes:
+                raise UsageError(
+                    f"there is no '{cast}' to spawn. {suggest(cast, run.spec.archetypes)}"
+                )
             _check_place(position, heading)
             points = (tuple(map(float, position)),)
             spawn = scenario_spec.Spawn(cast, run.spec.at, 1, points, heading=heading)
@@ -97,7 +99,7 @@ def _change(run: Run, entity: Entity, edit: Edit) -> str:
         case Keys(_, bits):
             entity.keys = bits & 0xFFFF
         case Force(_, path, result):
-            group = _group(run, entity.variant)
+            group = _population(run, entity.variant)
             paths = [node.path for node in group.spec.nodes]
             if path not in paths or (result is not None and result not in _RESULTS):
                 raise UsageError(f"cannot force '{path}' to {result}. {suggest(path, paths)}")
@@ -111,7 +113,7 @@ def _change(run: Run, entity: Entity, edit: Edit) -> str:
     return ""
 
 
-def _group(run: Run, name: str) -> Group:
+def _population(run: Run, name: str) -> Population:
     if name not in run.groups:
         raise UsageError(f"'{name}' has no tree. {suggest(name, run.groups)}")
     return run.groups[name]
@@ -134,10 +136,10 @@ def _check_place(position: tuple[float, float], heading: float | None) -> None:
 
 
 def _set_param(run: Run, cast: str, name: str, value: Any) -> None:
-    group = _group(run, cast)
+    group = _population(run, cast)
     if name not in group.params:
         raise UsageError(f"'{cast}' has no param '{name}'. {suggest(name, group.params)}")
-    old, new = type_of(group.breed.params[name]), type_of(value)
+    old, new = type_of(group.archetype.params[name]), type_of(value)
     if (old not in (new, "none") and {old, new} != {"point", "list"}) or value != value:
         raise UsageError(f"'{name}' cannot be {show(value)}. Give it {NOUNS[old]}.")
     for other in run.groups.values():
@@ -145,14 +147,14 @@ def _set_param(run: Run, cast: str, name: str, value: Any) -> None:
             other.params[name] = _in_world(run, value)
 
 
-def inherits(variant: Group, base: Group, name: str) -> bool:
+def inherits(variant: Population, base: Population, name: str) -> bool:
     """Whether a variant has its value of a param from the line in the base's own file."""
     place = base.spec.declared[f"params.{name}"]
     return (
         variant is not base
         and place.file == base.spec.at.file
         and variant.spec.declared.get(f"params.{name}") == place
-        and variant.breed.params[name] == base.breed.params[name]
+        and variant.archetype.params[name] == base.archetype.params[name]
     )
 
 

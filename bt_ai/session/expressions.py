@@ -9,18 +9,18 @@ from typing import Any
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
+from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame
 from bt_ai.language.diagnostics import Fault, LoadError, Position, Report
-from bt_ai.language.expressions import ExpressionReader
-from bt_ai.language.scope import Scope
-from bt_ai.language.spec import COMPARISONS, Expr
-from bt_ai.language.values import Scalar
+from bt_ai.language.expressions.expr import COMPARISONS, Expr
+from bt_ai.language.expressions.reader import ExpressionReader
+from bt_ai.language.expressions.scope import Scope
+from bt_ai.language.yaml.values import Scalar
+from bt_ai.render.strokes import is_finite
 from bt_ai.runtime.context import Clock, Context, Evaluate
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.simulation.group import Group
+from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.senses import Senses
-from bt_ai.trace.drawing import is_finite
-from bt_ai.trace.frames import Cast, Detail, Frame
 from bt_ai.world.geometry import Array
 
 
@@ -51,13 +51,13 @@ def _attempt(evaluate: Evaluate, context: Context) -> Any:
 
 
 class Question:
-    """One expression, compiled for each breed that it is asked of."""
+    """One expression, compiled for each archetype that it is asked of."""
 
     def __init__(self, text: str) -> None:
         self.text = text
         self._compiled: dict[Any, Any] = {}
 
-    def check(self, frame: Frame, run: Run | None, casts: Iterable[Cast]) -> None:
+    def check(self, frame: Frame, run: Run | None, casts: Iterable[ArchetypeInfo]) -> None:
         """Raises UsageError unless it means something for at least one of them."""
         faults = []
         for cast in casts:
@@ -69,10 +69,10 @@ class Question:
                 return
             except UsageError as error:
                 faults.append(str(error))
-        # The breed that knows the most of its names gets furthest, and others stop at the same one.
+        # The archetype that knows most of its names gets furthest; others stop at the same one.
         raise UsageError(min(faults, key=faults.count) if faults else "there is no such agent")
 
-    def ask(self, frame: Frame, run: Run | None, cast: Cast, ids: Array) -> list[Any]:
+    def ask(self, frame: Frame, run: Run | None, cast: ArchetypeInfo, ids: Array) -> list[Any]:
         """A value or an Unknown for each. `run`, if given, is at the frame's tick."""
         try:
             if run is not None and cast.name in run.groups:
@@ -82,11 +82,11 @@ class Question:
             return [Unknown(str(error))] * len(ids)
         return [recalled.ask(frame, id) for id in ids.tolist()]
 
-    def _for_group(self, group: Group) -> _Live:
+    def _for_group(self, group: Population) -> _Live:
         live: _Live = self._cached((group, group.spec), lambda: _Live(self.text, group))
         return live
 
-    def _for_cast(self, cast: Cast, frame: Frame) -> _Recalled:
+    def _for_cast(self, cast: ArchetypeInfo, frame: Frame) -> _Recalled:
         recalled: _Recalled = self._cached(cast, lambda: _Recalled(self.text, cast, frame))
         return recalled
 
@@ -101,8 +101,8 @@ class Question:
 class _Live:
     """Stands in for a Group, so that senses are worked out apart from those of its trees."""
 
-    def __init__(self, text: str, group: Group) -> None:
-        self._group, spec = group, group.spec
+    def __init__(self, text: str, group: Population) -> None:
+        self._population, spec = group, group.spec
         self.spec, self.world, self.clock = spec, group.world, group.clock
         self.params, self.shared = group.params, group.shared
         self.entity, self.leaf, self.anyone = group.entity, group.leaf, group.anyone
@@ -123,7 +123,7 @@ class _Live:
         for context.place, context.id in enumerate(ids.tolist()):
             context.agent = context.owner = self.entity(context.id)
             if self._reads_keys:
-                context.blackboard = self._group.engine.blackboard(context.id)
+                context.blackboard = self._population.engine.blackboard(context.id)
             values.append(_attempt(self._evaluate, context))
         self.world.changed()
         return values
@@ -132,7 +132,7 @@ class _Live:
 class _Recalled(ScalarCompiler):
     """With no code at hand, a sense has the value that the tree saw in that tick, if it looked."""
 
-    def __init__(self, text: str, cast: Cast, frame: Frame) -> None:
+    def __init__(self, text: str, cast: ArchetypeInfo, frame: Frame) -> None:
         super().__init__({}, None)
         self._cast, self.clock = cast, Clock(0)
         self.params: Mapping[str, Any] = {}
@@ -174,7 +174,7 @@ class _Recalled(ScalarCompiler):
         return recall
 
     def ask(self, frame: Frame, id: int) -> Any:
-        detail: Detail | None = frame.details.get(id)
+        detail: AgentRecord | None = frame.details.get(id)
         row = frame.row(id)
         agent = {name: _plain(column[row].tolist()) for name, column in frame.columns.items()}
         if "velocity" in agent:
@@ -196,7 +196,7 @@ def _plain(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-def _parts(cast: Cast) -> Iterator[Expr]:
+def _parts(cast: ArchetypeInfo) -> Iterator[Expr]:
     for node in cast.nodes:
         for expr in node.expressions():
             yield from expr.walk()

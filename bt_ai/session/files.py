@@ -8,7 +8,7 @@ from pathlib import Path
 from bt_ai.errors import UsageError
 from bt_ai.files import file_stamps
 from bt_ai.language.diagnostics import LoadError
-from bt_ai.language.scenario_spec import ScenarioSpec
+from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.session.sources import SourceFile
 from bt_ai.session.watching import FileWatcher
 

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 
 from bt_ai.declarations.types import EntityRef
-from bt_ai.language.spec import COMPARISONS, Expr
+from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame, SceneInfo
+from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import show
+from bt_ai.recording.history import History
+from bt_ai.render.strokes import Strokes, arcs, is_finite
 from bt_ai.session.protocol import Aim, Focus, Ring
 from bt_ai.session.timelines import Timelines
-from bt_ai.trace.drawing import Strokes, arcs, is_finite
-from bt_ai.trace.frames import Cast, Detail, Frame, Stage
-from bt_ai.trace.history import History
 from bt_ai.world.geometry import Array
 
 _TRAIL_SECONDS, _GHOST_SECONDS = 3, 10
@@ -28,7 +28,9 @@ _DIRECTION_WORDS = ("way", "direction", "velocity", "offset", "step")
 _RANGE_WORDS = ("radius", "range", "within", "reach")
 
 
-def focus_of(frame: Frame, id: int, detail: Detail | None, timelines: Timelines) -> Focus | None:
+def focus_of(
+    frame: Frame, id: int, detail: AgentRecord | None, timelines: Timelines
+) -> Focus | None:
     cast, row, columns = frame.cast_of(id), frame.row(id), frame.columns
     if cast is None or not frame.stage.has_world:
         return None
@@ -57,7 +59,7 @@ def _pair(point: Any) -> tuple[float, float]:
     return float(point[0]), float(point[1])
 
 
-def _aims(frame: Frame, detail: Detail) -> Iterator[Aim]:
+def _aims(frame: Frame, detail: AgentRecord) -> Iterator[Aim]:
     for order in detail.orders:
         for name, value in order.arguments.items():
             if name.endswith(_DIRECTION_WORDS):
@@ -69,7 +71,9 @@ def _aims(frame: Frame, detail: Detail) -> Iterator[Aim]:
                 yield Aim(f"{order.name} {show(value)}", _pair(value))
 
 
-def _rings(cast: Cast, params: Mapping[str, Any], detail: Detail | None) -> list[Ring]:
+def _rings(
+    cast: ArchetypeInfo, params: Mapping[str, Any], detail: AgentRecord | None
+) -> list[Ring]:
     seen = detail.trace.seen if detail else {}
     rings: dict[str, Ring] = {}
     for node in cast.nodes:
@@ -100,7 +104,7 @@ def _limits(test: Expr) -> Iterator[tuple[int, Expr]]:
                 yield 0, argument
 
 
-def path_segments(stage: Stage, points: Array) -> Array:
+def path_segments(stage: SceneInfo, points: Array) -> Array:
     """With none across a wrapped edge or a leap."""
     segments: Array = np.stack([points[:-1], points[1:]], axis=1)
     is_short = (np.abs(np.diff(points, axis=0)) < np.array(stage.size) / 4).all(axis=1)
@@ -129,7 +133,7 @@ def future_paths(history: History, frame: Frame, selected: int) -> dict[int, Arr
     return {id: path_segments(stage, path) for id, path in zip(ids.tolist(), paths, strict=False)}
 
 
-def strokes(stage: Stage, focus: Focus) -> Iterator[Strokes]:
+def strokes(stage: SceneInfo, focus: Focus) -> Iterator[Strokes]:
     here = np.array(focus.position)
     if len(focus.trail):
         yield Strokes(_COLOURS["trail"], focus.trail, "trail")

@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 
 from bt_ai.errors import UsageError
+from bt_ai.frames.frame import ArchetypeInfo, Frame
 from bt_ai.language.diagnostics import Position
-from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
-from bt_ai.language.text import tidy
+from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.yaml.text import tidy
 from bt_ai.runtime.trace import Trace
 from bt_ai.session import commands
 from bt_ai.session.commands import Command, Edit
@@ -19,14 +20,13 @@ from bt_ai.session.edits import Swap
 from bt_ai.session.files import Files
 from bt_ai.session.focus import future_paths
 from bt_ai.session.params import save_params
-from bt_ai.session.past import Player
 from bt_ai.session.playhead import Job
 from bt_ai.session.protocol import Stop
+from bt_ai.session.replay_log import Replayer
 from bt_ai.session.replaying import Replaying
 from bt_ai.session.viewer import MEMORY_BUDGET
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, read_again, run_of
-from bt_ai.trace.frames import Cast, Frame
 from bt_ai.world.geometry import Array
 
 
@@ -59,13 +59,13 @@ class LiveSession(Replaying):
         self._files.close()
         super().close()
 
-    def _attend(self) -> None:
-        super()._attend()
+    def _poll(self) -> None:
+        super()._poll()
         if self._files.were_saved():
             self._start(self._reload(only_if_changed=True), is_move=False)
             self.revision += 1
 
-    def _obey(self, command: Command) -> str | None:
+    def _handle(self, command: Command) -> str | None:
         match command:
             case commands.Keys(agent, bits):
                 is_now = self.frame.tick == self._last and self.run.entity(agent).alive
@@ -91,7 +91,7 @@ class LiveSession(Replaying):
                 self._is_timing, self._timings = enabled, {} if enabled else self._timings
                 return None
             case _:
-                return super()._obey(command)
+                return super()._handle(command)
         return self._start(job, is_move=False)
 
     def _extend(self) -> bool:
@@ -113,7 +113,7 @@ class LiveSession(Replaying):
             group.engine.seconds = None
         return True
 
-    def _seconds(self, cast: Cast) -> Mapping[int, float]:
+    def _seconds(self, cast: ArchetypeInfo) -> Mapping[int, float]:
         timings = self._timings
         if timings is None:
             return {}
@@ -141,11 +141,11 @@ class LiveSession(Replaying):
         self._show(self._edited_frame())
         self._stop = stop
 
-    def _make(self, edit: Edit, player: Player) -> None:
+    def _make(self, edit: Edit, player: Replayer) -> None:
         if failure := self._past.edit(edit, player):
             self.notify("error", failure)
 
-    def _fork(self, player: Player, remade: Frame) -> None:
+    def _fork(self, player: Replayer, remade: Frame) -> None:
         if not _look_alike(self.frame, remade):
             self.notify(
                 "warning",
@@ -181,12 +181,12 @@ class LiveSession(Replaying):
 
     def _tuned(self) -> dict[str, dict[str, Any]]:
         """The params shown, but for those that differ from the files only by being older."""
-        breeds, tuned = self._files.spec.breeds, {}
+        archetypes, tuned = self._files.spec.archetypes, {}
         for cast in self.frame.stage.cast:
-            if cast.name in breeds:
+            if cast.name in archetypes:
                 shown = self.frame.params.get(cast.name, {})
                 changed = {k: v for k, v in shown.items() if v != cast.params.get(k)}
-                tuned[cast.name] = {**breeds[cast.name].params, **changed}
+                tuned[cast.name] = {**archetypes[cast.name].params, **changed}
         return tuned
 
     def _restart(self, seed: int | None) -> None:

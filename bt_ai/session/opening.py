@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai.errors import UsageError
+from bt_ai.recording.store import Recording, is_recording
 from bt_ai.session.commands import Ability
 from bt_ai.session.live import LiveSession
 from bt_ai.session.protocol import Session
 from bt_ai.session.viewer import Viewer
 from bt_ai.simulation.simulation import Simulation
-from bt_ai.trace.recording import Recording, is_recording
 
 _NO_CODE = "A recording holds no code, so it cannot be run or changed. Open its scenario instead."
 

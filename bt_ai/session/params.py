@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai.language import catalogue
+from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
-from bt_ai.language.reader import read_text
-from bt_ai.language.scenario_spec import ScenarioSpec
-from bt_ai.language.spec import AgentSpec
-from bt_ai.language.values import Pairs, Scalar, as_items
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.yaml.reader import read_text
+from bt_ai.language.yaml.values import Scalar, YamlMap, as_items
 from bt_ai.session.sources import Route, SourceFile
 
 Params = Mapping[str, Mapping[str, Any]]
@@ -34,11 +34,13 @@ def save_params(spec: ScenarioSpec, tuned: Params, only: str = "") -> list[str]:
 
 
 def _changes(spec: ScenarioSpec, tuned: Params, only: str) -> Iterator[tuple[str, str, str, Route]]:
-    agents = {name: breed.agent for name, breed in spec.breeds.items() if breed.agent}
+    agents = {
+        name: archetype.agent for name, archetype in spec.archetypes.items() if archetype.agent
+    }
     saved: dict[tuple[str, str], Any] = {}
     # Bases first, so that a variant is given a line only if it would not inherit its value.
     for cast in sorted(agents, key=lambda cast: len(_files_of(agents[cast]))):
-        agent, loaded = agents[cast], spec.breeds[cast].params
+        agent, loaded = agents[cast], spec.archetypes[cast].params
         for name, value in tuned.get(cast, {}).items():
             if name not in loaded:
                 continue
@@ -61,11 +63,11 @@ def _in_scenario(spec: ScenarioSpec, agent: AgentSpec, name: str) -> Iterator[Ro
     document = read_text(spec.sources[spec.at.file], spec.at.file, Report())
     for place, item in enumerate(as_items(_fields(document).get("spawn"))):
         file, params = _fields(item).get("agent"), _fields(item).get("params")
-        if isinstance(file, Scalar) and isinstance(params, Pairs):
+        if isinstance(file, Scalar) and isinstance(params, YamlMap):
             path = catalogue.locate(file.text.strip(), Path(spec.at.file).parent)
             if str(path) == agent.at.file and any(key.text == name for key, _ in params):
                 yield ("spawn", place)
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    return {key.text.lower(): item for key, item in value} if isinstance(value, Pairs) else {}
+    return {key.text.lower(): item for key, item in value} if isinstance(value, YamlMap) else {}

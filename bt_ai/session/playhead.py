@@ -13,11 +13,11 @@ from collections.abc import Generator, Iterator
 from typing import NamedTuple, TypeAlias
 
 from bt_ai.errors import Error, UsageError
+from bt_ai.frames.frame import AgentRecord, Frame
+from bt_ai.recording.history import History
 from bt_ai.session.breakpoints import Breakpoints
 from bt_ai.session.protocol import Notice, Stop
 from bt_ai.simulation.run import Run
-from bt_ai.trace.frames import Detail, Frame
-from bt_ai.trace.history import History
 
 Job: TypeAlias = Iterator[str]
 _MOST_NOTICES = 100
@@ -69,12 +69,12 @@ class Playhead:
         if self._playing:
             rate = min(self._speed * self.frame.stage.rate, 1e9)
             self._owed = min(self._owed + elapsed * rate, max(1.0, _MOST_LAG * rate))
-        self._attend()
+        self._poll()
         while self._work(may_play=True) and time.perf_counter() < deadline:
             pass
 
     def settle(self) -> None:
-        self._attend()
+        self._poll()
         while self._work(may_play=False):
             pass
 
@@ -85,7 +85,7 @@ class Playhead:
             self._jobs.append(_Queued(self._step(1, quietly=True), True))
         if self._jobs:
             self._slice()
-        elif (busy := self._chore()) is not None:
+        elif (busy := self._idle_work()) is not None:
             self._busy = busy
         elif self._busy:
             self._busy = ""
@@ -212,10 +212,10 @@ class Playhead:
 
     # What follows is all that differs between a recording, a stream and a live simulation.
 
-    def _attend(self) -> None:
+    def _poll(self) -> None:
         """Look after the outside world, once in each update."""
 
-    def _chore(self) -> str | None:
+    def _idle_work(self) -> str | None:
         """One slice of work that nobody waits for; or None if there is none."""
         return None
 
@@ -239,6 +239,6 @@ class Playhead:
         yield from ()
         return None
 
-    def _detail_at(self, agent: int) -> Generator[str, None, Detail | None]:
+    def _detail_at(self, agent: int) -> Generator[str, None, AgentRecord | None]:
         yield from ()
         return self.frame.details.get(agent)

@@ -12,9 +12,9 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
 from bt_ai.events import Event
+from bt_ai.frames.frame import AgentRecord, Frame
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
 from bt_ai.simulation.run import Run
-from bt_ai.trace.frames import Detail, Frame
 from bt_ai.world.geometry import Array
 
 NOT_TICKED, UNKNOWN = 4, 5
@@ -169,7 +169,7 @@ class Session(Protocol):
     def take_notices(self) -> list[Notice]:
         """Those since the last call."""
 
-    def detail(self, agent: int) -> Detail | None:
+    def detail(self, agent: int) -> AgentRecord | None:
         """At the tick shown. With None, `why` tells the reason, such as that it is on its way."""
 
     def why(self, agent: int, node: int | None = None) -> str:

@@ -7,15 +7,15 @@ from collections.abc import Generator
 from typing import Any
 
 from bt_ai.errors import Error
+from bt_ai.frames.explain import why_at
+from bt_ai.frames.frame import AgentRecord, Frame
+from bt_ai.recording.history import History
 from bt_ai.session.expressions import Unknown
-from bt_ai.session.past import Past, Player
 from bt_ai.session.playhead import Job
+from bt_ai.session.replay_log import Replayer, ReplayLog
 from bt_ai.session.series import Series
 from bt_ai.session.viewer import Viewer
 from bt_ai.simulation.run import Run
-from bt_ai.trace.explain import why_at
-from bt_ai.trace.frames import Detail, Frame
-from bt_ai.trace.history import History
 
 _MOST_WATCHED = 16
 _MOST_FOUND = 2_000
@@ -26,7 +26,7 @@ class Replaying(Viewer):
     def __init__(self, run: Run, memory: int) -> None:
         self._budget = memory
         self._watched: dict[int, None] = {}
-        self._found: dict[tuple[int, int], Detail] = {}
+        self._found: dict[tuple[int, int], AgentRecord] = {}
         """By tick and agent: details that the history lacks."""
         self._asked: set[int] = set()
         super().__init__(History(), None, {})  # type: ignore[arg-type]
@@ -34,7 +34,7 @@ class Replaying(Viewer):
 
     def _begin(self, run: Run) -> None:
         self._cut(-1)
-        self._past = Past(run, lambda text: self.notify("warning", text))
+        self._past = ReplayLog(run, lambda text: self.notify("warning", text))
         self._past.present.camera.watched = set(self._watched)
         self._add(self._past.present.frame())
 
@@ -118,7 +118,7 @@ class Replaying(Viewer):
         is_known = agent in self.frame.details or (self.frame.tick, agent) in self._found
         return bool(cast and cast.nodes) and not is_known and self._past.can_reach(self.frame.tick)
 
-    def detail(self, agent: int) -> Detail | None:
+    def detail(self, agent: int) -> AgentRecord | None:
         if self._lacks(agent):
             if self.frame.tick == self._last:
                 self._note(self._past.present, {agent})
@@ -126,13 +126,13 @@ class Replaying(Viewer):
                 self._asked.add(agent)
         return self.frame.details.get(agent) or self._found.get((self.frame.tick, agent))
 
-    def _detail_at(self, agent: int) -> Generator[str, None, Detail | None]:
+    def _detail_at(self, agent: int) -> Generator[str, None, AgentRecord | None]:
         if self._lacks(agent):
             player = yield from self._past.reach(self.frame.tick, lambda p: self._note(p, {agent}))
             self._note(player, {agent})
         return self.detail(agent)
 
-    def _note(self, player: Player, agents: set[int]) -> None:
+    def _note(self, player: Replayer, agents: set[int]) -> None:
         camera = player.camera
         watched, camera.watched = camera.watched, agents
         details = camera.frame(detailed=0).details

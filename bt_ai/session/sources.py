@@ -14,10 +14,10 @@ import yaml
 from bt_ai.errors import Error, UsageError
 from bt_ai.files import replacing
 from bt_ai.language.diagnostics import Fault, Report
-from bt_ai.language.literals import SECONDS_PER_UNIT, literal
-from bt_ai.language.reader import read_text
-from bt_ai.language.text import encoding_of, tidy
-from bt_ai.language.values import Items, Pairs, Value
+from bt_ai.language.yaml.literals import SECONDS_PER_UNIT, literal
+from bt_ai.language.yaml.reader import read_text
+from bt_ai.language.yaml.text import encoding_of, tidy
+from bt_ai.language.yaml.values import Value, YamlList, YamlMap
 
 Route = tuple[str | int, ...]
 """The keys and places that lead to a mapping that has, or may have, `params`."""
@@ -135,8 +135,8 @@ def _pair(mapping: yaml.Node, key: str) -> tuple[Any, Any]:
 def descend(value: Value, route: Route) -> Value:
     for step in route:
         if isinstance(step, int):
-            value = value.items[step] if isinstance(value, Items) else value
-        elif isinstance(value, Pairs):
+            value = value.items[step] if isinstance(value, YamlList) else value
+        elif isinstance(value, YamlMap):
             value = next(item for key, item in value if step in (key.text, key.text.lower()))
         else:
             raise LookupError(step)
@@ -145,18 +145,18 @@ def descend(value: Value, route: Route) -> Value:
 
 def _without(value: Value, route: Route | None, name: str) -> Any:
     """What a document says, but for one param. `route` is None off the way to it."""
-    if isinstance(value, Items):
+    if isinstance(value, YamlList):
         return [
             _without(item, route[1:] if route and route[0] == place else None, name)
             for place, item in enumerate(value.items)
         ]
-    if not isinstance(value, Pairs):
+    if not isinstance(value, YamlMap):
         return value.text, value.quoted
     route = route[1:] if route and route[0] == 0 else route  # one item, written without a list
     said: dict[str, Any] = {}
     for key, item in value:
         if route == () and key.text.lower() == "params":
-            pairs = item.pairs if isinstance(item, Pairs) else ()
+            pairs = item.pairs if isinstance(item, YamlMap) else ()
             said |= {
                 f"params {k.text}": _without(v, None, name) for k, v in pairs if k.text != name
             }

@@ -6,12 +6,12 @@ import dataclasses
 from collections.abc import Callable, Mapping
 
 from bt_ai.errors import UsageError
+from bt_ai.frames.frame import Frame
+from bt_ai.recording.history import History
 from bt_ai.session import commands
 from bt_ai.session.commands import Ability, Command
 from bt_ai.session.protocol import Status, Stop
 from bt_ai.session.viewer import MEMORY_BUDGET, Viewer
-from bt_ai.trace.frames import Frame
-from bt_ai.trace.history import History
 
 _ALL: tuple[Ability, ...] = (
     "run",
@@ -39,7 +39,7 @@ class StreamSession(Viewer):
         history = History()
         history.add(first_frame)
         super().__init__(history, first_frame, cannot)
-        self._to_host, self._poll, self._budget = forward, poll, memory
+        self._to_host, self._poll_host, self._budget = forward, poll, memory
         self._host_plays, self._follows = True, True
         self._enters_next_tick = False
         self._forced: dict[tuple[int, str], str] = {}
@@ -89,9 +89,9 @@ class StreamSession(Viewer):
         self._host_plays, self._stop = False, Stop("end", reason)
         self.notify("warning", reason)
 
-    def _attend(self) -> None:
-        self._poll()
-        super()._attend()
+    def _poll(self) -> None:
+        self._poll_host()
+        super()._poll()
 
     def _show(self, frame: Frame) -> None:
         super()._show(frame)
@@ -105,7 +105,7 @@ class StreamSession(Viewer):
         if not self.cannot("run"):
             self._to_host(command)
 
-    def _obey(self, command: Command) -> str | None:
+    def _handle(self, command: Command) -> str | None:
         is_now = self._follows and not self._jobs and not self.cannot("run")
         match command:
             case commands.Play() if is_now:
@@ -126,16 +126,16 @@ class StreamSession(Viewer):
                 if self._host_plays:
                     self._tell(commands.Pause())
                 self._enters_next_tick = False
-                refusal = super()._obey(command)
+                refusal = super()._handle(command)
                 self._enters_next_tick &= isinstance(command, commands.StepNode)
                 return refusal
             case commands.SetBreakpoint():
-                super()._obey(command)
+                super()._handle(command)
                 self._tell(command)
             case commands.Edit() | commands.Reload() | commands.TimeNodes():
                 self._pass_on(command)
             case _:
-                return super()._obey(command)
+                return super()._handle(command)
         return None
 
     def _pass_on(self, command: Command) -> None:

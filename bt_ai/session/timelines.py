@@ -11,12 +11,12 @@ import numpy as np
 
 from bt_ai.errors import Error
 from bt_ai.events import Event
+from bt_ai.frames.agent_records import sheets_of, steps_of, trace_in
+from bt_ai.frames.codec import Frames
+from bt_ai.frames.frame import ArchetypeInfo, Frame
+from bt_ai.recording.history import Chunk, History, decode_reel
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.protocol import NOT_TICKED, UNKNOWN, Dither, Timeline
-from bt_ai.trace.codec import Frames
-from bt_ai.trace.frames import Cast, Frame
-from bt_ai.trace.history import History, Reel, decode_reel
-from bt_ai.trace.sheets import sheets_of, steps_of, trace_in
 from bt_ai.world.geometry import Array
 
 MOST_CELLS = 40_000_000
@@ -31,7 +31,7 @@ class Strip(NamedTuple):
     """One agent in one reel or frame."""
 
     ticks: Array
-    cast: Cast | None
+    cast: ArchetypeInfo | None
     lanes: Array
     branches: Array
     positions: Array
@@ -45,9 +45,11 @@ _NOTHING = Strip(np.empty(0, int), None, np.empty(0), np.empty(0), np.empty((0, 
 class Timelines:
     def __init__(self, history: History, complain: Callable[[str], None]) -> None:
         self._history, self._complain = history, complain
-        self._damaged: set[Reel] = set()
-        self._strips: dict[int, WeakKeyDictionary[Reel | Frame, Strip]] = {}
-        self._counts: WeakKeyDictionary[Reel | Frame, dict[Cast, Array]] = WeakKeyDictionary()
+        self._damaged: set[Chunk] = set()
+        self._strips: dict[int, WeakKeyDictionary[Chunk | Frame, Strip]] = {}
+        self._counts: WeakKeyDictionary[Chunk | Frame, dict[ArchetypeInfo, Array]] = (
+            WeakKeyDictionary()
+        )
 
     def strips(
         self, agent: int, first: int, last: int, seconds: float = np.inf
@@ -72,7 +74,7 @@ class Timelines:
             yield strip, reel.last
 
     def timeline(
-        self, agent: int, cast: Cast | None, first: int, last: int, rate: float
+        self, agent: int, cast: ArchetypeInfo | None, first: int, last: int, rate: float
     ) -> Timeline:
         size = len(cast.nodes) if cast else 0
         first = max(first, last + 1 - MOST_CELLS // max(size, 8))
@@ -95,11 +97,11 @@ class Timelines:
         dithers = dithering(branches, first, cast.branches, rate) if cast else []
         return Timeline(first, lanes, branches, events[::-1], marks[::-1], dithers, is_complete)
 
-    def counts(self, cast: Cast) -> Array:
+    def counts(self, cast: ArchetypeInfo) -> Array:
         """[node, outcome], over as much of the history as there has been time to read."""
         history, total = self._history, np.zeros((len(cast.nodes), 4), np.int64)
         deadline = time.perf_counter() + 5 * _READING_SECONDS
-        parts: list[Frame | Reel] = [*history.open, *reversed(history.reels)]
+        parts: list[Frame | Chunk] = [*history.open, *reversed(history.reels)]
         for part in parts:
             if isinstance(part, Frame):
                 if part not in self._counts:
@@ -115,7 +117,7 @@ class Timelines:
                     total[own] += counts[theirs]
         return total
 
-    def _decoded(self, reel: Reel) -> Frames | None:
+    def _decoded(self, reel: Chunk) -> Frames | None:
         """Damage in one reel of a file is told once, and does not hide the others."""
         try:
             return None if reel in self._damaged else decode_reel(reel)
@@ -131,13 +133,15 @@ class Timelines:
             self._counts.pop(reel, None)
 
 
-def _matching(cast: Cast, other: Cast) -> tuple[list[int], list[int]]:
+def _matching(cast: ArchetypeInfo, other: ArchetypeInfo) -> tuple[list[int], list[int]]:
     """The indices, in each of two versions of a tree, of the nodes that both have."""
     own = [node.index for node in cast.nodes if node.path in other.indices]
     return own, [other.indices[cast.nodes[index].path] for index in own]
 
 
-def _paint(strip: Strip, cast: Cast, first: int, end: int, lanes: Array, branches: Array) -> None:
+def _paint(
+    strip: Strip, cast: ArchetypeInfo, first: int, end: int, lanes: Array, branches: Array
+) -> None:
     ticks = strip.ticks
     start, stop = ticks.item(0), ticks.item(-1)
     if strip.cast is cast and first <= start and stop <= end and stop - start < len(ticks):
@@ -152,7 +156,7 @@ def _paint(strip: Strip, cast: Cast, first: int, end: int, lanes: Array, branche
         branches[ticks[shown] - first] = moved[strip.branches[shown]]
 
 
-def _outline(cast: Cast, branches: Array) -> tuple[Array, Array]:
+def _outline(cast: ArchetypeInfo, branches: Array) -> tuple[Array, Array]:
     """Lanes for ticks with no detail, where only the branch is known; and the branches, checked."""
     lanes = np.full((len(cast.nodes), len(branches)), UNKNOWN, np.uint8)
     branches = np.where((branches >= 0) & (branches < len(cast.branches)), branches, -1)
@@ -198,8 +202,12 @@ def _frame_strip(frame: Frame, agent: int) -> Strip:
 
 
 def _reel_strip(frames: Frames, agent: int) -> Strip:
-    places, breeds = frames.track(agent, "breed")
-    cast = frames.stage.cast[breeds[0]] if len(places) and (breeds == breeds[0]).all() else None
+    places, archetypes = frames.track(agent, "breed")
+    cast = (
+        frames.stage.cast[archetypes[0]]
+        if len(places) and (archetypes == archetypes[0]).all()
+        else None
+    )
     lanes = branches = np.empty(0)
     if cast is not None:
         lanes, branches = _outline(cast, frames.track(agent, "branch")[1].astype(np.int64))
@@ -228,12 +236,12 @@ def _reel_strip(frames: Frames, agent: int) -> Strip:
     )
 
 
-def _tally(cast: Cast, steps: Array) -> Array:
+def _tally(cast: ArchetypeInfo, steps: Array) -> Array:
     return np.bincount(steps, minlength=4 * len(cast.nodes)).reshape(-1, 4)
 
 
-def _frame_counts(frame: Frame) -> dict[Cast, Array]:
-    counts: dict[Cast, Array] = {}
+def _frame_counts(frame: Frame) -> dict[ArchetypeInfo, Array]:
+    counts: dict[ArchetypeInfo, Array] = {}
     for sheet in sheets_of(frame.details):
         if cast := frame.cast_of(sheet.ids[0]):
             ticks, lengths, steps = steps_of([sheet.traces])
@@ -242,12 +250,12 @@ def _frame_counts(frame: Frame) -> dict[Cast, Array]:
     return counts
 
 
-def _reel_counts(frames: Frames, last: int) -> dict[Cast, Array]:
+def _reel_counts(frames: Frames, last: int) -> dict[ArchetypeInfo, Array]:
     entries, cast = frames.entries, frames.stage.cast
     is_fresh = (entries.ticks == frames.ticks[entries.frames]) & (entries.ticks <= last)
-    breeds = np.where(is_fresh, frames.breeds, -1).repeat(entries.lengths)
-    present = np.unique(frames.breeds).tolist()
-    return {cast[n]: _tally(cast[n], entries.steps[breeds == n]) for n in present}
+    archetypes = np.where(is_fresh, frames.archetypes, -1).repeat(entries.lengths)
+    present = np.unique(frames.archetypes).tolist()
+    return {cast[n]: _tally(cast[n], entries.steps[archetypes == n]) for n in present}
 
 
 def dithering(branches: Array, first: int, names: Sequence[str], rate: float) -> list[Dither]:

@@ -9,7 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai.errors import Error, UsageError
+from bt_ai.frames.explain import why_at
+from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame
 from bt_ai.plain import show
+from bt_ai.recording import store as recording
+from bt_ai.recording.history import History
+from bt_ai.recording.store import Recorder
 from bt_ai.session import commands, edits
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
 from bt_ai.session.expressions import Unknown
@@ -19,11 +24,6 @@ from bt_ai.session.protocol import Focus, NodeProfile, Status, Timeline
 from bt_ai.session.series import Series
 from bt_ai.session.timelines import MOST_CELLS, Timelines
 from bt_ai.simulation.run import Run
-from bt_ai.trace import recording
-from bt_ai.trace.explain import why_at
-from bt_ai.trace.frames import Cast, Detail, Frame
-from bt_ai.trace.history import History
-from bt_ai.trace.recording import Recorder
 from bt_ai.world.geometry import Array
 
 MEMORY_BUDGET = 256_000_000
@@ -83,12 +83,12 @@ class Viewer(Playhead):
         try:
             if command.needs and (reason := self.cannot(command.needs)):
                 raise UsageError(reason)
-            return self._obey(command) or ""
+            return self._handle(command) or ""
         except (Error, OSError) as error:
             self.notify("error", str(error))
             return str(error)
 
-    def _obey(self, command: Command) -> str | None:
+    def _handle(self, command: Command) -> str | None:
         """Returns why a job that it began has already failed, if it has."""
         match command:
             case commands.Play():
@@ -170,7 +170,7 @@ class Viewer(Playhead):
                 self.notify("error", self._recorder.failure)
         self._history.sink = self._recorder = None
 
-    def _attend(self) -> None:
+    def _poll(self) -> None:
         self._history.flush()
         if self._recorder is not None and self._recorder.failure:
             self._stop_recording()
@@ -184,7 +184,7 @@ class Viewer(Playhead):
         for series in self._series.values():
             series.keep(0, tick)
 
-    def _chore(self) -> str | None:
+    def _idle_work(self) -> str | None:
         if self._chore_job is None and not self._playing:
             self._chore_job = self._next_chore()
         if self._chore_job is None:
@@ -221,11 +221,11 @@ class Viewer(Playhead):
                 series.note(tick, math.nan)
         yield "plotting the past"
 
-    def _cast_of(self, agent: int) -> Cast | None:
+    def _cast_of(self, agent: int) -> ArchetypeInfo | None:
         named = (cast for cast in self.frame.stage.cast if cast.name == self._casts.get(agent))
         return self.frame.cast_of(agent) or next(named, None)
 
-    def detail(self, agent: int) -> Detail | None:
+    def detail(self, agent: int) -> AgentRecord | None:
         return self.frame.details.get(agent)
 
     def why(self, agent: int, node: int | None = None) -> str:
@@ -271,7 +271,7 @@ class Viewer(Playhead):
             for index, row in enumerate(counts)
         ]
 
-    def _seconds(self, cast: Cast) -> Mapping[int, float]:
+    def _seconds(self, cast: ArchetypeInfo) -> Mapping[int, float]:
         return {}
 
     def source(self, file: str) -> str:

@@ -7,10 +7,10 @@ import types
 import typing
 from typing import Any
 
+from bt_ai.frames.packing import reading
 from bt_ai.plain import from_plain, to_plain
 from bt_ai.session import commands
 from bt_ai.session.commands import Command
-from bt_ai.trace.packing import reading
 
 
 def command_to_plain(command: Any) -> dict[str, Any]:

@@ -19,10 +19,10 @@ class BranchTime:
         run.watchers.append(self._count)
 
     def _count(self, run: Run) -> None:
-        for name, group in run.groups.items():
-            if len(group.members):
-                places = run.world["branch"][run.world.rows_of(group.members)] + 1
-                counts = np.bincount(places, minlength=len(group.spec.nodes[0].children) + 1)
+        for name, population in run.groups.items():
+            if len(population.members):
+                places = run.world["branch"][run.world.rows_of(population.members)] + 1
+                counts = np.bincount(places, minlength=len(population.spec.nodes[0].children) + 1)
                 self._ticks[name] = self._ticks.get(name, 0) + counts
 
     def shares(self) -> dict[str, dict[str, float]]:

@@ -29,8 +29,8 @@ def digest(run: Run) -> str:
             name,
             np.where(np.isnan(array), np.nan, array + 0.0) if array.dtype.kind == "f" else array,
         )
-    for name, group in sorted(run.groups.items()):
-        state = group.engine.save()
+    for name, population in sorted(run.groups.items()):
+        state = population.engine.save()
         for path, node in sorted(state.nodes.items()):
             if len(node.running):
                 add([name, path], np.array(node.running, np.int64))

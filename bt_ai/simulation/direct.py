@@ -8,15 +8,15 @@ from py_trees.common import Status
 
 from bt_ai.declarations.leaves import REQUIRED, Leaf
 from bt_ai.errors import UsageError
+from bt_ai.language.agent.leaf_calls import order_conditions
 from bt_ai.language.diagnostics import Report
-from bt_ai.language.leaf_calls import order_conditions
-from bt_ai.language.scope import Scope
-from bt_ai.language.spec import Expr
+from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.expressions.scope import Scope
 from bt_ai.runtime.context import Context
 from bt_ai.runtime.scalar import converter
 
 if TYPE_CHECKING:
-    from bt_ai.simulation.group import Group
+    from bt_ai.simulation.population import Population
 
 
 def _bound(leaf: Leaf, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
@@ -32,32 +32,40 @@ def _bound(leaf: Leaf, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str
     return bound
 
 
-def sense(group: Group, id: int, name: str, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
-    leaf = group.leaf(name)
+def sense(
+    population: Population, id: int, name: str, args: tuple[Any, ...], named: dict[str, Any]
+) -> Any:
+    leaf = population.leaf(name)
     if not leaf.in_expressions:
         raise UsageError(f"'{name}' is not a sense. Give it with order().")
     if not leaf.kernel:
-        entity = group.entity(id)
+        entity = population.entity(id)
         return leaf.function(entity, *args, **named, **dict.fromkeys(leaf.injected, entity))
-    return group.senses.for_one(name, id, _bound(leaf, args, named))
+    return population.senses.for_one(name, id, _bound(leaf, args, named))
 
 
 def order(
-    group: Group, context: Context, name: str, args: tuple[Any, ...], named: dict[str, Any]
+    population: Population,
+    context: Context,
+    name: str,
+    args: tuple[Any, ...],
+    named: dict[str, Any],
 ) -> Status:
-    leaf = group.leaf(name)
+    leaf = population.leaf(name)
     if leaf.role != "order":
         raise UsageError(f"'{name}' is not one of a pack's orders")
     arguments = context.arguments = _bound(leaf, args, named)
     if any(param.aims and arguments[param.name] is None for param in leaf.params):
         return Status.FAILURE
-    if name not in group.direct:
+    if name not in population.direct:
         stand_ins = {key: Expr("argument", key) for key in arguments}
-        scope = Scope(Report(), group.spec.leaves)
-        conditions = order_conditions(leaf, stand_ins, scope, group.spec.at)
-        group.direct[name] = {k: group.program.compiler.value(v) for k, v in conditions.items()}
+        scope = Scope(Report(), population.spec.leaves)
+        conditions = order_conditions(leaf, stand_ins, scope, population.spec.at)
+        population.direct[name] = {
+            k: population.program.compiler.value(v) for k, v in conditions.items()
+        }
     for condition, result in (("fails", Status.FAILURE), ("succeeds", Status.SUCCESS)):
-        if condition in group.direct[name] and group.direct[name][condition](context):
+        if condition in population.direct[name] and population.direct[name][condition](context):
             return result
-    group.give(context, context.node, name, arguments)
+    population.give(context, context.node, name, arguments)
     return Status.SUCCESS if leaf.instant else Status.RUNNING

@@ -1,4 +1,4 @@
-"""What a simulation asks of an engine, which runs the trees of one breed."""
+"""What a simulation asks of an engine, which runs the trees of one archetype."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import MutableMapping
 from typing import Any, Protocol
 
 from bt_ai.errors import TickError
-from bt_ai.runtime.mind import Forced
+from bt_ai.runtime.instance import Forced
 from bt_ai.runtime.state import TreeState
 from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.world.geometry import Array

@@ -20,7 +20,7 @@ from bt_ai.world.geometry import direction
 from bt_ai.world.motion import keep_inside
 
 if TYPE_CHECKING:
-    from bt_ai.simulation.group import Group
+    from bt_ai.simulation.population import Population
     from bt_ai.simulation.run import Run
 
 
@@ -102,13 +102,13 @@ class Entity(EntityRef):
 
     @property
     def blackboard(self) -> MutableMapping[str, Any]:
-        group = self._run.groups.get(self.variant)
-        return group.engine.blackboard(self.id) if group and self.row >= 0 else {}
+        population = self._run.groups.get(self.variant)
+        return population.engine.blackboard(self.id) if population and self.row >= 0 else {}
 
     @property
     def params(self) -> Mapping[str, Any]:
         """Shared by all of its variant."""
-        return MappingProxyType(self._group.params)
+        return MappingProxyType(self._population.params)
 
     @property
     def shared(self) -> Mapping[str, Any]:
@@ -120,15 +120,15 @@ class Entity(EntityRef):
 
     @property
     def dt(self) -> float:
-        return self._run.clock.dt * self._group.breed.think_every
+        return self._run.clock.dt * self._population.archetype.think_every
 
     @property
     def active(self) -> list[str]:
         """The names of the nodes left RUNNING, in tree order."""
-        group = self._run.groups.get(self.variant)
-        if group is None or not self.alive:
+        population = self._run.groups.get(self.variant)
+        if population is None or not self.alive:
             return []
-        return [group.spec.nodes[index].name for index in group.engine.running(self.id)]
+        return [population.spec.nodes[index].name for index in population.engine.running(self.id)]
 
     @property
     def branch(self) -> str | None:
@@ -136,7 +136,7 @@ class Entity(EntityRef):
         place = self._run.world["branch"][self._row] if self.alive else -1
         if place < 0:
             return None
-        nodes = self._group.spec.nodes
+        nodes = self._population.spec.nodes
         return nodes[nodes[0].children[place]].name
 
     def why(self, node: str | None = None) -> str:
@@ -145,32 +145,32 @@ class Entity(EntityRef):
             state = "removed" if not self.alive else "offstage" if not self else "asleep"
             state = "driven by the keyboard" if state == "asleep" and self.piloted else state
             return f"{node or 'the tree'} was not ticked: {self.kind} {self.id} is {state}"
-        return why_named(self._group.spec.nodes, self._group.engine.trace(self.id), node)
+        return why_named(self._population.spec.nodes, self._population.engine.trace(self.id), node)
 
     def sense(self, name: str, /, *args: Any, **named: Any) -> Any:
         """The value of a sense for this agent, as in `agent.sense("nearest", "wolf")`."""
-        return direct.sense(self._group, self.id, name, args, named)
+        return direct.sense(self._population, self.id, name, args, named)
 
     def order(self, name: str, /, *args: Any, **named: Any) -> Status:
         """From a leaf: give a pack's order for this tick. Returns what that leaf would return."""
-        return direct.order(self._group, self._thinking("order"), name, args, named)
+        return direct.order(self._population, self._thinking("order"), name, args, named)
 
     def emit(self, name: str, /, **data: Any) -> None:
         context = self._thinking("emit")
-        self._group.emit(context, context.node, name, data)
+        self._population.emit(context, context.node, name, data)
 
     def random(self) -> float:
         """From a leaf: a number in [0, 1) that is the same whenever the run is repeated."""
         context = self._thinking("random")
-        return context.random(self._group.program.codes[context.node].site)
+        return context.random(self._population.program.codes[context.node].site)
 
     @property
-    def _group(self) -> Group:
+    def _population(self) -> Population:
         if self.variant not in self._run.groups:
             raise UsageError(f"{self.kind} {self.id} has no tree")
         return self._run.groups[self.variant]
 
     def _thinking(self, method: str) -> Context:
-        if self._group.thinker.id != self.id:
+        if self._population.thinker.id != self.id:
             raise UsageError(f"{method}() is for this agent's own leaves, while they are ticked")
-        return self._group.thinker
+        return self._population.thinker

@@ -1,4 +1,4 @@
-"""The orders that one breed gave in a tick, from single agents or from the crowd engine."""
+"""The orders that one archetype gave in a tick, from single agents or from the crowd engine."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bt_ai.language.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.context import Context
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import Many, objects
+from bt_ai.world.kernels import ValueBatch, objects
 
 SLOT = ""
 """The name of the order with which a `slot` node asks for its slot, or keeps it."""
@@ -21,7 +21,7 @@ class OrderBatch(NamedTuple):
     node: int
     name: str
     ids: Array
-    arguments: Mapping[str, Many]
+    arguments: Mapping[str, ValueBatch]
     starting: Any = False
 
 
@@ -89,9 +89,9 @@ def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
     return batch._replace(ids=batch.ids[places], arguments=arguments, starting=starting)
 
 
-def _many(values: list[Any]) -> Many:
+def _many(values: list[Any]) -> ValueBatch:
     first = values[0]
-    return Many("same", first) if all(value is first for value in values) else objects(values)
+    return ValueBatch("same", first) if all(value is first for value in values) else objects(values)
 
 
 def _each_agent_once(orders: list[Any]) -> list[list[Any]]:

@@ -7,19 +7,19 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.language.scenario_spec import Breed, Spawn
-from bt_ai.language.spec import Between
+from bt_ai.language.agent.spec import Between
+from bt_ai.language.scenario.spec import Archetype, Spawn
 from bt_ai.world.geometry import Array, direction
 from bt_ai.world.world import Template, World
 
 
-def template_of(breed: Breed, params: Mapping[str, Any]) -> Template:
-    ranges = {name: value for name, value in breed.body.items() if isinstance(value, Between)}
-    fixed = {name: value for name, value in breed.body.items() if name not in ranges}
-    return Template(breed.name, breed.kind, fixed, ranges, params)
+def template_of(archetype: Archetype, params: Mapping[str, Any]) -> Template:
+    ranges = {name: value for name, value in archetype.body.items() if isinstance(value, Between)}
+    fixed = {name: value for name, value in archetype.body.items() if name not in ranges}
+    return Template(archetype.name, archetype.kind, fixed, ranges, params)
 
 
-def place(world: World, spawn: Spawn, breed: Breed) -> Array:
+def place(world: World, spawn: Spawn, archetype: Archetype) -> Array:
     """Returns the ids, which join the world when it next settles."""
     ids = np.arange(world.next_id, world.next_id + spawn.count)
 
@@ -38,8 +38,8 @@ def place(world: World, spawn: Spawn, breed: Breed) -> Array:
     heading = drawn("heading") * 360 if spawn.heading is None else np.full(len(ids), spawn.heading)
     body = {
         name: world.between(ids, name, *value) if isinstance(value, Between) else value
-        for name, value in {**breed.body, **spawn.body}.items()
+        for name, value in {**archetype.body, **spawn.body}.items()
     }
     speed = body.get("min_speed", 0) if spawn.speed is None else spawn.speed
     velocity = direction(heading) * np.reshape(speed, (-1, 1))
-    return world.spawn(breed.name, points, heading=heading % 360, velocity=velocity, **body)
+    return world.spawn(archetype.name, points, heading=heading % 360, velocity=velocity, **body)

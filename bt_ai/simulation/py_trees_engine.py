@@ -9,109 +9,123 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from bt_ai.errors import TickError
-from bt_ai.runtime.mind import Forced, Mind
-from bt_ai.runtime.minds import gather, scatter, swap, tabulate
+from bt_ai.runtime.instance import Forced, TreeInstance
 from bt_ai.runtime.state import TreeState
+from bt_ai.runtime.state_transfer import gather, scatter, swap, tabulate
 from bt_ai.runtime.trace import OUTCOMES, Trace, TraceTable
 from bt_ai.world.geometry import Array
 
 if TYPE_CHECKING:
-    from bt_ai.simulation.group import Group
+    from bt_ai.simulation.population import Population
 
 
 class PyTreesEngine:
-    def __init__(self, group: Group) -> None:
-        self._group = group
-        self.minds: dict[int, Mind] = {}
+    def __init__(self, population: Population) -> None:
+        self._population = population
+        self.instances: dict[int, TreeInstance] = {}
         self.seconds: list[float] | None = None
         self.reorder: Callable[[list[Any]], None] | None = None
         """Shuffles the thinkers in place, for showing that their order does not matter."""
 
     def add(self, ids: Array) -> None:
-        group = self._group
+        population = self._population
         for id in ids.tolist():
-            entity, blackboard = group.entity(id), copy.deepcopy(dict(group.spec.blackboard))
-            self.minds[id] = Mind(group.program, group, entity, id, blackboard, entity)
+            entity, blackboard = (
+                population.entity(id),
+                copy.deepcopy(dict(population.spec.blackboard)),
+            )
+            self.instances[id] = TreeInstance(
+                population.program, population, entity, id, blackboard, entity
+            )
 
     def remove(self, ids: Array) -> list[TickError]:
         errors = self.stop(ids)
         for id in ids.tolist():
-            del self.minds[id]
+            del self.instances[id]
         return errors
 
     def stop(self, ids: Array) -> list[TickError]:
         errors = []
         for id in ids.tolist():
             try:
-                self._group.thinker = self.minds[id]
-                self.minds[id].stop()
+                self._population.thinker = self.instances[id]
+                self.instances[id].stop()
             except TickError as error:
                 errors.append(error)
-        self._group.thinker = self._group.anyone
+        self._population.thinker = self._population.anyone
         return errors
 
     def think(self) -> tuple[Any, list[TickError]]:
-        group, errors = self._group, []
-        minds = [self.minds[id] for id in group.ids.tolist()]
-        turns = list(enumerate(minds))
+        population, errors = self._population, []
+        instances = [self.instances[id] for id in population.ids.tolist()]
+        turns = list(enumerate(instances))
         if self.reorder is not None:
             self.reorder(turns)
-        for place, mind in turns:
-            mind.place, mind.seconds, group.thinker = place, self.seconds, mind
+        for place, instance in turns:
+            instance.place, instance.seconds, population.thinker = place, self.seconds, instance
             try:
-                mind.tick()
+                instance.tick()
             except TickError as error:
                 errors.append(error)
-        return [mind.branch for mind in minds], sorted(errors, key=lambda error: error.entity)
+        return [instance.branch for instance in instances], sorted(
+            errors, key=lambda error: error.entity
+        )
 
     def blackboard(self, id: int) -> MutableMapping[str, Any]:
-        return self.minds[id].blackboard
+        return self.instances[id].blackboard
 
     def values(self, key: str, ids: Array | None = None) -> Any:
-        return [self.minds[id].blackboard.get(key) for id in (self.minds if ids is None else ids)]
+        return [
+            self.instances[id].blackboard.get(key)
+            for id in (self.instances if ids is None else ids)
+        ]
 
     def outcomes(self, node: int) -> dict[int, Array]:
         found: dict[int, list[int]] = {outcome: [] for outcome in range(len(OUTCOMES))}
-        for mind in self.minds.values():
-            for index, outcome in mind.trace.steps if mind.trace.tick == mind.clock.tick else ():
+        for instance in self.instances.values():
+            for index, outcome in (
+                instance.trace.steps if instance.trace.tick == instance.clock.tick else ()
+            ):
                 if index == node:
-                    found[outcome].append(mind.id)
+                    found[outcome].append(instance.id)
         return {outcome: np.array(ids, np.int64) for outcome, ids in found.items()}
 
     def running(self, id: int) -> list[int]:
-        return self.minds[id].running()
+        return self.instances[id].running()
 
     def trace(self, id: int) -> Trace:
-        return self.minds[id].trace
+        return self.instances[id].trace
 
     def traces(self, ids: Array) -> list[Trace]:
-        return [self.minds[id].trace for id in ids]
+        return [self.instances[id].trace for id in ids]
 
     def table(self, ids: Array) -> TraceTable:
-        return tabulate([self.minds[id] for id in ids.tolist()])
+        return tabulate([self.instances[id] for id in ids.tolist()])
 
     def force(self, id: int, node: int, result: Forced | None) -> None:
-        self.minds[id].force(node, result)
+        self.instances[id].force(node, result)
 
     def save(self) -> TreeState:
-        minds = list(self.minds.values())
+        instances = list(self.instances.values())
         keys = dict.fromkeys(
-            [*self._group.spec.blackboard, *(k for m in minds for k in m.blackboard)]
+            [*self._population.spec.blackboard, *(k for m in instances for k in m.blackboard)]
         )
-        blackboards = {key: [mind.blackboard.get(key) for mind in minds] for key in keys}
-        return TreeState(list(self.minds), gather(minds), blackboards)
+        blackboards = {
+            key: [instance.blackboard.get(key) for instance in instances] for key in keys
+        }
+        return TreeState(list(self.instances), gather(instances), blackboards)
 
     def load(self, state: TreeState) -> None:
-        self.minds = {}
+        self.instances = {}
         self.add(state.ids)
         for key, values in state.blackboards.items():
-            for mind, value in zip(self.minds.values(), values, strict=True):
-                mind.blackboard[key] = value
-        scatter(list(self.minds.values()), state.nodes)
+            for instance, value in zip(self.instances.values(), values, strict=True):
+                instance.blackboard[key] = value
+        scatter(list(self.instances.values()), state.nodes)
 
     def swap(self) -> None:
-        for mind in self.minds.values():
-            for key, value in self._group.spec.blackboard.items():
-                mind.blackboard.setdefault(key, copy.deepcopy(value))
-            self._group.thinker = mind
-            swap(mind, self._group.program)
+        for instance in self.instances.values():
+            for key, value in self._population.spec.blackboard.items():
+                instance.blackboard.setdefault(key, copy.deepcopy(value))
+            self._population.thinker = instance
+            swap(instance, self._population.program)

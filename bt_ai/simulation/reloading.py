@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.language.scenario_spec import ScenarioSpec
-from bt_ai.language.spec import Between
+from bt_ai.language.agent.spec import Between
+from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.state import carry_params
 from bt_ai.simulation.run import Run
 from bt_ai.world.geometry import Array
@@ -19,14 +19,14 @@ from bt_ai.world.world import World
 def swap(run: Run, spec: ScenarioSpec) -> None:
     run.between_steps("reload")
     world, old = run.world, run.spec
-    for name, breed in old.breeds.items():
-        new = spec.breeds.get(name)
-        if new is None or (new.agent is None) != (breed.agent is None):
+    for name, archetype in old.archetypes.items():
+        new = spec.archetypes.get(name)
+        if new is None or (new.agent is None) != (archetype.agent is None):
             run.remove(world.id[_rows_of(run, name)])
             run.groups.pop(name, None)
     run.adopt(spec)
-    for name in old.breeds.keys() & spec.breeds.keys():
-        before, after, rows = old.breeds[name], spec.breeds[name], _rows_of(run, name)
+    for name in old.archetypes.keys() & spec.archetypes.keys():
+        before, after, rows = old.archetypes[name], spec.archetypes[name], _rows_of(run, name)
         _change_body(world, rows, before.body, after.body)
         if before.sleep and not after.sleep:
             world["asleep"][rows] = False
@@ -38,8 +38,8 @@ def swap(run: Run, spec: ScenarioSpec) -> None:
         keep_inside(world)
 
 
-def _rows_of(run: Run, breed: str) -> Array:
-    return np.flatnonzero(run.world["breed"] == run.number_of(breed))
+def _rows_of(run: Run, archetype: str) -> Array:
+    return np.flatnonzero(run.world["breed"] == run.number_of(archetype))
 
 
 def _change_body(world: World, rows: Array, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:

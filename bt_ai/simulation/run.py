@@ -12,14 +12,14 @@ from bt_ai.crowd.engine import CrowdEngine
 from bt_ai.declarations.pack import Phase
 from bt_ai.errors import Error, TickError, UsageError
 from bt_ai.language.diagnostics import suggest
-from bt_ai.language.endings import END_SENSES
-from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario.endings import END_SENSES
+from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.runtime.context import TIME_TOLERANCE, Clock, Context
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation import placement, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
-from bt_ai.simulation.group import Group
+from bt_ai.simulation.population import Population
 from bt_ai.simulation.py_trees_engine import PyTreesEngine
 from bt_ai.world import motion
 from bt_ai.world.geometry import Array, length
@@ -37,7 +37,7 @@ class Run:
         self.world = world = World(spec.size, spec.edges, spec.rate, int(seed))
         self.clock = Clock(world.seed)
         self.clock.dt = world.dt
-        self.groups: dict[str, Group] = {}
+        self.groups: dict[str, Population] = {}
         self.version = 0
         """Changes whenever rows do."""
         self.watchers: list[Callable[[Run], None]] = []
@@ -86,9 +86,9 @@ class Run:
 
     def _prepare(self) -> list[TickError]:
         world = self.world
-        for group in self.groups.values():
-            if (sleep := group.breed.sleep) is not None:
-                rows = world.rows_of(group.members)
+        for population in self.groups.values():
+            if (sleep := population.archetype.sleep) is not None:
+                rows = world.rows_of(population.members)
                 wakers = world.positions_of(world.ids_of(world.nearest(rows, sleep.kind)))
                 world["asleep"][rows] = ~(length(world.offset(rows, wakers)) <= sleep.beyond)
         self._systems("prepare")
@@ -98,23 +98,23 @@ class Run:
         world, errors = self.world, []
         awake = world["present"] & ~world["asleep"] & ~world["piloted"]
         resting = np.zeros(len(world), bool)
-        busy = [group for group in self.groups.values() if len(group.members)]
-        for group in busy:
-            rows = self._rows_of[group.number]
+        busy = [population for population in self.groups.values() if len(population.members)]
+        for population in busy:
+            rows = self._rows_of[population.number]
             is_awake = awake[rows]
             if not is_awake.all():
-                errors += self._put_to_rest(group, rows[~is_awake])
+                errors += self._put_to_rest(population, rows[~is_awake])
                 rows = rows[is_awake]
-            if (every := group.breed.think_every) > 1:
+            if (every := population.archetype.think_every) > 1:
                 resting[rows] = (world.id[rows] + world.tick) % every != 0
                 rows = rows[~resting[rows]]
-            errors += group.think(rows)
+            errors += population.think(rows)
         renewed = (~resting).nonzero()[0] if resting.any() else None
         for column in self._passing:
             world.table.reset(column.name, renewed if column.lasts == "thought" else None)
         wishes: dict[str, list[Any]] = {column.name: [] for column in self._slots}
-        for group in busy:
-            errors += group.carry_out(wishes)
+        for population in busy:
+            errors += population.carry_out(wishes)
         for name, wished in wishes.items():
             slots.settle(world, name, wished, resting)
         world.shared.update({key: value for key, (_, value) in self._writes.items()})
@@ -122,11 +122,11 @@ class Run:
         world.changed()
         return errors
 
-    def _put_to_rest(self, group: Group, rows: Array) -> list[TickError]:
+    def _put_to_rest(self, population: Population, rows: Array) -> list[TickError]:
         """Interrupts the trees of those who have just stopped ticking them."""
         stopping = rows[self.world["thinks"][rows]]
         self.world["thinks"][stopping], self.world["branch"][stopping] = False, -1
-        return group.engine.stop(self.world.id[stopping]) if len(stopping) else []
+        return population.engine.stop(self.world.id[stopping]) if len(stopping) else []
 
     def _systems(self, phase: Phase) -> None:
         for system in self._phases.get(phase, ()):
@@ -161,23 +161,23 @@ class Run:
         """Carry out the world's spawns and removals, and tell the engines."""
         world, errors = self.world, []
         leaving = world.leaving()
-        for group in self.groups.values() if len(leaving) else ():
-            if len(ids := world.id[leaving[world["breed"][leaving] == group.number]]):
-                errors += group.engine.remove(ids)
-        for id, breed in zip(
+        for population in self.groups.values() if len(leaving) else ():
+            if len(ids := world.id[leaving[world["breed"][leaving] == population.number]]):
+                errors += population.engine.remove(ids)
+        for id, archetype in zip(
             world.id[leaving].tolist(), world["breed"][leaving].tolist(), strict=True
         ):
             self._entities.pop(id, None)
-            self.departed[id] = world.templates[breed].kind
+            self.departed[id] = world.templates[archetype].kind
         if len(self.departed) > 2 * _KEPT_DEPARTED:
             self.departed = dict(list(self.departed.items())[-_KEPT_DEPARTED:])
         newest = world.id[-1] if len(world) else 0
         if world.settle():
             motion.keep_inside(world)
             self.reindex()
-            for group in self.groups.values():
-                if len(group.members) and group.members[-1] > newest:
-                    group.engine.add(group.members[group.members > newest])
+            for population in self.groups.values():
+                if len(population.members) and population.members[-1] > newest:
+                    population.engine.add(population.members[population.members > newest])
         return errors
 
     def reindex(self) -> None:
@@ -185,15 +185,15 @@ class Run:
         world.reindex()
         self.version += 1
         self._rows_of = {}
-        for group in self.groups.values():
-            self._rows_of[group.number] = np.flatnonzero(world["breed"] == group.number)
-            group.members = world.id[self._rows_of[group.number]]
+        for population in self.groups.values():
+            self._rows_of[population.number] = np.flatnonzero(world["breed"] == population.number)
+            population.members = world.id[self._rows_of[population.number]]
 
     def forget_entities(self) -> None:
         self._entities.clear()
 
     def place(self, spawn: Spawn) -> Array:
-        ids = placement.place(self.world, spawn, self.spec.breeds[spawn.breed])
+        ids = placement.place(self.world, spawn, self.spec.archetypes[spawn.archetype])
         self._raise(self.settle())
         for id in ids.tolist() if spawn.blackboard else ():
             self.entity(id).blackboard.update(copy.deepcopy(dict(spawn.blackboard)))
@@ -230,13 +230,17 @@ class Run:
         if not branch:
             return len(rows)
         groups = [
-            group for group in self.groups.values() if kind in (group.spec.kind, group.spec.name)
+            population
+            for population in self.groups.values()
+            if kind in (population.spec.kind, population.spec.name)
         ]
         names = [(g, place, name) for g in groups for place, name in enumerate(g.branches())]
         if branch not in (known := [name for _, _, name in names]):
             raise ValueError(f"'{kind}' has no branch '{branch}'. {suggest(branch, known)}")
-        breeds, places = world["breed"][rows], world["branch"][rows]
-        matches = ((breeds == g.number) & (places == n) for g, n, name in names if name == branch)
+        archetypes, places = world["breed"][rows], world["branch"][rows]
+        matches = (
+            (archetypes == g.number) & (places == n) for g, n, name in names if name == branch
+        )
         return sum(map(np.count_nonzero, matches))
 
     def metric(self, name: str) -> Any:
@@ -254,14 +258,14 @@ class Run:
                 f"a leaf cannot {action}: the world is read-only. Give an order instead"
             )
 
-    def make_engine(self, group: Group) -> Engine:
+    def make_engine(self, population: Population) -> Engine:
         if self.engine == "crowd":
-            return CrowdEngine(group)
-        return PyTreesEngine(group)
+            return CrowdEngine(population)
+        return PyTreesEngine(population)
 
-    def number_of(self, breed: str) -> int:
+    def number_of(self, archetype: str) -> int:
         names = [template.name for template in self.world.templates]
-        return names.index(breed) if breed in names else len(names)
+        return names.index(archetype) if archetype in names else len(names)
 
     def adopt(self, spec: ScenarioSpec) -> None:
         self.spec, world = spec, self.world
@@ -276,14 +280,14 @@ class Run:
         self._end_when = compiler.test(spec.end_when) if spec.end_when else None
         for key, value in spec.shared.items():
             world.shared.setdefault(key, copy.deepcopy(value))
-        for name, breed in spec.breeds.items():
+        for name, archetype in spec.archetypes.items():
             number = self.number_of(name)
-            if breed.agent is not None and name in self.groups:
-                self.groups[name].swap(breed, breed.agent)
-            elif breed.agent is not None:
-                self.groups[name] = Group(self, breed, breed.agent, number)
-            params = self.groups[name].params if breed.agent else {}
-            world.templates[number : number + 1] = [placement.template_of(breed, params)]
+            if archetype.agent is not None and name in self.groups:
+                self.groups[name].swap(archetype, archetype.agent)
+            elif archetype.agent is not None:
+                self.groups[name] = Population(self, archetype, archetype.agent, number)
+            params = self.groups[name].params if archetype.agent else {}
+            world.templates[number : number + 1] = [placement.template_of(archetype, params)]
         self.reindex()
 
 

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 
 from bt_ai.errors import SnapshotError
-from bt_ai.language.settings import EDGES
+from bt_ai.language.scenario.settings import EDGES
 from bt_ai.plain import for_display, from_plain, plain_values
 from bt_ai.runtime import snapshots
 from bt_ai.runtime.state import NodeState, TreeState, adapt, check_fit
 from bt_ai.simulation.entity import Entity
-from bt_ai.simulation.group import Group
+from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 from bt_ai.world.event_log import Batch, EventLog
 from bt_ai.world.geometry import Array
@@ -43,7 +43,7 @@ def checkpoint(run: Run, *, events: bool = False) -> dict[str, Any]:
         "rules": plain_values(world.rules),
         "shared": plain_values(world.shared),
         "metrics": plain_values(world.metrics),
-        "agents": {name: _agents(group) for name, group in run.groups.items()},
+        "agents": {name: _agents(population) for name, population in run.groups.items()},
         "events": [
             [event.tick, event.name, event.entity, for_display(dict(event.data))]
             for event in (world.log.events() if events else ())
@@ -77,8 +77,8 @@ def _state(key: str, value: Any) -> Any:
     return plain_values({key: value})[key]
 
 
-def _agents(group: Group) -> dict[str, Any]:
-    state = group.engine.save()
+def _agents(population: Population) -> dict[str, Any]:
+    state = population.engine.save()
     nodes = {
         path: {
             name: np.array(items, float if name == "values" else np.int64)
@@ -92,8 +92,8 @@ def _agents(group: Group) -> dict[str, Any]:
         for key, values in state.blackboards.items()
     }
     return {
-        "tree": dict(group.program.outline),
-        "params": plain_values(group.params),
+        "tree": dict(population.program.outline),
+        "params": plain_values(population.params),
         "nodes": nodes,
         "blackboards": {key: _typed(values) for key, values in blackboards.items()},
     }
@@ -134,8 +134,8 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
     def entity(id: int, kind: str) -> Any:
         row = columns["id"].searchsorted(np.int64(id))
         is_there = row < len(columns["id"]) and columns["id"][row] == id
-        breed = columns["breed"][row] if is_there else -1
-        names = (kinds[breed], world.templates[breed].name) if is_there else (kind, kind)
+        archetype = columns["breed"][row] if is_there else -1
+        names = (kinds[archetype], world.templates[archetype].name) if is_there else (kind, kind)
         if not is_there:
             departed[id] = kind
         return Entity(run, id, *names)
@@ -144,16 +144,16 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
         return {str(key): from_plain(value, entity) for key, value in part.items()}
 
     trees, params = {}, {}
-    for name, group in run.groups.items():
-        ids = columns["id"][columns["breed"] == group.number]
+    for name, population in run.groups.items():
+        ids = columns["id"][columns["breed"] == population.number]
         saved = data["agents"].get(name, {"tree": {}, "params": {}, "nodes": {}, "blackboards": {}})
         if strict and name in data["agents"]:
-            check_fit(saved["tree"], group.spec.nodes, name)
-        trees[name] = _read_tree(group, saved, ids, entity)
-        params[name] = {k: v for k, v in values(saved["params"]).items() if k in group.params}
-        branches = columns["branch"][columns["breed"] == group.number]
-        if (branches >= len(group.spec.nodes[0].children)).any():
-            columns["branch"][columns["breed"] == group.number] = -1
+            check_fit(saved["tree"], population.spec.nodes, name)
+        trees[name] = _read_tree(population, saved, ids, entity)
+        params[name] = {k: v for k, v in values(saved["params"]).items() if k in population.params}
+        branches = columns["branch"][columns["breed"] == population.number]
+        if (branches >= len(population.spec.nodes[0].children)).any():
+            columns["branch"][columns["breed"] == population.number] = -1
     state = {str(key): _read_state(value, entity) for key, value in data["state"].items()}
     rules, shared, metrics = (values(data[part]) for part in ("rules", "shared", "metrics"))
     over, edges, log = bool(data["over"]), str(data["edges"]), EventLog()
@@ -165,9 +165,9 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
         )
 
     def apply() -> None:
-        for group in run.groups.values():
-            group.engine.remove(group.members)
-            group.orders.clear()
+        for population in run.groups.values():
+            population.engine.remove(population.members)
+            population.orders.clear()
         world.table.replace(columns)
         world.seed, world.tick, world.over, world.next_id = seed, tick, over, next_id
         run.clock.seed, run.clock.tick, run.clock.time = seed, tick, world.time
@@ -179,9 +179,9 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
         run.forget_entities()
         run.departed = departed
         run.reindex()
-        for name, group in run.groups.items():
-            group.params.update(params[name])
-            group.engine.load(trees[name])
+        for name, population in run.groups.items():
+            population.params.update(params[name])
+            population.engine.load(trees[name])
 
     return apply
 
@@ -202,7 +202,7 @@ def _read_columns(run: Run, data: dict[str, Any]) -> dict[str, Array]:
         raise ValueError("something in it is nowhere")
     numbers = {template.name: number for number, template in enumerate(world.templates)}
     for name in {data["breeds"][number] for number in np.unique(columns["breed"]).tolist()}:
-        if name not in run.spec.breeds:
+        if name not in run.spec.archetypes:
             raise SnapshotError(f"the snapshot holds a '{name}', which this scenario does not have")
     columns["breed"] = np.array([numbers.get(name, -1) for name in data["breeds"]], np.int64)[
         columns["breed"]
@@ -219,7 +219,7 @@ def _read_state(saved: Any, entity: Callable[[int, str], Any]) -> Any:
 
 
 def _read_tree(
-    group: Group, saved: dict[str, Any], ids: Array, entity: Callable[[int, str], Any]
+    population: Population, saved: dict[str, Any], ids: Array, entity: Callable[[int, str], Any]
 ) -> TreeState:
     nodes = {}
     for path, parts in saved["nodes"].items():
@@ -236,4 +236,4 @@ def _read_tree(
         )
         if not isinstance(blackboards[key], list) or len(blackboards[key]) != len(ids):
             raise ValueError(f"'{key}' does not have a value for each agent")
-    return TreeState(ids, adapt(nodes, saved["tree"], group.spec.nodes), blackboards)
+    return TreeState(ids, adapt(nodes, saved["tree"], population.spec.nodes), blackboards)

@@ -1,4 +1,4 @@
-"""A pack's senses for one breed: computed for all its thinkers, on first use, once a tick."""
+"""A pack's senses for one archetype: computed for all its thinkers, on first use, once a tick."""
 
 from __future__ import annotations
 
@@ -7,32 +7,32 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bt_ai.language.spec import Expr
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.context import Context, Evaluate
 from bt_ai.runtime.operations import point
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.world.kernels import Many, call_kernel, returned
+from bt_ai.world.kernels import ValueBatch, call_kernel, returned
 
 if TYPE_CHECKING:
-    from bt_ai.simulation.group import Group
+    from bt_ai.simulation.population import Population
 
 Arguments = Callable[[Context], dict[str, Any]]
 
 
 class Senses:
-    def __init__(self, group: Group) -> None:
-        self._group = group
-        self._arrays: dict[str, Many] = {}
+    def __init__(self, population: Population) -> None:
+        self._population = population
+        self._arrays: dict[str, ValueBatch] = {}
         self._lists: dict[str, list[Any]] = {}
 
     def forget(self) -> None:
         self._arrays.clear()
         self._lists.clear()
 
-    def for_all(self, call: Expr) -> Callable[[], Many] | None:
+    def for_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
         """None if the call depends on an agent's own memory or code, or on chance."""
-        group = self._group
-        leaf = group.spec.leaves[call.value] if call.op == "call" else None
+        population = self._population
+        leaf = population.spec.leaves[call.value] if call.op == "call" else None
         if leaf is None or not leaf.kernel:
             return None
         nested, fixed = {}, []
@@ -43,21 +43,24 @@ class Senses:
                 nested[name] = inner
             else:
                 return None
-        uniform = ScalarCompiler(group.spec.leaves, group).arguments(leaf, fixed)
+        uniform = ScalarCompiler(population.spec.leaves, population).arguments(leaf, fixed)
         key, arrays = f"{call.text} {call.names}", self._arrays
 
-        def compute() -> Many:
+        def compute() -> ValueBatch:
             if key not in arrays:
-                given = {name: Many("same", value) for name, value in uniform(group.anyone).items()}
+                given = {
+                    name: ValueBatch("same", value)
+                    for name, value in uniform(population.anyone).items()
+                }
                 given |= {name: inner() for name, inner in nested.items()}
-                result = call_kernel(leaf, group.world, group.rows, given)
-                arrays[key] = returned(leaf, result, len(group.rows))
+                result = call_kernel(leaf, population.world, population.rows, given)
+                arrays[key] = returned(leaf, result, len(population.rows))
             return arrays[key]
 
         return compute
 
     def for_each(self, call: Expr, arguments: Arguments) -> Evaluate:
-        group, compute = self._group, self.for_all(call)
+        population, compute = self._population, self.for_all(call)
         if compute is None:
             return lambda context: self.for_one(call.value, context.id, arguments(context))
         key, lists = f"{call.text} {call.names}", self._lists
@@ -67,17 +70,17 @@ class Senses:
                 return lists[key][context.place]
             except KeyError:
                 pass
-            lists[key] = compute().items(len(group.rows), group.entity)
+            lists[key] = compute().items(len(population.rows), population.entity)
             return lists[key][context.place]
 
         return look_up
 
     def for_one(self, name: str, id: int, arguments: dict[str, Any]) -> Any:
-        group = self._group
-        leaf, row = group.leaf(name), group.entity(id).row
+        population = self._population
+        leaf, row = population.leaf(name), population.entity(id).row
         if leaf.scalar_form is not None:
             places = {p.name: point(arguments[p.name]) for p in leaf.params if p.type == "point"}
-            return leaf.scalar_form(group.world, row, **(arguments | places))
-        given = {key: Many("same", value) for key, value in arguments.items()}
-        result = call_kernel(leaf, group.world, np.array([row]), given)
-        return returned(leaf, result, 1).item(0, group.entity)
+            return leaf.scalar_form(population.world, row, **(arguments | places))
+        given = {key: ValueBatch("same", value) for key, value in arguments.items()}
+        result = call_kernel(leaf, population.world, np.array([row]), given)
+        return returned(leaf, result, 1).item(0, population.entity)

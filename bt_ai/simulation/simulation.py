@@ -9,8 +9,8 @@ from typing import Any
 from bt_ai.errors import UsageError
 from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
-from bt_ai.language.scenario import load_scenario, load_scenario_text
-from bt_ai.language.scenario_spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
+from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.runtime.brain import load_options
 from bt_ai.simulation import saving
 from bt_ai.simulation.assignment import column_value
@@ -113,11 +113,11 @@ class Simulation:
         """Add an entity at once, at a random place unless told. `values` are its attributes."""
         run = self._run
         run.between_steps("spawn")
-        breeds = run.spec.breeds
+        archetypes = run.spec.archetypes
         name = (
             kind
-            if self._known(kind) in breeds
-            else next(n for n in breeds if breeds[n].kind == kind)
+            if self._known(kind) in archetypes
+            else next(n for n in archetypes if archetypes[n].kind == kind)
         )
         columns = run.world.table.columns
         for key in values.keys() - columns.keys():

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from bt_ai.declarations.columns import Column
-from bt_ai.language.spec import AgentSpec
+from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.world.geometry import Array
 from bt_ai.world.world import World
 

@@ -14,9 +14,9 @@ from itertools import islice
 from typing import Any
 
 from bt_ai.errors import UsageError
-from bt_ai.sweep.crew import Crew
 from bt_ai.sweep.grid import Job
 from bt_ai.sweep.plan import Plan
+from bt_ai.sweep.pool import WorkerPool
 from bt_ai.sweep.rows import Result
 
 Submit = Callable[[Job], Any]
@@ -31,7 +31,7 @@ def cores() -> int:
 
 @contextmanager
 def on_this_machine(plan: Plan, processes: int) -> Iterator[Submit]:
-    crew, threads = Crew(plan), ThreadPoolExecutor(processes)
+    crew, threads = WorkerPool(plan), ThreadPoolExecutor(processes)
     try:
         yield lambda job: threads.submit(crew.play, job)
     finally:
@@ -58,8 +58,8 @@ def on_cluster(plan: Plan, address: str, tell: Callable[[str], None]) -> Iterato
             tell(f"Waiting for workers. Start one with: dask worker {address}")
         # As a task's result, the crew is copied to whichever worker needs it, is made again if
         # those are lost, and is dropped with its processes however this client ends.
-        crew = client.submit(Crew, plan, True, key=f"crew-{uuid.uuid4().hex}")
-        yield lambda job: client.submit(Crew.play, crew, job, pure=False)
+        crew = client.submit(WorkerPool, plan, True, key=f"crew-{uuid.uuid4().hex}")
+        yield lambda job: client.submit(WorkerPool.play, crew, job, pure=False)
 
 
 def play_all(

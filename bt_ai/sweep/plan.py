@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import bt_ai
+from bt_ai.authoring.lint.python_hints import files_of
 from bt_ai.authoring.offered import import_leaves, split_name
-from bt_ai.authoring.python_hints import files_of
 from bt_ai.language import catalogue
-from bt_ai.language.scenario import load_scenario
-from bt_ai.language.scenario_spec import ScenarioSpec
-from bt_ai.language.settings import Typed
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.language.agent.vocabulary import LoadOptions
+from bt_ai.language.scenario.reader import load_scenario
+from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.sweep.grid import Grid
 
 _PLAYING_PARTS = ("language", "runtime", "world", "crowd", "simulation")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from bt_ai.language.literals import parse_number
+from bt_ai.language.yaml.literals import parse_number
 from bt_ai.sweep.grid import Grid, Point
 from bt_ai.sweep.summary import Estimate, Summary
 

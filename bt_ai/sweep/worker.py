@@ -20,11 +20,11 @@ from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from bt_ai.authoring.offered import import_leaves
 from bt_ai.errors import Error, UsageError
+from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Report
-from bt_ai.language.scenario import load_scenario
-from bt_ai.language.scenario_spec import ScenarioSpec
-from bt_ai.language.settings import apply_settings
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.language.scenario.reader import load_scenario
+from bt_ai.language.scenario.settings import apply_settings
+from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.simulation.branch_time import BranchTime
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.sweep.plan import Plan, installed_hash, is_file, typed

@@ -9,18 +9,18 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from bt_ai.testing.kit import Kit
-    from bt_ai.testing.solo import Solo
-    from bt_ai.testing.stage import Actor, Stage
+    from bt_ai.testing.kit.fixture import Kit
+    from bt_ai.testing.kit.solo import Solo
+    from bt_ai.testing.kit.stage import Actor, Stage
 
 __all__ = ["Actor", "Kit", "Solo", "Stage"]
 
 # Imported on first use, since every pytest run on the machine loads this package.
-_HOMES = {"Actor": "stage", "Kit": "kit", "Solo": "solo", "Stage": "stage"}
+_HOMES = {"Actor": "stage", "Kit": "fixture", "Solo": "solo", "Stage": "stage"}
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
         if name not in _HOMES:
             raise AttributeError(f"module 'bt_ai.testing' has no attribute '{name}'")
-        return getattr(importlib.import_module(f"bt_ai.testing.{_HOMES[name]}"), name)
+        return getattr(importlib.import_module(f"bt_ai.testing.kit.{_HOMES[name]}"), name)

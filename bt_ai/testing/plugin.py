@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from bt_ai.testing.kit import Kit
-    from bt_ai.testing.subjects import Play
+    from bt_ai.testing.kit.fixture import Kit
+    from bt_ai.testing.kit.subjects import Play
 
 PLAYS: pytest.StashKey[list[Play]] = pytest.StashKey()
 ON_TRIAL: pytest.StashKey[bool] = pytest.StashKey()
@@ -59,7 +59,7 @@ def pytest_configure(config: pytest.Config) -> None:
     wanted = option.bt_cov or option.bt_cov_source or option.bt_cov_lcov or option.bt_cov_fail_under
     if wanted and ON_TRIAL not in config.stash and not option.collectonly:
         from bt_ai.errors import Error
-        from bt_ai.testing.coverage import Coverage
+        from bt_ai.testing.coverage.report import Coverage
 
         try:
             config.pluginmanager.register(Coverage(config))
@@ -75,7 +75,7 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Col
     keys = set(_KEYS.findall(file_path.read_bytes().replace(b"\0", b"").lower()))
     if sum(not keys.isdisjoint(group) for group in _TELLING_KEYS) < 2:
         return None
-    from bt_ai.testing.collecting import CaseFile
+    from bt_ai.testing.yaml_cases.collecting import CaseFile
 
     return CaseFile.from_parent(parent, path=file_path)
 
@@ -100,8 +100,8 @@ def bt_seed() -> int:
 @pytest.fixture
 def bt(request: pytest.FixtureRequest, bt_seed: int) -> Kit:
     """Loads a behaviour tree with `bt.tree(...)`, or stages a world with `bt.stage(...)`."""
-    from bt_ai.testing.keeping import adopter
-    from bt_ai.testing.kit import Kit
+    from bt_ai.testing.kit.artifacts import adopter
+    from bt_ai.testing.kit.fixture import Kit
 
     return Kit(request.path.parent, bt_seed, request.config.option.bt_engine, adopter(request.node))
 
@@ -111,7 +111,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     yield
     for play in item.stash.get(PLAYS, ()):
-        from bt_ai.testing.assertions import require_checked
+        from bt_ai.testing.kit.assertions import require_checked
 
         for invariant in play.invariants:
             require_checked(invariant)
@@ -124,7 +124,7 @@ def pytest_runtest_makereport(
     report = yield
     is_explained = item.stash.get(PLAYS, None) and ON_TRIAL not in item.config.stash
     if is_explained and report.failed and call.excinfo is not None:
-        from bt_ai.testing.keeping import explanation
+        from bt_ai.testing.kit.artifacts import explanation
 
         try:
             text = explanation(item, call.excinfo.value)

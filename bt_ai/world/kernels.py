@@ -16,7 +16,7 @@ Form = Literal["same", "number", "flag", "entity", "point", "object"]
 _NOWHERE = (np.nan, np.nan)
 
 
-class Many(NamedTuple):
+class ValueBatch(NamedTuple):
     """A value for each of some agents.
 
     `same` is one Python value for all. `number`, `flag`, `entity` (ids) and `point` are arrays as
@@ -26,8 +26,10 @@ class Many(NamedTuple):
     form: Form
     data: Any
 
-    def take(self, places: Array) -> Many:
-        return self if self.form == "same" else Many(self.form, self.data.take(places, axis=0))
+    def take(self, places: Array) -> ValueBatch:
+        return (
+            self if self.form == "same" else ValueBatch(self.form, self.data.take(places, axis=0))
+        )
 
     def item(self, place: int, entity: Callable[[int], Any]) -> Any:
         if self.form in ("same", "object"):
@@ -44,28 +46,28 @@ class Many(NamedTuple):
         return [entity(id) if id else None for id in values] if self.form == "entity" else values
 
 
-def objects(values: list[Any]) -> Many:
-    return Many("object", np.fromiter(values, object, len(values)))
+def objects(values: list[Any]) -> ValueBatch:
+    return ValueBatch("object", np.fromiter(values, object, len(values)))
 
 
-def returned(leaf: Leaf, result: Any, count: int) -> Many:
+def returned(leaf: Leaf, result: Any, count: int) -> ValueBatch:
     data = np.asarray(result)
     if data.ndim == 0:
-        return Many("same", data.item())
+        return ValueBatch("same", data.item())
     if len(data) != count:
         raise ValueError(f"'{leaf.name}' returned {len(data)} values for {count} rows")
     if leaf.returns == "entity":
-        return Many("entity", data)
+        return ValueBatch("entity", data)
     if data.ndim == 2:
-        return Many("point", data.astype(np.float64, copy=False))
+        return ValueBatch("point", data.astype(np.float64, copy=False))
     if data.dtype.kind in "iuf":
-        return Many(
+        return ValueBatch(
             "number", data.astype(np.float64 if data.dtype.kind == "f" else np.int64, copy=False)
         )
-    return Many("flag", data) if data.dtype == bool else objects(data.tolist())
+    return ValueBatch("flag", data) if data.dtype == bool else objects(data.tolist())
 
 
-def as_array(world: World, kind: str, many: Many, count: int) -> Array:
+def as_array(world: World, kind: str, many: ValueBatch, count: int) -> Array:
     """In the form that a kernel's annotation promises. Python values must already fit it."""
     form, data = many
     if form == "same":
@@ -97,12 +99,12 @@ def as_array(world: World, kind: str, many: Many, count: int) -> Array:
 
 
 def call_kernel(
-    leaf: Leaf, world: World, rows: Array, given: Mapping[str, Many], starting: Any = False
+    leaf: Leaf, world: World, rows: Array, given: Mapping[str, ValueBatch], starting: Any = False
 ) -> Any:
     """A plain annotation such as `float` promises one value, so rows that differ in it go apart."""
     arguments: dict[str, Any] = {}
     for param in leaf.params:
-        many = given.get(param.name) or Many("same", param.default)
+        many = given.get(param.name) or ValueBatch("same", param.default)
         if param.per_row:
             arguments[param.name] = as_array(world, param.type, many, len(rows))
         elif many.form == "same":
@@ -115,7 +117,12 @@ def call_kernel(
 
 
 def _call_apart(
-    leaf: Leaf, world: World, rows: Array, given: Mapping[str, Many], starting: Any, param: Param
+    leaf: Leaf,
+    world: World,
+    rows: Array,
+    given: Mapping[str, ValueBatch],
+    starting: Any,
+    param: Param,
 ) -> Any:
     groups: dict[Any, tuple[Any, list[int]]] = {}
     for place, value in enumerate(given[param.name].items(len(rows), lambda id: id)):
@@ -126,7 +133,7 @@ def _call_apart(
     for value, members in groups.values():
         places = np.array(members)
         part = {name: many.take(places) for name, many in given.items()}
-        part[param.name] = Many("same", value)
+        part[param.name] = ValueBatch("same", value)
         is_starting = np.broadcast_to(starting, len(rows))[places]
         results.append(call_kernel(leaf, world, rows[places], part, is_starting))
         order += members

@@ -237,17 +237,17 @@ class World:
 
     def spawn(self, name: str, at: Any, **columns: Any) -> Array:
         """Add an entity at each point, at the end of the step. Returns their ids."""
-        breed = self._breed_of(name)
+        archetype = self._archetype_of(name)
         for unknown in columns.keys() - self.table.columns.keys():
             raise UsageError(f"entities have no column '{unknown}'")
-        template, places = self.templates[breed], np.array(at, float).reshape(-1, 2)
+        template, places = self.templates[archetype], np.array(at, float).reshape(-1, 2)
         if len(self) + sum(count for count, _ in self._arriving) + len(places) > limits.ENTITIES:
             raise UsageError(f"a world holds at most {limits.ENTITIES:,} entities")
         ids = np.arange(self.next_id, self.next_id + len(places))
         self.next_id += len(places)
         drawn = {key: self.between(ids, key, *ends) for key, ends in template.ranges.items()}
         values = {**template.body, **drawn, **{k: np.array(v) for k, v in columns.items()}}
-        values |= {"id": ids, "breed": breed, "position": places}
+        values |= {"id": ids, "breed": archetype, "position": places}
         self._arriving.append((len(ids), values))
         return ids
 
@@ -256,15 +256,15 @@ class World:
         defaults = {
             key: column.default for key, column in self.table.columns.items() if column.body
         }
-        return defaults | dict(self.templates[self._breed_of(name)].body)
+        return defaults | dict(self.templates[self._archetype_of(name)].body)
 
-    def _breed_of(self, name: str) -> int:
+    def _archetype_of(self, name: str) -> int:
         exact = [n for n, each in enumerate(self.templates) if each.name == name]
-        breeds = exact or [n for n, each in enumerate(self.templates) if each.kind == name]
-        if not breeds:
+        archetypes = exact or [n for n, each in enumerate(self.templates) if each.kind == name]
+        if not archetypes:
             known = ", ".join(each.name for each in self.templates)
             raise UsageError(f"this scenario has no '{name}' to spawn. It has: {known}.")
-        return breeds[0]
+        return archetypes[0]
 
     def between(self, ids: Array, column: str, low: float, high: float) -> Array:
         return low + (high - low) * self._draw(ids, f"body {column}")

@@ -1,7 +1,7 @@
 import re
 from pathlib import Path
 
-from bt_ai.authoring.findings import CODES
+from bt_ai.authoring.lint.findings import CODES
 from support.manual import follow
 
 PAGE = Path(__file__).parents[2] / "docs" / "commands.md"

@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import bt_ai
-from bt_ai.authoring.findings import CODES
-from bt_ai.authoring.lint import lint
-from bt_ai.authoring.outcomes import Outcomes
-from bt_ai.language.agent import load_agent_text
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.authoring.lint.checks import lint
+from bt_ai.authoring.lint.findings import CODES
+from bt_ai.authoring.lint.outcomes import Outcomes
+from bt_ai.language.agent.reader import load_agent_text
+from bt_ai.language.agent.vocabulary import LoadOptions
 
 
 @bt_ai.action

@@ -1,6 +1,7 @@
 import pytest
 
-from bt_ai.debugger import source_text, theme
+from bt_ai.debugger.panes import source_text
+from bt_ai.debugger.widgets import theme
 
 LINE = "      while: distance(nearest(tank)) < 30 and 'a # b' != name  # keep apart"
 

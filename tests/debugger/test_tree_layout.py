@@ -4,8 +4,9 @@ from pathlib import Path
 import pytest
 
 from bt_ai import Simulation
-from bt_ai.debugger import theme, tree_layout
-from bt_ai.debugger.tree_layout import LEGIBLE, lay_out
+from bt_ai.debugger.panes import tree_layout
+from bt_ai.debugger.panes.tree_layout import LEGIBLE, lay_out
+from bt_ai.debugger.widgets import theme
 from bt_ai.language.catalogue import scenarios
 from bt_ai.simulation.simulation import run_of
 from support.big_tree import write_big_scenario

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 from bt_ai import Simulation
-from bt_ai.debugger import theme
+from bt_ai.debugger.widgets import theme
 from bt_ai.language.catalogue import scenarios
-from bt_ai.trace.drawing import BRANCH_COLOURS
+from bt_ai.render.strokes import BRANCH_COLOURS
 from support.big_tree import write_big_scenario
 from support.window import open_window
 

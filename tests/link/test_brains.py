@@ -6,11 +6,11 @@ import pygame
 import pytest
 
 import bt_ai
+from bt_ai.frames.frame import DETAILED_AGENTS
 from bt_ai.runtime.brain import watchers_of
 from bt_ai.session import commands
 from bt_ai.session.commands import Breakpoint, SetBreakpoint
 from bt_ai.session.opening import open_session
-from bt_ai.trace.frames import DETAILED_AGENTS
 from support.link import step, until
 
 COUNTER = """\

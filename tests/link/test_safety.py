@@ -16,7 +16,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.server import serve
 
 import bt_ai
-from bt_ai.link import line, listener, messages, tokens
+from bt_ai.link import channel, listener, messages, tokens
 from bt_ai.link.attaching import attach
 from bt_ai.session import commands
 from bt_ai.session.wire import command_to_plain
@@ -215,7 +215,7 @@ def test_no_command_can_make_the_game_write_a_file(game, tmp_path):
 def test_a_debugger_that_reads_nothing_neither_holds_the_game_nor_fills_its_memory(
     game, monkeypatch
 ):
-    monkeypatch.setattr(line, "WAITING_BYTES", 20_000)
+    monkeypatch.setattr(channel, "WAITING_BYTES", 20_000)
     session = game.attach()
     waiting = game.link._keeper.control.line
     until(lambda: waiting._has_dropped)
@@ -231,7 +231,7 @@ def test_a_flood_of_commands_does_not_hold_the_game(game):
         waiting, start = game.link._keeper.control.line.commands, game.ticks
         while game.ticks < start + 20:
             debugger.send(command(commands.SetValue(1, "no such key", "x" * 5000)))
-            assert len(waiting) <= line.WAITING_COMMANDS
+            assert len(waiting) <= channel.WAITING_COMMANDS
     assert still_serves(game)
 
 

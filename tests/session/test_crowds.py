@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from bt_ai import Simulation
+from bt_ai.frames.frame import DETAILED_AGENTS
+from bt_ai.render.strokes import overlay_strokes
 from bt_ai.runtime.trace import RUNNING
 from bt_ai.session.commands import Breakpoint, RunOn, Seek, Select, SetBreakpoint, Step
 from bt_ai.session.protocol import UNKNOWN
 from bt_ai.simulation.digest import digest as digest_of
-from bt_ai.trace.drawing import overlay_strokes
-from bt_ai.trace.frames import DETAILED_AGENTS
 from support.sessions import GUARD, do
 
 FAR_GUARD = 400

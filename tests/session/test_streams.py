@@ -3,22 +3,22 @@ import json
 import pytest
 
 from bt_ai import Simulation
+from bt_ai.capture.simulations import FrameCapture
 from bt_ai.declarations.types import EntityRef
+from bt_ai.frames.packing import FormatError
 from bt_ai.session import commands
 from bt_ai.session.commands import Breakpoint, Pause, Play, Seek, SetValue, Speed, Step
 from bt_ai.session.protocol import UNKNOWN, Stop
 from bt_ai.session.stream import StreamSession
 from bt_ai.session.wire import command_from_plain, command_to_plain
 from bt_ai.simulation.simulation import run_of
-from bt_ai.trace.capture import Camera
-from bt_ai.trace.packing import FormatError
 from support.sessions import GUARD, do, update_until
 
 
 class Host:
     def __init__(self):
         self.simulation, self.asked = Simulation.load("yard.yaml"), []
-        self.camera = Camera(run_of(self.simulation))
+        self.camera = FrameCapture(run_of(self.simulation))
         cannot = {"rewind": "The game keeps its own world."}
         self.session = StreamSession(self.camera.frame(), self.asked.append, cannot, lambda: None)
 

@@ -21,12 +21,12 @@ def assert_runs_alike(name, settings, meddle=lambda sim: None):
 @pytest.mark.parametrize("name", sorted(catalogue.scenarios()))
 def test_it_runs_with_any_kind_missing_added_or_removed_and_at_another_size(name):
     spec = run_of(bt_ai.Simulation.load(name)).spec
-    spawned = sorted({spec.breeds[spawn.breed].kind for spawn in spec.spawns})
+    spawned = sorted({spec.archetypes[spawn.archetype].kind for spawn in spec.spawns})
     few = {f"{kind}.count": 2 for kind in spawned}
 
     def add_two_of_each(sim):
-        for breed in [*spec.breeds, *spec.breeds]:
-            sim.spawn(breed, at=(40, 40))
+        for archetype in [*spec.archetypes, *spec.archetypes]:
+            sim.spawn(archetype, at=(40, 40))
 
     def remove_all(sim):
         sim.step()

@@ -3,7 +3,7 @@ import math
 import pytest
 
 import bt_ai
-from bt_ai.language.settings import Typed
+from bt_ai.language.scenario.settings import Typed
 from support.worlds import simulate
 
 SHEEP = {"sheep": "params: {calm: 1, mood: meek}\nblackboard: {fed: 0}\ntree: {emit: bleat}"}

@@ -14,17 +14,19 @@ from pathlib import Path
 import numpy as np
 
 import bt_ai
+from bt_ai.capture import simulations
+from bt_ai.capture.buffer import FrameBuffer
+from bt_ai.frames import codec, explain, packing
 from bt_ai.language import catalogue
-from bt_ai.language.scenario import load_scenario_text
-from bt_ai.language.vocabulary import LoadOptions
+from bt_ai.language.agent.vocabulary import LoadOptions
+from bt_ai.language.scenario.reader import load_scenario_text
 from bt_ai.link import messages
+from bt_ai.render import strokes
 from bt_ai.runtime.brain import spec_of
 from bt_ai.session import commands, wire
 from bt_ai.session.opening import open_session
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import run_of
-from bt_ai.trace import capture, codec, drawing, explain, packing
-from bt_ai.trace.tape import Tape
 from support import random_trees
 
 ODD_VALUES = [
@@ -211,7 +213,7 @@ def snapshots(data):
 @functools.cache
 def _recorded():
     sim = bt_ai.Simulation.load("ripoff", set={"rules.waves": ["tank"]})
-    tape, camera, frames = Tape.of_run(run_of(sim)), capture.Camera(run_of(sim)), []
+    tape, camera, frames = FrameBuffer.of_run(run_of(sim)), simulations.Camera(run_of(sim)), []
     for _ in range(3):
         sim.step()
         frames.append(camera.frame())
@@ -223,8 +225,8 @@ def _recorded():
 def _look_at(frame):
     for id in frame.columns["id"].tolist()[-4:]:
         explain.why_at(frame, id)
-        list(drawing.overlay_strokes(frame.stage, frame, id))
-    list(drawing.body_strokes(frame.stage, frame))
+        list(strokes.overlay_strokes(frame.stage, frame, id))
+    list(strokes.body_strokes(frame.stage, frame))
 
 
 def recordings(data):

@@ -23,7 +23,7 @@ from typing import NamedTuple
 import pytest
 from PIL import ImageGrab
 
-from bt_ai.debugger.geometry import Box
+from bt_ai.debugger.widgets.geometry import Box
 
 PATIENCE = int(os.environ.get("BT_AI_TEST_PATIENCE", "90"))
 _TITLE_BAR = 30

@@ -8,7 +8,7 @@ import sys
 import dearpygui.dearpygui as dpg
 
 from bt_ai.cli.main import main
-from bt_ai.debugger import theme
+from bt_ai.debugger.widgets import theme
 from bt_ai.debugger.window import Window
 
 LABELLED = ("mvButton", "mvSelectable")

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from bt_ai.testing import case_grammar
+from bt_ai.testing.yaml_cases import grammar
 from support import manual
 
 PAGE = Path(__file__).parents[2] / "docs" / "testing.md"
@@ -16,5 +16,5 @@ def test_the_page_runs_as_written(tmp_path):
 
 def test_the_page_has_every_key_of_a_yaml_test():
     code = " ".join(re.findall(r"`([^`\n]+)`", PAGE.read_text(encoding="utf-8")))
-    tables = [table for name, table in vars(case_grammar).items() if name.endswith("_KEYS")]
+    tables = [table for name, table in vars(grammar).items() if name.endswith("_KEYS")]
     assert {key for table in tables for key in table} <= set(re.findall(r"\w+", code))

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from bt_ai.behaviours.berzerk import pillar_walls
+from bt_ai.capture.simulations import frame_of, stage_of
 from bt_ai.packs import DOWN, FIRE, LEFT, RIGHT, UP, UsageError
+from bt_ai.render.strokes import overlay_strokes
 from bt_ai.simulation.simulation import run_of
-from bt_ai.trace.capture import frame_of, stage_of
-from bt_ai.trace.drawing import overlay_strokes
 from support.berzerk import (
     ROOM,
     at,

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
+from bt_ai.capture.simulations import frame_of, stage_of
 from bt_ai.packs import UsageError, turn
+from bt_ai.render.strokes import overlay_strokes
 from bt_ai.simulation.simulation import run_of
-from bt_ai.trace.capture import frame_of, stage_of
-from bt_ai.trace.drawing import overlay_strokes
 
 
 def flying(bt, *route, at=(100, 100), heading=0):

@@ -1,0 +1,1 @@
+"""Pictures of a behaviour tree, as text, DOT, Mermaid or SVG."""

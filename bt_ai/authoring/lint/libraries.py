@@ -1,0 +1,48 @@
+"""A file of subtrees, read alone. Names that it does not define may be its caller's."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS
+from bt_ai.language.agent.tree_reader import TreeReader
+from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
+from bt_ai.language.diagnostics import Diagnostic, LoadError, Position, Report
+from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.expressions.scope import Scope
+from bt_ai.language.yaml.literals import WORDS
+from bt_ai.language.yaml.values import Scalar
+
+_WORD = re.compile(r"[^\W\d]\w*")
+
+
+def read_library(path: Path, options: LoadOptions) -> Vocabulary:
+    """Raises LoadError with the faults that it would have whoever used it."""
+    report, at = Report(), Position(str(path))
+    vocabulary = Vocabulary(report, options, at)
+    vocabulary.use(Scalar(at, str(path)), Path())
+    report.raise_errors()
+    known = {*vocabulary.leaves, *vocabulary.subtrees, *CORE_NODES, *OPTIONS, *WORDS}
+    words = {word for text in report.sources.values() for word in _WORD.findall(text)}
+    senses = {name for name, leaf in vocabulary.leaves.items() if leaf.in_expressions}
+    # A caller's key may share its name with a node, but not with a sense.
+    callers, keys = words - known, words - senses - WORDS.keys()
+    with suppress(LoadError):
+        for subtree in vocabulary.subtrees.values():
+            # "open" is no operation, so nothing is assumed of its type or its value.
+            local = {name: Expr("open", name) for name in [*callers, *subtree.params]}
+            scope = Scope(report, vocabulary.leaves, keys=keys, local=local)
+            TreeReader(vocabulary, scope).read(subtree.tree)
+    if errors := [error for error in report.found("error") if not _is_callers(error, callers)]:
+        raise LoadError(errors)
+    return vocabulary
+
+
+def _is_callers(error: Diagnostic, callers: set[str]) -> bool:
+    word = _WORD.match(error.source_line, error.at.column - 1)
+    meant = re.fullmatch(r"Did you mean '(\w+)'\?", error.fix)
+    is_misspelt = meant is not None and meant[1] in CORE_NODES | OPTIONS
+    is_unknown = error.message.startswith("unknown") or " cannot be " in error.message
+    return is_unknown and word is not None and word[0] in callers and not is_misspelt

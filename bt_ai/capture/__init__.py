@@ -1,0 +1,1 @@
+"""Makes frames from running simulations, Brains and hand-written py_trees trees."""

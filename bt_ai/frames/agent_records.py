@@ -1,0 +1,183 @@
+"""The agents' records of one tick, kept in batches and unpacked only when asked for."""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bt_ai.declarations.types import EntityRef
+from bt_ai.frames.frame import AgentRecord, SceneInfo
+from bt_ai.frames.packing import starts
+from bt_ai.frames.stored_values import frozen
+from bt_ai.runtime.trace import Trace, TraceTable
+from bt_ai.simulation.orders import OrderBatch, Orders
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import ValueBatch
+
+_ALONE, _PARTS = "alone", "parts"
+
+
+class AgentRecordBatch(NamedTuple):
+    """Some agents that have the same blackboard keys."""
+
+    ids: list[int]
+    traces: TraceTable
+    values: Mapping[str, list[Any]]
+    orders: Sequence[OrderBatch]
+
+    def seen_batches(self) -> list[OrderBatch]:
+        """What many saw at once has the shape of orders, so it is stored and read as they are."""
+        return [
+            OrderBatch(slot, _ALONE, ids, {"0": seen})
+            if isinstance(seen, ValueBatch)
+            else OrderBatch(slot, _PARTS, ids, dict(zip("012", seen, strict=False)))
+            for slot, ids, seen in self.traces.seen_by_many
+        ]
+
+
+class Details(Mapping[int, AgentRecord]):
+    """Makes each Detail on first use."""
+
+    def __init__(self, stage: SceneInfo, columns: Mapping[str, Array]) -> None:
+        self._stage, self._columns = stage, columns
+        self._made: dict[int, AgentRecord] = {}
+
+    def __getitem__(self, id: int) -> AgentRecord:
+        if id not in self._made:
+            self._made[id] = self._make(id)
+        return self._made[id]
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+    def trace(self, id: int) -> Trace | None:
+        """Cheaper than a Detail, and good for steps and verdicts, but not for showing values."""
+        return self[id].trace if id in self else None
+
+    def _make(self, id: int) -> AgentRecord:
+        raise NotImplementedError
+
+    def _orders(self, id: int, batches: Sequence[OrderBatch]) -> list[Any]:
+        orders = Orders()
+        orders.batches = list(batches)
+        return [
+            order._replace(arguments={k: frozen(v) for k, v in order.arguments.items()})
+            for order in orders.of(id, self._entity)
+        ]
+
+    def _seen(self, id: int, batches: Sequence[OrderBatch]) -> dict[int, Any]:
+        parts = (
+            (slot, name, tuple(given.values())) for slot, name, given in self._orders(id, batches)
+        )
+        return {slot: own[0] if own and name == _ALONE else own for slot, name, own in parts}
+
+    def _entity(self, id: int) -> EntityRef:
+        ids = self._columns["id"]
+        row = ids.searchsorted(id)
+        is_there = row < len(ids) and ids[row] == id
+        kind = self._stage.cast[self._columns["breed"][row]].kind if is_there else "entity"
+        return EntityRef(id, kind)
+
+
+class Sheets(Details):
+    def __init__(
+        self, stage: SceneInfo, columns: Mapping[str, Array], sheets: list[AgentRecordBatch]
+    ) -> None:
+        super().__init__(stage, columns)
+        self.sheets = sheets
+        self._starts: dict[int, list[int]] = {}
+
+    def __iter__(self) -> Iterator[int]:
+        return (id for sheet in self.sheets for id in sheet.ids)
+
+    def __len__(self) -> int:
+        return sum(len(sheet.ids) for sheet in self.sheets)
+
+    def trace(self, id: int) -> Trace | None:
+        found = self._find(id)
+        return self._trace(*found) if found else None
+
+    def _trace(self, sheet: AgentRecordBatch, place: int) -> Trace:
+        table, key = sheet.traces, sheet.ids[0]
+        if key not in self._starts:
+            self._starts[key] = [0, *itertools.accumulate(listed(table.lengths))]
+        own = slice(*self._starts[key][place : place + 2])
+        pairs = zip(listed(table.nodes[own]), listed(table.outcomes[own]), strict=True)
+        seen = table.seen[place]
+        if table.seen_by_many:
+            seen = self._seen(sheet.ids[place], sheet.seen_batches()) | seen
+        return Trace(int(table.ticks[place]), [pair for pair in pairs if pair[0] >= 0], seen)
+
+    def _find(self, id: int) -> tuple[AgentRecordBatch, int] | None:
+        for sheet in self.sheets:
+            place = bisect.bisect_left(sheet.ids, id)
+            if place < len(sheet.ids) and sheet.ids[place] == id:
+                return sheet, place
+        return None
+
+    def _make(self, id: int) -> AgentRecord:
+        if (found := self._find(id)) is None:
+            raise KeyError(id)
+        sheet, place = found
+        blackboard = {key: frozen(values[place]) for key, values in sheet.values.items()}
+        return AgentRecord(
+            frozen_trace(self._trace(sheet, place)), blackboard, self._orders(id, sheet.orders)
+        )
+
+
+def listed(numbers: Any) -> list[int]:
+    found: list[int] = numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
+    return found
+
+
+def steps_of(tables: Sequence[TraceTable]) -> tuple[Array, Array, Array]:
+    """Each agent's tick and number of steps, and all their steps as node * 4 + outcome."""
+    ticks, lengths, nodes, outcomes = (_joined([table[n] for table in tables]) for n in range(4))
+    is_step = nodes >= 0
+    return ticks, np.diff(starts(is_step)[starts(lengths)]), (nodes * 4 + outcomes)[is_step]
+
+
+def _joined(parts: list[Any]) -> Array:
+    if any(isinstance(part, np.ndarray) for part in parts):
+        return np.concatenate(parts).astype(np.int64)
+    return np.fromiter(itertools.chain.from_iterable(parts), np.int64)
+
+
+def frozen_trace(trace: Trace) -> Trace:
+    seen = {slot: frozen(value) for slot, value in trace.seen.items()}
+    return Trace(trace.tick, list(trace.steps), seen)
+
+
+def trace_in(details: Mapping[int, AgentRecord], id: int) -> Trace | None:
+    if isinstance(details, Details):
+        return details.trace(id)
+    return details[id].trace if id in details else None
+
+
+def sheets_of(details: Mapping[int, AgentRecord]) -> list[AgentRecordBatch]:
+    if isinstance(details, Sheets):
+        return details.sheets
+    return [
+        AgentRecordBatch(
+            [id],
+            TraceTable(
+                [trace.tick],
+                [len(trace.steps)],
+                [s[0] for s in trace.steps],
+                [s[1] for s in trace.steps],
+                [trace.seen],
+            ),
+            {str(key): [value] for key, value in blackboard.items()},
+            [
+                OrderBatch(
+                    node, name, np.array([id]), {k: ValueBatch("same", v) for k, v in given.items()}
+                )
+                for node, name, given in orders
+            ],
+        )
+        for id, (trace, blackboard, orders) in details.items()
+    ]

@@ -1,0 +1,169 @@
+"""What a viewer gets: a Stage that seldom changes, and a Frame for each tick. Both are data."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bt_ai.declarations.looks import Look, Overlay
+from bt_ai.events import Event
+from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.runtime.trace import Trace
+from bt_ai.simulation.orders import Order
+from bt_ai.world.geometry import Array
+
+DRAWN_COLUMNS: Mapping[str, Any] = {
+    "id": 0,
+    "breed": 0,
+    "position": (0.0, 0.0),
+    "heading": 0.0,
+    "radius": 5.0,
+    "branch": -1,
+    "present": True,
+    "asleep": False,
+    "piloted": False,
+}
+"""The columns that every frame has, each with the value that a host with no world gives it."""
+DETAILED_AGENTS = 500
+"""Up to this many agents, a frame has the Detail of each. Above it, only of those watched."""
+
+
+@dataclass(frozen=True, eq=False)
+class ArchetypeInfo:
+    """An archetype as a viewer knows it."""
+
+    name: str
+    kind: str
+    look: Look = field(default_factory=Look)
+    nodes: tuple[NodeSpec, ...] = ()
+    """Empty for a kind that has no tree."""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    """As loaded. `Frame.params` has their values at a tick."""
+    doc: str = ""
+    playable: bool = False
+
+    @cached_property
+    def branches(self) -> tuple[str, ...]:
+        nodes = self.nodes
+        return tuple(nodes[child].name for child in nodes[0].children) if nodes else ()
+
+    @cached_property
+    def indices(self) -> Mapping[str, int]:
+        """Each node's index by its path."""
+        return {node.path: node.index for node in self.nodes}
+
+
+@dataclass(frozen=True, eq=False)
+class SceneInfo:
+    """A new one is made whenever a tree changes, so `is` tells whether to lay things out again."""
+
+    name: str
+    cast: tuple[ArchetypeInfo, ...]
+    """By the number in the `breed` column."""
+    size: tuple[float, float] = (1000.0, 800.0)
+    edges: str = "open"
+    rate: float = 60.0
+    overlays: tuple[Overlay, ...] = ()
+    has_world: bool = True
+    """False if positions mean nothing, as with lone brains."""
+    sources: Mapping[str, str] = field(default_factory=dict)
+    """The text of each YAML file, by the name in a node's `at.file`."""
+    about: Mapping[str, str] = field(default_factory=dict)
+    """What made it: `engine`, `seed` and so on."""
+
+
+class AgentRecord(NamedTuple):
+    """One agent at one tick. In its values an entity is an EntityRef."""
+
+    trace: Trace
+    """Of the last tick in which it thought, which `trace.tick` tells."""
+    blackboard: Mapping[str, Any]
+    orders: Sequence[Order] = ()
+
+
+class Failure(NamedTuple):
+    """An exception in a leaf or an expression."""
+
+    message: str
+    agent: int = 0
+    node: int = 0
+    traceback: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """The state just after a tick. Nothing in it may be changed."""
+
+    stage: SceneInfo
+    tick: int
+    time: float
+    columns: Mapping[str, Array]
+    """DRAWN_COLUMNS, those that overlays name, and often `velocity` and `steer`. By rising id."""
+    details: Mapping[int, AgentRecord] = field(default_factory=dict)
+    params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """By the name of a Cast."""
+    shared: Mapping[str, Any] = field(default_factory=dict)
+    events: Sequence[Event] = ()
+    walls: Array = field(default_factory=lambda: np.empty((0, 4)))
+    state: Mapping[str, Array] = field(default_factory=dict)
+    """The parts of the world's state that overlays name."""
+    edits: Sequence[str] = ()
+    """What was changed from outside just before this tick, in words."""
+    failure: Failure | None = None
+    over: bool = False
+    metrics: Mapping[str, Any] = field(default_factory=dict)
+    """The world's counters, such as the score. Those that a pack must measure are left out."""
+    close_up: Mapping[str, Array] = field(default_factory=dict)
+    """In a crowd: the columns that `columns` leaves out, with `id`, for those watched."""
+
+    def row(self, id: int) -> int:
+        """An entity's place in the columns, or -1."""
+        ids = self.columns["id"]
+        if not 0 < id < 2**53:
+            return -1
+        row = int(ids.searchsorted(id))
+        return row if row < len(ids) and ids[row] == id else -1
+
+    def values(self, column: str, rows: Array) -> Array | None:
+        """None unless the column was kept for all of these rows."""
+        if column in self.columns:
+            return self.columns[column][rows]
+        if column not in self.close_up:
+            return None
+        ids, kept = self.columns["id"][rows], self.close_up["id"]
+        places = np.flatnonzero(np.isin(kept, ids))
+        return self.close_up[column][places] if np.array_equal(kept[places], ids) else None
+
+    def cast_of(self, id: int) -> ArchetypeInfo | None:
+        row = self.row(id)
+        return self.stage.cast[self.columns["breed"][row]] if row >= 0 else None
+
+    def branch_of(self, id: int) -> str | None:
+        cast = self.cast_of(id)
+        place = self.columns["branch"][self.row(id)] if cast else -1
+        return cast.branches[place] if cast and 0 <= place < len(cast.branches) else None
+
+    def label(self, id: int) -> str:
+        cast = self.cast_of(id)
+        return f"{cast.name if cast else 'entity'} {id}"
+
+    def agents(self) -> Array:
+        """The ids of those that have a tree."""
+        has_tree = np.array([bool(cast.nodes) for cast in self.stage.cast], bool)
+        ids: Array = self.columns["id"][has_tree[self.columns["breed"]]]
+        return ids
+
+
+def columns_for(ids: Sequence[int], **given: Any) -> dict[str, Array]:
+    """Columns for a host with no world of ours. `ids` rise; what is not given has its default."""
+    columns = {}
+    for name, default in DRAWN_COLUMNS.items():
+        like = np.asarray(default)
+        columns[name] = np.empty((len(ids), *like.shape), like.dtype)
+        if len(ids):
+            columns[name][...] = ids if name == "id" else given.get(name, default)
+    return columns

@@ -1,0 +1,247 @@
+"""The details of several ticks as a few flat arrays. An entry is one agent at one tick."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from bt_ai.frames.agent_records import Details, listed, sheets_of, steps_of
+from bt_ai.frames.frame import AgentRecord, Frame, SceneInfo
+from bt_ai.frames.packing import narrowed, starts, whole
+from bt_ai.frames.stored_values import StoredValues, pack_values
+from bt_ai.runtime.trace import Trace, TraceTable
+from bt_ai.simulation.orders import OrderBatch
+from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import ValueBatch, objects
+
+_NUMBERS_EACH = {"number": 1, "flag": 1, "entity": 1, "point": 2, "same": 0, "object": 0}
+_DTYPES = {"flag": bool, "entity": np.int64}
+
+
+def pack_details(frames: Sequence[Frame]) -> dict[str, Any]:
+    by_frame = [sheets_of(frame.details) for frame in frames]
+    sheets = list(chain.from_iterable(by_frame))
+    layouts: dict[tuple[str, ...], int] = {}
+    values: list[Any] = []
+    for sheet in sheets:
+        values += chain.from_iterable(sheet.values.values())
+    return {
+        "sheets": narrowed(list(map(len, by_frame))),
+        "sizes": narrowed([len(sheet.ids) for sheet in sheets]),
+        "ids": narrowed(list(chain.from_iterable(sheet.ids for sheet in sheets))),
+        "layout": narrowed([layouts.setdefault(tuple(s.values), len(layouts)) for s in sheets]),
+        "keys": list(layouts),
+        "values": pack_values(values),
+        "traces": _pack_traces([sheet.traces for sheet in sheets]),
+        "orders": _pack_batches([sheet.orders for sheet in sheets]),
+        "seen_by_many": _pack_batches([sheet.seen_batches() for sheet in sheets]),
+    }
+
+
+def _pack_traces(tables: list[TraceTable]) -> dict[str, Any]:
+    ticks, lengths, steps = steps_of(tables)
+    seen = list(chain.from_iterable(table.seen for table in tables))
+    counts = np.fromiter(map(len, seen), np.int64, len(seen))
+    seen = seen if counts.any() else []
+    noted = list(chain.from_iterable(map(dict.values, seen)))
+    # A condition's tuple is spread over several values; a width of 0 is a value on its own.
+    widths = [len(each) if type(each) is tuple else 0 for each in noted]
+    if 0 in widths:
+        noted = [each if width else (each,) for each, width in zip(noted, widths, strict=True)]
+    return {
+        "ticks": narrowed(ticks),
+        "lengths": narrowed(lengths),
+        "steps": narrowed(steps),
+        "counts": narrowed(counts),
+        "slots": narrowed(np.fromiter(chain.from_iterable(seen), np.int64)),
+        "widths": narrowed(widths),
+        "values": pack_values(list(chain.from_iterable(noted))),
+    }
+
+
+def _pack_batches(by_sheet: list[Sequence[OrderBatch]]) -> dict[str, Any]:
+    layouts: dict[tuple[Any, ...], int] = {}
+    chosen, ids, values, numbers = [], [np.empty(0, np.int64)], [], [np.empty(0)]
+    for node, name, given_to, arguments, _ in chain.from_iterable(by_sheet):
+        layout: list[Any] = [node, name]
+        for key, (form, data) in arguments.items():
+            layout += (key, form)
+            if form == "same":
+                values.append(data)
+            elif form == "object":
+                values += data.tolist()
+            else:
+                numbers.append(data.ravel())
+        chosen.append(layouts.setdefault(tuple(layout), len(layouts)))
+        ids.append(given_to)
+    return {
+        "counts": narrowed(list(map(len, by_sheet))),
+        "layout": narrowed(chosen),
+        "layouts": list(layouts),
+        "sizes": narrowed(list(map(len, ids[1:]))),
+        "ids": narrowed(np.concatenate(ids)),
+        "values": pack_values(values),
+        "numbers": np.concatenate(numbers),
+    }
+
+
+class Entries:
+    """Checks that all the counts agree, so that nothing read later can be out of range."""
+
+    def __init__(self, data: dict[str, Any], frames: int) -> None:
+        self._sheet_starts = starts(whole(data["sheets"], frames, high=2**31))
+        self._sizes = whole(data["sizes"], self._sheet_starts[-1], high=2**31)
+        self._entry_starts = starts(self._sizes)
+        self.ids = whole(data["ids"], self._entry_starts[-1])
+        self.frame_starts = self._entry_starts[self._sheet_starts]
+        self._keys = [list(map(str, keys)) for keys in data["keys"]]
+        self._layout = whole(data["layout"], len(self._sizes), high=len(self._keys) - 1)
+        widths = np.array(list(map(len, self._keys)), np.int64)
+        self._value_starts = starts(widths[self._layout] * self._sizes)
+        self._values = _values(data["values"], self._value_starts[-1])
+        traces = data["traces"]
+        self.ticks = whole(traces["ticks"], len(self.ids))
+        self.lengths = whole(traces["lengths"], len(self.ids), high=2**31)
+        self._step_starts = starts(self.lengths)
+        self.steps = whole(traces["steps"], self._step_starts[-1])
+        """Each is node * 4 + outcome."""
+        self._slot_starts = starts(whole(traces["counts"], len(self.ids), high=2**31))
+        self._slots = whole(traces["slots"], self._slot_starts[-1], low=-(2**53))
+        self._widths = whole(traces["widths"], len(self._slots), high=2**31)
+        self._seen_starts = starts(np.maximum(self._widths, 1))
+        self._seen = _values(traces["values"], self._seen_starts[-1])
+        self._orders = _Batches(data["orders"], len(self._sizes))
+        self._seen_by_many = _Batches(data["seen_by_many"], len(self._sizes))
+
+    @cached_property
+    def frames(self) -> Array:
+        """For each entry, the place of its frame."""
+        return np.repeat(np.arange(len(self.frame_starts) - 1), np.diff(self.frame_starts))
+
+    def trace(self, entry: int) -> Trace:
+        steps = self.steps[self._step_starts[entry] : self._step_starts[entry + 1]].tolist()
+        seen = {}
+        for place in range(self._slot_starts[entry], self._slot_starts[entry + 1]):
+            first, width = self._seen_starts.item(place), self._widths.item(place)
+            parts = tuple(self._seen[first + part] for part in range(width))
+            seen[self._slots.item(place)] = parts or self._seen[first]
+        return Trace(self.ticks.item(entry), [divmod(step, 4) for step in steps], seen)
+
+    def summary(self, frame: int) -> list[Any]:
+        """Equal for two frames only if their agents, steps and blackboards are."""
+        first, end = self.frame_starts[frame : frame + 2]
+        sheets = slice(*self._sheet_starts[frame : frame + 2])
+        values = range(self._value_starts[sheets.start], self._value_starts[sheets.stop])
+        steps = self.steps[self._step_starts[first] : self._step_starts[end]]
+        arrays = (self.ids[first:end], self.lengths[first:end], self._sizes[sheets], steps)
+        return [
+            [array.tobytes() for array in arrays],
+            [self._keys[layout] for layout in self._layout[sheets]],
+            [self._values.plain(place) for place in values],
+        ]
+
+    def rest(self, entry: int) -> tuple[dict[str, Any], list[OrderBatch], list[OrderBatch]]:
+        """Its blackboard, its orders, and what it saw along with others."""
+        sheet = int(self._entry_starts.searchsorted(entry, "right")) - 1
+        first = self._value_starts[sheet] + entry - self._entry_starts[sheet]
+        keys, size = self._keys[self._layout[sheet]], self._sizes[sheet]
+        blackboard = {key: self._values[first + n * size] for n, key in enumerate(keys)}
+        id = self.ids[entry]
+        return blackboard, self._orders.of(sheet, id), self._seen_by_many.of(sheet, id)
+
+
+class _Batches:
+    def __init__(self, data: dict[str, Any], sheets: int) -> None:
+        self._batch_starts = starts(whole(data["counts"], sheets, high=2**31))
+        self._layouts = [
+            (int(node), str(name), dict(zip(map(str, rest[::2]), rest[1::2], strict=True)))
+            for node, name, *rest in data["layouts"]
+        ]
+        self._layout = whole(data["layout"], self._batch_starts[-1], high=len(self._layouts) - 1)
+        sizes = whole(data["sizes"], len(self._layout), high=2**31)
+        self._id_starts = starts(sizes)
+        self._ids = whole(data["ids"], self._id_starts[-1])
+        forms = [list(arguments.values()) for _, _, arguments in self._layouts]
+        needs = [
+            (each.count("same"), each.count("object"), sum(_NUMBERS_EACH[form] for form in each))
+            for each in forms
+        ]
+        same, own, numbers = np.array(needs, np.int64).reshape(-1, 3)[self._layout].T
+        self._value_starts, self._number_starts = (
+            starts(same + own * sizes),
+            starts(numbers * sizes),
+        )
+        self._values = _values(data["values"], self._value_starts[-1])
+        self._numbers = data["numbers"].astype(float).reshape(self._number_starts[-1])
+
+    def of(self, sheet: int, id: int) -> list[OrderBatch]:
+        """Batches that hold only this agent."""
+        found = []
+        for batch in range(self._batch_starts[sheet], self._batch_starts[sheet + 1]):
+            ids = self._ids[self._id_starts[batch] : self._id_starts[batch + 1]]
+            place = int(ids.searchsorted(id))
+            if place < len(ids) and ids[place] == id:
+                node, name, _ = self._layouts[self._layout[batch]]
+                arguments = self._arguments(batch, place, len(ids))
+                found.append(OrderBatch(node, name, ids[place : place + 1], arguments))
+        return found
+
+    def _arguments(self, batch: int, place: int, size: int) -> dict[str, ValueBatch]:
+        value, number, arguments = self._value_starts[batch], self._number_starts[batch], {}
+        for key, form in self._layouts[self._layout[batch]][2].items():
+            if width := _NUMBERS_EACH[form]:
+                own = self._numbers[number + place * width :][:width]
+                own = (
+                    np.nan_to_num(own).clip(0, 2**53).astype(_DTYPES[form])
+                    if form in _DTYPES
+                    else own
+                )
+                arguments[key] = ValueBatch(form, own[None] if form == "point" else own)
+                number += size * width
+            else:
+                arguments[key] = objects([self._values[value + place * (form == "object")]])
+                value += size if form == "object" else 1
+        return arguments
+
+
+def _values(data: dict[str, Any], count: int) -> StoredValues:
+    values = StoredValues(data)
+    if len(values) != count:
+        raise ValueError("it has the wrong number of values")
+    return values
+
+
+class StoredDetails(Details):
+    def __init__(
+        self, stage: SceneInfo, columns: Mapping[str, Array], entries: Entries, frame: int
+    ) -> None:
+        super().__init__(stage, columns)
+        self._entries, self._frame = entries, frame
+        self._first, end = entries.frame_starts[frame : frame + 2].tolist()
+        self._ids = entries.ids[self._first : end]
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(listed(self._ids))
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def summary(self) -> list[Any]:
+        return self._entries.summary(self._frame)
+
+    def _make(self, id: int) -> AgentRecord:
+        places = np.flatnonzero(self._ids == id)
+        if not len(places):
+            raise KeyError(id)
+        entry = self._first + int(places[0])
+        blackboard, batches, seen = self._entries.rest(entry)
+        size = len(self._stage.cast[self._columns["breed"][self._columns["id"] == id][0]].nodes)
+        orders = self._orders(id, [batch for batch in batches if 0 <= batch.node < size])
+        own = self._entries.trace(entry)
+        return AgentRecord(
+            Trace(own.tick, own.steps, self._seen(id, seen) | own.seen), blackboard, orders
+        )

@@ -1,0 +1,1 @@
+"""Reads an agent file into the spec of its behaviour tree."""

@@ -1,0 +1,77 @@
+"""The `body` and `look` of an agent or of a scenario's passive kind."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from bt_ai.declarations.columns import CORE_COLUMNS, Column
+from bt_ai.declarations.looks import SHAPES, Look, Shape
+from bt_ai.declarations.pack import Pack
+from bt_ai.language.agent.spec import Between
+from bt_ai.language.diagnostics import Fault, Report, suggest
+from bt_ai.language.yaml.literals import as_flag, as_number, as_numbers, as_whole
+from bt_ai.language.yaml.values import Scalar, Value, YamlList, as_choice, as_text, fields
+
+_LIKELY = {"speed": "Did you mean 'max_speed'?", "size": "Did you mean 'radius'?"}
+
+
+def body_columns(packs: Iterable[Pack]) -> dict[str, Column]:
+    columns = [*CORE_COLUMNS, *(column for pack in packs for column in pack.columns)]
+    return {column.name: column for column in columns if column.body}
+
+
+def read_body(section: Value | None, packs: Iterable[Pack], report: Report) -> dict[str, Any]:
+    columns, body = body_columns(packs), {}
+    with report.recovering():
+        for name, value in fields(section, "'body'", columns, report, _LIKELY).items():
+            with report.recovering():
+                body[name] = body_value(value, columns[name])
+    return body
+
+
+def body_value(value: Value, column: Column) -> Any:
+    what = f"'{column.name}'"
+    if isinstance(column.default, bool):
+        return as_flag(value, what)
+    if isinstance(column.default, int):
+        return as_whole(value, what, int(max(column.minimum, -(2**53))))
+    if isinstance(column.default, tuple):
+        return as_numbers(value, what, "x, y")
+    if isinstance(value, Scalar) and ".." in value.text:
+        ends = value.text.split("..", 1)
+        return Between(*(as_number(Scalar(value.at, end), what, column.minimum) for end in ends))
+    may_be_infinite = column.name == "acceleration" or column.default == float("inf")
+    return as_number(value, what, column.minimum, finite=not may_be_infinite)
+
+
+def read_look(section: Value | None, base: Look, packs: Iterable[Pack], report: Report) -> Look:
+    shape, colour = base.shape, base.colour
+    with report.recovering():
+        found = fields(section, "'look'", ("shape", "colour", "color"), report)
+        if "shape" in found:
+            shape = _shape(found["shape"], packs)
+        if written := found.get("colour", found.get("color")):
+            colour = _colour(written)
+    return Look(shape, colour)
+
+
+def _colour(value: Value) -> str:
+    text = as_text(value, "'colour'").lower()
+    if re.fullmatch("#[0-9a-f]{6}", text):
+        return text
+    from PIL import ImageColor
+
+    if text not in ImageColor.colormap and not re.fullmatch("#[0-9a-f]{3}", text):
+        fix = suggest(text, ImageColor.colormap, 'Write a CSS name such as gold, or "#ffc840".')
+        raise Fault(value.at, f"'{text}' is not a colour", fix)
+    return "#{:02x}{:02x}{:02x}".format(*ImageColor.getrgb(text))
+
+
+def _shape(value: Value, packs: Iterable[Pack]) -> Shape:
+    if isinstance(value, YamlList) and len(value.items) > 1:
+        points = [as_numbers(item, "a corner", "x, y") for item in value.items]
+        return (tuple((x, y) for x, y in [*points, points[0]]),)
+    shapes = SHAPES | {name: shape for pack in packs for name, shape in pack.shapes.items()}
+    return shapes[as_choice(value, "'shape'", shapes)]

@@ -1,0 +1,164 @@
+"""The leaves and subtrees that one agent may use, gathered from `uses` and `leaves=`."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Iterable
+from dataclasses import dataclass
+from inspect import unwrap
+from pathlib import Path
+from typing import Any
+
+from bt_ai import limits
+from bt_ai.declarations.leaves import Leaf
+from bt_ai.declarations.pack import Pack, with_requirements
+from bt_ai.errors import UsageError
+from bt_ai.language import catalogue
+from bt_ai.language.agent import python_leaves
+from bt_ai.language.agent.grammar import CORE_NODES, LIBRARY_KEYS, OPTIONS, SUBTREE_KEYS
+from bt_ai.language.diagnostics import Fault, Position, Report
+from bt_ai.language.expressions.scope import declared_name
+from bt_ai.language.yaml.reader import read_file
+from bt_ai.language.yaml.values import Value, as_items, as_pairs, as_text, fields, is_empty
+
+
+@dataclass(frozen=True)
+class LoadOptions:
+    leaves: tuple[Any, ...] = ()
+    """These win over a pack's or a file's leaf of the same name."""
+    allow_python: bool = True
+
+
+@dataclass(frozen=True)
+class Subtree:
+    name: str
+    at: Position
+    doc: str
+    params: dict[str, Value]
+    tree: Value
+
+
+class Vocabulary:
+    def __init__(self, report: Report, options: LoadOptions, at: Position) -> None:
+        self.leaves: dict[str, Leaf] = {}
+        self.subtrees: dict[str, Subtree] = {}
+        self.packs: list[Pack] = []
+        self.python_files: list[str] = []
+        self._report, self._options = report, options
+        self._origins: dict[str, str] = {}
+        self._libraries: set[Path] = set()
+        self._elsewhere: dict[str, str] = {}
+        with report.recovering():
+            self._take_python(options.leaves, "leaves=", at)
+
+    def use(self, uses: Value | None, folder: Path) -> None:
+        """Raises LoadError if one is missing, since every leaf from it would be reported too."""
+        before = self._report.error_count
+        for item in as_items(uses):
+            with self._report.recovering():
+                self._use_one(as_text(item, "an item of 'uses'"), item.at, folder)
+        if self._report.error_count > before:
+            self._report.raise_errors()
+
+    def declare_subtrees(self, section: Value | None, *, replace: bool = False) -> None:
+        for key, value in as_pairs(section, "'subtrees'"):
+            with self._report.recovering():
+                self._check_free(key.text, key.at, may_replace=replace)
+                found = fields(value, f"the subtree '{key.text}'", SUBTREE_KEYS, self._report)
+                if is_empty(found.get("tree")):
+                    raise Fault(key.at, f"'{key.text}' has no tree", "Put its node under 'tree:'.")
+                params = as_pairs(found.get("params"), "'params'")
+                doc = "" if is_empty(found.get("doc")) else as_text(found["doc"], "'doc'")
+                defaults = {declared_name(name): default for name, default in params}
+                self.subtrees[key.text] = Subtree(key.text, key.at, doc, defaults, found["tree"])
+
+    def where_else(self, name: str) -> str:
+        if name not in self._elsewhere:
+            pack = catalogue.pack_with(name)
+            self._elsewhere[name] = f"It is in the pack '{pack}': add it to 'uses'." if pack else ""
+        return self._elsewhere[name]
+
+    def _use_one(self, name: str, at: Position, folder: Path) -> None:
+        suffix = name.rpartition(".")[2].lower() if "." in name else ""
+        if suffix in ("yaml", "yml"):
+            self._use_library(catalogue.locate(name, folder), at)
+        elif suffix == "py":
+            self._use_python(catalogue.locate(name, folder), at)
+        else:
+            try:
+                self._take_pack(catalogue.load_pack(name.lower()), at)
+            except UsageError as error:
+                fix = "A file needs its ending, as in ./leaves.py; several go in [brackets]."
+                raise Fault(at, str(error).rstrip(". "), "" if "?" in str(error) else fix) from None
+
+    def _use_library(self, path: Path, at: Position) -> None:
+        document = read_file(path, self._report, at)
+        if path.resolve() in self._libraries:
+            return
+        self._libraries.add(path.resolve())
+        if len(self._libraries) > limits.INCLUDED_FILES:
+            raise self._report.abort(at, f"more than {limits.INCLUDED_FILES} files are used")
+        found = fields(document, "a file of subtrees", LIBRARY_KEYS, self._report)
+        self.use(found.get("uses"), path.parent)
+        self.declare_subtrees(found.get("subtrees"))
+
+    def _use_python(self, path: Path, at: Position) -> None:
+        if not self._options.allow_python:
+            fix = "If you trust the file, load it without --no-python."
+            raise Fault(at, f"this would run the Python in {path.name}", fix)
+        try:
+            module = python_leaves.import_file(path)
+        except (Exception, SystemExit) as error:
+            frames = traceback.extract_tb(error.__traceback__)
+            lines = [frame.lineno for frame in frames if Path(frame.filename) == path.resolve()]
+            where = f"{path}, line {lines[-1]}" if lines else str(path)
+            message = f"cannot import {where}: {type(error).__name__}: {error}"
+            raise Fault(at, message, "Mend that file, or its path here.") from None
+        self.python_files.append(str(path))
+        self._take_python([module], path.name, at)
+
+    def _take_python(self, offered: Iterable[Any], origin: str, at: Position) -> None:
+        try:
+            declared = list(python_leaves.collect(offered))
+        except UsageError as error:
+            raise Fault(at, str(error).rstrip(".")) from None
+        for item in declared:
+            if isinstance(item, Pack):
+                self._take_pack(item, at)
+            else:
+                self._take_leaf(item, origin, at)
+
+    def _take_pack(self, pack: Pack, at: Position) -> None:
+        for needed in with_requirements([pack]):
+            if needed not in self.packs:
+                self.packs.append(needed)
+                for leaf in needed.leaves.values():
+                    self._take_leaf(leaf, f"the pack '{needed.name}'", at)
+
+    def _take_leaf(self, leaf: Leaf, origin: str, at: Position) -> None:
+        if leaf.as_node and leaf.name in CORE_NODES | OPTIONS:
+            fix = 'Rename it, or declare it with name="...".'
+            raise Fault(at, f"the leaf '{leaf.name}' has the name of a core node or option", fix)
+        known, first = self.leaves.get(leaf.name), self._origins.get(leaf.name, "")
+        if known is not None and unwrap(known.function) is not unwrap(leaf.function):
+            # The user's own wins over a pack's, so that a pack may grow without breaking anyone.
+            ranks = [
+                (name == "leaves=", not name.startswith("the pack")) for name in (first, origin)
+            ]
+            if ranks[0] == ranks[1]:
+                message = f"'{leaf.name}' is defined twice: in {first} and in {origin}"
+                raise Fault(at, message, "Rename one of them.")
+            if ranks[0] > ranks[1]:
+                return
+        self.leaves[leaf.name], self._origins[leaf.name] = leaf, origin
+
+    def _check_free(self, name: str, at: Position, *, may_replace: bool) -> None:
+        if name.lower() in CORE_NODES | OPTIONS:
+            taken = "a core node or option"
+        elif name in self.subtrees and not may_replace:
+            taken = f"the subtree at {self.subtrees[name].at.brief}"
+        elif name in self.leaves and not self._origins[name].startswith("the pack"):
+            taken = f"a leaf from {self._origins[name]}"
+        else:
+            return
+        raise Fault(at, f"'{name}' is already {taken}", "Choose another name.")

@@ -1,0 +1,92 @@
+"""The syntax tree of an expression. It is plain data, which each engine compiles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from bt_ai.declarations.types import ValueType
+from bt_ai.language.diagnostics import Position
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in", "not in")
+ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
+_PRECEDENCE = {"if": 1, "or": 2, "and": 3, "not": 4, "+": 6, "-": 6, "neg": 8, "**": 9}
+_PRECEDENCE |= dict.fromkeys(COMPARISONS, 5) | dict.fromkeys(("*", "/", "//", "%"), 7)
+_PER_AGENT = ("key", "self", "call", "random", "starting", "argument")
+
+
+@dataclass(frozen=True)
+class Expr:
+    """A node of an expression's syntax tree.
+
+    | op | value | args |
+    |---|---|---|
+    | const, word | the literal; a word is text written bare | |
+    | param, key, shared, self, argument | the name; empty for the agent itself | |
+    | tick, time, starting | | |
+    | call | the sense's name | its arguments, which `names` names |
+    | function | min, max, abs, clamp or len | its arguments |
+    | random | the key of its call site | none, (high) or (low, high) |
+    | if | | (then, test, otherwise) |
+    | and, or, not, neg, index, point, list, a comparison, arithmetic | | the operands |
+    """
+
+    op: str
+    value: Any = None
+    args: tuple[Expr, ...] = ()
+    names: tuple[str, ...] = ()
+    type: ValueType = "any"
+    slot: int = field(default=0, compare=False)
+    """Where a Trace keeps what this was seen to be. Unique within an agent."""
+    at: Position = field(default=Position(""), compare=False)
+
+    def walk(self) -> Iterator[Expr]:
+        yield self
+        for arg in self.args:
+            yield from arg.walk()
+
+    @property
+    def literal(self) -> bool:
+        return self.op in ("const", "word")
+
+    @cached_property
+    def uniform(self) -> bool:
+        """Whether it is the same for all agents of one archetype in a tick."""
+        return self.op not in _PER_AGENT and all(arg.uniform for arg in self.args)
+
+    @cached_property
+    def text(self) -> str:
+        op, args = self.op, self.args
+        if op == "const":
+            return _written(self.value)
+        if op in ("word", "param", "key", "argument"):
+            return str(self.value)
+        if op in ("shared", "self"):
+            return f"{op}.{self.value}" if self.value else op
+        listed = ", ".join(arg.text for arg in args)
+        if op in ("call", "function"):
+            return f"{self.value}({listed})" if args else str(self.value)
+        if op in ("random", "point", "list"):
+            return {"random": "random({})", "point": "({})", "list": "[{}]"}[op].format(listed)
+        if op == "index":
+            return f"{args[0]._within(10)}[{args[1].text}]"
+        if not args:
+            return op
+        rank = _PRECEDENCE[op]
+        if op in ("not", "neg"):
+            return ("not " if op == "not" else "-") + args[0]._within(rank)
+        if op == "if":
+            return f"{args[0]._within(2)} if {args[1]._within(2)} else {args[2].text}"
+        first = args[0]._within(rank + (op == "**" or op in COMPARISONS))
+        return f" {op} ".join([first, *(arg._within(rank + 1) for arg in args[1:])])
+
+    def _within(self, rank: int) -> str:
+        return f"({self.text})" if _PRECEDENCE.get(self.op, 10) < rank else self.text
+
+
+def _written(value: Any) -> str:
+    if value is None or isinstance(value, bool):
+        return str(value).lower()
+    return repr(value).removesuffix(".0") if isinstance(value, float) else repr(value)

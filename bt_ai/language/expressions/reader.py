@@ -1,0 +1,356 @@
+"""Expressions: a small subset of Python's, with every name resolved and checked at load."""
+
+from __future__ import annotations
+
+import ast
+import dataclasses
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from bt_ai import limits
+from bt_ai.chance import site_key
+from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
+from bt_ai.declarations.types import ValueType
+from bt_ai.language.agent.grammar import COMMON_OPTIONS, CORE_NODES
+from bt_ai.language.diagnostics import Fault, Position, closest, suggest
+from bt_ai.language.expressions import operands, syntax
+from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.expressions.scope import FUNCTIONS, Passed, Scope
+from bt_ai.language.yaml.literals import WORDS, literal, parse_number, type_of
+from bt_ai.language.yaml.values import (
+    Scalar,
+    Value,
+    YamlList,
+    YamlMap,
+    as_choice,
+    as_text,
+    is_empty,
+)
+
+_OPERATORS: dict[type, str] = {
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.FloorDiv: "//",
+    ast.Mod: "%",
+    ast.Pow: "**",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.Is: "==",
+    ast.IsNot: "!=",
+    ast.In: "in",
+    ast.NotIn: "not in",
+}
+_PROSE = re.compile(r"[^\W\d](?:[\w !?.,-]|'\b)*")
+
+
+class ExpressionReader:
+    """Reads the expressions of one node. `site` keeps its random draws apart from all others."""
+
+    def __init__(self, scope: Scope, site: str, depth: int = 0) -> None:
+        self.scope, self._site, self._depth = scope, site, depth
+        self._draws = 0
+
+    def make(
+        self, op: str, at: Position, value: Any = None, args: Sequence[Expr] = (), **more: Any
+    ) -> Expr:
+        tally = self.scope.tally
+        tally.parts += 1
+        if tally.parts > limits.EXPRESSION_PARTS:
+            message = f"the expressions have more than {limits.EXPRESSION_PARTS:,} parts in all"
+            raise self.scope.report.abort(at, message, "Pass smaller arguments to subtrees.")
+        if "type" not in more:
+            more["type"] = operands.result_type(op, value, args, at)
+        return Expr(op, value, tuple(args), slot=tally.parts, at=at, **more)
+
+    def constant(self, value: Any, at: Position) -> Expr:
+        if isinstance(value, list | tuple):
+            items = [self.constant(item, at) for item in value]
+            is_point = isinstance(value, tuple) and len(value) == 2
+            return self.make("point" if is_point else "list", at, args=items)
+        return self.make("const", at, value)
+
+    def random(self, at: Position, args: Sequence[Expr] = ()) -> Expr:
+        return self.make("random", at, site_key(self._next_site()), args)
+
+    def read(self, value: Value, wanted: ValueType = "any", what: str = "this") -> Expr:
+        if isinstance(value, YamlMap):
+            fix = "Write it with no braces, and in quotes if it holds ': '."
+            raise Fault(value.at, f"{what} must be an expression, not a mapping", fix)
+        if isinstance(value, YamlList):
+            items = [self.within(self.scope, value.at).read(item) for item in value.items]
+            expr = self.make("list", value.at, args=items)
+        elif value.text == "~":
+            expr = self.make("const", value.at)
+        else:
+            expr = self._scalar(value, wanted)
+        operands.require(expr, wanted, what)
+        return expr
+
+    def argument(self, value: Value, param: Param, leaf: Leaf) -> Expr:
+        what = f"'{param.name}' of '{leaf.name}'"
+        if param.type in ("text", "kind"):
+            return self.word(value, what, param)
+        if leaf.takes_anything and param.type == "any" and isinstance(value, Scalar):
+            try:
+                return self.read(value)
+            except Fault:
+                return self.word(value, what)
+        return self._fitting(self.read(value, param.type, what), param, what)
+
+    def _fitting(self, expr: Expr, param: Param, what: str) -> Expr:
+        if param.whole and expr.op == "const" and isinstance(expr.value, float) and expr.value % 1:
+            raise Fault(expr.at, f"{what} must be a whole number", f"Write {expr.value:.0f}.")
+        return expr
+
+    def word(self, value: Value, what: str, param: Param | None = None) -> Expr:
+        """Text as it is, unless it names an argument of the subtree that it stands in."""
+        if isinstance(value, Scalar) and value.quoted and not (param and param.choices):
+            text = value.text
+        else:
+            text = as_text(value, what)
+        passed = self.scope.local.get(text)
+        if isinstance(passed, Passed):
+            return self.within(passed.scope, value.at).word(passed.value, what, param)
+        if passed is not None:
+            return passed
+        if param and param.choices:
+            text = as_choice(value, what, param.choices)
+        return self.make("word", value.at, text, type=param.type if param else "text")
+
+    def call(self, leaf: Leaf, given: dict[str, Expr], at: Position) -> Expr:
+        ordered = self.arguments(leaf, given, at)
+        returns = "text" if leaf.returns == "kind" else leaf.returns
+        return self.make(
+            "call", at, leaf.name, list(ordered.values()), names=tuple(ordered), type=returns
+        )
+
+    def arguments(self, leaf: Leaf, given: dict[str, Expr], at: Position) -> dict[str, Expr]:
+        """The arguments given, in the order of the signature. All required ones must be there."""
+        for param in leaf.params:
+            if param.default is REQUIRED and param.name not in given:
+                fix = f"Its arguments are {leaf.signature()}."
+                raise Fault(at, f"'{leaf.name}' needs its argument '{param.name}'", fix)
+        return {p.name: given[p.name] for p in leaf.params if p.name in given} | given
+
+    def _next_site(self) -> str:
+        self._draws += 1
+        return f"{self._site}:{self._draws}"
+
+    def within(self, scope: Scope, at: Position) -> ExpressionReader:
+        self._check_depth(at)
+        return ExpressionReader(scope, self._next_site(), self._depth + 1)
+
+    def _check_depth(self, at: Position) -> None:
+        if self._depth >= limits.EXPRESSION_DEPTH:
+            message = f"an expression is nested more than {limits.EXPRESSION_DEPTH} deep"
+            raise Fault(at, message, "Name its parts under 'remember'.")
+
+    def _scalar(self, scalar: Scalar, wanted: ValueType) -> Expr:
+        if (number := parse_number(scalar.text)) is not None:
+            return self.make("const", scalar.at, number)
+        try:
+            parsed = self.scope.tally.parsed
+            if scalar.text not in parsed:
+                parsed[scalar.text] = syntax.parse(scalar)
+            expr = self._convert(parsed[scalar.text], scalar.at)
+            return expr if expr.at == scalar.at else dataclasses.replace(expr, at=scalar.at)
+        except Fault:
+            if wanted == "any" and scalar.quoted and self._is_prose(scalar.text):
+                return self.make("const", scalar.at, scalar.text)
+            raise
+
+    def _is_prose(self, text: str) -> bool:
+        """Whether quoted text that is no expression can only have been meant as text."""
+        if not text:
+            return True
+        names = [*self.scope.names(), "self", "shared"]
+        words = re.findall(r"\w+", text[:200])
+        return bool(_PROSE.fullmatch(text)) and not any(closest(word, names) for word in words)
+
+    def _convert(self, node: ast.expr, start: Position) -> Expr:
+        at = syntax.shifted(start, node.col_offset)
+        self._check_depth(at)
+        self._depth += 1
+        try:
+            return self._convert_node(node, start, at)
+        finally:
+            self._depth -= 1
+
+    def _convert_node(self, node: ast.expr, start: Position, at: Position) -> Expr:
+        def combine(op: str, *parts: ast.expr) -> Expr:
+            return self.make(op, at, args=[self._convert(part, start) for part in parts])
+
+        match node:
+            case ast.Constant(value=bool() | str() | None as value):
+                return self.make("const", at, value)
+            case ast.Constant(value=int() | float() as number):
+                if (exact := parse_number(repr(number))) is not None:
+                    return self.make("const", at, exact)
+            case ast.Name(id=name):
+                return self._name(name, at)
+            case ast.Attribute(value=ast.Name(id="self" | "shared" as owner), attr=name):
+                return self._attribute(owner, name, at)
+            case ast.Attribute(attr=name):
+                fix = "Use [0] and [1] for a point's x and y, and a sense for anything else."
+                if ast.unparse(node).startswith("self."):
+                    fix = "Give the agent a property for it, or write a @bt_ai.sense."
+                    raise Fault(at, "only the agent's own attributes can be read, not theirs", fix)
+                if f"{name}_of" in self.scope.leaves:
+                    fix = f"Write {name}_of(...)."
+                raise Fault(at, f"'.{name}' can be read only from 'self' or 'shared'", fix)
+            case ast.Call(func=ast.Name(id=name)):
+                return self._call(name, node, start, at)
+            case ast.Call(func=ast.Attribute(value=ast.Name(id="self"), attr=name)):
+                fix = f"Put @bt_ai.condition or @bt_ai.sense above it, and write {name}(...)."
+                raise Fault(at, "an expression cannot call a method through 'self'", fix)
+            case ast.BoolOp(op=op, values=values):
+                return combine("and" if isinstance(op, ast.And) else "or", *values)
+            case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float())):
+                return self.make("const", at, -self._convert(node.operand, start).value)
+            case ast.UnaryOp(op=ast.Not() | ast.USub() as op, operand=operand):
+                return combine("not" if isinstance(op, ast.Not) else "neg", operand)
+            case ast.UnaryOp(op=ast.UAdd(), operand=operand):
+                return self._convert(operand, start)
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return combine(_OPERATORS[type(op)], left, right)
+            case ast.Compare(left=left, ops=ops, comparators=rest):
+                sides = [left, *rest]
+                links = [combine(_OPERATORS[type(o)], *sides[n : n + 2]) for n, o in enumerate(ops)]
+                return links[0] if len(links) == 1 else self.make("and", at, args=links)
+            case ast.IfExp(test=test, body=body, orelse=otherwise):
+                return combine("if", body, test, otherwise)
+            case ast.Tuple(elts=items) | ast.List(elts=items):
+                is_point = isinstance(node, ast.Tuple) and len(items) == 2
+                return combine("point" if is_point else "list", *items)
+            case ast.Subscript(value=whole, slice=index):
+                return combine("index", whole, index)
+        fix = "Write it as a @bt_ai.sense in Python, and call that."
+        raise Fault(at, f"expressions cannot hold '{ast.unparse(node)[:60]}'", fix)
+
+    def _name(self, name: str, at: Position) -> Expr:
+        scope = self.scope
+        passed = scope.local.get(name)
+        if isinstance(passed, Passed):
+            if is_empty(passed.value):
+                return self.make("const", at)
+            if passed.is_default and not self._mentions_a_name(passed):
+                return self.constant(literal(passed.value), passed.value.at)
+            return self.within(passed.scope, at).read(passed.value)
+        if passed is not None:
+            return passed
+        if name in scope.params:
+            kind = type_of(scope.params[name])
+            return self.make("param", at, name, type="any" if kind == "none" else kind)
+        if name in scope.keys:
+            return self.make("key", at, name)
+        if name in ("tick", "time"):
+            return self.make(name, at, type="number")
+        if name == "self":
+            return self.make("self", at, "")
+        if name.lower() in WORDS:
+            return self.make("const", at, WORDS[name.lower()])
+        if name in scope.leaves:
+            return self.call(self._sense(name, at), {}, at)
+        raise Fault(at, f"unknown name '{name}'", self._fix_for(name))
+
+    def _mentions_a_name(self, passed: Passed) -> bool:
+        return isinstance(passed.value, Scalar) and passed.value.text in passed.scope.names()
+
+    def _fix_for(self, name: str) -> str:
+        if name.lower() in ("yes", "no", "on", "off"):
+            return "Write true or false."
+        if name in (self.scope.shared or ()):
+            return f"Write 'shared.{name}'."
+        if name in FUNCTIONS:
+            return f"Call it: {name}(...)."
+        declare = f"Declare it under 'params' or 'blackboard', or for text write \"'{name}'\"."
+        if "nearest" in self.scope.leaves:
+            declare = f"If it is a kind, write nearest({name}). If not, d{declare[1:]}"
+        else:
+            declare = f"If it is the agent's, write self.{name}. If not, d{declare[1:]}"
+        return self.scope.where_else(name) or suggest(name, self.scope.names(), declare)
+
+    def _attribute(self, owner: str, name: str, at: Position) -> Expr:
+        if name.startswith("_"):
+            raise Fault(at, f"'{name}' is private", "Only public attributes can be read.")
+        if owner == "shared":
+            check_shared(name, self.scope, at)
+        return self.make(owner, at, name)
+
+    def _sense(self, name: str, at: Position) -> Leaf:
+        leaves = self.scope.leaves
+        leaf = leaves.get(name) or leaves.get(name.replace("center", "centre"))
+        if leaf is None:
+            known = [n for n, other in self.scope.leaves.items() if other.in_expressions]
+            fix = self.scope.where_else(name) or suggest(name, [*known, *FUNCTIONS])
+            raise Fault(at, f"unknown sense '{name}'", fix)
+        if not leaf.in_expressions:
+            fix = "Use it as a node, or declare it with @bt_ai.condition or @bt_ai.sense."
+            raise Fault(at, f"'{name}' is an action, so an expression cannot call it", fix)
+        return leaf
+
+    def _call(self, name: str, node: ast.Call, start: Position, at: Position) -> Expr:
+        if name in FUNCTIONS and name not in self.scope.leaves:
+            fewest, most = FUNCTIONS[name]
+            if node.keywords or not fewest <= len(node.args) <= most:
+                count = fewest if fewest == most else f"{fewest} to {most}"
+                raise Fault(at, f"wrong arguments for {name}()", f"Give it {count}, unnamed.")
+            args = [self._convert(arg, start) for arg in node.args]
+            if name == "random":
+                return self.random(at, args)
+            return self.make("function", at, name, args)
+        leaf = self._sense(name, at)
+        if len(node.args) > len(leaf.params) and not leaf.takes_anything:
+            raise Fault(at, f"too many arguments for '{name}'", f"Write {leaf.signature()}.")
+        names = [param.name for param in leaf.params] + [f"arg{n}" for n in range(len(node.args))]
+        written = [*zip(names, node.args, strict=False)]
+        written += [(keyword.arg or "**", keyword.value) for keyword in node.keywords]
+        given: dict[str, Expr] = {}
+        for key, arg in written:
+            if key in given:
+                raise Fault(at, f"'{key}' is given twice", f"Write {leaf.signature()}.")
+            given[key] = self._call_argument(leaf, param_named(leaf, key, at), arg, start)
+        return self.call(leaf, given, at)
+
+    def _call_argument(self, leaf: Leaf, param: Param, node: ast.expr, start: Position) -> Expr:
+        at = syntax.shifted(start, node.col_offset)
+        what = f"'{param.name}' of '{leaf.name}'"
+        is_text = param.type in ("text", "kind")
+        if isinstance(node, ast.Name):
+            is_unknown = leaf.takes_anything and node.id not in self.scope.names()
+            if is_text or (is_unknown and param.type == "any"):
+                return self.word(Scalar(at, node.id), what, param)
+        if is_text and isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return self.word(Scalar(at, node.value, quoted=True), what, param)
+        if is_text and (leaf.kernel or param.choices):
+            raise Fault(at, f"{what} must be a word", "Write the name itself.")
+        expr = self._convert(node, start)
+        operands.require(expr, param.type, what)
+        return self._fitting(expr, param, what)
+
+
+def param_named(leaf: Leaf, name: str, at: Position) -> Param:
+    for param in leaf.params:
+        if param.name == name:
+            return param
+    if leaf.takes_anything:
+        return Param(name)
+    fix = suggest(name, [param.name for param in leaf.params]) or "It takes none."
+    if name in COMMON_OPTIONS:
+        fix = f"It is an option: put it beside '{leaf.name}', not inside it."
+    elif name in CORE_NODES and "do" in CORE_NODES[name].options:
+        fix = f"It is a node of its own: write '{{{name}: ..., do: {{{leaf.name}: ...}}}}'."
+    raise Fault(at, f"'{leaf.name}' has no argument '{name}'", fix)
+
+
+def check_shared(name: str, scope: Scope, at: Position) -> None:
+    if scope.shared is not None and name not in scope.shared:
+        declare = f"Declare it in the scenario or the agent: 'shared: {{{name}: 0}}'."
+        raise Fault(at, f"unknown shared key '{name}'", suggest(name, scope.shared, declare))

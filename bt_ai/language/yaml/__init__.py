@@ -1,0 +1,1 @@
+"""Reads YAML text into values that know their file, line and column."""

@@ -1,0 +1,191 @@
+"""Following a py_trees tree that knows nothing of bt-ai.
+
+Visitors fire only through BehaviourTree.tick, but every way of ticking goes through the root's own
+`tick`, so that is what is wrapped.
+"""
+
+from __future__ import annotations
+
+import threading
+import traceback
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from py_trees.behaviour import Behaviour
+from py_trees.blackboard import Blackboard
+from py_trees.common import Status
+from py_trees.decorators import EternalGuard
+from py_trees.trees import BehaviourTree
+
+from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Failure
+from bt_ai.frames.stored_values import frozen
+from bt_ai.link import shapes
+from bt_ai.link.tree_adapter import Role, TickSample, TreeAdapter
+from bt_ai.runtime import trace
+from bt_ai.runtime.trace import Trace, note_slot
+
+_OUTCOMES = {
+    Status.RUNNING: trace.RUNNING,
+    Status.SUCCESS: trace.SUCCESS,
+    Status.FAILURE: trace.FAILURE,
+    Status.INVALID: trace.FAILURE,
+}
+_NOTE_CHARACTERS = 300
+Tick = Callable[[], Iterator[Behaviour]]
+
+
+class _Wrapping:
+    """A node's `tick`, replaced on that instance alone."""
+
+    def __init__(self, node: Behaviour, wrap: Callable[[Behaviour, Tick], Iterator[Behaviour]]):
+        self.node, self._before, own = node, vars(node).get("tick"), node.tick
+        self._is_on = True
+        self._tick = vars(node)["tick"] = lambda: wrap(node, own) if self._is_on else own()
+
+    def undo(self) -> None:
+        self._is_on = False  # enough, if something else has wrapped it since
+        if vars(self.node).get("tick") is self._tick:
+            if self._before is None:
+                del vars(self.node)["tick"]
+            else:
+                vars(self.node)["tick"] = self._before
+
+
+class PyTreesAdapter(TreeAdapter):
+    def __init__(
+        self, id: int, tree: BehaviourTree | Behaviour, owner: Any, ticked: Callable[[Any], None]
+    ) -> None:
+        super().__init__(id, ticked)
+        self._tree, self._owner = tree, owner
+        self._watching: _Wrapping | None = None
+        self._rewrapping = threading.Lock()
+        self._is_hooked = False
+        self._nodes: list[Behaviour] = []
+        self._role: Role | None = None
+        self._steps: list[tuple[Behaviour, Status | None]] = []
+        """None is an interruption."""
+        self._running: dict[int, Behaviour] = {}
+        self._error: Exception | None = None
+
+    @property
+    def subject(self) -> Any:
+        return self._owner
+
+    @property
+    def ticks(self) -> int:
+        if not isinstance(self._tree, BehaviourTree):
+            return 0
+        return self._tree.count + bool(self._steps)  # it counts a tick only after we see it
+
+    @property
+    def _root(self) -> Behaviour:
+        return self._tree.root if isinstance(self._tree, BehaviourTree) else self._tree
+
+    def role(self) -> Role:
+        self._nodes, shape = shapes.walk(self._root)
+        if self._role is None or self._role.key != shape:
+            specs = shapes.specs_of(self._nodes, shape)
+            self._role = Role(shape, ArchetypeInfo(specs[0].name, specs[0].name, nodes=specs), {})
+        return self._role
+
+    def hook(self) -> None:
+        tree = self._tree
+        if isinstance(tree, BehaviourTree) and not self._is_hooked:
+            # A new list, since the game's thread may be going through the old one.
+            tree.pre_tick_handlers = [*tree.pre_tick_handlers, self._follow_root]
+        self._is_hooked = True
+        self._follow_root()
+
+    def unhook(self) -> None:
+        self._is_hooked = False
+        if isinstance(tree := self._tree, BehaviourTree):
+            tree.pre_tick_handlers = [h for h in tree.pre_tick_handlers if h != self._follow_root]
+        self._follow_root()
+
+    def _follow_root(self, tree: BehaviourTree | None = None) -> None:
+        with self._rewrapping:
+            if self._watching and (self._watching.node is not self._root or not self._is_hooked):
+                self._watching.undo()
+                self._watching = None
+            if self._is_hooked and not self._watching:
+                self._watching = _Wrapping(self._root, self._watched)
+
+    def _watched(self, root: Behaviour, own: Tick) -> Iterator[Behaviour]:
+        steps: list[tuple[Behaviour, Status | None]] = []
+        running, self._error = self._running, None
+        if not self._steps:
+            running.update((id(n), n) for n in root.iterate() if n.status is Status.RUNNING)
+        try:
+            for node in own():
+                # py_trees tells nobody of an interruption: it shows only in the node's status.
+                for key in [key for key, n in running.items() if n.status is Status.INVALID]:
+                    steps.append((running.pop(key), None))
+                steps.append((node, node.status))
+                if node.status is Status.RUNNING:
+                    running[id(node)] = node
+                else:
+                    running.pop(id(node), None)
+                yield node
+        except Exception as error:
+            self._error = error
+            self._finish(steps)
+            raise
+        except GeneratorExit:  # a parent, or the game, has seen all that it wants
+            self._finish(steps)
+            raise
+        self._finish(steps)
+
+    def _finish(self, steps: list[tuple[Behaviour, Status | None]]) -> None:
+        self._steps = steps
+        self._ticked(self)
+
+    def sighting(self) -> TickSample:
+        specs = self.role().cast.nodes
+        indices = {id(node): index for index, node in enumerate(self._nodes)}
+        for key in self._running.keys() - indices.keys():
+            del self._running[key]
+        ticked = {id(node.parent) for node, status in self._steps if status is not None}
+        steps, seen = [], {}
+        for node, status in self._steps:
+            index = indices.get(id(node))
+            if index is None or (status is None and node.status is Status.RUNNING):
+                continue  # taken out of the tree in this tick, or stopped and started again
+            steps.append((index, trace.INTERRUPTED if status is None else _OUTCOMES[status]))
+            if status and (note := _note(node, status, specs[index].type, id(node) in ticked)):
+                seen[note_slot(index)] = note
+        failure = None
+        if (error := self._error) is not None:
+            owners = (
+                frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__)
+            )
+            culprit = [0, *(indices[id(owner)] for owner in owners if id(owner) in indices)][-1]
+            problem = f"{trace.RAISED} {type(error).__name__}: {error}"
+            seen[note_slot(culprit)] = problem
+            text = "".join(traceback.format_exception(error))
+            failure, self._error = (
+                Failure(f"{specs[culprit].name} {problem}", 0, culprit, text),
+                None,
+            )
+        return TickSample(AgentRecord(Trace(0, steps, seen), self.blackboard()), failure=failure)
+
+    def blackboard(self) -> dict[str, Any]:
+        storage = dict(Blackboard.storage)
+        if not self.is_alone:  # py_trees has one for the whole process
+            clients = (client for node in self._nodes for client in node.blackboards)
+            own = {key for client in clients for key in client.remappings.values()}
+            storage = {key: value for key, value in storage.items() if key in own}
+        return {key.removeprefix("/"): frozen(value) for key, value in sorted(storage.items())}
+
+    def write(self, key: str, value: Any) -> None:
+        Blackboard.set(f"/{key}", value)
+
+
+def _note(node: Behaviour, status: Status, type: str, ticked_a_child: bool) -> str:
+    if status is Status.INVALID and not node.children:
+        return "its update() gave no Status, which py_trees takes as INVALID"
+    if isinstance(node, EternalGuard):
+        return "" if ticked_a_child else "its condition did not hold"
+    # Our own account of a stock composite says more than its feedback does.
+    if type == "behaviour" and node.feedback_message:
+        return f'"{str(node.feedback_message)[:_NOTE_CHARACTERS]}"'
+    return ""

@@ -1,0 +1,230 @@
+"""A recording: one SQLite file of stages and reels, each reel written in its own transaction."""
+
+from __future__ import annotations
+
+import functools
+import sqlite3
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from bt_ai.errors import Error
+from bt_ai.files import replacing
+from bt_ai.frames.frame import SceneInfo
+from bt_ai.frames.packing import MOST_BYTES, FormatError
+from bt_ai.frames.scene_codec import decode_stage, encode_stage
+from bt_ai.recording.history import Chunk, History
+
+SUFFIX = ".btr"
+VERSION = 1
+MOST_FILE_BYTES = 8_000_000_000
+_MOST_REELS = 2_000_000
+_SQLITE = b"SQLite format 3\0"
+_APPLICATION = b"btai"
+_TABLES = (
+    "CREATE TABLE stages (id INTEGER PRIMARY KEY, crc INTEGER, data BLOB)",
+    "CREATE TABLE reels (first INTEGER PRIMARY KEY, last INTEGER, stage INTEGER, crc INTEGER, "
+    "data BLOB)",
+)
+
+
+class RecordingError(Error):
+    """A recording cannot be read or written."""
+
+
+def is_recording(name: str | Path) -> bool:
+    """Whether a name is meant as a recording's, rather than a scenario's."""
+    path = Path(name)
+    try:
+        return path.suffix.lower() == SUFFIX or (path.is_file() and _head(path)[:16] == _SQLITE)
+    except (OSError, ValueError):
+        return False
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(100)
+
+
+class Recorder:
+    """A History's sink. Once a write fails it keeps what it has, writes no more, and says why."""
+
+    def __init__(
+        self, path: Path, reels: Iterable[Chunk], most_bytes: int = MOST_FILE_BYTES
+    ) -> None:
+        """The file takes the place of an earlier one only once it holds all of `reels`."""
+        self.path, self.failure = path, ""
+        self._room = most_bytes
+        self._stages: dict[SceneInfo, int] = {}
+        self._last = -1
+        _check_target(path)
+        try:
+            with replacing(path) as draft, closing(_connect(Path(draft.name))) as self._database:
+                self._database.execute("PRAGMA page_size = 16384")  # each page costs a write
+                self._database.execute("PRAGMA journal_mode = OFF")
+                self._database.execute(f"PRAGMA application_id = {int.from_bytes(_APPLICATION)}")
+                self._database.execute(f"PRAGMA user_version = {VERSION}")
+                with self._database:
+                    for table in _TABLES:
+                        self._database.execute(table)
+                    for reel in reels:
+                        self._insert(reel)
+                        self._last = reel.last
+                # One left by a killed run would be played back into the new file.
+                Path(f"{path.resolve()}-journal").unlink(missing_ok=True)
+            self._database = _connect(path)
+        except (sqlite3.Error, OSError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise RecordingError(f"cannot write {path}: {reason}") from None
+
+    def write(self, reel: Chunk) -> None:
+        with self._transaction():
+            if not self.failure:
+                self._delete_after(reel.first - 1)
+                self._insert(reel)
+        if not self.failure:
+            self._last = reel.last
+
+    def cut(self, tick: int) -> None:
+        with self._transaction():
+            if not self.failure:
+                self._delete_after(tick)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _delete_after(self, tick: int) -> None:
+        if tick < self._last:
+            self._database.execute("DELETE FROM reels WHERE first > ?", (tick,))
+            self._database.execute("UPDATE reels SET last = ? WHERE last > ?", (tick, tick))
+
+    def _insert(self, reel: Chunk) -> None:
+        if reel.stage not in self._stages:
+            data = encode_stage(reel.stage)
+            row = self._database.execute(
+                "INSERT INTO stages VALUES (NULL, ?, ?)", self._sized(data)
+            )
+            self._stages = {**dict(list(self._stages.items())[-8:]), reel.stage: row.lastrowid or 0}
+        values = (reel.first, reel.last, self._stages[reel.stage], *self._sized(reel.read()))
+        self._database.execute("INSERT INTO reels VALUES (?, ?, ?, ?, ?)", values)
+
+    def _sized(self, data: bytes) -> tuple[int, bytes]:
+        self._room -= len(data)
+        if self._room < 0:
+            raise sqlite3.DataError("it has reached the largest size that a recording may have")
+        return zlib.crc32(data), data
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        try:
+            with self._database:
+                yield
+        except sqlite3.Error as error:
+            self.failure = (
+                f"cannot write {self.path}: {error}. It is whole up to tick {self._last}."
+            )
+
+
+def _check_target(path: Path) -> None:
+    if path.exists() and not path.is_file():
+        raise RecordingError(f"cannot record to {path}: it is not an ordinary file")
+    if path.exists() and path.suffix.lower() != SUFFIX:
+        head = _head(path)
+        if head and head[68:72] != _APPLICATION:
+            fix = f"Choose a name that ends in {SUFFIX}."
+            raise RecordingError(f"{path} is not a recording, and would be overwritten. {fix}")
+
+
+def _connect(path: Path) -> sqlite3.Connection:
+    # Even a reader asks to write, to roll back a killed run's journal. SQLite settles for less.
+    database = sqlite3.connect(
+        f"{path.resolve().as_uri()}?mode=rw", uri=True, check_same_thread=False
+    )
+    try:
+        database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 3 * MOST_BYTES)
+        database.execute("PRAGMA trusted_schema = OFF")
+        database.execute("PRAGMA synchronous = OFF")
+    except sqlite3.Error:
+        database.close()
+        raise
+    return database
+
+
+def save(history: History, path: Path) -> None:
+    history.seal()
+    Recorder(path, history.reels).close()
+
+
+class Recording:
+    """An open file. Its `history` reads each reel when it is needed."""
+
+    def __init__(self, path: str | Path) -> None:
+        self.path = Path(path)
+        self._check_head()
+        with self._reading():
+            self._database = _connect(self.path)
+        try:
+            with self._reading():
+                self.history = History(self._reels())
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._database.close()
+
+    def _check_head(self) -> None:
+        try:
+            head = _head(self.path) if self.path.is_file() or not self.path.exists() else b"?"
+        except OSError as error:
+            raise RecordingError(f"cannot read {self.path}: {error.strerror}") from None
+        if len(head) < 100 and _SQLITE.startswith(head[:16]):
+            raise RecordingError(f"{self.path} is empty or cut short. Copy or record it again.")
+        if head[:16] != _SQLITE or head[68:72] != _APPLICATION:
+            fix = f"Make one with: bt-ai run SCENARIO --record FILE{SUFFIX}"
+            raise RecordingError(f"{self.path} is not a bt-ai recording. {fix}")
+        if (version := int.from_bytes(head[60:64])) > VERSION:
+            raise RecordingError(
+                f"{self.path} has format version {version}, and this bt-ai reads up to {VERSION}. "
+                "Upgrade bt-ai."
+            )
+
+    def _reels(self) -> list[Chunk]:
+        written = {sql for (sql,) in self._database.execute("SELECT sql FROM sqlite_master")}
+        if not written.issuperset(_TABLES):  # a view by the same name could compute for ever
+            raise FormatError("its tables are not a recording's")
+        stages: dict[int, SceneInfo] = {}
+        reels: list[Chunk] = []
+        query = "SELECT first, last, stage FROM reels ORDER BY first LIMIT ?"
+        for first, last, stage in self._database.execute(query, (_MOST_REELS + 1,)).fetchall():
+            if (
+                type(last) is not int
+                or not (reels[-1].last if reels else -1) < first <= last < 2**53
+            ):
+                raise FormatError("its ticks are out of order")
+            if stage not in stages:
+                stages[stage] = decode_stage(self._blob("stages WHERE id", stage))
+            read = functools.partial(self._blob, "reels WHERE first", first)
+            reels.append(Chunk(first, last, stages[stage], 0, read))
+        if not 0 < len(reels) <= _MOST_REELS:
+            raise FormatError("it holds no ticks, or too many")
+        return reels
+
+    def _blob(self, place: str, key: int) -> bytes:
+        with self._reading():
+            rows = self._database.execute(f"SELECT crc, data FROM {place} = ?", (key,)).fetchall()
+            crc, data = rows[0] if rows else (0, None)
+            if not isinstance(data, bytes) or zlib.crc32(data) != crc:
+                raise FormatError("a part is missing, or fails its checksum")
+            return data
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.OperationalError as error:
+            raise RecordingError(f"cannot read {self.path}: {error}") from None
+        except (sqlite3.Error, FormatError, UnicodeError) as error:
+            fix = "Copy or record it again."
+            raise RecordingError(f"{self.path} is damaged or cut short: {error}. {fix}") from None

@@ -1,0 +1,1 @@
+"""Draws frames with no window: as strokes, pictures and GIFs."""

@@ -1,0 +1,269 @@
+"""A live run, with what it takes to make any of its past ticks again: checkpoints and edits."""
+
+from __future__ import annotations
+
+import bisect
+import inspect
+from collections.abc import Callable, Generator
+from contextlib import suppress
+from typing import NamedTuple
+
+from bt_ai.capture.simulations import FrameCapture, failure_of
+from bt_ai.errors import Error, SnapshotError, TickError, UsageError
+from bt_ai.frames.frame import DETAILED_AGENTS, Failure, Frame, SceneInfo
+from bt_ai.frames.packing import FormatError, pack, unpack
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.session.commands import Edit, Force, Keys, Pilot, SetParam
+from bt_ai.session.edits import Swap, apply_edit, subject
+from bt_ai.simulation import saving
+from bt_ai.simulation.run import Run
+
+_EVERY, _EVERY_IN_A_CROWD = 120, 30
+_FURTHEST_FOR_EXACT = 3600
+_EDIT_BYTES = 300
+
+
+class Checkpoint(NamedTuple):
+    tick: int
+    data: bytes
+    specs: tuple[ScenarioSpec, ...]
+    forced: dict[tuple[int, str], str]
+    is_exact: bool
+    """False if a user's generator or Behaviour was running, since it would restart."""
+
+
+class Replayer:
+    """A Run that follows the record. Its tick's edits are made just before its next step."""
+
+    def __init__(self, run: Run, stages: dict[ScenarioSpec, SceneInfo]) -> None:
+        self.run = run
+        self.specs: tuple[ScenarioSpec, ...] = (run.spec,)
+        """All that it has run on, in order."""
+        self.camera = FrameCapture(run, stages.get(run.spec))
+        self.forced: dict[tuple[int, str], str] = {}
+        self.applied = 0
+        """How many of this tick's edits have been made."""
+        self.told: list[str] = []
+        self.failure: Failure | None = None
+        self._stages = stages
+        stages[run.spec] = self.camera.stage
+
+    @property
+    def tick(self) -> int:
+        return self.run.world.tick
+
+    def apply(self, edit: Edit) -> None:
+        try:
+            words = apply_edit(self.run, edit)
+        finally:
+            if self.run.spec is not self.specs[-1]:
+                self.specs += (self.run.spec,)
+                watched = self.camera.watched
+                self.camera = FrameCapture(self.run, self._stages.get(self.run.spec))
+                self.camera.watched, self._stages[self.run.spec] = watched, self.camera.stage
+        self.told += [words] if words else []
+        if isinstance(edit, Force):
+            self.forced = {k: v for k, v in self.forced.items() if k != (edit.agent, edit.path)}
+            self.forced |= {(edit.agent, edit.path): edit.result} if edit.result else {}
+
+    def catch_up(self, edits: list[Edit]) -> None:
+        for edit in edits[self.applied :]:
+            with suppress(Error):  # in a changed future, whom it was about may be gone
+                self.apply(edit)
+        self.applied = len(edits)
+
+    def step(self, edits: list[Edit]) -> list[str]:
+        """Returns the edits in words."""
+        self.catch_up(edits)
+        told, self.told, self.applied, self.failure = self.told, [], 0, None
+        try:
+            self.run.step()
+        except Exception as error:  # a pack's system is the user's code as much as a leaf is
+            self.failure = failure_of(error)
+        return told
+
+    def frame(self, edits: list[str] | None = None) -> Frame:
+        return self.camera.frame(edits=edits or (), failure=self.failure)
+
+
+class ReplayLog:
+    def __init__(self, run: Run, warn: Callable[[str], None]) -> None:
+        self._stages: dict[ScenarioSpec, SceneInfo] = {}
+        self.present = Replayer(run, self._stages)
+        self.checkpoints: list[Checkpoint] = []
+        self.edits: dict[int, list[Edit]] = {}
+        """By the tick after which they are made. After a fork, some lie ahead of the present."""
+        self._second: Replayer | None = None
+        self._second_from = 0
+        self._warn: Callable[[str], None] | None = warn
+        self._bytes = self._due = 0
+        self._ahead = 0
+        """The last tick that has edits left by a former future."""
+        self.keep()
+
+    @property
+    def size(self) -> int:
+        return self._bytes + _EDIT_BYTES * len(self.edits)
+
+    def step(self) -> Frame:
+        present = self.present
+        frame = present.frame(present.step(self.edits.get(present.tick, [])))
+        if present.tick >= self._due:
+            self.keep()
+        return frame
+
+    def keep(self) -> None:
+        run, present = self.present.run, self.present
+        is_crowd = sum(len(group.members) for group in run.groups.values()) > 10 * DETAILED_AGENTS
+        self._due = present.tick + (_EVERY_IN_A_CROWD if is_crowd else _EVERY)
+        try:
+            state = saving.checkpoint(run)
+            data = pack(state)
+        except (SnapshotError, FormatError) as error:
+            if self._warn is not None:
+                self._warn(f"Going back will be slow or impossible: {error}")
+            self._warn = None
+            return
+        is_exact = not any(
+            "running" in state["agents"][name]["nodes"].get(node.path, ())
+            for name, group in run.groups.items()
+            for node in group.spec.nodes
+            if node.type == "behaviour"
+            or (node.type == "action" and _is_generator(group.spec.leaves[node.key].function))
+        )
+        self.checkpoints.append(
+            Checkpoint(present.tick, data, present.specs, present.forced, is_exact)
+        )
+        self._bytes += len(data)
+
+    def shrink(self, size: int) -> None:
+        while self.size > size and len(self.checkpoints) > 1:
+            self._bytes -= len(self.checkpoints.pop(0).data)
+            first = self.checkpoints[0].tick
+            self.edits = {tick: edits for tick, edits in self.edits.items() if tick >= first}
+            for spec in self._stages.keys() - self.present.specs:
+                del self._stages[spec]
+
+    def forced_at(self, tick: int) -> dict[tuple[int, str], str]:
+        if tick >= self.present.tick or not self.checkpoints:
+            return self.present.forced
+        start = self.checkpoints[max(0, self._place_of(tick))]
+        forced = dict(start.forced)
+        for edit in (e for t in range(start.tick, tick) for e in self.edits.get(t, ())):
+            if isinstance(edit, Force):
+                forced[edit.agent, edit.path] = edit.result or ""
+        return {key: result for key, result in forced.items() if result}
+
+    def can_reach(self, tick: int) -> bool:
+        return tick == self.present.tick or self._place_of(tick) >= 0
+
+    def reach(
+        self, tick: int, on_the_way: Callable[[Replayer], None] | None = None
+    ) -> Generator[str, None, Replayer]:
+        """A player that has just made this tick. The work may be given up between any two ticks."""
+        if tick == self.present.tick:
+            return self.present
+        if not self.can_reach(tick):
+            raise UsageError(f"tick {tick} cannot be made again: it is before every checkpoint")
+        # A checkpoint holds no traces, so each agent must have thought once since it.
+        slowest = max(
+            (g.archetype.think_every for g in self.present.run.groups.values()), default=1
+        )
+        while True:
+            start, second = self._start_for(tick - slowest), self._second
+            if second is None or not self._second_from <= start.tick <= second.tick <= tick:
+                yield "restoring a checkpoint"
+                self._second = self._restored(start)
+                self._second_from = start.tick
+            elif second.tick == tick:
+                second.camera.watched = self.present.camera.watched
+                return second
+            else:
+                second.step(self.edits.get(second.tick, []))
+                if on_the_way is not None:
+                    on_the_way(second)
+                if second.tick < tick:
+                    yield f"re-simulating tick {second.tick} of {tick}"
+
+    def _place_of(self, tick: int) -> int:
+        return bisect.bisect_right(self.checkpoints, tick, key=lambda point: point.tick) - 1
+
+    def _start_for(self, tick: int) -> Checkpoint:
+        place = max(0, self._place_of(tick))
+        for earlier in range(place, -1, -1):
+            point = self.checkpoints[earlier]
+            if point.tick < tick - _FURTHEST_FOR_EXACT:
+                break
+            if point.is_exact:
+                return point
+        return self.checkpoints[place]
+
+    def _restored(self, point: Checkpoint) -> Replayer:
+        player, present = self._second, self.present.run
+        self._second = None
+        if player is None or player.specs != point.specs[: len(player.specs)]:
+            player = Replayer(Run(point.specs[0], present.world.seed, present.engine), self._stages)
+        for spec in point.specs[len(player.specs) :]:  # in turn, since that numbers the archetypes
+            with suppress(TickError):
+                player.apply(Swap(spec))
+        saving.restore(player.run, unpack(point.data))
+        player.forced, player.applied = {}, 0
+        player.catch_up([Force(*key, result) for key, result in point.forced.items()])  # type: ignore[arg-type]
+        player.applied, player.told, player.failure = 0, [], None
+        return player
+
+    def fork(self, player: Replayer) -> None:
+        """Make a player that `reach` gave the present."""
+        if player is not self.present:
+            self.present, self._second = player, None
+            del self.checkpoints[self._place_of(player.tick) + 1 :]
+            self._bytes = sum(len(point.data) for point in self.checkpoints)
+            self._due = self.checkpoints[-1].tick + _EVERY_IN_A_CROWD
+            self._ahead = max(self.edits, default=0)
+
+    def edit(self, edit: Edit, player: Replayer) -> str:
+        """Make an edit and put it in the record. `player` is the present, or is about to be.
+
+        Raises UsageError if it is refused. Returns the error of a leaf that it interrupted.
+        """
+        edits, failure = self.edits.get(player.tick, []), ""
+        player.catch_up(edits)
+        spec = player.run.spec
+        try:
+            player.apply(edit)
+        except Error as error:
+            if not isinstance(error, TickError) and player.run.spec is spec:
+                self._second = None
+                raise
+            failure = str(error)
+        if edits and subject(edit) is not None and subject(edits[-1]) == subject(edit):
+            edits.pop()  # so that a drag is one edit
+            if not isinstance(edit, Keys):  # which has no words
+                del player.told[-2:-1]
+        self.edits[player.tick], player.applied = [*edits, edit], len(edits) + 1
+        if player is not self.present or self._ahead > player.tick:
+            self._ahead = max(self.edits)
+            for tick in [tick for tick in self.edits if tick > player.tick]:
+                self.edits[tick] = [e for e in self.edits[tick] if not _undoes(e, edit, spec)]
+        return failure
+
+    def newest_spec(self) -> ScenarioSpec:
+        ticks = range(self.present.tick + 1, self._ahead + 1)
+        ahead = (edit for tick in ticks for edit in self.edits.get(tick, ()))
+        return [self.present.run.spec, *(e.spec for e in ahead if isinstance(e, Swap))][-1]
+
+
+def _undoes(later: Edit, edit: Edit, spec: ScenarioSpec) -> bool:
+    """Whether an edit of the former future would undo a new one, made when `spec` was in use."""
+    if isinstance(edit, Keys | Pilot):
+        return isinstance(later, Keys | Pilot) and later.agent == edit.agent
+    if isinstance(edit, Swap) and isinstance(later, SetParam):
+        old, new = (each.archetypes.get(later.cast) for each in (spec, edit.spec))
+        return not old or not new or old.params.get(later.name) != new.params.get(later.name)
+    if isinstance(edit, Swap):
+        return isinstance(later, Swap)
+    return subject(edit) is not None and subject(later) == subject(edit)
+
+
+def _is_generator(function: Callable[..., object]) -> bool:
+    return inspect.isgeneratorfunction(inspect.unwrap(function))

@@ -1,0 +1,98 @@
+"""The processes that play a plan's runs on one machine.
+
+Each thread that asks is lent a process. So a run that crashes takes no other with it, and a
+long-lived Dask worker keeps no module of an earlier sweep.
+"""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from contextlib import suppress
+from typing import Any
+
+from bt_ai.sweep.grid import Job
+from bt_ai.sweep.plan import Plan
+from bt_ai.sweep.rows import Result
+
+
+class WorkerPool:
+    """With `copies`, it works on copies of the plan's files, for a machine that lacks them."""
+
+    def __init__(self, plan: Plan, copies: bool = False) -> None:
+        self._plan, self._copies = plan, copies
+        self._lock = threading.Lock()
+        self._hands: list[Worker] = []
+        self._idle: list[Worker] = []
+        self._dismiss = weakref.finalize(self, _dismiss, self._hands)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WorkerPool, (self._plan, self._copies)
+
+    def play(self, job: Job) -> Result:
+        with self._lock:
+            if not self._dismiss.alive:
+                return Result(error="the sweep was stopped")
+            if not self._idle:
+                self._hands.append(Worker(self._plan, self._copies))
+            hand = self._idle.pop() if self._idle else self._hands[-1]
+        answer = hand.ask(job)
+        with self._lock:
+            if answer:
+                self._idle.append(hand)
+                return Result(**json.loads(answer))
+            self._hands.remove(hand)
+        return Result(error=f"its process died, with exit code {hand.wait()}")
+
+    def close(self) -> None:
+        with self._lock:
+            self._dismiss()
+
+
+class Worker:
+    def __init__(self, plan: Plan, copies: bool) -> None:
+        self._mirror = tempfile.mkdtemp(prefix="bt-ai-sweep-") if copies else ""
+        self._process = subprocess.Popen(
+            # -P, so that a user's own random.py or yaml.py is not imported for the real one.
+            [sys.executable, "-P", "-m", "bt_ai.sweep.worker"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            start_new_session=True,  # Ctrl-C is for the command, which then ends this
+        )
+        self._unsent = json.dumps([dataclasses.asdict(plan), self._mirror]) + "\n"
+
+    def ask(self, job: Job) -> str:
+        """A line of JSON, or nothing if the process has died."""
+        requests, answers = self._process.stdin, self._process.stdout
+        assert requests and answers
+        unsent, self._unsent = self._unsent, ""
+        with suppress(OSError, ValueError):
+            print(unsent + json.dumps(job), file=requests, flush=True)
+            line: str = answers.readline()
+            return line if line.endswith("\n") else ""
+        return ""
+
+    def kill(self) -> None:
+        self._process.kill()
+        self.wait()
+
+    def wait(self) -> int:
+        for pipe in filter(None, (self._process.stdin, self._process.stdout)):
+            with suppress(OSError):
+                pipe.close()
+        code = self._process.wait()
+        if self._mirror:
+            shutil.rmtree(self._mirror, ignore_errors=True)
+        return code
+
+
+def _dismiss(hands: list[Worker]) -> None:
+    for hand in hands:
+        hand.kill()

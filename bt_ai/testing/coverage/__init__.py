@@ -1,0 +1,1 @@
+"""Measures which parts of the behaviour trees the tests have run."""

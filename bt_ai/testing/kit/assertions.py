@@ -1,0 +1,196 @@
+"""`expect`, `eventually`, `always` and `never`, for a tree, a stage and an actor alike."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import Position, Report
+from bt_ai.language.yaml.values import Scalar
+from bt_ai.plain import printable, show
+from bt_ai.testing.kit.conditions import Condition, conditions
+from bt_ai.testing.kit.spans import Span, read_span
+from bt_ai.testing.kit.subjects import Agent, Play
+
+Duration = str | float | Span
+Check = str | Callable[[], Any] | None
+PATIENCE = Span(10, in_ticks=False)
+
+
+class Unmet(AssertionError):
+    """An expectation that did not hold. The plugin explains it further from its agent."""
+
+    def __init__(self, message: str, play: Play, agent: Agent | None) -> None:
+        super().__init__(printable(message))
+        self.play, self.agent = play, agent
+        self.moment: tuple[int, int] | None = None
+        """The tick and the agent to look at, if it went wrong before now."""
+
+
+def ticks_in(duration: Duration, rate: float) -> int:
+    if not isinstance(duration, Span):
+        report = Report()
+        report.sources["<duration>"] = str(duration)
+        with report.recovering():
+            duration = read_span(Scalar(Position("<duration>"), str(duration)), report)
+        report.raise_errors()
+    assert isinstance(duration, Span)
+    return math.ceil(duration.length * (1 if duration.in_ticks else rate) - 1e-6)
+
+
+class Claim:
+    """Some conditions, all of which are to hold together."""
+
+    def __init__(
+        self, play: Play, agent: Agent | None, check: Check, more: dict[str, Any], where: str = ""
+    ) -> None:
+        self.play, self.agent, self.where = play, agent, where
+        self.parts = conditions(play, agent, more if check is None else {"check": check, **more})
+        self.wording = " and ".join(part.wording for part in self.parts)
+
+    def require(self) -> None:
+        __tracebackhide__ = True
+        if broken := self.broken(-1):
+            raise self.failure(self.wording, broken)
+
+    def await_(self, within: Duration) -> float:
+        __tracebackhide__ = True
+        play = self.play
+        start, limit = play.tick, ticks_in(within, play.rate)
+        while broken := self.broken(start):
+            if play.tick - start >= limit or play.over:
+                raise self.failure(f"{self.wording} within {show(limit / play.rate)} s", broken)
+            play.advance()
+        return (play.tick - start) / play.rate
+
+    def broken(self, since: int) -> list[Condition]:
+        return [part for part in self.parts if not part.holds(since)]
+
+    def failure(self, expected: str, blamed: list[Condition]) -> Unmet:
+        play, agent = self.play, self.agent
+        when = f"tick {play.tick} ({show(play.tick / play.rate)} s)"
+        found = "; ".join(filter(None, (part.found() for part in blamed)))
+        who = agent.label if agent else "the stage"
+        lines = [f"{self.where}{who} at {when}: expected {expected}"]
+        lines[0] += f", but {found}" if found else ""
+        if play.over:
+            lines.append("The game is over.")
+        if agent is not None and agent.alive:
+            lines += dict.fromkeys(agent.face.why(n) for part in blamed for n in part.nodes)
+        return Unmet("\n".join(lines), play, agent)
+
+
+class Invariant:
+    def __init__(self, claim: Claim, wanted: bool) -> None:
+        self.claim, self.wanted = claim, wanted
+        self.wording = f"{'always' if wanted else 'never'} {claim.wording}"
+        self.checked = False
+        self._start = claim.play.tick
+
+    def check(self) -> None:
+        __tracebackhide__ = True
+        claim = self.claim
+        since = claim.play.tick - 1
+        # An order of branches takes more than one tick to come about.
+        broken = [x for x in claim.parts if not x.holds(self._start if x.is_lasting else since)]
+        if broken and self.wanted:
+            raise claim.failure(self.wording, broken)
+        if not broken and not self.wanted:
+            raise claim.failure(self.wording, claim.parts)
+        self.checked = True
+
+
+class Assertions:
+    """Each takes an expression or a function, or any of `branch=`, `branches=`, `running=`,
+    `order=`, `interrupted=` and `event=`. Several must all hold together.
+    """
+
+    _play: Play
+    _agent: Agent | None
+
+    def expect(self, check: Check = None, **conditions: Any) -> None:
+        """It holds now. An event, an interruption or some branches may have come at any time."""
+        __tracebackhide__ = True
+        Claim(self._play, self._agent, check, conditions).require()
+
+    def eventually(
+        self, check: Check = None, *, within: Duration = PATIENCE, **conditions: Any
+    ) -> float:
+        """Run until it holds, and return the seconds taken. Only events from now on count."""
+        __tracebackhide__ = True
+        return Claim(self._play, self._agent, check, conditions).await_(within)
+
+    def always(
+        self, check: Check = None, *, during: Duration | None = None, **conditions: Any
+    ) -> None:
+        """It holds after each tick of a run that lasts `during`, or of the rest of the test."""
+        __tracebackhide__ = True
+        self._keep(Invariant(Claim(self._play, self._agent, check, conditions), True), during)
+
+    def never(
+        self, check: Check = None, *, during: Duration | None = None, **conditions: Any
+    ) -> None:
+        """It holds after no tick of a run that lasts `during`, or of the rest of the test."""
+        __tracebackhide__ = True
+        self._keep(Invariant(Claim(self._play, self._agent, check, conditions), False), during)
+
+    def _keep(self, invariant: Invariant, during: Duration | None) -> None:
+        __tracebackhide__ = True
+        self._play.invariants.append(invariant)
+        if during is not None:
+            try:
+                run(self._play, during)
+            finally:
+                self._play.invariants.remove(invariant)
+            require_checked(invariant)
+
+
+def require_checked(invariant: Invariant) -> None:
+    __tracebackhide__ = True
+    if not invariant.checked:
+        message = f"{invariant.claim.where}no tick followed, to check: {invariant.wording}"
+        fix = "The game is over." if invariant.claim.play.over else "Give it during=, or run on."
+        raise Unmet(f"{message}. {fix}", invariant.claim.play, invariant.claim.agent)
+
+
+def run(play: Play, duration: Duration) -> None:
+    __tracebackhide__ = True
+    for _ in range(ticks_in(duration, play.rate)):
+        if play.over:
+            return
+        play.advance()
+
+
+class AgentRecords:
+    """What one agent has done, for plain `assert`."""
+
+    _agent: Agent | None
+
+    @property
+    def branches(self) -> list[str]:
+        """Each branch that it has entered, in order."""
+        return self._own.branches()
+
+    @property
+    def interruptions(self) -> list[str]:
+        """The names of the nodes that have been interrupted, in order."""
+        return [name for _, _, name in self._own.interruptions]
+
+    @property
+    def orders(self) -> dict[str, dict[str, Any]]:
+        """The orders that it gave and the stubbed actions that it called in the last tick."""
+        return self._own.orders()
+
+    def calls(self, name: str) -> list[dict[str, Any]]:
+        """The arguments of each call that it has made of a stubbed leaf or sense."""
+        stubs = self._own.play.stubs
+        if name not in stubs.leaves:
+            raise UsageError(f"'{name}' is not a stubbed leaf or sense, so its calls are not kept")
+        return [arguments for _, arguments in stubs.calls.get((name, self._own.id), [])]
+
+    @property
+    def _own(self) -> Agent:
+        assert self._agent is not None
+        return self._agent

@@ -1,0 +1,89 @@
+"""The `bt` fixture."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from bt_ai.errors import UsageError
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.runtime.brain import Tree, load, load_options, loads
+from bt_ai.testing.kit.solo import Solo
+from bt_ai.testing.kit.stage import Stage
+from bt_ai.testing.kit.staging import Staging, find, is_text
+from bt_ai.testing.kit.subjects import Play
+
+
+class Kit:
+    """Loads trees and stages worlds for one test. Paths are taken from the test's folder."""
+
+    def __init__(self, folder: Path, seed: int, engine: str, adopt: Callable[[Play], None]) -> None:
+        self.seed = seed
+        self._folder, self._engine, self._adopt = folder, engine, adopt
+
+    def tree(
+        self,
+        source: str | Path,
+        agent: Any = None,
+        *,
+        stubs: Mapping[str, Any] | None = None,
+        leaves: Iterable[Any] = (),
+        params: Mapping[str, Any] | None = None,
+        blackboard: Mapping[str, Any] | None = None,
+        shared: MutableMapping[str, Any] | None = None,
+        rate: float = 60,
+        seed: int | None = None,
+    ) -> Solo:
+        """An agent file, or its text, running on any object with no world."""
+        own = load_options(leaves, True).leaves
+        if not rate > 0:
+            raise UsageError(f"'rate' is ticks a second, and cannot be {rate}")
+
+        def read(play: Play) -> Tree:
+            offered = play.stubs.offered(own)
+            if is_text(source):
+                text, name = textwrap.dedent(str(source)), str(self._folder / "<tree>")
+                return loads(text, leaves=offered, name=name)
+            return load(find(source, self._folder), leaves=offered)
+
+        seed = self.seed if seed is None else seed
+        shared = {} if shared is None else shared
+        solo = Solo(read, stubs or {}, rate, agent, seed, params or {}, shared)
+        for key, value in (blackboard or {}).items():
+            if key not in solo.blackboard:
+                raise UsageError(
+                    f"there is no blackboard key '{key}'. {suggest(key, solo.blackboard)}"
+                )
+            solo.blackboard[key] = value
+        self._adopt(solo._play)
+        return solo
+
+    def stage(
+        self,
+        *sources: str | Path,
+        empty: bool = False,
+        set: Mapping[str, Any] | None = None,
+        stubs: Mapping[str, Any] | None = None,
+        leaves: Iterable[Any] = (),
+        kinds: Sequence[str] = (),
+        walls: Sequence[Sequence[float]] | None = None,
+        seed: int | None = None,
+        engine: str | None = None,
+    ) -> Stage:
+        """A scenario, by name, path or text; or an open world for some agent files.
+
+        With `empty`, a scenario keeps its world and rules, but has nobody in it and no `end`.
+        """
+        own = load_options(leaves, True).leaves
+        staging = Staging(sources, self._folder, empty, dict(set or {}), kinds, walls)
+
+        def read(play: Play) -> ScenarioSpec:
+            return staging.read(load_options(play.stubs.offered(own), True))
+
+        seed = self.seed if seed is None else seed
+        stage = Stage(read, stubs or {}, seed, engine or self._engine, empty)
+        self._adopt(stage._play)
+        return stage

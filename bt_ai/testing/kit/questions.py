@@ -1,0 +1,80 @@
+"""Reading the expressions and names in a test, which needs no running world."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from bt_ai.declarations.leaves import Leaf, describe
+from bt_ai.errors import UsageError
+from bt_ai.language.agent.spec import AgentSpec, find_nodes
+from bt_ai.language.diagnostics import Fault, Report, suggest
+from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.expressions.reader import ExpressionReader
+from bt_ai.language.expressions.scope import Scope
+from bt_ai.language.scenario.endings import END_SENSES
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.yaml.values import Scalar
+
+
+def _metric(agent: Any, name: str) -> Any:
+    """The present value of a metric, or 0 if it has none yet."""
+    return agent._run.metric(name)
+
+
+def senses_of(spec: AgentSpec, has_world: bool) -> dict[str, Leaf]:
+    extra = {"metric": describe(_metric, "sense", "metric")} if has_world else {}
+    return {**extra, **spec.leaves}
+
+
+def read_question(
+    written: Scalar, spec: AgentSpec, names: Iterable[str], report: Report, has_world: bool
+) -> Expr:
+    """An expression as the agent's own tree could have it, with `names` for some entities."""
+    scope = Scope(report, senses_of(spec, has_world), spec.params, [*spec.blackboard, *names])
+    return ExpressionReader(scope, "test").read(written, "flag", "'check'")
+
+
+def read_stage_question(written: Scalar, spec: ScenarioSpec, report: Report) -> Expr:
+    """An expression as a scenario's `end` could have it."""
+    scope = Scope(report, END_SENSES, shared=spec.shared)
+    expr = ExpressionReader(scope, "test").read(written, "flag", "'check'")
+    for part in expr.walk():
+        if part.op == "self":
+            raise Fault(part.at, "a stage has no 'self'", "Ask this of one agent.")
+    check_kinds(expr, spec)
+    return expr
+
+
+def check_kinds(expr: Expr, spec: ScenarioSpec) -> None:
+    """Nobody is ever of a misspelt kind, which would make many a check pass."""
+    for part in expr.walk():
+        if part.type == "kind" and part.literal and part.value not in spec.kinds():
+            fix = suggest(part.value, spec.kinds())
+            raise Fault(part.at, f"this stage has no '{part.value}'", fix)
+
+
+def check_names(spec: AgentSpec, word: str, value: Any) -> None:
+    """A misspelt name must not make a `never` pass."""
+    names = list(value) if isinstance(value, list | tuple) else [value]
+    if word == "branches" and not (names and isinstance(value, list | tuple)):
+        raise UsageError("'branches' takes a list of names")
+    for name in names:
+        if name is None and word == "branch":
+            continue
+        if not isinstance(name, str):
+            raise UsageError(f"'{word}' takes a name, not {name!r}")
+        if word in ("branch", "branches"):
+            known = [spec.nodes[child].name for child in spec.nodes[0].children]
+            if name not in known:
+                is_deeper = any(node.name == name for node in spec.nodes)
+                fix = "It is not a child of the root: use 'running'." if is_deeper else ""
+                lack = f"'{spec.name}' of {spec.nodes[0].at.file} has no branch '{name}'"
+                raise UsageError(f"{lack}. {fix or suggest(name, known)}")
+        elif word == "order":
+            leaf = spec.leaves.get(name)
+            if leaf is None or leaf.in_expressions:
+                known = [n for n, each in spec.leaves.items() if not each.in_expressions]
+                raise UsageError(f"'{spec.name}' has no order '{name}'. {suggest(name, known)}")
+        else:
+            find_nodes(spec.nodes, name)

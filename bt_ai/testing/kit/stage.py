@@ -1,0 +1,131 @@
+"""A small world under test, and the entities in it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from typing import Any
+
+from bt_ai.errors import UsageError
+from bt_ai.events import Event
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
+from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.run import Run
+from bt_ai.simulation.simulation import Simulation, run_of
+from bt_ai.testing.kit import assertions
+from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
+from bt_ai.testing.kit.stage_play import StagePlay
+from bt_ai.testing.kit.subjects import Agent, Play
+from bt_ai.world.geometry import direction
+
+
+class Actor(Entity, Assertions, AgentRecords):
+    """An Entity with stubs and assertions. Those that run, run the whole stage."""
+
+    _play: StagePlay
+
+    def __init__(self, play: StagePlay, run: Run, entity: Entity) -> None:
+        super().__init__(run, entity.id, entity.kind, entity.variant)
+        object.__setattr__(self, "_play", play)
+        object.__setattr__(self, "_agent", play.agent(entity))
+
+    @property
+    def events(self) -> list[Event]:
+        """The latest events about it, oldest first."""
+        return [event for event in self._run.world.log.events() if event.entity == self.id]
+
+    def stub(self, name: str, results: Any) -> None:
+        """For this agent alone, a leaf, a sense or a node gives this result, or a list in turn."""
+        self._play.stub(name, results, self._own)
+
+
+class Stage(Simulation, Assertions):
+    """A Simulation with stubs and assertions, whose entities are Actors. Made by `bt.stage`."""
+
+    _play: StagePlay
+
+    def __init__(
+        self,
+        read: Callable[[Play], ScenarioSpec],
+        stubs: Mapping[str, Any],
+        seed: int,
+        engine: str,
+        empty: bool,
+        unwritten: Collection[str] = (),
+    ) -> None:
+        play = self._play = StagePlay(self)
+        self._agent: Agent | None = None
+        self._actors: dict[int, Actor] = {}
+        ready = [play.stubs.load_with_unwritten(lambda: read(play), [*stubs, *unwritten])]
+        nodes = play.stub_leaves(ready[0].agents(), stubs)
+        if play.is_stale:
+            ready.clear()
+        super().__init__(lambda: ready.pop() if ready else read(play), seed, engine)
+        run = run_of(self)
+        if empty:  # a pack's rules may have brought some on
+            run.remove([e.id for e in super().entities() if e.kind != OBSTACLE])
+        play.begin()
+        for name in nodes:
+            self.stub(name, stubs[name])
+
+    def spawn(
+        self,
+        kind: str,
+        at: Any = None,
+        heading: float | None = None,
+        *,
+        speed: float | None = None,
+        blackboard: Mapping[str, Any] | None = None,
+        **values: Any,
+    ) -> Actor:
+        """Add an entity at once. `values` are its attributes; the seed decides the rest."""
+        actor = self._actor(super().spawn(kind, at, heading, **values))
+        if speed is not None:
+            actor.velocity = direction(actor.heading) * speed
+        for key, value in (blackboard or {}).items():
+            if key not in actor.blackboard:
+                fix = suggest(key, actor.blackboard)
+                raise UsageError(f"'{kind}' has no blackboard key '{key}'. {fix}")
+            actor.blackboard[key] = value
+        return actor
+
+    def entities(self, kind: str | None = None) -> list[Actor]:  # type: ignore[override]
+        return [self._actor(entity) for entity in super().entities(kind)]
+
+    def entity(self, id: int) -> Actor:
+        return self._actor(super().entity(id))
+
+    def stub(self, name: str, results: Any) -> None:
+        """For all agents, a leaf, a sense or a node gives this result, or a list's in turn."""
+        self._play.stub(name, results, None)
+
+    def step(self, ticks: int = 1) -> None:
+        __tracebackhide__ = True
+        for _ in range(ticks):
+            if self.over:
+                return
+            self._play.advance()
+
+    def run(self, duration: Duration) -> None:
+        """Go on for a simulated time, such as "2s" or "3 ticks", or until the game is over."""
+        __tracebackhide__ = True
+        assertions.run(self._play, duration)
+
+    def restore(self, data: Any, *, strict: bool = True) -> None:
+        super().restore(data, strict=strict)
+        self._play.rewind()
+
+    def expect_golden(self, name: str | None = None) -> None:
+        """All agents' changes of branch so far are those of this test's golden file."""
+        __tracebackhide__ = True
+        self._play.golden(self._play, name)
+
+    def _first_of(self, which: int | str) -> list[Actor]:
+        """By id or kind, if there is one."""
+        found = super().entities(which) if isinstance(which, str) else [run_of(self).entity(which)]
+        return [self._actor(entity) for entity in found[:1] if entity.alive]
+
+    def _actor(self, entity: Entity) -> Actor:
+        if entity.id not in self._actors:
+            self._actors[entity.id] = Actor(self._play, run_of(self), entity)
+        return self._actors[entity.id]

@@ -1,0 +1,236 @@
+"""A simulation as the assertions see it, through the protocol that both engines follow."""
+
+from __future__ import annotations
+
+from collections import ChainMap
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bt_ai.declarations.leaves import Leaf
+from bt_ai.errors import UsageError
+from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.diagnostics import Report
+from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.scenario.endings import END_SENSES
+from bt_ai.language.yaml.values import Scalar
+from bt_ai.runtime.context import Context, Evaluate
+from bt_ai.runtime.scalar import ScalarCompiler
+from bt_ai.runtime.trace import Trace
+from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.population import Population
+from bt_ai.simulation.run import Run
+from bt_ai.simulation.simulation import Simulation, run_of
+from bt_ai.testing.kit.questions import check_kinds, read_stage_question, senses_of
+from bt_ai.testing.kit.stubs import EVERYONE, REAL, Series, forcing, targets
+from bt_ai.testing.kit.subjects import Agent, Play, Question
+from bt_ai.world.event_log import Batch
+
+
+class _NodeStub(NamedTuple):
+    name: str
+    series: Series
+    nodes: Mapping[str, list[int]]
+    whose: int
+    done: set[int]
+
+
+class StagePlay(Play):
+    def __init__(self, simulation: Simulation) -> None:
+        super().__init__()
+        self.simulation = simulation
+        self.is_stale = False
+        """Whether the files must be loaded again for a new stub."""
+        self._labels: dict[int, str] = {}
+        self._forced: list[_NodeStub] = []
+        self._ids = self._branches = np.empty(0, np.int64)
+
+    @property
+    def run(self) -> Run:
+        return run_of(self.simulation)
+
+    @property
+    def tick(self) -> int:
+        return self.run.world.tick
+
+    @property
+    def rate(self) -> float:
+        return self.run.world.rate
+
+    @property
+    def over(self) -> bool:
+        return self.simulation.over
+
+    @property
+    def seed(self) -> int:
+        return self.run.world.seed
+
+    def record(self) -> None:
+        from bt_ai.capture.buffer import FrameBuffer
+
+        self.tape = FrameBuffer.of_run(self.run)
+
+    def begin(self) -> None:
+        self.is_stale = False
+        self.run.watchers.append(self._note)
+        self._note_events(self.run.world.log.batches)
+
+    def id_of(self, agent: Any) -> int:
+        return int(agent.id)
+
+    def label_of(self, id: int) -> str:
+        return self._labels[id]
+
+    def advance(self) -> None:
+        __tracebackhide__ = True
+        for stub in self._forced:
+            self._force(stub)
+        self.run.step()
+        self.check_invariants()
+
+    def specs(self) -> list[AgentSpec]:
+        return self.run.spec.agents()
+
+    def cast(self) -> list[Agent]:
+        ids = sorted(id for group in self.run.groups.values() for id in group.members.tolist())
+        return [self.agent(self.run.entity(id)) for id in ids]
+
+    def agent(self, entity: Entity) -> Agent:
+        if entity.id not in self.agents:
+            self._labels[entity.id] = f"{entity.variant} {entity.id}"
+            self.agents[entity.id] = _StageAgent(self, entity)
+        return self.agents[entity.id]
+
+    def expression(self, written: Scalar, report: Report) -> Question:
+        run = self.run
+        expr = read_stage_question(written, run.spec, report)
+        compiler = ScalarCompiler(END_SENSES, None)
+        return Question(expr, compiler, lambda: Context(run, run, 0, {}), self.stubs)  # type: ignore[arg-type]
+
+    def stub_leaves(self, specs: list[AgentSpec], stubs: Mapping[str, Any]) -> list[str]:
+        """Before the run starts. Returns the names that are nodes instead."""
+        nodes = []
+        for name, results in stubs.items():
+            if isinstance(target := targets(specs, name), Leaf):
+                self.is_stale |= self.stubs.set_leaf(target, results)
+            else:
+                nodes.append(name)
+        return nodes
+
+    def stub(self, name: str, results: Any, agent: Agent | None) -> None:
+        target = targets([agent.spec] if agent else self.specs(), name)
+        if isinstance(target, Leaf):
+            if self.stubs.set_leaf(target, results, agent.id if agent else EVERYONE):
+                self.simulation.reload()
+            return
+        series = Series(name, results, statuses=True)
+        self._forced.append(_NodeStub(name, series, target, agent.id if agent else EVERYONE, set()))
+
+    def _force(self, stub: _NodeStub) -> None:
+        """On those who have arrived since the last tick. The latest stub of a node wins."""
+        for variant, group in self.run.groups.items():
+            for id in set(group.members.tolist()) - stub.done if stub.nodes.get(variant) else ():
+                stub.done.add(id)
+                result = forcing(stub.series, stub.name, id, group.entity(id), self)
+                for node in stub.nodes[variant] if stub.whose in (id, EVERYONE) else ():
+                    group.engine.force(id, node, result)
+
+    def _note(self, run: Run) -> None:
+        self._note_branches()
+        self._note_events(run.world.log.at(self.tick))
+        for agent in self.agents.values():
+            if agent.alive and agent.has_tree:
+                agent.note_interruptions()
+
+    def _note_branches(self) -> None:
+        run = self.run
+        ids, now = run.world.id, run.world["branch"]
+        before = self._branches
+        if not np.array_equal(ids, self._ids):
+            before = np.full(len(ids), -1)
+            _, rows, former = np.intersect1d(ids, self._ids, True, return_indices=True)
+            before[rows], self._ids = self._branches[former], ids.copy()
+        for id in ids[now != before].tolist():
+            entity = run.entity(id)
+            self._labels[id] = f"{entity.variant} {id}"
+            changes = self.changes.setdefault(id, [])
+            if entity.branch != (changes[-1][1] if changes else None):
+                changes.append((self.tick, entity.branch))
+        self._branches = now.copy()
+
+    def rewind(self) -> None:
+        super().rewind()
+        self._note_branches()
+        self._note_events(self.run.world.log.batches)
+        for stub in self._forced:
+            stub.done.clear()
+
+    def _note_events(self, batches: Iterable[Batch]) -> None:
+        for batch in batches:
+            for id in (None, *batch.ids.tolist()):
+                self.last_event[batch.name, id] = batch.tick
+
+
+class _FreshSenses:
+    """A group's own senses hold what was so before the last move, and only for its thinkers."""
+
+    def __init__(self, group: Population) -> None:
+        self._senses = group.senses
+
+    def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
+        return lambda context: self._senses.for_one(call.value, context.id, arguments(context))
+
+
+class _StageAgent(Agent):
+    play: StagePlay
+    has_world = True
+
+    def __init__(self, play: StagePlay, entity: Entity) -> None:
+        super().__init__(play, entity.id)
+        self._entity = entity
+
+    @property
+    def _population(self) -> Population:
+        group = self.play.run.groups.get(self._entity.variant)
+        if group is None:
+            raise UsageError(f"{self.label} has no tree. Ask an agent about it, or use a lambda.")
+        return group
+
+    @property
+    def spec(self) -> AgentSpec:
+        return self._population.spec
+
+    @property
+    def has_tree(self) -> bool:
+        return self._entity.variant in self.play.run.groups
+
+    @property
+    def face(self) -> Entity:
+        return self._entity
+
+    @property
+    def alive(self) -> bool:
+        return self._entity.alive
+
+    def trace(self) -> Trace:
+        return self._population.engine.trace(self.id) if self.alive else Trace()
+
+    def running(self) -> list[int]:
+        return self._population.engine.running(self.id) if self.alive else []
+
+    def context(self) -> Context:
+        values = ChainMap(self.play.names, self._entity.blackboard)
+        return Context(self._population, self._entity, self.id, values)
+
+    def compiler(self) -> ScalarCompiler:
+        return ScalarCompiler(senses_of(self.spec, True), _FreshSenses(self._population))  # type: ignore[arg-type]
+
+    def orders(self) -> dict[str, dict[str, Any]]:
+        given = self._population.orders.of(self.id, self.play.run.entity)
+        return super().orders() | {x.name.removeprefix(REAL): x.arguments for x in given}
+
+    def expression(self, written: Scalar, report: Report) -> Question:
+        question = super().expression(written, report)
+        check_kinds(question.expr, self.play.run.spec)
+        return question

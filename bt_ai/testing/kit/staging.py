@@ -1,0 +1,96 @@
+"""From what a test names to the scenario that it runs in."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from bt_ai.errors import UsageError
+from bt_ai.language import catalogue
+from bt_ai.language.agent.reader import load_agent
+from bt_ai.language.agent.vocabulary import LoadOptions
+from bt_ai.language.diagnostics import Report
+from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
+from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
+from bt_ai.language.yaml.reader import read_file
+from bt_ai.language.yaml.values import YamlMap
+
+
+def find(name: str | Path, folder: Path) -> Path:
+    """Beside the test, or in a folder above it in its project, or else among the bundled files."""
+    relative = Path(str(name).replace("\\", "/"))
+    for place in (folder, *folder.parents):
+        if (place / relative).is_file():
+            return place / relative
+        if (copy := place / relative / f"{relative.name}.scenario.yaml").is_file():
+            return copy  # of a bundled game, whose name must now mean the copy
+        if any((place / mark).exists() for mark in _PROJECT_MARKS):
+            break
+    return catalogue.locate(relative)
+
+
+_PROJECT_MARKS = ("pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg", ".git")
+
+
+def is_text(source: str | Path) -> bool:
+    return isinstance(source, str) and "\n" in source
+
+
+@dataclass(frozen=True)
+class Staging:
+    sources: Sequence[str | Path]
+    """One scenario, or some agent files."""
+    folder: Path
+    empty: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    kinds: Sequence[str] = ()
+    walls: Sequence[Sequence[float]] | None = None
+
+    def read(self, options: LoadOptions) -> ScenarioSpec:
+        spec = self._load(options)
+        if self.walls is not None:
+            if any(len(wall) != 4 for wall in self.walls):
+                raise UsageError("each of 'walls' must be (x1, y1, x2, y2)")
+            spec = dataclasses.replace(spec, walls=tuple(tuple(map(float, w)) for w in self.walls))
+        if self.empty:
+            # Most endings, such as 'no sheep left', would come at once on an empty stage.
+            kept = tuple(spawn for spawn in spec.spawns if spawn.archetype == OBSTACLE)
+            spec = dataclasses.replace(spec, spawns=kept, end_after=None, end_when=None)
+        return spec
+
+    def _load(self, options: LoadOptions) -> ScenarioSpec:
+        if not self.sources:
+            raise UsageError("a stage needs a scenario, or some agent files")
+        first, name = self.sources[0], str(self.folder / "<stage>")
+        is_scenario = is_text(first) or not _is_agent(find(first, self.folder))
+        if is_scenario and (len(self.sources) > 1 or self.kinds):
+            raise UsageError("a stage takes either one scenario, or agent files and kinds")
+        if is_text(first):
+            return load_scenario_text(str(first), name, options, self.settings)
+        if is_scenario:
+            return load_scenario(find(first, self.folder), options, self.settings)
+        paths = [find(source, self.folder).absolute() for source in self.sources]
+        agents = [load_agent(path, options) for path in paths]
+        known = {each for agent in agents for each in (agent.name, agent.kind)} | {OBSTACLE}
+        known |= {kind for agent in agents for pack in agent.packs for kind in pack.kinds}
+        named = [x.value for agent in agents for x in agent.expressions() if x.type == "kind"]
+        items = [{"agent": str(path), "count": 0} for path in paths]
+        items += [
+            {"kind": kind, "count": 0}
+            for kind in dict.fromkeys([*self.kinds, *named])
+            if kind not in known
+        ]
+        document = {"scenario": "stage", "world": {"edges": "open"}, "spawn": items}
+        text = json.dumps(document, ensure_ascii=False)
+        return load_scenario_text(text, name, options, self.settings)
+
+
+def _is_agent(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    document = read_file(path, Report())
+    return isinstance(document, YamlMap) and any(key.text.lower() == "agent" for key, _ in document)

@@ -1,0 +1,201 @@
+"""Stubs: results given by a test in place of a leaf, a sense or a node."""
+
+from __future__ import annotations
+
+import dataclasses
+import re
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import Any, Protocol, TypeVar
+
+from py_trees.common import Status
+
+from bt_ai.declarations.leaves import Leaf, Role
+from bt_ai.errors import UsageError
+from bt_ai.language.agent.grammar import CORE_NODES
+from bt_ai.language.agent.python_leaves import collect
+from bt_ai.language.agent.spec import AgentSpec, find_nodes
+from bt_ai.language.diagnostics import LoadError, suggest
+from bt_ai.plain import show
+from bt_ai.runtime.scalar import converter
+
+Loaded = TypeVar("Loaded")
+EVERYONE = -1
+REAL = "real "
+"""Before the name under which a stubbed leaf of a pack stays at hand for the other agents."""
+_STATUSES = {status.name.lower(): status for status in Status if status is not Status.INVALID}
+_UNKNOWN = re.compile(r"(?:unknown (node|name|sense)|'.*' has no (option)) '(.*)'")
+
+
+class Surroundings(Protocol):
+    @property
+    def tick(self) -> int: ...
+
+    def id_of(self, agent: Any) -> int: ...
+
+
+def as_status(result: Any, name: str) -> Any:
+    if isinstance(result, bool):
+        return Status.SUCCESS if result else Status.FAILURE
+    word = result.name if isinstance(result, Status) else result
+    if isinstance(word, str) and word.lower() in _STATUSES:
+        return _STATUSES[word.lower()]
+    raise UsageError(
+        f"'{name}' cannot give {show(result)}. Use true, false, 'success', 'failure' or 'running'."
+    )
+
+
+class Series:
+    """One result for each tick in which an agent asks. The last is given for ever."""
+
+    def __init__(self, name: str, results: Any, *, statuses: bool) -> None:
+        listed = results if isinstance(results, list) else [results]
+        if not listed:
+            raise UsageError(f"the stub '{name}' has no results. For an empty list write [[]].")
+        self._results = [
+            as_status(each, name) if statuses and not callable(each) else each for each in listed
+        ]
+        self._places: dict[int, tuple[int, int]] = {}
+
+    def take(self, id: int, tick: int, *, peek: bool = False) -> Any:
+        asked, place = self._places.get(id, (None, -1))
+        if asked != tick and not (peek and place >= 0):
+            place = min(place + 1, len(self._results) - 1)
+        if not peek:
+            self._places[id] = (tick, place)
+        return self._results[place]
+
+
+class Stubs:
+    """The stand-in leaves of one tree or stage, and the calls that they have had."""
+
+    def __init__(self, surroundings: Surroundings) -> None:
+        self.leaves: dict[str, Leaf] = {}
+        self.calls: dict[tuple[str, int], list[tuple[int, dict[str, Any]]]] = {}
+        """By name and agent: the tick and the arguments of each call."""
+        self.peeking = False
+        """Set while a test's own expression is evaluated, which must use up no series."""
+        self._surroundings = surroundings
+        self._series: dict[tuple[str, int], Series] = {}
+        self._real: dict[str, Leaf] = {}
+
+    def offered(self, own: Iterable[Any]) -> tuple[Any, ...]:
+        """The test's own leaves, less those that are stubbed, and the stand-ins."""
+        if not self.leaves:
+            return tuple(own)
+        kept = [x for x in collect(own) if not (isinstance(x, Leaf) and x.name in self.leaves)]
+        return (*kept, *self.leaves.values())
+
+    def load_with_unwritten(self, load: Callable[[], Loaded], names: Collection[str]) -> Loaded:
+        """Makes up each of `names` that the loader does not know, as what its place calls for."""
+        while True:
+            try:
+                return load()
+            except LoadError as error:
+                found = (_UNKNOWN.fullmatch(each.message) for each in error.diagnostics)
+                unknown = [(match[3], match[1]) for match in found if match and match[3] in names]
+                roles: dict[str, Role] = {name: "action" for name, _ in unknown}
+                roles |= {name: "condition" for name, use in unknown if use in ("name", "sense")}
+                for name in self.leaves.keys() - roles.keys():
+                    is_called = any(
+                        f"'{name}' is an action" in d.message for d in error.diagnostics
+                    )
+                    roles |= {name: "condition"} if is_called else {}
+                fresh = {
+                    name: role
+                    for name, role in roles.items()
+                    if name not in self.leaves or self.leaves[name].role not in (role, "condition")
+                }
+                if not fresh:
+                    raise
+                for name, role in fresh.items():
+                    self.leaves[name] = Leaf(name, role, self._function(name), takes_anything=True)
+
+    def set_leaf(self, real: Leaf, results: Any, id: int = EVERYONE) -> bool:
+        """Tells whether the tree must be loaded again to use it."""
+        name, is_new = real.name, real.name not in self.leaves
+        if id != EVERYONE and self._real.get(name, real).role == "behaviour":
+            raise UsageError(f"'{name}' is a py_trees Behaviour: stub it on the stage, for all")
+        series = Series(name, results, statuses=not real.in_expressions)
+        if id == EVERYONE:
+            self._series = {key: old for key, old in self._series.items() if key[0] != name}
+        self._series[name, id] = series
+        if is_new:
+            self._real[name], self.leaves[name] = real, self._stand_in(real)
+            if real.kernel:
+                self.leaves[REAL + name] = dataclasses.replace(real, name=REAL + name)
+        return is_new
+
+    def _stand_in(self, real: Leaf) -> Leaf:
+        # Places and entities are passed on as they are, so that a stubbed sense may give a word.
+        params = tuple(
+            dataclasses.replace(param, type="any") if param.type in ("point", "entity") else param
+            for param in real.params
+        )
+        role = real.role if real.in_expressions else "action"
+        function = self._function(real.name)
+        return Leaf(
+            real.name, role, function, params, real.doc, real.returns,
+            takes_anything=real.takes_anything,
+        )  # fmt: skip
+
+    def _function(self, name: str) -> Callable[..., Any]:
+        def stub(agent: Any, /, **arguments: Any) -> Any:
+            id, tick = self._surroundings.id_of(agent), self._surroundings.tick
+            series = self._series.get((name, id)) or self._series.get((name, EVERYONE))
+            if series is None and name not in self._real:
+                raise UsageError(f"'{name}' is not written yet, and has no stub for this agent")
+            if series is None:
+                return self._call_real(self._real[name], agent, arguments)
+            if not self.peeking:
+                self.calls.setdefault((name, id), []).append((tick, arguments))
+            result = series.take(id, tick, peek=self.peeking)
+            return result(agent, **arguments) if callable(result) else result
+
+        return stub
+
+    def _call_real(self, real: Leaf, agent: Any, arguments: dict[str, Any]) -> Any:
+        if real.kernel:
+            call = agent.sense if real.in_expressions else agent.order
+            return call(REAL + real.name, **arguments)
+        for param in real.params:
+            if param.name in arguments and (convert := converter(param, False)):
+                arguments[param.name] = convert(arguments[param.name])
+                if param.aims and arguments[param.name] is None and not real.in_expressions:
+                    return Status.FAILURE
+        return real.function(agent, **arguments, **dict.fromkeys(real.injected, agent))
+
+
+def targets(specs: Collection[AgentSpec], name: str) -> Leaf | Mapping[str, list[int]]:
+    """What a name stands for: a leaf or a sense, or else some nodes of each agent, by its name."""
+    named = {
+        spec.name: [node.index for node in spec.nodes if node.name == name != node.key]
+        for spec in specs
+    }
+    if any(named.values()):
+        return named
+    for spec in specs:
+        if name in spec.leaves and name not in spec.params and name not in CORE_NODES:
+            return spec.leaves[name]
+    found = {}
+    for spec in specs:
+        try:
+            found[spec.name] = [node.index for node in find_nodes(spec.nodes, name)]
+        except UsageError:
+            continue
+    if not found:
+        known = [n for spec in specs for n in (*(node.name for node in spec.nodes), *spec.leaves)]
+        fix = suggest(name, known, "To stub a leaf that is not written yet, use it in the tree.")
+        raise UsageError(f"there is no leaf, sense or node '{name}' to stub. {fix}")
+    return found
+
+
+def forcing(
+    series: Series, name: str, id: int, agent: Any, surroundings: Surroundings
+) -> Callable[[], Any]:
+    """What an engine calls for the result of a stubbed node."""
+
+    def result() -> Any:
+        given = series.take(id, surroundings.tick)
+        return as_status(given(agent), name) if callable(given) else given
+
+    return result

@@ -1,0 +1,1 @@
+"""Mutation testing: changes a tree slightly, and sees whether a test fails."""

@@ -1,0 +1,26 @@
+"""Imported once by the process from which trials are forked, as imports are most of a quick one."""
+
+from __future__ import annotations
+
+import importlib
+from contextlib import suppress
+from importlib.metadata import entry_points
+
+_MODULES = (
+    *(
+        f"bt_ai.testing.{name}"
+        for name in (
+            "mutation.trials",
+            "kit.fixture",
+            "kit.artifacts",
+            "yaml_cases.collecting",
+            "yaml_cases.runner",
+        )
+    ),
+    "scipy.spatial",
+    *(plugin.module for plugin in entry_points(group="pytest11")),
+)
+
+for _name in _MODULES:
+    with suppress(Exception):  # pytest will tell of a broken plugin, unless it is turned off
+        importlib.import_module(_name)

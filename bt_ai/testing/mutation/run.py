@@ -1,0 +1,106 @@
+"""Testing the tests: each mutant of a tree should make one of them fail."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from bt_ai.errors import Error, UsageError
+from bt_ai.testing.coverage.sources import Sources, shown
+from bt_ai.testing.mutation.equivalents import lists_near, read_reasons
+from bt_ai.testing.mutation.mutants import Mutant
+from bt_ai.testing.mutation.trials import EVERY_TEST, Trials
+
+Fate = Literal["killed", "timed out", "survived", "not reached"]
+_PATIENCE = 5
+"""How many times slower than usual the tests may be before a mutant is taken to hang."""
+
+
+class Verdict(NamedTuple):
+    mutant: Mutant
+    fate: Fate
+    killer: str = ""
+    reason: str = ""
+    """Why it is listed as equivalent, if it is."""
+
+    @property
+    def is_alive(self) -> bool:
+        return self.fate in ("survived", "not reached")
+
+
+class Mutation:
+    """Runs the tests once as they are, to find the mutants and which tests bear on each."""
+
+    def __init__(self, files: Sequence[str], pytest_arguments: Sequence[str]) -> None:
+        Sources(files, Path())  # a wrong name is told before any test is run
+        self._trials = Trials(pytest_arguments)
+        started = time.monotonic()
+        survey = self._trials.run()
+        if survey.get("exit") != 0:
+            problem = "there are no tests" if survey.get("exit") == 5 else "the tests must pass"
+            raise Error(f"{problem} before any mutant is tried. pytest said:\n{survey['output']}")
+        self._tests: dict[str, tuple[str, float]] = survey["tests"]
+        self._start_up = time.monotonic() - started - sum(t for _, t in self._tests.values())
+        root = Path(survey["root"])
+        sources = Sources(files, root)
+        self._reached: dict[Mutant, set[str]] = {}
+        first: dict[tuple[object, ...], Mutant] = {}
+        # A subtree that is called twice is still written once.
+        for mutant, tests in sorted((Mutant(*row), tests) for row, tests in survey["reached"]):
+            if mutant.file in sources:
+                same = first.setdefault(mutant[:5], mutant)
+                self._reached.setdefault(same, set()).update(tests)
+        self.mutants = list(self._reached)
+        for path in sources.named:
+            if not any(Path(mutant.file).is_relative_to(path) for mutant in self.mutants):
+                raise UsageError(f"no test ticks a tree in {shown(path)} that has any mutants")
+        if not self.mutants:
+            raise UsageError("no test ticks a tree of this project. Name the files to mutate.")
+        tests = (Path(file) for file, _ in self._tests.values())
+        self._reasons = read_reasons(lists_near(tests, root), self.mutants)
+
+    def verdicts(self, jobs: int, seconds: float | None = None) -> Iterator[Verdict]:
+        pool = ThreadPoolExecutor(jobs)
+        killers = set()
+        try:
+            for done in as_completed([pool.submit(self._try, m, seconds) for m in self.mutants]):
+                killers.add(done.result().killer)
+                yield done.result()
+            self._control(killers & self._tests.keys())
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+            self._trials.close()
+            pool.shutdown()
+
+    def _control(self, killers: set[str]) -> None:
+        """A test that needs others to have run before it would seem to kill every mutant."""
+        quickest = sorted(killers, key=lambda test: self._tests[test][1])
+        tests = {test: self._tests[test][0] for test in quickest}
+        if tests and (result := self._trials.run((None, tests))).get("exit") != 0:
+            failed = result.get("failed") or "pytest"
+            raise Error(
+                f"{failed} fails with no mutant too, so it shows nothing. It may need other tests "
+                "to run before it, or a file may have changed meanwhile."
+            )
+
+    def _try(self, mutant: Mutant, seconds: float | None) -> Verdict:
+        reached, reason = self._reached[mutant], self._reasons.get(mutant, "")
+        if not reached:
+            return Verdict(mutant, "not reached", reason=reason)
+        chosen = self._tests if EVERY_TEST in reached else reached
+        quickest = sorted(chosen, key=lambda test: (test not in reached, self._tests[test][1]))
+        usual = self._start_up + sum(self._tests[test][1] for test in quickest)
+        task = (mutant, {test: self._tests[test][0] for test in quickest})
+        result = self._trials.run(task, seconds or 10 + _PATIENCE * usual)
+        if result.get("late"):
+            return Verdict(mutant, "timed out", reason=reason)
+        if "exit" not in result or result["failed"] is not None:
+            if result.get("failed") not in self._tests:  # no one test can be checked later
+                self._control(set(quickest))
+            return Verdict(mutant, "killed", result.get("failed") or "a crash", reason)
+        if result["exit"] != 0:
+            raise Error(f'pytest could not try "{mutant.name}". It said:\n{result["output"]}')
+        return Verdict(mutant, "survived", reason=reason)

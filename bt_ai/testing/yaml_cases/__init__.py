@@ -1,0 +1,1 @@
+"""Tests written in YAML: reads them, checks them, and runs them under pytest."""

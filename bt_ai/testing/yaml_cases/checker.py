@@ -1,0 +1,269 @@
+"""Checking YAML tests against the files that they name, without running them or needing pytest."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from bt_ai.declarations.columns import CORE_COLUMNS, Column
+from bt_ai.declarations.leaves import Leaf
+from bt_ai.errors import SnapshotError, UsageError
+from bt_ai.language.agent.reader import load_agent
+from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
+from bt_ai.language.diagnostics import Diagnostic, Fault, LoadError, Position, Report, suggest
+from bt_ai.language.expressions.operands import NOUNS
+from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.yaml.literals import as_flag, literal, type_of
+from bt_ai.language.yaml.values import Scalar
+from bt_ai.testing.kit.questions import check_kinds, check_names, read_question, read_stage_question
+from bt_ai.testing.kit.staging import Staging, find
+from bt_ai.testing.kit.stubs import Series, Stubs, targets
+from bt_ai.testing.yaml_cases.reader import Case, Given, Said, Step, Values, read_cases
+
+
+def check_file(path: Path, options: LoadOptions) -> None:
+    """Raises LoadError, with the faults of all its tests."""
+    found: dict[Diagnostic, None] = {}
+    for case in read_cases(path):
+        try:
+            check_case(case, options)
+        except LoadError as error:
+            found |= dict.fromkeys(error.diagnostics)
+    if found:
+        raise LoadError(found)
+
+
+def check_case(case: Case, options: LoadOptions) -> tuple[Any, ...]:
+    """Raises LoadError. Returns the leaves to run it with, those that are not written aside."""
+    report, folder = case.report(), case.path.parent
+    vocabulary = Vocabulary(report, LoadOptions(allow_python=options.allow_python), case.at)
+    for file in case.leaves:
+        vocabulary.use(Scalar(file.at, str(find(file.text, folder).absolute())), folder)
+    leaves = (*options.leaves, *vocabulary.leaves.values())
+    stubs = Stubs(None)  # type: ignore[arg-type]  # none of them is called
+
+    def load() -> AgentSpec | ScenarioSpec:
+        offered = LoadOptions(stubs.offered(leaves), options.allow_python)
+        if case.has_world:
+            return staging_of(case).read(offered)
+        return load_agent(find(case.sources[0].text, folder), offered)
+
+    with report.recovering(), located(case.sources[0].at):
+        for source in case.sources:
+            if "." in source.text and not find(source.text, folder).is_file():
+                raise Fault(source.at, f"there is no file '{source.text}'", "Check the path.")
+        try:
+            spec = stubs.load_with_unwritten(load, stubbed_names(case))
+        except LoadError as error:
+            raise _relocated(error, case, report) from None
+        _Checker(case, spec, report).check()
+    report.raise_errors()
+    return leaves
+
+
+def stubbed_names(case: Case) -> list[str]:
+    tables = [step.values.get("stub", {}) for step in case.steps]
+    tables += [given.stubs for step in case.steps for given in step.given]
+    return [key.text for table in tables for key in table]
+
+
+def staging_of(case: Case) -> Staging:
+    settings = {
+        key.text: Typed(value.text)
+        if isinstance(value, Scalar) and not value.quoted
+        else literal(value)
+        for key, value in case.settings.items()
+    }
+    sources = [source.text for source in case.sources]
+    return Staging(
+        sources,
+        case.path.parent,
+        case.empty,
+        settings,
+        [kind.text for kind in case.kinds],
+        case.walls,
+    )
+
+
+def snapshot_of(case: Case, written: Scalar) -> Any:
+    try:
+        return json.loads(find(written.text, case.path.parent).read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        reason = getattr(error, "strerror", None) or "it is not JSON"
+        raise Fault(
+            written.at, f"cannot read {written.text}: {reason}", "Check the path."
+        ) from None
+
+
+def names_in(word: str, written: Collection[Scalar]) -> list[str | None]:
+    is_nothing = (word == "branch" and not x.quoted and x.text.lower() == "none" for x in written)
+    return [None if nothing else x.text for x, nothing in zip(written, is_nothing, strict=True)]
+
+
+@contextmanager
+def located(at: Position) -> Iterator[None]:
+    try:
+        yield
+    except (UsageError, SnapshotError) as error:
+        message, _, fix = str(error).partition(". ")
+        raise Fault(at, message, fix) from None
+
+
+def _relocated(error: LoadError, case: Case, report: Report) -> LoadError:
+    """A fault in a setting is told at its place in the test."""
+    places = {f"setting {key.text}": key.at for key in case.settings}
+    for each in error.diagnostics:
+        if each.at.file in places:
+            report.error(places[each.at.file], each.message, each.fix)
+    elsewhere = [each for each in error.diagnostics if each.at.file not in places]
+    return LoadError([*elsewhere, *report.found("error")])
+
+
+class _Checker:
+    def __init__(self, case: Case, spec: AgentSpec | ScenarioSpec, report: Report) -> None:
+        self._case, self._report, self._spec = case, report, spec
+        self._named: dict[str, AgentSpec | None] = {}
+        self._first = spec if isinstance(spec, AgentSpec) else None
+
+    def check(self) -> None:
+        case = self._case
+        if isinstance(self._spec, AgentSpec):
+            self._keys(case.params, self._spec.params, "param")
+        if case.snapshot is not None:
+            with self._report.recovering():
+                snapshot_of(case, case.snapshot)
+        for step in case.steps:
+            self._step(step)
+
+    def _step(self, step: Step) -> None:
+        spec, report, errors_before = self._spec, self._report, self._report.error_count
+        if isinstance(spec, ScenarioSpec):
+            for given in step.given:
+                with report.recovering():
+                    self._add(given, spec)
+            if report.error_count > errors_before:
+                return  # all that is said of a faulty entity would be reported too
+            for given in step.given:
+                with report.recovering():
+                    self._given(given, spec)
+            self._keys(dict.fromkeys(step.remove), self._named, "name")
+        else:
+            self._keys(step.values.get("blackboard", {}), spec.blackboard, "blackboard key")
+        if isinstance(spec, ScenarioSpec) or spec.shared:
+            self._keys(step.values.get("shared", {}), spec.shared, "shared key")
+        agents = spec.agents() if isinstance(spec, ScenarioSpec) else [spec]
+        self._stubs(step.values.get("stub", {}), agents)
+        for said in (said for claims in step.claims.values() for said in claims):
+            with report.recovering():
+                self._said(said)
+
+    def _keys(self, values: Values, known: Collection[str], noun: str) -> None:
+        for key in values:
+            if key.text not in known:
+                fix = suggest(key.text, known) or "There are none."
+                self._report.error(key.at, f"unknown {noun} '{key.text}'", fix)
+
+    def _stubs(self, stubs: Values, agents: list[AgentSpec]) -> None:
+        for key, results in stubs.items():
+            with self._report.recovering(), located(key.at):
+                target = targets(agents, key.text)
+                is_sense = isinstance(target, Leaf) and target.in_expressions
+                Series(key.text, results, statuses=not is_sense)
+
+    def _agent_of(self, kind: Scalar, spec: ScenarioSpec, others: Collection[str] = ()) -> Any:
+        of_kind = [
+            archetype for archetype in spec.archetypes.values() if archetype.kind == kind.text
+        ]
+        archetype = spec.archetypes.get(kind.text) or next(iter(of_kind), None)
+        if archetype is None:
+            fix = suggest(kind.text, [*others, *spec.kinds()])
+            raise Fault(kind.at, f"this stage has no '{kind.text}'", fix)
+        return archetype.agent
+
+    def _add(self, given: Given, spec: ScenarioSpec) -> None:
+        if given.kind is None:
+            self._keys({given.name: None} if given.name else {}, self._named, "name")
+            return
+        agent = self._agent_of(given.kind, spec)
+        self._first = self._first or agent
+        if (name := given.name) is not None:
+            taken = [
+                *self._named,
+                *(key for a in spec.agents() for key in (*a.params, *a.blackboard)),
+            ]
+            taken += [n for a in spec.agents() for n, x in a.leaves.items() if x.in_expressions]
+            if name.text in taken:
+                raise Fault(name.at, f"'{name.text}' already has a meaning", "Choose another name.")
+            self._named[name.text] = agent
+
+    def _given(self, given: Given, spec: ScenarioSpec) -> None:
+        name = given.name.text if given.name else ""
+        agent = self._agent_of(given.kind, spec) if given.kind else self._named[name]
+        columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
+        known = {c.name: c for c in columns if c.name not in ("id", "breed", "branch")}
+        self._keys(given.columns, known, "column")
+        for key, value in given.columns.items():
+            if key.text in known:
+                self._column(key, value, known[key.text])
+        if agent is None and (given.blackboard or given.stubs):
+            raise Fault(given.at, "this has no tree", "Remove its 'blackboard' and 'stub'.")
+        if agent is not None:
+            self._keys(given.blackboard, agent.blackboard, "blackboard key")
+            self._stubs(given.stubs, [agent])
+
+    def _column(self, key: Scalar, value: Any, column: Column) -> None:
+        wanted, default = NOUNS[type_of(column.default)], column.default
+        if column.entity:
+            fits = value is None or (isinstance(value, str) and value in self._named)
+            wanted = "none, or the name of an entity in 'given'"
+        elif isinstance(default, tuple):
+            parts = value if isinstance(value, list | tuple) else ()
+            fits = [type_of(part) for part in parts] == ["number"] * len(default)
+        else:
+            fits = type_of(value) == type_of(default)
+            if type(default) is int:
+                fits, wanted = fits and abs(value) < 2**63 and not value % 1, "a whole number"
+        if not fits:
+            self._report.error(key.at, f"'{key.text}' cannot take this", f"Give it {wanted}.")
+
+    def _subject(self, who: Scalar | None) -> tuple[list[AgentSpec], bool]:
+        """The trees that it may have, and whether it is the stage."""
+        spec = self._spec
+        if who is None:
+            return [self._first] if self._first else [], self._first is None
+        if isinstance(spec, AgentSpec):
+            raise Fault(who.at, "a tree has only its own agent", "Remove 'who'.")
+        if who.text == "stage" or who.text.isdecimal():
+            return ([], True) if who.text == "stage" else (spec.agents(), False)
+        is_named = who.text in self._named
+        agent = self._named[who.text] if is_named else self._agent_of(who, spec, self._named)
+        return [agent] if agent else [], False
+
+    def _said(self, said: Said) -> None:
+        agents, is_stage = self._subject(said.who)
+        for word, written in said.conditions.items():
+            for each, name in zip(written, names_in(word, written), strict=True):
+                with self._report.recovering(), located(each.at):
+                    if word == "check" and is_stage and isinstance(self._spec, ScenarioSpec):
+                        read_stage_question(each, self._spec, self._report)
+                    elif word == "over" and isinstance(self._spec, AgentSpec):
+                        raise Fault(each.at, "a tree has no game to be over", "Use a 'stage'.")
+                    elif word == "over":
+                        as_flag(each, "'over'")
+                    elif word != "event" and not agents:
+                        raise Fault(each.at, f"'{word}' is about an agent", "Name one with 'who'.")
+                    elif word != "event" and len(agents) == 1:
+                        self._condition(word, each, name, agents[0])
+
+    def _condition(self, word: str, written: Scalar, name: str | None, agent: AgentSpec) -> None:
+        if word != "check":
+            check_names(agent, word, [name])
+            return
+        expr = read_question(written, agent, self._named, self._report, self._case.has_world)
+        if isinstance(self._spec, ScenarioSpec):
+            check_kinds(expr, self._spec)

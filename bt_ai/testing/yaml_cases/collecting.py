@@ -1,0 +1,55 @@
+"""`test_*.yaml` files as pytest items."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from bt_ai.language.diagnostics import LoadError
+from bt_ai.testing.coverage.sources import shown
+from bt_ai.testing.yaml_cases.reader import Case, read_cases
+
+
+class CaseFile(pytest.File):
+    def collect(self) -> Iterator[CaseItem]:
+        try:
+            cases = read_cases(self.path)
+        except LoadError as error:
+            raise self.CollectError(_brief(str(error), self)) from None
+        for case in cases:
+            for seed in case.seeds or (0,):
+                name = f"{case.name}[seed={seed}]" if case.seeds else case.name
+                # pytest puts the name into an environment variable, which must be able to hold it.
+                encoding = sys.getfilesystemencoding()
+                name = name.encode(encoding, "backslashreplace").decode(encoding)
+                yield CaseItem.from_parent(self, name=name, case=case, seed=seed)
+
+
+class CaseItem(pytest.Item):
+    def __init__(self, *, case: Case, seed: int, **more: Any) -> None:
+        super().__init__(**more)
+        self._case, self._seed = case, seed
+
+    def runtest(self) -> None:
+        from bt_ai.testing.kit.artifacts import adopter
+        from bt_ai.testing.yaml_cases.runner import run_case
+
+        run_case(self._case, self._seed, self.config.option.bt_engine, adopter(self))
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        from bt_ai.testing.kit.assertions import Unmet
+
+        if isinstance(excinfo.value, Unmet | LoadError):
+            return _brief(str(excinfo.value), self)
+        return super().repr_failure(excinfo, "short")
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._case.at.line - 1, self.name
+
+
+def _brief(text: str, node: CaseFile | CaseItem) -> str:
+    return text.replace(str(node.path), shown(node.path, node.config.invocation_params.dir))

@@ -1,1 +1,0 @@
-"""Frames, explanations, recordings, and the link to another process."""

@@ -1,0 +1,40 @@
+"""Which nodes get a lane in the timeline, and a lane as bars. Needs no window."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.world.geometry import Array
+
+from ..state import DebuggerState
+from .tree_layout import unfolded
+
+
+def lanes_that_fit(desk: DebuggerState, room: int) -> list[NodeSpec]:
+    """Every branch has one. The chosen branch is opened, and then the largest that fit."""
+    nodes = list(unfolded(desk.nodes, desk.folded))[1:] or list(desk.nodes)
+    if len(nodes) <= room:
+        return nodes
+    place = desk.chosen.index if desk.chosen else -1
+    sizes: dict[int, int] = {}
+    for node in nodes:
+        branch = node.index if node.parent <= 0 else next(reversed(sizes))
+        sizes[branch] = sizes.get(branch, -1) + 1
+    is_chosen = {branch: branch <= place < desk.nodes[branch].end for branch in sizes}
+    room, shut = room - len(sizes), set(desk.folded)
+    for branch in sorted(sizes, key=lambda branch: (not is_chosen[branch], -sizes[branch])):
+        if is_chosen[branch] or sizes[branch] <= room:
+            room -= sizes[branch]
+        else:
+            shut.add(desk.nodes[branch].path)
+    return list(unfolded(desk.nodes, shut))[1:] or nodes
+
+
+def runs(lanes: Array) -> tuple[Array, Array, Array, Array]:
+    """Each stretch of equal values in each row: its row, start, end and value."""
+    changes = np.ones(lanes.shape, bool)
+    changes[:, 1:] = lanes[:, 1:] != lanes[:, :-1]
+    flat = np.flatnonzero(changes)
+    rows, starts = np.divmod(flat, max(lanes.shape[1], 1))
+    return rows, starts, starts + np.diff(flat, append=lanes.size), lanes[rows, starts]

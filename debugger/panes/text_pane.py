@@ -1,0 +1,57 @@
+"""The pane that holds the source, the profile and the log, one at a time."""
+
+from __future__ import annotations
+
+import dearpygui.dearpygui as dpg
+
+from ..dialogs import Dialogs
+from ..state import DebuggerState
+from ..widgets import theme
+from ..widgets.controls import Panel, Tabs
+from ..widgets.form import Form
+from ..widgets.geometry import Box
+from .profile_view import ProfileView
+from .source_view import SourceView
+
+LEVEL_COLOURS = {"info": theme.TEXT, "warning": theme.AMBER, "error": theme.RED}
+
+
+class TextPane:
+    def __init__(self, desk: DebuggerState, dialogs: Dialogs, root: int) -> None:
+        self._desk, style = desk, dialogs.style
+        self.panel = Panel(style, root)
+        self._tabs = Tabs(style, self.panel, "Source", "Profile", "Log")
+        self.source = SourceView(desk, dialogs, self.panel)
+        self._views: dict[str, SourceView | ProfileView]
+        self._views = {"Source": self.source, "Profile": ProfileView(desk, style, self.panel)}
+        self._log = Form(style, self.panel.item)
+        self._troubles = ("", "")
+
+    def place(self, box: Box) -> None:
+        self.panel.place(box)
+        for view in self._views.values():
+            view.place()
+        self._log.place(self.panel.body)
+
+    def draw(self, wheel: float) -> None:
+        status = self._desk.status
+        troubles = (status.load_error, status.stop.traceback if status.stop else "")
+        for tab, now, before in zip(("Source", "Log"), troubles, self._troubles, strict=True):
+            if now and now != before:
+                self._tabs.chosen = tab
+        self._troubles, chosen = troubles, self._tabs.chosen
+        self._tabs.draw()
+        for name, view in self._views.items():
+            dpg.configure_item(view.controls, show=name == chosen)
+            if name == chosen:
+                view.draw(wheel)
+            else:
+                view.hide()
+        dpg.configure_item(self._log.item, show=chosen == "Log")
+        if chosen == "Log":
+            for tick, (level, text) in reversed(self._desk.log):
+                self._log.text(f"tick {tick}: {text}", LEVEL_COLOURS[level], mono="\n" in text)
+            if not self._desk.log:
+                self._log.text("Reloads, saves, warnings and errors are kept here.", theme.FAINT)
+            self._log.finish()
+        self.panel.head()

@@ -1,0 +1,160 @@
+"""Where each node of a tree goes: left to right, so that priority reads downwards."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import math
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.expressions.expr import Expr
+
+from ..widgets import theme
+from ..widgets.geometry import Box, Point
+
+TITLE_SIZE, NOTE_SIZE = 15, 13
+TITLE_HEIGHT, NOTE_HEIGHT = 24, 14
+PADDING, GLYPH_ROOM = 9, 19
+GAP_ACROSS, GAP_DOWN, INDENT = 20, 6, 22
+LEGIBLE = 0.75
+"""The least zoom at which every word can be read."""
+_TEXT_WIDTHS = (265, 205)
+
+
+class Note(NamedTuple):
+    """A line under a node's name. `test` is the guard that it is part of."""
+
+    text: str
+    test: Expr | None = None
+
+
+@dataclass
+class Card:
+    node: NodeSpec
+    title: str
+    aside: str
+    """What follows the title on its line."""
+    notes: tuple[Note, ...]
+    children: tuple[int, ...]
+    """Empty if it is folded."""
+    box: Box
+    hangs: bool = False
+    """Its children are indented under it, not beside it."""
+
+
+@dataclass(frozen=True)
+class TreeLayout:
+    cards: dict[int, Card]
+    """By node index, in tree order."""
+    size: Point
+
+    def showing(self, nodes: Sequence[NodeSpec], index: int) -> Card:
+        """The node's card, or that of the folded ancestor which stands for it."""
+        while index not in self.cards:
+            index = nodes[index].parent
+        return self.cards[index]
+
+    def zoom_within(self, room: Point) -> float:
+        return min(room[0] / self.size[0], room[1] / self.size[1])
+
+
+def unfolded(nodes: Sequence[NodeSpec], folded: Collection[str]) -> Iterator[NodeSpec]:
+    """In tree order, leaving out what lies under the nodes with these paths."""
+    index = 0
+    while index < len(nodes):
+        node = nodes[index]
+        yield node
+        index = max(node.end, index + 1) if node.path in folded else index + 1
+
+
+def _card(node: NodeSpec, is_folded: bool, room: float, is_brief: bool) -> Card:
+    title = theme.shortened(node.name, TITLE_SIZE, room)
+    aside = " ".join(
+        (node.detail if node.name == node.key else f"{node.key} {node.detail}").split()
+    )
+    heading = theme.width(title, TITLE_SIZE) + GLYPH_ROOM
+    notes = []
+    beside = room + GLYPH_ROOM - heading - theme.width("  ", NOTE_SIZE)
+    if is_brief:
+        aside = theme.shortened(aside, NOTE_SIZE, beside)
+    elif theme.width(aside, NOTE_SIZE) > beside:
+        notes, aside = [Note(line) for line in theme.wrapped(aside, NOTE_SIZE, room, 3)], ""
+    aside = aside and f"  {aside}"
+    options = {"if": node.start_if, "while": node.keep_while}
+    for word, value in (options | {"score": node.score, "weight": node.weight}).items():
+        if value:
+            lines = theme.wrapped(f"{word} {value.text}", NOTE_SIZE, room, 5)
+            notes += [Note(line, options.get(word)) for line in lines]
+    if is_folded and node.children:
+        notes.append(Note(f"▸ {node.end - node.index - 1} folded"))
+    widths = [theme.width(note.text, NOTE_SIZE) for note in notes]
+    width = max([heading + theme.width(aside, NOTE_SIZE), *widths]) + 2 * PADDING
+    height = TITLE_HEIGHT + NOTE_HEIGHT * len(notes) + (2 if notes else 0)
+    children = () if is_folded else node.children
+    return Card(node, title, aside, tuple(notes), children, Box(0, 0, width, height))
+
+
+def _arranged(cards: dict[int, Card]) -> TreeLayout:
+    """Each subtree has a band of its own, so no two cards can overlap."""
+    bands: dict[int, float] = {}
+    stacks: dict[int, float] = {}
+    for index, card in reversed(cards.items()):
+        stacks[index] = sum(bands[child] + GAP_DOWN for child in card.children) - GAP_DOWN
+        height = card.box.height
+        bands[index] = (
+            height + GAP_DOWN + stacks[index] if card.hangs else max(height, stacks[index])
+        )
+    tops = {0: 0.0}
+    for index, card in cards.items():
+        if card.hangs:
+            card.box = card.box._replace(y=tops[index])
+            left, top = card.box.x + INDENT, card.box.bottom + GAP_DOWN
+        else:
+            card.box = card.box._replace(y=tops[index] + (bands[index] - card.box.height) / 2)
+            left, top = (
+                card.box.right + GAP_ACROSS,
+                tops[index] + (bands[index] - stacks[index]) / 2,
+            )
+        widest = max((cards[child].box.width for child in card.children), default=0)
+        for child in card.children:
+            tops[child], top = top, top + bands[child] + GAP_DOWN
+            box = cards[child].box
+            # Below the branches a parent keeps its own width, which leaves room for its subtree.
+            is_narrow = index > 0 and cards[child].children
+            cards[child].box = Box(left, 0, box.width if is_narrow else widest, box.height)
+    return TreeLayout(cards, (max(card.box.right for card in cards.values()), bands[0]))
+
+
+def _shapes(nodes: Sequence[NodeSpec], folded: Collection[str], is_brief: bool) -> list[TreeLayout]:
+    """From the widest to the narrowest, in which children hang under their parents."""
+    depths, shown = {-1: -1}, list(unfolded(nodes, folded))
+    for node in shown:
+        depths[node.index] = depths[node.parent] + 1
+    cards = {
+        width: [_card(node, node.path in folded, width, is_brief) for node in shown]
+        for width in _TEXT_WIDTHS
+    }
+    layouts = []
+    for hang_from, root_hangs, width in itertools.product(
+        (math.inf, 3, 2, 1), (False, True), cards
+    ):
+        copies = {card.node.index: copy.copy(card) for card in cards[width]}
+        for index, card in copies.items():
+            hangs = depths[index] >= hang_from if index else root_hangs
+            card.hangs = hangs and bool(card.children)
+        layouts.append(_arranged(copies))
+    return layouts
+
+
+def lay_out(nodes: Sequence[NodeSpec], folded: Collection[str], room: Point) -> TreeLayout:
+    """The shape that reads best in `room`. To fit, arguments may be cut short, but no guard."""
+    for is_brief in (False, True):
+        layouts = _shapes(nodes, folded, is_brief)
+        best = max(layouts, key=lambda layout: min(layout.zoom_within(room), 0.95))
+        if best.zoom_within(room) >= LEGIBLE:
+            return best
+    # It will scroll, and should do so only up and down, and as little as it can.
+    return max(layouts, key=lambda each: (min(room[0] / each.size[0], 0.85), -each.size[1]))

@@ -1,0 +1,227 @@
+"""The world: pan, zoom and follow; select, drag, spawn and remove."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Mapping
+
+import numpy as np
+
+from bt_ai.plain import show
+from bt_ai.render import strokes as drawing
+from bt_ai.session import focus
+from bt_ai.session.commands import Move, Remove, Spawn
+
+from ..dialogs import Dialogs
+from ..state import DebuggerState
+from ..widgets import theme
+from ..widgets.controls import Button, Panel
+from ..widgets.form import Choice
+from ..widgets.geometry import Box, Camera, Point
+from ..widgets.plot import Plot
+from ..widgets.pointer import Pointer
+from .world_picture import MOST_OUTLINES, OVERLAYS, WorldPicture
+
+_GHOST = (205, 215, 255, 190)
+_SHADE = (5, 7, 13, 215)
+
+
+class WorldPane:
+    def __init__(self, desk: DebuggerState, dialogs: Dialogs, root: int) -> None:
+        self._desk, self._dialogs, style = desk, dialogs, dialogs.style
+        self._px = style.px
+        self.panel = Panel(style, root, "WORLD", filled=False)
+        self._plot = Plot(self.panel.item)
+        self._canvas = self.panel.canvas()
+        self._pointer, self._camera = Pointer(self._canvas), Camera()
+        self._picture = WorldPicture(self._plot, self._camera, style.scale)
+        self._follows, self._carried = False, 0
+        controls = self.panel.controls
+        self._follow = Button(style, controls, "Follow", self.follow, "Keep it in the middle (F)")
+        Button(style, controls, "Whole", self.fit, "Show the whole world (0)")
+
+    def place(self, box: Box) -> None:
+        self.panel.place(box)
+        self._plot.place(self.panel.body)
+        self._canvas.place(box, self.panel.body)
+        self._camera.size = self._canvas.size
+
+    def follow(self) -> None:
+        self._follows = not self._follows
+        row = self._desk.frame.row(self._desk.agent)
+        if self._follows and self._camera.fitted and row >= 0:
+            close = self._px(9) / max(float(self._desk.frame.columns["radius"][row]), 1e-6)
+            self._camera.zoom, self._camera.fitted = max(self._camera.zoom, close), False
+
+    def fit(self) -> None:
+        self._follows, self._camera.fitted = False, True
+
+    def draw(self, wheel: float) -> None:
+        desk, camera = self._desk, self._camera
+        size = desk.frame.stage.size
+        whole = camera.zoom_to_hold(size, (self._px(8), self._px(34)))  # clear of the legends
+        self._pointer.read(wheel)
+        self._act(whole)
+        frame, row = desk.frame, desk.frame.row(desk.agent)
+        if camera.fitted:
+            camera.x, camera.y, camera.zoom = size[0] / 2, size[1] / 2, whole
+        elif self._follows and row >= 0 and not self._carried:
+            camera.x, camera.y = frame.columns["position"][row].tolist()
+        self._picture.scenery(frame)
+        key = self._overlays()
+        counts = self._picture.bodies(frame)
+        self._legend(
+            {(f"{label}: {n:,}", colour): "■" for (label, colour), n in counts.items()}, True
+        )
+        self._legend(key, False)
+        self._mark_selected(row)
+        for played in np.flatnonzero(frame.columns["piloted"] & frame.columns["present"])[:2]:
+            if played != row:
+                self._tag(*self._ring(int(played), theme.ACCENT), "you", theme.ACCENT)
+        self._mark_pointed_at()
+        self._follow.show(look="on" if self._follows else "plain")
+        scores = [f"{name} {show(value)}" for name, value in frame.metrics.items()]
+        self.panel.head(" · ".join([f"{len(frame.agents()):,} agents", *scores[:8]]))
+        self._plot.flush()
+        self._canvas.flush()
+
+    def _under(self, point: Point) -> int:
+        columns, zoom = self._desk.frame.columns, self._camera.zoom
+        if not len(columns["id"]):
+            return 0
+        offset = columns["position"] - self._camera.from_view(point)
+        distance = np.hypot(offset[:, 0], offset[:, 1])
+        is_near = columns["present"] & (distance < columns["radius"] + self._px(10) / zoom)
+        row = int(np.where(is_near, distance, np.inf).argmin())
+        return int(columns["id"][row]) if is_near[row] else 0
+
+    def _act(self, whole: float) -> None:
+        desk, pointer, camera = self._desk, self._pointer, self._camera
+        if pointer.wheel:
+            camera.zoom_about(pointer.at, pointer.wheel, whole / 4, max(whole * 40, 20))
+        if pointer.pressed and (found := self._under(pointer.at)):
+            desk.select(found)
+            can_move = not desk.status.playing and not desk.session.cannot("move")
+            self._carried = found if can_move else 0
+        if self._carried:
+            if pointer.dropped and Box(0, 0, *camera.size).holds(pointer.at):
+                desk.send(Move(self._carried, self._rounded(pointer.at)))
+            self._carried *= pointer.held
+        elif pointer.moved != (0, 0):
+            camera.pan(pointer.moved)
+            self._follows = False
+        if pointer.menu:
+            self._open_menu(self._under(pointer.at), self._rounded(pointer.at))
+
+    def _rounded(self, point: Point) -> Point:
+        x, y = self._camera.from_view(point)
+        return round(x, 1), round(y, 1)
+
+    def _open_menu(self, found: int, place: Point) -> None:
+        desk, choices = self._desk, list[Choice | str]()
+        refusal = desk.session.cannot("spawn")
+        if found:
+            remove = functools.partial(desk.send, Remove(found))
+            choices += [Choice(f"Remove {desk.frame.label(found)}", remove, refusal=refusal), ""]
+        for cast in desk.frame.stage.cast[: 1 if refusal else 24]:
+            spawn = functools.partial(desk.send, Spawn(cast.name, place))
+            label = "Spawn" if refusal else f"Spawn {cast.name} here"
+            choices.append(Choice(label, spawn, refusal=refusal))
+        self._dialogs.menu(choices)
+
+    def _overlays(self) -> dict[tuple[str, str], str]:
+        """Returns a key to those of the selected agent."""
+        desk, key = self._desk, {}
+        stage = desk.frame.stage
+        scene = {overlay.label for overlay in stage.overlays if overlay.always}
+        strokes = list(drawing.overlay_strokes(stage, desk.frame, desk.agent))
+        held = set()
+        if not desk.is_gone and (around := desk.session.focus(desk.agent)):
+            held = {ring.label for ring in around.rings if ring.holds}
+            strokes += focus.strokes(stage, around)
+        for colour, ends, label in strokes:
+            weight = 2.5 if label in held else 1.6 if label in scene else 1
+            self._picture.strokes(ends, theme.parse(colour), weight, OVERLAYS)
+            if label and label not in scene and len(ends):
+                key[label, colour] = "—"
+        ghosts = desk.session.ghosts()
+        if paths := [path[::2] for path in ghosts.values() if len(path)]:
+            self._picture.strokes(np.concatenate(paths), theme.faded(_GHOST, 0.35), 1, OVERLAYS)
+            if desk.agent in ghosts:
+                self._picture.dashes(ghosts[desk.agent], _GHOST)
+            key["former future", "#cdd7ff"] = "┄"
+        return key
+
+    def _legend(self, entries: Mapping[tuple[str, str], str], at_foot: bool) -> None:
+        px, (width, height) = self._px, self._canvas.size
+        size, pitch, layer = px(theme.SMALL), px(16), self._canvas.back
+        x, lines, widest = 0.0, [list[tuple[float, str, theme.Colour]]()], 0.0
+        for (label, colour), glyph in entries.items():
+            words = theme.shortened(f"{glyph} {label}", size, width - px(24))
+            # Room for two more digits keeps the entries from jumping as the counts change.
+            room = theme.width(words.rstrip("0123456789,") + "00" if at_foot else words, size)
+            room = max(room, theme.width(words, size))
+            if x and x + room > width - px(20):
+                lines.append([])
+                x = 0
+            lines[-1].append((x, words, theme.parse(colour)))
+            x, widest = x + room + px(10), max(widest, x + room)
+        lines = lines[: max(1, int(height / 4 / pitch))]
+        top = height - len(lines) * pitch - px(5) if at_foot else px(2)
+        if entries:
+            layer.box(
+                Box(px(4), top - 2, widest + px(10), len(lines) * pitch + 3), _SHADE, rounding=4
+            )
+        for number, line in enumerate(lines):
+            for x, words, shade in line:
+                end = layer.text((px(9) + x, top + number * pitch), words[:2], shade, size)
+                layer.text((end, top + number * pitch), words[2:], theme.DIM, size)
+
+    def _ring(self, row: int, colour: theme.Colour) -> tuple[Point, float]:
+        columns = self._desk.frame.columns
+        x, y = columns["position"][row].tolist()
+        centre = self._camera.to_view((x, y))
+        radius = float(columns["radius"][row]) * self._camera.zoom * 1.4 + self._px(6)
+        self._canvas.back.circle(centre, radius, edge=colour, thickness=1.5)
+        return centre, radius
+
+    def _tag(self, centre: Point, radius: float, words: str, colour: theme.Colour) -> None:
+        px, (width, height) = self._px, self._canvas.size
+        if Box(0, 0, width, height).holds(centre):
+            words = theme.shortened(words, px(theme.SMALL), width - px(16))
+            room = theme.width(words, px(theme.SMALL)) + px(10)
+            x = min(max(centre[0] - room / 2, 0), width - room)
+            sides = (centre[1] + radius + px(6), centre[1] - radius - px(24))
+            places = [Box(x, y, room, px(18)) for y in sides[::-1] if px(50) < y < height - px(40)]
+            y = min(places, key=self._hides).y if places else sides[centre[1] > height / 2]
+            self._canvas.front.box(
+                Box(x, y, room, px(18)), theme.faded(_SHADE, 0.72), theme.faded(colour, 0.5), 4
+            )
+            self._canvas.front.text((x + px(5), y + px(2)), words, colour, px(theme.SMALL))
+
+    def _hides(self, box: Box) -> bool:
+        positions, box = self._desk.frame.columns["position"], box.grown(self._px(6))
+        if len(positions) > MOST_OUTLINES:
+            return True
+        low, high = self._camera.from_view(box[:2]), self._camera.from_view((box.right, box.bottom))
+        return bool(((positions > low) & (positions < high)).all(axis=1).any())
+
+    def _describe(self, id: int) -> str:
+        frame = self._desk.frame
+        branch = frame.branch_of(id)
+        return frame.label(id) + (f" · {branch}" if branch else "")
+
+    def _mark_selected(self, row: int) -> None:
+        if row >= 0 and self._desk.frame.columns["present"][row]:
+            centre, radius = self._ring(row, theme.WHITE)
+            self._tag(centre, radius, self._desk.label, theme.TEXT)
+            if self._carried and self._pointer.dragging:
+                self._canvas.back.line([centre, self._pointer.at], theme.ACCENT)
+                self._canvas.back.circle(self._pointer.at, radius, edge=theme.ACCENT, thickness=2)
+
+    def _mark_pointed_at(self) -> None:
+        pointer = self._pointer
+        found = self._under(pointer.at) if pointer.pointing and not pointer.dragging else 0
+        if found not in (0, self._desk.agent):
+            centre, radius = self._ring(self._desk.frame.row(found), theme.FAINT)
+            self._tag(centre, radius, self._describe(found), theme.DIM)

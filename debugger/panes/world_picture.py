@@ -1,0 +1,105 @@
+"""A frame as glowing outlines, or for a crowd as dots in a texture."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+
+import numpy as np
+
+from bt_ai.frames.frame import Frame
+from bt_ai.render import strokes as drawing
+from bt_ai.world.geometry import Array
+
+from ..widgets import theme
+from ..widgets.geometry import Box, Camera
+from ..widgets.plot import Plot, segments
+
+MOST_OUTLINES = 2_500
+_MOST_GLOWING = 150
+_SMALLEST_OUTLINE = 1.2
+"""In pixels of radius. A smaller body would hardly show."""
+_GRID, _RIM = (16, 21, 34, 255), (52, 62, 88, 255)
+SCENERY, OVERLAYS, GLOW, BODIES = range(4)
+
+
+class WorldPicture:
+    def __init__(self, plot: Plot, camera: Camera, scale: float) -> None:
+        self._plot, self._camera, self._scale = plot, camera, scale
+
+    def strokes(self, ends: Array, colour: theme.Colour, weight: float, depth: int) -> None:
+        """`ends` is in the world's units."""
+        self._plot.lines(self._in_view(ends), colour, weight * self._scale, depth)
+
+    def dashes(self, path: Array, colour: theme.Colour) -> None:
+        lengths = np.hypot(*(path[:, 1] - path[:, 0]).T) * self._camera.zoom
+        self.strokes(path[lengths.cumsum() // (6 * self._scale) % 2 == 0], colour, 2, OVERLAYS)
+
+    def _in_view(self, points: Array) -> Array:
+        placed: Array = points * self._camera.zoom + self._camera.origin
+        return placed
+
+    def scenery(self, frame: Frame) -> None:
+        width, height = frame.stage.size
+        step = 10 ** math.ceil(math.log10(max(width, height, 1) / 25))
+        across, down = np.arange(step, width, step), np.arange(step, height, step)
+        self.strokes(segments(across, 0, across, height), _GRID, 1, SCENERY)
+        self.strokes(segments(0, down, width, down), _GRID, 1, SCENERY)
+        xs, ys = np.array([0, width, width, 0, 0]), np.array([0, 0, height, height, 0])
+        self.strokes(segments(xs[:-1], ys[:-1], xs[1:], ys[1:]), _RIM, 1, SCENERY)
+        zoom = self._camera.zoom
+        whole = Box(*self._camera.origin, width * zoom, height * zoom)
+        for number, (colour, strength) in enumerate(drawing.fields(frame.stage, frame), 1):
+            pixels = self._plot.texture(number, strength.shape[1], strength.shape[0], whole)
+            pixels[..., :3] = np.array(theme.parse(colour)[:3]) / 255
+            pixels[..., 3] = strength * 0.7
+        self._glowing(frame.walls.reshape(-1, 2, 2), theme.parse(drawing.WALL), True)
+
+    def _glowing(self, ends: Array, colour: theme.Colour, glows: bool) -> None:
+        if glows:
+            self.strokes(ends, theme.faded(colour, 0.16), 5, GLOW)
+        self.strokes(ends, colour, 1.4, BODIES)
+
+    def bodies(self, frame: Frame) -> Counter[tuple[str, str]]:
+        """Returns how many there are of each label and colour."""
+        camera, radii = self._camera, frame.columns["radius"]
+        places = self._in_view(frame.columns["position"])
+        (x, y), reach = places.T, radii * (2 * camera.zoom)
+        seen = (x > -reach) & (y > -reach) & (x < camera.size[0] + reach)
+        seen &= y < camera.size[1] + reach
+        count, pixels = int(np.count_nonzero(seen)), None
+        legend: Counter[tuple[str, str]] = Counter()
+        for cast, colour, label, rows in drawing.coloured_rows(frame.stage, frame):
+            legend[label, colour] += len(rows)
+            rows = rows[seen[rows]]
+            if count > MOST_OUTLINES and len(rows) > MOST_OUTLINES // 50:
+                pixels = self._blank() if pixels is None else pixels
+                _dot(pixels, places[rows], theme.parse(colour), 1 if count > 20_000 else 2)
+            elif len(rows):
+                ends = drawing.outlines(cast.look.shape, frame, rows)
+                if (size := radii[rows].max() * camera.zoom) < _SMALLEST_OUTLINE:
+                    centres = np.repeat(frame.columns["position"][rows], len(ends) // len(rows), 0)
+                    growth = _SMALLEST_OUTLINE / max(size, 1e-6)
+                    ends = centres[:, None] + (ends - centres[:, None]) * growth
+                self._glowing(ends, theme.parse(colour), count <= _MOST_GLOWING)
+        return legend
+
+    def _blank(self) -> Array:
+        # Rounded up, so that resizing the pane makes few textures.
+        width, height = (math.ceil(side / 128) * 128 for side in self._camera.size)
+        pixels = self._plot.texture(0, width, height, Box(0, 0, width, height))
+        pixels.fill(0)
+        return pixels
+
+
+def _dot(pixels: Array, places: Array, colour: theme.Colour, side: int) -> None:
+    """Where several share a pixel it is brighter, so that a dense crowd keeps its shape."""
+    height, width = pixels.shape[:2]
+    x, y = places.astype(np.intp).T
+    inside = (x >= 0) & (y >= 0) & (x <= width - side) & (y <= height - side)
+    cells = (y * width + x)[inside]
+    strength = np.minimum(0.3 + 0.25 * np.bincount(cells)[cells], 1) if side == 1 else 1
+    flat = pixels.reshape(-1, 4)
+    for shift in {0, side - 1, (side - 1) * width, (side - 1) * (width + 1)}:
+        flat[cells + shift] = np.array(colour, np.float32) / 255
+        flat[cells + shift, 3] = strength

@@ -1,0 +1,1 @@
+"""Controls, colours and drawing surfaces that the panes share."""

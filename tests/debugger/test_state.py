@@ -1,0 +1,114 @@
+"""What the panes share, with no window."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from bt_ai.debugger.panes.lanes import lanes_that_fit, runs
+from bt_ai.debugger.state import DebuggerState
+from bt_ai.debugger.widgets import theme
+from bt_ai.debugger.widgets.geometry import Camera
+from bt_ai.runtime.trace import RUNNING
+from bt_ai.session.commands import Remove, Spawn, Step, StepNode
+from bt_ai.session.opening import open_session
+
+
+@pytest.fixture
+def desk():
+    session = open_session("ripoff", watch_files=False)
+    yield DebuggerState(session)
+    session.close()
+
+
+def send(desk, command):
+    assert desk.send(command) == ""
+    desk.session.settle()
+    desk.look()
+
+
+def remove_the_tanks(desk):
+    for id in desk.frame.agents().tolist():
+        if desk.frame.cast_of(id).kind == "tank":
+            send(desk, Remove(id))
+
+
+def test_a_player_stands_in_only_until_there_is_an_enemy_to_watch(desk):
+    remove_the_tanks(desk)
+    desk.keep_someone_selected()
+    assert desk.cast.kind == "player"
+    send(desk, Spawn("scout", (10, 10)))
+    desk.keep_someone_selected()
+    assert desk.cast.kind == "tank"
+
+
+def test_a_player_that_the_user_selected_stays_selected(desk):
+    remove_the_tanks(desk)
+    desk.keep_someone_selected()
+    desk.select(desk.agent)
+    send(desk, Spawn("scout", (10, 10)))
+    desk.keep_someone_selected()
+    assert desk.cast.kind == "player"
+
+
+def test_when_the_selected_agent_goes_one_of_its_kind_follows_and_its_tree_stays_till_then(desk):
+    send(desk, Step(2))
+    desk.keep_someone_selected()
+    for _ in range(3):
+        assert desk.cast.kind == "tank" and not desk.is_gone
+        send(desk, Remove(desk.agent))
+        desk.keep_someone_selected()
+    assert desk.is_gone and desk.cast.kind == "tank" and desk.outcomes == {}
+
+
+def test_stepping_by_node_shows_only_the_results_so_far_and_chooses_the_latest(desk):
+    send(desk, Step(100))
+    desk.keep_someone_selected()
+    assert desk.outcome(0) == RUNNING
+    send(desk, StepNode(1))
+    assert list(desk.outcomes) == [desk.chosen.index]
+    assert desk.outcome(0) == theme.NOT_TICKED
+
+
+def test_choosing_a_node_unfolds_the_way_to_it(desk):
+    send(desk, Step(2))
+    desk.keep_someone_selected()
+    desk.folded = {node.path for node in desk.nodes if node.children}
+    desk.choose(next(node for node in desk.nodes if node.name == "hitch"))
+    assert [path.rpartition("/")[2] for path in desk.folded] == ["attack"]
+
+
+def test_zooming_keeps_the_point_under_the_pointer_still():
+    camera = Camera(50, 40, 2, (300, 200))
+    before = camera.from_view((20, 170))
+    camera.zoom_about((20, 170), 3, 0.1, 100)
+    assert camera.zoom > 2 and camera.from_view((20, 170)) == pytest.approx(before)
+
+
+@pytest.mark.parametrize("room", [40, 90, 200])
+def test_wrapped_text_fits_and_loses_nothing(room):
+    text = "distance(nearest_free_canister) was 212.4 (tank.yaml:17) " + "Ж" * 40
+    lines = theme.wrapped(text, 15, room, 99)
+    assert max(theme.width(line, 15) for line in lines) <= room
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+
+
+def test_every_branch_has_a_lane_and_the_chosen_node_has_one_however_little_room_there_is(desk):
+    desk.keep_someone_selected()
+    branches = list(desk.cast.branches)
+    assert [node.name for node in lanes_that_fit(desk, 2)] == branches
+    assert len(lanes_that_fit(desk, 7)) == 7
+    assert len(lanes_that_fit(desk, 99)) == len(desk.nodes) - 1
+    desk.choose(next(node for node in desk.nodes if node.name == "hitch"))
+    assert {"hitch", *branches} <= {node.name for node in lanes_that_fit(desk, 2)}
+
+
+def test_runs_never_join_two_lanes():
+    found = zip(*runs(np.array([[0, 0, 2], [2, 2, 2]])), strict=True)
+    assert list(found) == [(0, 0, 2, 0), (0, 2, 3, 2), (1, 0, 3, 2)]
+
+
+def test_the_manual_lists_every_shortcut():
+    actions = pytest.importorskip("bt_ai.debugger.actions").ACTIONS
+    manual = (Path(__file__).parents[2] / "docs" / "debugger.md").read_text(encoding="utf-8")
+    assert [chord for chord in actions if f"`{chord}`" not in manual] == []

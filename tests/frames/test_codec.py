@@ -1,0 +1,158 @@
+import dataclasses
+import math
+import random
+
+import numpy as np
+import pytest
+
+import bt_ai
+from bt_ai import Simulation
+from bt_ai.capture.brains import LONE_ID, BrainCamera
+from bt_ai.capture.simulations import FrameCapture, stage_of
+from bt_ai.declarations.types import EntityRef
+from bt_ai.frames import packing
+from bt_ai.frames.codec import decode_frames, decode_stage, encode_frames, encode_stage
+from bt_ai.frames.explain import why_at
+from bt_ai.frames.packing import FormatError, pack, unpack
+from bt_ai.plain import Shown, for_display
+from bt_ai.render.pictures import picture
+from bt_ai.simulation.simulation import run_of
+
+
+def through_bytes(frames):
+    return decode_frames(encode_frames(frames), decode_stage(encode_stage(frames[0].stage)))
+
+
+def facts(trace, blackboard, orders):
+    seen = {slot: for_display(value) for slot, value in trace.seen.items()}
+    given = [(node, name, for_display(arguments)) for node, name, arguments in orders]
+    return trace.tick, list(trace.steps), seen, for_display(dict(blackboard)), given
+
+
+@pytest.mark.parametrize("engine", ["py_trees", "crowd"])
+@pytest.mark.parametrize(
+    ("scenario", "settings", "start"),
+    [("ripoff", {}, 255), ("berzerk", {}, 20), ("hive", {"alien.count": 30}, 20)],
+)
+def test_a_stored_frame_tells_what_the_engine_did(scenario, settings, start, engine):
+    simulation = Simulation.load(scenario, engine=engine, set=settings)
+    run, frames, expected = run_of(simulation), [], []
+    camera = FrameCapture(run)
+    simulation.step(start)
+    for _ in range(10):
+        simulation.step()
+        frames.append(camera.frame())
+        expected.append(
+            {
+                id: (
+                    run.entity(id).why(),
+                    facts(g.engine.trace(id), g.engine.blackboard(id), g.orders.of(id, run.entity)),
+                )
+                for g in run.groups.values()
+                for id in g.members.tolist()
+            }
+        )
+    for kept in (frames, through_bytes(frames), through_bytes(through_bytes(frames))):
+        told = [{id: (why_at(f, id), facts(*f.details[id])) for id in f.details} for f in kept]
+        assert told == expected
+        assert np.array_equal(kept[-1].columns["position"], run.world.position)
+        assert [e.name for f in kept for e in f.events] == [
+            event.name for event in simulation.events if event.tick > start
+        ]
+    assert picture(kept[-1].stage, kept[-1], 100, selected=max(expected[-1])).getbbox()
+
+
+def test_a_stage_keeps_its_trees_and_its_yaml():
+    stage = stage_of(run_of(Simulation.load("ripoff")))
+    read = decode_stage(encode_stage(stage))
+    assert [(c.name, c.look, c.nodes, c.params, c.playable) for c in read.cast] == [
+        (c.name, c.look, c.nodes, c.params, c.playable) for c in stage.cast
+    ]
+    assert (read.overlays, read.sources, read.about) == (stage.overlays, stage.sources, stage.about)
+    assert (read.about["engine"], read.about["kernels"]) == ("py_trees", "numpy")
+
+
+def test_values_keep_their_types_and_an_object_keeps_only_its_text():
+    values = {
+        "numbers": [0, -0.5, 2**70, math.inf],
+        "big": 2**53 + 1,
+        "whole": 3.0,
+        "flag": False,
+        "nothing": None,
+        "text": "é\ud800\0",
+        "point": (1, 2.5),
+        "who": EntityRef(4, "tank"),
+        "tricky": {"$at": [0, 0, "<f8", [1]]},
+    }
+    brain = bt_ai.loads("{agent: a, tree: idle}").brain()
+    shy = type("Shy", (), {"__repr__": lambda self: 1 / 0})()
+    brain.blackboard.update(values, thing=range(3), shy=shy)
+    read = through_bytes([BrainCamera(brain).frame()])[0].details[LONE_ID].blackboard
+    assert repr(read) == repr(values | {"thing": Shown("range(0, 3)"), "shy": Shown("...")})
+
+
+def test_a_list_that_a_leaf_changes_later_is_kept_as_it_was(yard):
+    code = """
+        import bt_ai
+
+        @bt_ai.action
+        def grow(agent):
+            agent.blackboard["queue"].append(1)
+        """
+    yard.with_leaves("{selector: [{check: 2 in queue}, grow]}", code, "{queue: []}")
+    simulation = Simulation.load("yard.yaml")
+    simulation.step()
+    frame = FrameCapture(run_of(simulation)).frame()
+    simulation.step(3)
+    assert frame.details[1].blackboard == {"queue": [1]}
+    assert "queue [1] " in why_at(frame, 1, "check")
+
+
+def spoil(data, chance):
+    """Changes one thing, somewhere in nested data."""
+    if isinstance(data, np.ndarray) and data.size and chance.random() < 0.8:
+        changed = data.copy()
+        changed.flat[chance.randrange(data.size)] = chance.choice([0, 1, 5, 99, 127])
+        return chance.choice([changed, changed, data[1:], data.astype(float), data[None]])
+    if isinstance(data, list | dict) and len(data) and chance.random() < 0.93:
+        key = chance.choice(list(data) if isinstance(data, dict) else range(len(data)))
+        changed = data.copy()
+        changed[key] = spoil(data[key], chance)
+        return changed
+    return chance.choice([None, -1, 10**30, 1.5, math.nan, "x", [], {}, [[]], np.zeros(3), True])
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_malformed_data_is_refused_or_else_is_safe_to_use():
+    simulation, chance = Simulation.load("ripoff", engine="crowd"), random.Random(0)
+    camera, frames = FrameCapture(run_of(simulation)), []
+    simulation.step(100)
+    for _ in range(2):
+        simulation.step()
+        frames.append(camera.frame())
+    stage = camera.stage
+    casts = [
+        c if c.name in ("player", "plodder") else dataclasses.replace(c, nodes=())
+        for c in stage.cast
+    ]
+    stage = dataclasses.replace(stage, cast=tuple(casts), sources={})
+    plain_stage, reel = unpack(encode_stage(stage)), encode_frames(frames)
+    plain_reel, refused = unpack(reel), 0
+    for attempt in range(500):
+        try:
+            if attempt % 4:
+                frame = decode_frames(pack(spoil(plain_reel, chance)), stage)[-1]
+            else:
+                frame = decode_frames(reel, decode_stage(pack(spoil(plain_stage, chance))))[-1]
+            assert all(why_at(frame, id) for id in frame.details)
+            picture(frame.stage, frame, 20, selected=11)
+        except bt_ai.Error:
+            refused += 1
+    assert 150 < refused < 500
+
+
+def test_data_that_would_expand_beyond_the_limit_is_refused(monkeypatch):
+    data = encode_stage(stage_of(run_of(Simulation.load("ripoff"))))
+    monkeypatch.setattr(packing, "MOST_BYTES", 1000)
+    with pytest.raises(FormatError, match="too large"):
+        decode_stage(data)
