@@ -160,6 +160,8 @@ class Frame:
 
 def columns_for(ids: Sequence[int], **given: Any) -> dict[str, Array]:
     """Columns for a host with no world of ours. `ids` rise; what is not given has its default."""
+    if unknown := given.keys() - DRAWN_COLUMNS.keys():
+        raise TypeError(f"a frame has no column {min(unknown)!r}")
     columns = {}
     for name, default in DRAWN_COLUMNS.items():
         like = np.asarray(default)

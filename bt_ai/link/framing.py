@@ -79,7 +79,7 @@ class Framer:
         roles = [member.role() for member in members]
         stage = self._stage_for(roles, None, 60.0)
         columns = columns_for(
-            [m.id for m in members], archetype=[self._archetypes[r.key] for r in roles]
+            [m.id for m in members], breed=[self._archetypes[r.key] for r in roles]
         )
         params = {cast.name: cast.params for cast in stage.cast}
         return Frame(stage, max((m.ticks for m in members), default=0), 0.0, columns, params=params)
@@ -107,7 +107,7 @@ class Framer:
         details = {id: seen.detail for id, seen in rows.items() if seen.detail}
         columns = columns_for(
             list(rows),
-            archetype=[self._archetypes[seen.role.key] for seen in rows.values()],
+            breed=[self._archetypes[seen.role.key] for seen in rows.values()],
             branch=[
                 s.detail.trace.branch(s.role.cast.nodes) if s.detail else -1 for s in rows.values()
             ],
