@@ -45,10 +45,15 @@ class Blackboards:
         self.columns = {key: column.take(members) for key, column in self.columns.items()}
 
     def read(self, key: str, members: Array) -> ValueBatch:
+        """A key that was never written is none."""
+        if key not in self.columns:
+            return ValueBatch("same", None)
         many = self.columns[key].take(members)
         return packed(many.data.tolist()) if many.form == "object" else many
 
     def write(self, key: str, members: Array, values: ValueBatch) -> None:
+        if key not in self.columns:
+            self.declare({key: None})
         self.columns[key] = written(self.columns[key], members, values, self.entity)
 
     def values(self, key: str) -> Any:
@@ -74,7 +79,6 @@ class Blackboard(MutableMapping[str, Any]):
         return boards.columns[key].item(self._member(), boards.entity)
 
     def __setitem__(self, key: str, value: Any) -> None:
-        self._boards().declare({key: None})
         self._boards().write(key, np.array([self._member()]), ValueBatch("same", value))
 
     def __delitem__(self, key: str) -> None:

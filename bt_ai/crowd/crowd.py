@@ -29,6 +29,8 @@ class Crowd:
     def __init__(self, host: CrowdHost) -> None:
         self.host = host
         self.boards = Blackboards(host.entity)
+        self.locals = Blackboards(host.entity)
+        """Variables that are not on the user's blackboard. It has the same ids as `boards`."""
         self.walk = Walk(0, self.boards.ids, np.empty(0, bool))
         self.contexts: dict[int, Context] = {}
         self.calls: dict[str, dict[int, Call]] = {}
@@ -48,6 +50,7 @@ class Crowd:
         if context is None:
             blackboard = Blackboard(lambda: self.boards, id)
             context = self.contexts[id] = Context(self.host, self.host.entity(id), id, blackboard)
+            context.locals = Blackboard(lambda: self.locals, id)
         context.place = member if walk.all_think else int(walk.places(np.array(member)))
         context.seen = walk.own_seen.setdefault(id, {})
         self.host.thinker = context

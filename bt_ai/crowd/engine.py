@@ -70,6 +70,7 @@ class CrowdEngine:
 
     def add(self, ids: Array) -> None:
         self._crowd.boards.add(ids, self._program.spec.blackboard)
+        self._crowd.locals.add(ids, {})
         idle, unset = np.zeros(len(ids), bool), np.full(len(ids), np.nan)
         for node in self._nodes:
             node.running, node.marked = (
@@ -82,6 +83,7 @@ class CrowdEngine:
         crowd, errors = self._crowd, self.stop(ids)
         staying = (~self._mask(ids)).nonzero()[0]
         crowd.boards.keep(staying)
+        crowd.locals.keep(staying)
         for node in self._nodes:
             node.running, node.marked = node.running.take(staying), node.marked.take(staying)
             if node.has_value:
@@ -210,8 +212,8 @@ class CrowdEngine:
 
     def load(self, state: TreeState) -> None:
         crowd = self._crowd
-        crowd.boards = Blackboards(self._host.entity)
-        crowd.boards.ids = np.asarray(state.ids)
+        crowd.boards, crowd.locals = Blackboards(self._host.entity), Blackboards(self._host.entity)
+        crowd.boards.ids = crowd.locals.ids = np.asarray(state.ids)
         for by_id in (crowd.contexts, crowd.calls, crowd.forced, self._walks):
             by_id.clear()
         crowd.boards.declare(self._program.spec.blackboard)

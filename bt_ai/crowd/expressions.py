@@ -88,6 +88,8 @@ class ArrayCompiler:
             return self._same(expr, lambda value: value)
         if op == "key":
             return lambda members: crowd.boards.read(expr.value, members)
+        if op == "local":
+            return lambda members: crowd.locals.read(expr.value, members)
         if op == "starting" and (running := self._running):
             return lambda members: ValueBatch("flag", ~running().take(members))
         if op in ("call", "self"):
@@ -194,7 +196,7 @@ class ArrayCompiler:
 
     def _call(self, expr: Expr) -> Evaluate:
         crowd, host = self._crowd, self._host
-        leaf, for_all = host.program.spec.leaves[expr.value], host.sense_all(expr)
+        leaf, for_all = host.program.spec.leaves[expr.value], host.senses.for_all(expr)
         if not leaf.kernel and leaf.array_form is None:
             return self._one_by_one(expr)
         arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))

@@ -14,7 +14,16 @@ from bt_ai.world.kernels import ValueBatch
 from bt_ai.world.world import World
 
 
+class BatchSenses(Protocol):
+    """The array forms of the parts of an expression that read the world."""
+
+    def for_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
+        """A call's value for all thinkers, if it depends on nothing but the world."""
+
+
 class CrowdHost(Host, Protocol):
+    """A Host that also takes orders, events and requests for slots from many agents at once."""
+
     world: World
     program: CompiledTree
     rows: Array
@@ -24,12 +33,12 @@ class CrowdHost(Host, Protocol):
     thinker: Context
 
     @property
+    def senses(self) -> BatchSenses: ...
+
+    @property
     def think_every(self) -> int: ...
 
     def entity(self, id: int) -> Any: ...
-
-    def sense_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
-        """A call's value for all thinkers, if it depends on nothing but the world."""
 
     def give_all(
         self, node: int, order: str, ids: Array, given: dict[str, ValueBatch], starting: Any

@@ -10,7 +10,7 @@ from py_trees.common import Status
 
 from bt_ai.crowd.crowd import Crowd
 from bt_ai.crowd.expressions import ArrayCompiler, Test
-from bt_ai.runtime.context import TIME_TOLERANCE
+from bt_ai.runtime.environment import TIME_TOLERANCE
 from bt_ai.runtime.node import CompiledNode
 from bt_ai.runtime.trace import FORCED, note_slot
 from bt_ai.world.geometry import Array

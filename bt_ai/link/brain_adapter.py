@@ -17,7 +17,7 @@ from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
 from bt_ai.link.tree_adapter import Role, TickSample, TreeAdapter
 from bt_ai.runtime.brain import Brain, instance_of, watchers_of
-from bt_ai.runtime.context import Clock
+from bt_ai.runtime.environment import Clock
 
 
 class BrainAdapter(TreeAdapter):

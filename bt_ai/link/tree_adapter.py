@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from bt_ai.events import Event
 from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Failure
-from bt_ai.runtime.context import Clock
+from bt_ai.runtime.environment import Clock
 
 
 class Role(NamedTuple):

@@ -6,7 +6,7 @@ from bt_ai import instruments
 from bt_ai.chance import site_key
 from bt_ai.language.agent.spec import AgentSpec, NodeSpec
 from bt_ai.language.gc_pause import collector_paused
-from bt_ai.runtime.context import Host
+from bt_ai.runtime.environment import WorldSenses
 from bt_ai.runtime.node import CompiledNode
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.state import outline
@@ -14,10 +14,10 @@ from bt_ai.runtime.state import outline
 
 class CompiledTree:
     @collector_paused()
-    def __init__(self, spec: AgentSpec, host: Host | None = None) -> None:
+    def __init__(self, spec: AgentSpec, senses: WorldSenses | None = None) -> None:
         self.spec = spec
         self.outline = outline(spec.nodes)
-        self.compiler = ScalarCompiler(spec.leaves, host)
+        self.compiler = ScalarCompiler(spec.leaves, senses)
         self.remember = [(key, self.compiler.stored(expr), expr) for key, expr in spec.remember]
         self.codes = [self._compile(node) for node in spec.nodes]
         self.branch_of = {child: place for place, child in enumerate(spec.nodes[0].children)}

@@ -11,7 +11,7 @@ import py_trees
 from py_trees.common import Status
 
 from bt_ai.language.agent.spec import NodeSpec
-from bt_ai.runtime.context import Evaluate
+from bt_ai.runtime.environment import Evaluate
 
 if TYPE_CHECKING:
     from bt_ai.runtime.instance import TreeInstance

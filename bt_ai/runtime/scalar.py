@@ -1,4 +1,4 @@
-"""Expressions as closures over one agent's Context."""
+"""Expressions as closures over one agent's Environment."""
 
 from __future__ import annotations
 
@@ -14,20 +14,19 @@ from bt_ai.language.diagnostics import suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.plain import show
 from bt_ai.runtime import operations
-from bt_ai.runtime.context import Context, Evaluate, Host
+from bt_ai.runtime.environment import Arguments, Environment, Evaluate, WorldSenses
 from bt_ai.runtime.operations import ARITHMETIC, COMPARISONS, FUNCTIONS, number, truth
 
-Test = Callable[[Context], bool]
-Arguments = Callable[[Context], dict[str, Any]]
+Test = Callable[[Environment], bool]
 _NOBODY: Any = None
-"""The context for a literal, which never looks at it."""
+"""The env for a literal, which never looks at it."""
 
 
 class ScalarCompiler:
-    """`host` may be None for closures that many lone Brains share; they then have no world."""
+    """Turns an Expr into a function of an Environment. With no `senses`, there is no world."""
 
-    def __init__(self, leaves: Mapping[str, Leaf], host: Host | None) -> None:
-        self._leaves, self._host = leaves, host
+    def __init__(self, leaves: Mapping[str, Leaf], senses: WorldSenses | None = None) -> None:
+        self._leaves, self._senses = leaves, senses
 
     def test(self, expr: Expr) -> Test:
         """A condition that notes in `seen` what each of its parts was."""
@@ -36,23 +35,23 @@ class ScalarCompiler:
             return self._comparison(expr)
         if expr.op == "not":
             inner = self.test(expr.args[0])
-            return lambda context: not inner(context)
+            return lambda env: not inner(env)
         if expr.op in ("and", "or"):
             parts, decisive = [self.test(arg) for arg in expr.args], expr.op == "or"
 
-            def joined(context: Context) -> bool:
+            def joined(env: Environment) -> bool:
                 for part in parts:
-                    if part(context) is decisive:
+                    if part(env) is decisive:
                         return decisive
                 return not decisive
 
             return joined
         evaluate = self.value(expr)
 
-        def atom(context: Context) -> bool:
-            value = evaluate(context)
+        def atom(env: Environment) -> bool:
+            value = evaluate(env)
             holds = value if type(value) is bool else truth(value)
-            context.seen[slot] = (holds, value)
+            env.seen[slot] = (holds, value)
             return holds
 
         return atom
@@ -61,32 +60,32 @@ class ScalarCompiler:
         compare, (left, right), slot = COMPARISONS[expr.op], map(self.value, expr.args), expr.slot
         limit = expr.args[1].value
 
-        def with_anything(context: Context) -> bool:
-            a, b = left(context), right(context)
+        def with_anything(env: Environment) -> bool:
+            a, b = left(env), right(env)
             holds = True if compare(a, b) else False  # noqa: SIM210 - quicker than bool()
-            context.seen[slot] = (holds, a, b)
+            env.seen[slot] = (holds, a, b)
             return holds
 
-        def with_literal(context: Context) -> bool:
-            a = left(context)
+        def with_literal(env: Environment) -> bool:
+            a = left(env)
             holds = True if compare(a, limit) else False  # noqa: SIM210
-            context.seen[slot] = (holds, a, limit)
+            env.seen[slot] = (holds, a, limit)
             return holds
 
         return with_literal if expr.args[1].literal else with_anything
 
     def number(self, expr: Expr) -> Evaluate:
         evaluate = self.value(expr)
-        return lambda context: number(evaluate(context))
+        return lambda env: number(evaluate(env))
 
     def stored(self, expr: Expr) -> Evaluate:
         evaluate = self.value(expr)
-        return lambda context: operations.kept(evaluate(context))
+        return lambda env: operations.kept(evaluate(env))
 
     def value(self, expr: Expr) -> Evaluate:
         op, name = expr.op, expr.value
         if expr.literal:
-            return lambda context: name
+            return lambda env: name
         if op == "call":
             return self._call(expr)
         if not expr.args and op not in ("list", "random"):
@@ -94,16 +93,16 @@ class ScalarCompiler:
         args = [self.value(arg) for arg in expr.args]
         if op in ARITHMETIC or op in COMPARISONS or op == "index":
             apply, (left, right) = (ARITHMETIC | COMPARISONS).get(op, operations.index), args
-            return lambda context: apply(left(context), right(context))
+            return lambda env: apply(left(env), right(env))
         if op in ("and", "or"):
             return _first_decisive(args, op == "or")
         if op == "if":
             then, test, otherwise = args
-            return lambda context: then(context) if truth(test(context)) else otherwise(context)
+            return lambda env: then(env) if truth(test(env)) else otherwise(env)
         if op == "random":
             return _random(name, args)
         function = FUNCTIONS[name] if op == "function" else BUILDERS[op]
-        return lambda context: function(*[arg(context) for arg in args])
+        return lambda env: function(*[arg(env) for arg in args])
 
     def arguments(self, leaf: Leaf, given: Iterable[tuple[str, Expr]]) -> Arguments:
         """A leaf's arguments by name, each in the form that its annotation promises."""
@@ -112,13 +111,13 @@ class ScalarCompiler:
         parts = {n: self._argument(leaf, params.get(n, Param(n)), expr) for n, expr in given}
         fixed = {name: parts.pop(name)(_NOBODY) for name, expr in given if expr.literal}
         if not parts:
-            return lambda context: fixed.copy()
+            return lambda env: fixed.copy()
         changing = tuple(parts.items())
 
-        def arguments(context: Context) -> dict[str, Any]:
+        def arguments(env: Environment) -> dict[str, Any]:
             values = fixed.copy()
             for name, evaluate in changing:
-                values[name] = evaluate(context)
+                values[name] = evaluate(env)
             return values
 
         return arguments
@@ -127,23 +126,21 @@ class ScalarCompiler:
         evaluate = self.value(expr)
         if param.choices and expr.literal:
             choice = param.choices[expr.value]
-            return lambda context: choice
+            return lambda env: choice
         convert = converter(param, leaf.kernel)
-        return evaluate if convert is None else lambda context: convert(evaluate(context))
+        return evaluate if convert is None else lambda env: convert(evaluate(env))
 
     def _call(self, expr: Expr) -> Evaluate:
         leaf = self._leaves[expr.value]
         arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))
         if leaf.kernel:
-            return self._host.sense(expr, arguments) if self._host else _needs_world(leaf)
+            return self._senses.sense(expr, arguments) if self._senses else _needs_world(leaf)
         function = leaf.function
         if leaf.injected:
-            return lambda context: function(
-                context.agent, **arguments(context), brain=context.owner
-            )
+            return lambda env: function(env.agent, **arguments(env), brain=env.owner)
         if not expr.args:
-            return lambda context: function(context.agent)
-        return lambda context: function(context.agent, **arguments(context))
+            return lambda env: function(env.agent)
+        return lambda env: function(env.agent, **arguments(env))
 
 
 def converter(param: Param, for_kernel: bool) -> Callable[[Any], Any] | None:
@@ -178,7 +175,7 @@ def no_world(name: str) -> LookupError:
 
 
 def _needs_world(leaf: Leaf) -> Evaluate:
-    def refuse(context: Context) -> Any:
+    def refuse(env: Environment) -> Any:
         raise no_world(leaf.name)
 
     return refuse
@@ -194,13 +191,15 @@ BUILDERS: dict[str, Callable[..., Any]] = {
 
 def _reader(op: str, name: str) -> Evaluate:
     if op == "param":
-        return lambda context: context.host.params[name]
+        return lambda env: env.params[name]
     if op == "key":
-        return lambda context: context.blackboard[name]
+        return lambda env: env.blackboard[name]
+    if op == "local":
+        return lambda env: env.locals.get(name)
     if op == "argument":
-        return lambda context: context.arguments[name]
+        return lambda env: env.arguments[name]
     if op == "shared":
-        return lambda context: shared_value(context.host.shared, name)
+        return lambda env: shared_value(env.shared, name)
     if op == "self":
         return _attribute(name) if name else operator.attrgetter("agent")
     return operator.attrgetter("starting" if op == "starting" else f"clock.{op}")
@@ -213,8 +212,8 @@ def shared_value(shared: Mapping[str, Any], name: str) -> Any:
 
 
 def _attribute(name: str) -> Evaluate:
-    def read(context: Context) -> Any:
-        agent = context.agent
+    def read(env: Environment) -> Any:
+        agent = env.agent
         try:
             value = agent[name] if type(agent) is dict else getattr(agent, name)
         except (AttributeError, KeyError) as error:
@@ -232,9 +231,9 @@ def _attribute(name: str) -> Evaluate:
 
 
 def _first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:
-    def evaluate(context: Context) -> Any:
+    def evaluate(env: Environment) -> Any:
         for part in parts:
-            value = part(context)
+            value = part(env)
             if truth(value) is decisive:
                 break
         return value
@@ -243,9 +242,9 @@ def _first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:
 
 
 def _random(site: int, limits: list[Evaluate]) -> Evaluate:
-    def evaluate(context: Context) -> Any:
-        fraction = draw(context.clock.seed, context.id, site, context.clock.tick)
-        ends = [number(limit(context)) for limit in limits]
+    def evaluate(env: Environment) -> Any:
+        fraction = draw(env.clock.seed, env.id, site, env.clock.tick)
+        ends = [number(limit(env)) for limit in limits]
         low, high = ends if len(ends) == 2 else (0, ends[0] if ends else 1)
         return low + (high - low) * fraction
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, MutableMapping
+from collections.abc import MutableMapping
 from typing import Any
 
 from bt_ai import limits
 from bt_ai.events import Event
 from bt_ai.language.agent.spec import NodeSpec
-from bt_ai.language.expressions.expr import Expr
-from bt_ai.runtime.context import Clock, Context, Evaluate
+from bt_ai.runtime.context import Context
+from bt_ai.runtime.environment import Clock
 from bt_ai.runtime.scalar import no_world
 
 
@@ -35,9 +35,6 @@ class StandaloneHost:
         self.elapsed = elapsed = before + step
         self.lost = step - (elapsed - before)
         clock.tick, clock.time, clock.dt = clock.tick + 1, rounded(elapsed), dt
-
-    def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
-        raise no_world(call.value)
 
     def give(self, context: Context, node: int, order: str, arguments: dict[str, Any]) -> None:
         raise no_world(order)

@@ -16,7 +16,7 @@ from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.render.strokes import is_finite
-from bt_ai.runtime.context import Clock, Context, Evaluate
+from bt_ai.runtime.environment import Clock, Environment, Evaluate
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
@@ -43,7 +43,7 @@ def _read(text: str, leaves: Mapping[str, Leaf], params: Mapping[str, Any], keys
     return expr
 
 
-def _attempt(evaluate: Evaluate, context: Context) -> Any:
+def _attempt(evaluate: Evaluate, context: Environment) -> Any:
     try:
         return evaluate(context)
     except Exception as error:  # it may run a user's sense, and must not stop the debugger
@@ -99,33 +99,28 @@ class Question:
 
 
 class _Live:
-    """Stands in for a Group, so that senses are worked out apart from those of its trees."""
+    """An expression asked of a running population, with senses apart from those of its trees."""
 
     def __init__(self, text: str, group: Population) -> None:
         self._population, spec = group, group.spec
-        self.spec, self.world, self.clock = spec, group.world, group.clock
-        self.params, self.shared = group.params, group.shared
-        self.entity, self.leaf, self.anyone = group.entity, group.leaf, group.anyone
-        self.rows = group.members[:0]
-        self._senses = Senses(self)  # type: ignore[arg-type]
-        self.sense = self._senses.for_each
+        self._senses = Senses(group.world, spec.leaves, group.anyone, group.entity)
         keys = list(spec.blackboard)
         if len(group.members):
             keys += map(str, group.engine.blackboard(int(group.members[0])))
         expr = _read(text, spec.leaves, group.params, keys)
         self._reads_keys = any(part.op == "key" for part in expr.walk())
-        self._evaluate = ScalarCompiler(spec.leaves, self).value(expr)  # type: ignore[arg-type]
+        self._evaluate = ScalarCompiler(spec.leaves, self._senses).value(expr)
 
     def ask(self, ids: Array) -> list[Any]:
-        self.rows = self.world.rows_of(ids)
-        self._senses.forget()
-        context, values = Context(self, None, 0, {}), []  # type: ignore[arg-type]
+        group, values = self._population, []
+        self._senses.begin(group.world.rows_of(ids))
+        context = Environment(group.clock, group.params, group.shared)
         for context.place, context.id in enumerate(ids.tolist()):
-            context.agent = context.owner = self.entity(context.id)
+            context.agent = context.owner = group.entity(context.id)
             if self._reads_keys:
-                context.blackboard = self._population.engine.blackboard(context.id)
+                context.blackboard = group.engine.blackboard(context.id)
             values.append(_attempt(self._evaluate, context))
-        self.world.changed()
+        group.world.changed()
         return values
 
 
@@ -133,10 +128,8 @@ class _Recalled(ScalarCompiler):
     """With no code at hand, a sense has the value that the tree saw in that tick, if it looked."""
 
     def __init__(self, text: str, cast: ArchetypeInfo, frame: Frame) -> None:
-        super().__init__({}, None)
-        self._cast, self.clock = cast, Clock(0)
-        self.params: Mapping[str, Any] = {}
-        self.shared: Mapping[str, Any] = {}
+        super().__init__({})
+        self._cast = cast
         self._places: dict[str, list[tuple[int, int]]] = {}
         leaves: dict[str, Leaf] = {}
         keys = set()
@@ -150,7 +143,9 @@ class _Recalled(ScalarCompiler):
                     for name, arg in zip(expr.names, expr.args, strict=False)
                 )
                 if expr.value not in leaves or len(params) > len(leaves[expr.value].params):
-                    leaves[expr.value] = Leaf(expr.value, "sense", print, params, returns=expr.type)
+                    leaves[expr.value] = Leaf(
+                        expr.value, "sense", _not_recorded, params, returns=expr.type
+                    )
             elif expr.op == "key":
                 keys.add(expr.value)
         own = next((id for id in frame.details if frame.cast_of(id) is cast), None)
@@ -163,7 +158,7 @@ class _Recalled(ScalarCompiler):
         places = self._places.get(expr.text, ())
         otherwise = None if expr.op == "call" else super().value(expr)
 
-        def recall(context: Context) -> Any:
+        def recall(context: Environment) -> Any:
             for slot, side in places:
                 if len(seen := context.seen.get(slot, ())) > side:
                     return seen[side]
@@ -179,17 +174,19 @@ class _Recalled(ScalarCompiler):
         agent = {name: _plain(column[row].tolist()) for name, column in frame.columns.items()}
         if "velocity" in agent:
             agent["speed"] = math.hypot(*agent["velocity"])
-        self.clock.tick, self.clock.time = frame.tick, frame.time
-        self.params, self.shared = (
-            frame.params.get(self._cast.name, self._cast.params),
-            frame.shared,
-        )
-        context = Context(self, agent, id, dict(detail.blackboard) if detail else {})  # type: ignore[arg-type]
+        clock, params = Clock(0), frame.params.get(self._cast.name, self._cast.params)
+        clock.tick, clock.time = frame.tick, frame.time
+        blackboard = dict(detail.blackboard) if detail else {}
+        context = Environment(clock, params, frame.shared, agent, id, blackboard)
         context.seen = detail.trace.seen if detail else {}
         value = _attempt(self._evaluate, context)
         if isinstance(value, Unknown) and detail is None:
             return Unknown("its values were not kept at this tick")
         return value
+
+
+def _not_recorded(*arguments: object) -> Any:
+    raise Unknown("a recording holds no code")
 
 
 def _plain(value: Any) -> Any:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, MutableMapping
+from collections.abc import MutableMapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,10 +12,9 @@ from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import TickError, UsageError
 from bt_ai.language.agent.spec import AgentSpec, NodeSpec
 from bt_ai.language.diagnostics import suggest
-from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.spec import Archetype
 from bt_ai.runtime.compiled import CompiledTree
-from bt_ai.runtime.context import Context, Evaluate
+from bt_ai.runtime.context import Context
 from bt_ai.runtime.state import carry_params, moved_branches
 from bt_ai.simulation import slots
 from bt_ai.simulation.engine import Engine
@@ -46,17 +45,18 @@ class Population:
         self.thinker = self.anyone
         """Whose leaves are running."""
         self.orders = Orders()
-        self.senses = Senses(self)
+        self.senses = Senses(self.world, spec.leaves, self.anyone, run.entity)
         self.direct: dict[str, Any] = {}
         """What `Entity.order` has compiled."""
         self._events: list[tuple[int, Batch]] = []
-        self.program = CompiledTree(spec, self)
+        self.program = CompiledTree(spec, self.senses)
         self.engine: Engine = run.make_engine(self)
 
     def swap(self, archetype: Archetype, spec: AgentSpec) -> None:
         carry_params(self.params, self.archetype.params, archetype.params)
         old, self.archetype, self.spec, self.direct = self.spec, archetype, spec, {}
-        self.program = CompiledTree(spec, self)
+        self.senses.leaves = spec.leaves
+        self.program = CompiledTree(spec, self.senses)
         self.orders.clear()
         self.engine.seconds = None
         self.engine.swap()
@@ -87,11 +87,12 @@ class Population:
         self.rows, self.ids = rows, self.world.id[rows]
         if not len(rows):
             return []
-        self.senses.forget()
+        self.senses.begin(rows)
         self.world["thinks"][rows] = True
         try:
             self.world["branch"][rows], errors = self.engine.think()
         finally:
+            self.senses.end()
             self.thinker = self.anyone
         return errors
 
@@ -123,12 +124,6 @@ class Population:
         failure = TickError(f"{message}: {problem}", node=order.node, entity=id, tick=tick)
         failure.__cause__ = error
         return failure
-
-    def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
-        return self.senses.for_each(call, arguments)
-
-    def sense_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
-        return self.senses.for_all(call)
 
     def give(self, context: Context, node: int, order: str, arguments: dict[str, Any]) -> None:
         self.orders.single.append((context.id, node, order, arguments, context.starting))

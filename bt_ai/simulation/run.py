@@ -14,7 +14,7 @@ from bt_ai.errors import Error, TickError, UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
-from bt_ai.runtime.context import TIME_TOLERANCE, Clock, Context
+from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation import placement, slots
 from bt_ai.simulation.engine import Engine
@@ -147,11 +147,15 @@ class Run:
         if after is not None and world.tick >= after:
             world.over = True
         try:
-            if self._end_when is not None and self._end_when(Context(self, self, 0, {})):  # type: ignore[arg-type]
+            if self._end_when is not None and self._end_when(self.environment()):
                 world.over = True
         except (TypeError, ValueError, LookupError) as error:
             at = self.spec.end_when and self.spec.end_when.at
             raise TickError(f"{at}: 'when' failed on tick {world.tick}: {error}") from error
+
+    def environment(self) -> Environment:
+        """For expressions about the whole world, whose senses (END_SENSES) get the run."""
+        return Environment(self.clock, {}, self.shared, self)
 
     def _raise(self, errors: list[TickError]) -> None:
         if errors:
@@ -276,7 +280,7 @@ class Run:
         for phase, system in (each for pack in spec.packs for each in pack.systems):
             self._phases.setdefault(phase, []).append(system)
         self._measures = {name: f for pack in spec.packs for name, f in pack.metrics.items()}
-        compiler = ScalarCompiler(END_SENSES, None)
+        compiler = ScalarCompiler(END_SENSES)
         self._end_when = compiler.test(spec.end_when) if spec.end_when else None
         for key, value in spec.shared.items():
             world.shared.setdefault(key, copy.deepcopy(value))

@@ -14,7 +14,7 @@ COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in", "not in")
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
 _PRECEDENCE = {"if": 1, "or": 2, "and": 3, "not": 4, "+": 6, "-": 6, "neg": 8, "**": 9}
 _PRECEDENCE |= dict.fromkeys(COMPARISONS, 5) | dict.fromkeys(("*", "/", "//", "%"), 7)
-_PER_AGENT = ("key", "self", "call", "random", "starting", "argument")
+_PER_AGENT = ("key", "local", "self", "call", "random", "starting", "argument")
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,7 @@ class Expr:
     |---|---|---|
     | const, word | the literal; a word is text written bare | |
     | param, key, shared, self, argument | the name; empty for the agent itself | |
+    | local | the name under which it is stored; `names` holds the name as written | |
     | tick, time, starting | | |
     | call | the sense's name | its arguments, which `names` names |
     | function | min, max, abs, clamp or len | its arguments |
@@ -63,6 +64,8 @@ class Expr:
             return _written(self.value)
         if op in ("word", "param", "key", "argument"):
             return str(self.value)
+        if op == "local":
+            return self.names[0]
         if op in ("shared", "self"):
             return f"{op}.{self.value}" if self.value else op
         listed = ", ".join(arg.text for arg in args)

@@ -195,6 +195,10 @@ class ExpressionReader:
                     return self.make("const", at, exact)
             case ast.Name(id=name):
                 return self._name(name, at)
+            case ast.Attribute(value=ast.Name(id=owner), attr=name) if (
+                f"{owner}.{name}" in self.scope.local
+            ):
+                return self._name(f"{owner}.{name}", at)
             case ast.Attribute(value=ast.Name(id="self" | "shared" as owner), attr=name):
                 return self._attribute(owner, name, at)
             case ast.Attribute(attr=name):
@@ -243,6 +247,8 @@ class ExpressionReader:
             if passed.is_default and not self._mentions_a_name(passed):
                 return self.constant(literal(passed.value), passed.value.at)
             return self.within(passed.scope, at).read(passed.value)
+        if passed is not None and passed.op == "local":  # each use needs a slot of its own
+            return self.make("local", at, passed.value, names=passed.names, type=passed.type)
         if passed is not None:
             return passed
         if name in scope.params:

@@ -11,7 +11,7 @@ from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import find_nodes
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.yaml.values import Scalar
-from bt_ai.runtime.why import evidence
+from bt_ai.runtime.evidence import evidence
 from bt_ai.testing.kit.questions import check_names
 from bt_ai.testing.kit.subjects import Agent, Play, Question
 from bt_ai.testing.yaml_cases.grammar import CONDITION_KEYS

@@ -12,7 +12,7 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.brain import Brain, Tree, instance_of, spec_of, watchers_of
-from bt_ai.runtime.context import Context
+from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
 from bt_ai.testing.kit import assertions
@@ -167,9 +167,16 @@ class _SoloAgent(Agent):
     def running(self) -> list[int]:
         return instance_of(self._brain).running()
 
-    def context(self) -> Context:
+    def context(self) -> Environment:
         instance = instance_of(self._brain)
-        context = Context(instance.host, instance.agent, instance.id, instance.blackboard)
+        context = Environment(
+            instance.clock,
+            instance.params,
+            instance.shared,
+            instance.agent,
+            instance.id,
+            instance.blackboard,
+        )
         context.owner = instance.owner
         return context
 

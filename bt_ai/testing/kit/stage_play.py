@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +12,9 @@ from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
-from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.yaml.values import Scalar
-from bt_ai.runtime.context import Context, Evaluate
+from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
 from bt_ai.simulation.entity import Entity
@@ -105,8 +104,8 @@ class StagePlay(Play):
     def expression(self, written: Scalar, report: Report) -> Question:
         run = self.run
         expr = read_stage_question(written, run.spec, report)
-        compiler = ScalarCompiler(END_SENSES, None)
-        return Question(expr, compiler, lambda: Context(run, run, 0, {}), self.stubs)  # type: ignore[arg-type]
+        compiler = ScalarCompiler(END_SENSES)
+        return Question(expr, compiler, run.environment, self.stubs)
 
     def stub_leaves(self, specs: list[AgentSpec], stubs: Mapping[str, Any]) -> list[str]:
         """Before the run starts. Returns the names that are nodes instead."""
@@ -172,16 +171,6 @@ class StagePlay(Play):
                 self.last_event[batch.name, id] = batch.tick
 
 
-class _FreshSenses:
-    """A group's own senses hold what was so before the last move, and only for its thinkers."""
-
-    def __init__(self, group: Population) -> None:
-        self._senses = group.senses
-
-    def sense(self, call: Expr, arguments: Callable[[Context], dict[str, Any]]) -> Evaluate:
-        return lambda context: self._senses.for_one(call.value, context.id, arguments(context))
-
-
 class _StageAgent(Agent):
     play: StagePlay
     has_world = True
@@ -219,12 +208,13 @@ class _StageAgent(Agent):
     def running(self) -> list[int]:
         return self._population.engine.running(self.id) if self.alive else []
 
-    def context(self) -> Context:
+    def context(self) -> Environment:
         values = ChainMap(self.play.names, self._entity.blackboard)
-        return Context(self._population, self._entity, self.id, values)
+        group = self._population
+        return Environment(group.clock, group.params, group.shared, self._entity, self.id, values)
 
     def compiler(self) -> ScalarCompiler:
-        return ScalarCompiler(senses_of(self.spec, True), _FreshSenses(self._population))  # type: ignore[arg-type]
+        return ScalarCompiler(senses_of(self.spec, True), self._population.senses)
 
     def orders(self) -> dict[str, dict[str, Any]]:
         given = self._population.orders.of(self.id, self.play.run.entity)

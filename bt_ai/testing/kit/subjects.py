@@ -10,7 +10,7 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.yaml.values import Scalar
-from bt_ai.runtime.context import Context
+from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
 from bt_ai.testing.kit.questions import read_question
@@ -103,7 +103,7 @@ class Question:
     """An expression of a test, which can be asked between ticks."""
 
     def __init__(
-        self, expr: Expr, compiler: ScalarCompiler, context: Callable[[], Context], stubs: Stubs
+        self, expr: Expr, compiler: ScalarCompiler, context: Callable[[], Environment], stubs: Stubs
     ) -> None:
         self.expr, self._context, self._stubs = expr, context, stubs
         self._test = compiler.test(expr)
@@ -158,7 +158,7 @@ class Agent(ABC):
     def running(self) -> list[int]: ...
 
     @abstractmethod
-    def context(self) -> Context:
+    def context(self) -> Environment:
         """A fresh one, so that asking a question leaves the agent's own trace alone."""
 
     @abstractmethod

@@ -1,0 +1,74 @@
+"""What an expression reads: the clock, params, shared keys and one agent's own values.
+
+Trees, the debugger's watches, tests and a scenario's `end` all evaluate expressions in one of
+these. What a node can *do* is in context.py.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, MutableMapping
+from typing import Any, Protocol
+
+from bt_ai.language.expressions.expr import Expr
+
+Evaluate = Callable[["Environment"], Any]
+Arguments = Callable[["Environment"], dict[str, Any]]
+TIME_TOLERANCE = 1e-6
+"""Seconds by which a deadline may be early, so that rounding never costs a tick."""
+
+
+class Clock:
+    """The tick and the time, and the seed from which every random draw is made."""
+
+    __slots__ = ("dt", "seed", "tick", "time")
+
+    def __init__(self, seed: int) -> None:
+        self.seed = seed
+        self.tick = 0
+        self.time = 0.0
+        self.dt = 0.0
+
+    def now(self, in_ticks: bool) -> float:
+        return self.tick if in_ticks else self.time
+
+    def left(self, deadline: float, in_ticks: bool) -> float:
+        """Ticks or seconds until a deadline, or 0 once it has come."""
+        left = deadline - (self.tick if in_ticks else self.time)
+        return left if left > TIME_TOLERANCE else 0
+
+
+class Environment:
+    """The values that names in an expression stand for, and a record of what it saw."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        params: Mapping[str, Any],
+        shared: Mapping[str, Any],
+        agent: Any = None,
+        id: int = 0,
+        blackboard: MutableMapping[str, Any] | None = None,
+    ) -> None:
+        self.clock, self.params, self.shared = clock, params, shared
+        self.agent = agent
+        """What `self` is, and what a Python sense gets first."""
+        self.id = id
+        self.blackboard: MutableMapping[str, Any] = {} if blackboard is None else blackboard
+        self.locals: MutableMapping[str, Any] = {}
+        """Variables that are not on the user's blackboard, such as a subtree's private keys."""
+        self.owner: Any = agent
+        """What a leaf gets as `brain`."""
+        self.seen: dict[int, Any] = {}
+        """This tick's values for `why`; see Trace."""
+        self.place = 0
+        """Its index among those of its archetype who think in this tick."""
+        self.starting = False
+        self.arguments: dict[str, Any] = {}
+        """Whether an order is new, and its arguments, for its `fails` and `succeeds`."""
+
+
+class WorldSenses(Protocol):
+    """Compiles the parts of an expression that read a simulated world."""
+
+    def sense(self, call: Expr, arguments: Arguments) -> Evaluate:
+        """A call of a pack's sense, for one agent."""
