@@ -35,13 +35,13 @@ def main(agents: int, engine: str) -> None:
         raise SystemExit(f"No window can open: {obstacle}")
     side = max(math.sqrt(agents * AREA_EACH / 1.25), 800)
     settings = {"boid.count": agents - 1, "world.size": [side * 1.25, side]}
-    desk = DebuggerState(open_session("boids", engine=engine, set=settings))
-    desk.keep_someone_selected()
-    desk.send(Step(400 if agents <= 1000 else 2))  # a full timeline
-    desk.session.settle()
-    window = Window(desk, open_session, (1920, 1080), 1)
+    state = DebuggerState(open_session("boids", engine=engine, set=settings))
+    state.keep_someone_selected()
+    state.send(Step(400 if agents <= 1000 else 2))  # a full timeline
+    state.session.settle()
+    window = Window(state, open_session, (1920, 1080), 1)
     window.settle()
-    desk.send(Play())
+    state.send(Play())
     for _ in range(5):
         window.frame()
     spent: Counter[str] = Counter()
@@ -57,18 +57,18 @@ def main(agents: int, engine: str) -> None:
 
         return measure
 
-    update = desk.session.update
+    update = state.session.update
     with (
         mock.patch.object(Run, "step", timed("step", Run.step)),
         mock.patch.object(
             dpg, "render_dearpygui_frame", timed("render", dpg.render_dearpygui_frame)
         ),
-        mock.patch.object(desk.session, "update", timed("session", lambda _: update(0))),
+        mock.patch.object(state.session, "update", timed("session", lambda _: update(0))),
     ):
         frame = timed("frame", window.frame)
         while spent["frame"] < SECONDS:
             frame()
-    desk.session.close()
+    state.session.close()
     window.close()
     parts = {
         "simulation": spent["step"],

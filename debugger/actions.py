@@ -1,4 +1,4 @@
-"""Everything that has a shortcut, once: for the keys, the toolbar, the menu and the help."""
+"""The table of shortcuts, which the keys, the toolbar, the menu and the help all read."""
 
 from __future__ import annotations
 
@@ -19,35 +19,37 @@ SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, math.inf)
 
 
 class Action(NamedTuple):
+    """Something that a key, a button or a menu entry does."""
+
     words: str
     run: Callable[[Window], object]
     needs: Ability | None = None
 
 
 def _sending(words: str, command: Command) -> Action:
-    return Action(words, lambda window: window.desk.send(command), command.needs)
+    return Action(words, lambda window: window.state.send(command), command.needs)
 
 
 def _run_or_pause(window: Window) -> None:
-    status = window.desk.status
-    window.desk.send(commands.Pause() if status.playing or status.busy else commands.Play())
+    status = window.state.status
+    window.state.send(commands.Pause() if status.playing or status.busy else commands.Play())
 
 
 def _change_speed(window: Window, by: int) -> None:
-    place = sum(speed < window.desk.status.speed for speed in SPEEDS) + by
-    window.desk.send(commands.Speed(SPEEDS[min(max(place, 0), len(SPEEDS) - 1)]))
+    place = sum(speed < window.state.status.speed for speed in SPEEDS) + by
+    window.state.send(commands.Speed(SPEEDS[min(max(place, 0), len(SPEEDS) - 1)]))
 
 
 def _run_on(window: Window) -> None:
-    if not window.desk.send(commands.RunOn()):
-        window.desk.send(commands.Play())
+    if not window.state.send(commands.RunOn()):
+        window.state.send(commands.Play())
 
 
 def _break_on_entry(window: Window) -> None:
-    if node := window.desk.chosen:
-        node_choices.breaks(window.desk, node, False)[0].act()
+    if node := window.state.chosen:
+        node_choices.breaks(window.state, node, False)[0].act()
     else:
-        window.desk.say("Click a node first.")
+        window.state.say("Click a node first.")
 
 
 GROUPS: dict[str, dict[str, Action]] = {
@@ -60,26 +62,26 @@ GROUPS: dict[str, dict[str, Action]] = {
         "Shift+→": _sending("Next change of branch", commands.StepBranch(1)),
         "Shift+←": _sending("Previous change of branch", commands.StepBranch(-1)),
         "Home": _sending("First tick", commands.Seek(0)),
-        "End": Action("Latest tick", lambda w: w.desk.send(commands.Seek(w.desk.status.last))),
+        "End": Action("Latest tick", lambda w: w.state.send(commands.Seek(w.state.status.last))),
         ".": Action("Faster", lambda window: _change_speed(window, 1)),
         ",": Action("Slower", lambda window: _change_speed(window, -1)),
         "R": Action("Run on from here, anew", _run_on, "rewind"),
         "Ctrl+R": _sending("Restart", commands.Restart()),
     },
     "Agents and nodes": {
-        "N": Action("Next agent", lambda window: window.desk.select_next(1)),
-        "Shift+N": Action("Previous agent", lambda window: window.desk.select_next(-1)),
+        "N": Action("Next agent", lambda window: window.state.select_next(1)),
+        "Shift+N": Action("Previous agent", lambda window: window.state.select_next(-1)),
         "F": Action("Follow the agent", lambda window: window.panes.follow()),
         "0": Action("Show the whole world", lambda window: window.panes.show_all()),
         "Delete": Action(
-            "Remove the agent", lambda w: w.desk.send(commands.Remove(w.desk.agent)), "spawn"
+            "Remove the agent", lambda w: w.state.send(commands.Remove(w.state.agent)), "spawn"
         ),
         "1": Action("Take over player one", lambda window: window.players.toggle(0), "play"),
         "2": Action("Take over player two", lambda window: window.players.toggle(1), "play"),
         "J": Action("Go to the running node", lambda window: window.panes.tree.jump()),
         "/": Action("Search the tree", lambda window: window.panes.tree.search()),
         "B": Action("Break on entry to the node", _break_on_entry),
-        "Esc": Action("Choose no node", lambda window: window.desk.choose(None)),
+        "Esc": Action("Choose no node", lambda window: window.state.choose(None)),
     },
     "Files": {
         "Ctrl+O": Action("Open…", file_dialogs.pick_scenario),

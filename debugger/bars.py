@@ -38,8 +38,8 @@ def _speed(times: float) -> str:
     return "max" if math.isinf(times) else f"{times:g}×"
 
 
-def state(desk: DebuggerState) -> tuple[str, theme.Colour]:
-    status = desk.status
+def playback_words(state: DebuggerState) -> tuple[str, theme.Colour]:
+    status = state.status
     if status.playing:
         return (
             f"{'Replaying' if status.tick < status.last else 'Running'} tick {status.tick}",
@@ -47,23 +47,23 @@ def state(desk: DebuggerState) -> tuple[str, theme.Colour]:
         )
     words = f"Paused at tick {status.tick}"
     if status.steps_shown is not None:
-        words += f", node {status.steps_shown} of {len(desk.trace.steps)}"
+        words += f", node {status.steps_shown} of {len(state.trace.steps)}"
     return words, theme.RED if status.stop and status.stop.reason == "error" else theme.AMBER
 
 
-def message(desk: DebuggerState) -> tuple[str, theme.Colour]:
+def message(state: DebuggerState) -> tuple[str, theme.Colour]:
     """The latest news, or else what still holds."""
-    status = desk.status
+    status = state.status
     if status.busy:
         return status.busy, theme.DIM
-    if status.stop and desk.stopped_at >= desk.logged_at:
+    if status.stop and state.stopped_at >= state.logged_at:
         return status.stop.message, theme.RED if status.stop.reason == "error" else theme.AMBER
-    if desk.log and time.monotonic() < desk.logged_at + _MESSAGE_SECONDS:
-        level, text = desk.log[-1][1]
+    if state.log and time.monotonic() < state.logged_at + _MESSAGE_SECONDS:
+        level, text = state.log[-1][1]
         return text.partition("\n")[0], LEVEL_COLOURS[level]
     if status.load_error:
         return status.load_error.partition("\n")[0], theme.RED
-    if status.tick < status.last and not desk.session.cannot("rewind"):
+    if status.tick < status.last and not state.session.cannot("rewind"):
         return (
             "This is the past. Run replays it; any edit starts a new future from here.",
             theme.DIM,
@@ -72,11 +72,13 @@ def message(desk: DebuggerState) -> tuple[str, theme.Colour]:
 
 
 class Bars:
+    """The toolbar and the status line of the window."""
+
     def __init__(self, window: Window, root: int) -> None:
         self._window, style, px = window, window.style, window.style.px
         row = dpg.add_group(parent=root, horizontal=True, pos=(px(7), px(8)))
         self._row = row
-        name = theme.shortened(window.desk.frame.stage.name, theme.BODY, 110)
+        name = theme.shortened(window.state.frame.stage.name, theme.BODY, 110)
         Button(style, row, f"☰ {name}", self._open_menu, "Open, save, scale and help")
         self._buttons: dict[str, tuple[Button, str]] = {}
         for cluster in _CLUSTERS:
@@ -118,10 +120,13 @@ class Bars:
         window.dialogs.menu(choices, (window.style.px(7), window.style.px(34)))
 
     def _pick_speed(self) -> None:
-        desk = self._window.desk
+        state = self._window.state
         x, y = dpg.get_item_rect_min(self._speed.item)
         self._window.dialogs.menu(
-            [Choice(_speed(times), functools.partial(desk.send, Speed(times))) for times in SPEEDS],
+            [
+                Choice(_speed(times), functools.partial(state.send, Speed(times)))
+                for times in SPEEDS
+            ],
             (x, y + self._window.style.px(26)),
         )
 
@@ -130,8 +135,8 @@ class Bars:
         dpg.configure_item(self._message, pos=(int(foot.x), int(foot.y)))
 
     def draw(self) -> None:
-        window, desk, px = self._window, self._window.desk, self._window.style.px
-        status, is_narrow = desk.status, self._foot.width < px(1200)
+        window, state, px = self._window, self._window.state, self._window.style.px
+        status, is_narrow = state.status, self._foot.width < px(1200)
         for chord, (button, label) in self._buttons.items():
             label, look = _SHORT_LABELS.get(chord, label) if is_narrow else label, "plain"
             if chord == "Space":
@@ -139,7 +144,7 @@ class Bars:
             if chord == "R" and status.tick < status.last:
                 look = "warm"
             button.show(label, look, window.refusal(chord))
-        is_led = not desk.target and status.tick == status.last
+        is_led = not state.target and status.tick == status.last
         refusal = "An attached program sets its own speed. Replays follow this one." * is_led
         self._speed.show(f"{_speed(status.speed)} ▾", refusal=refusal)
         ids = window.players.ids()
@@ -148,19 +153,19 @@ class Bars:
             if place < len(ids):
                 is_on = window.players.is_piloted(ids[place])
                 button.show(look="on" if is_on else "plain", refusal=window.refusal("1"))
-        size, (words, colour) = px(theme.BODY), state(desk)
+        size, (words, colour) = px(theme.BODY), playback_words(state)
         room = self._foot.right - dpg.get_item_rect_min(self._state)[0]
         words = theme.shortened(f" ● {words}", size, room)
         dpg.configure_item(self._state, default_value=words, color=colour)
         about = [
-            f"{key} {desk.frame.stage.about[key]}"
+            f"{key} {state.frame.stage.about[key]}"
             for key in ("seed", "engine")
-            if key in desk.frame.stage.about
+            if key in state.frame.stage.about
         ]
         about += [f"history {status.memory / 1e6:.1f} MB"] + ["● recording"] * bool(
             status.recording
         )
-        facts, (words, colour) = " · ".join(about), message(desk)
+        facts, (words, colour) = " · ".join(about), message(state)
         left = self._foot.right - theme.width(facts, size)
         is_crowded = theme.width(words, size) > left - px(30)
         dpg.configure_item(

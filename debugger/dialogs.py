@@ -16,6 +16,8 @@ from .widgets.style import Style
 
 
 class Dialogs:
+    """Opens the menus and modal dialogs, and closes the one before."""
+
     def __init__(self, style: Style) -> None:
         self.style = style
         self._window = 0

@@ -55,8 +55,8 @@ def pick_scenario(window: Window) -> None:
 
 
 def _ask_for_recording(window: Window, title: str, command: Callable[[str], Command]) -> None:
-    name = f"{window.desk.frame.stage.name}.btr"
-    window.dialogs.ask_where(title, name, lambda path: window.desk.send(command(str(path))))
+    name = f"{window.state.frame.stage.name}.btr"
+    window.dialogs.ask_where(title, name, lambda path: window.state.send(command(str(path))))
 
 
 def save_recording(window: Window) -> None:
@@ -64,36 +64,38 @@ def save_recording(window: Window) -> None:
 
 
 def record(window: Window) -> None:
-    if window.desk.status.recording:
-        window.desk.send(Record(""))
+    if window.state.status.recording:
+        window.state.send(Record(""))
     else:
         _ask_for_recording(window, "Record the history, and every tick from now on", Record)
 
 
 def save_test(window: Window) -> None:
-    desk = window.desk
+    state = window.state
 
     def write(text: str) -> str:
         from bt_ai.testing.yaml_cases import moments
 
         path = Path(text if Path(text).suffix else f"{text}.yaml")
         try:
-            run = desk.session.run_shown()
-            moments.save_test(run, desk.agent, path, scenario=desk.target, settings=desk.settings)
+            run = state.session.run_shown()
+            moments.save_test(
+                run, state.agent, path, scenario=state.target, settings=state.settings
+            )
         except (Error, OSError) as error:
             return str(error)
-        desk.say(f"Saved {path}. Run it with: pytest {path}")
+        state.say(f"Saved {path}. Run it with: pytest {path}")
         return ""
 
-    if desk.is_gone or not desk.nodes:
-        desk.say("Select an agent first.", "warning")
+    if state.is_gone or not state.nodes:
+        state.say("Select an agent first.", "warning")
         return
-    desk.send(Pause())
-    name = unused(f"test_{desk.label}_{desk.frame.branch_of(desk.agent) or 'idle'}.yaml")
-    window.dialogs.ask(f"Save what {desk.label} does now as a test", "Save", str(name), write)
+    state.send(Pause())
+    name = unused(f"test_{state.label}_{state.frame.branch_of(state.agent) or 'idle'}.yaml")
+    window.dialogs.ask(f"Save what {state.label} does now as a test", "Save", str(name), write)
 
 
 def save_screenshot(window: Window) -> None:
-    path = unused(f"{window.desk.frame.stage.name}_{window.desk.status.tick}.png")
+    path = unused(f"{window.state.frame.stage.name}_{window.state.status.tick}.png")
     window.screenshot(path)
-    window.desk.say(f"Saved {path}.")
+    window.state.say(f"Saved {path}.")

@@ -28,6 +28,8 @@ def _is_down(key: str) -> bool:
 
 
 class Keyboard:
+    """Turns the keys that are down into shortcuts."""
+
     def __init__(self, chords: Iterable[str]) -> None:
         self._keys = {chord.rpartition("+")[2] for chord in chords}
         self._since: dict[str, float] = {}
@@ -49,35 +51,35 @@ class Keyboard:
 class Players:
     """The first two agents that a person can take over."""
 
-    def __init__(self, desk: DebuggerState) -> None:
-        self._desk = desk
+    def __init__(self, state: DebuggerState) -> None:
+        self._state = state
         self._sent: dict[int, int] = {}
 
     def ids(self) -> list[int]:
-        frame = self._desk.frame
+        frame = self._state.frame
         found: list[int] = []
-        for number, cast in enumerate(frame.stage.cast):
-            if cast.playable:
+        for number, archetype in enumerate(frame.stage.cast):
+            if archetype.playable:
                 found += frame.columns["id"][frame.columns["breed"] == number][:2].tolist()
         return sorted(found)[: len(PLAYER_KEYS)]
 
     def is_piloted(self, id: int) -> bool:
-        return bool(self._desk.frame.columns["piloted"][self._desk.frame.row(id)])
+        return bool(self._state.frame.columns["piloted"][self._state.frame.row(id)])
 
     @property
     def have_the_keys(self) -> bool:
-        return self._desk.status.playing and any(map(self.is_piloted, self.ids()))
+        return self._state.status.playing and any(map(self.is_piloted, self.ids()))
 
     def toggle(self, place: int) -> None:
-        desk = self._desk
+        state = self._state
         for id in self.ids()[place : place + 1]:
             takes_over = not self.is_piloted(id)
-            if not desk.send(Pilot(id, takes_over)) and takes_over:
-                desk.say(f"You are {desk.frame.label(id)}: {PLAYER_HINTS[place]}.")
-                desk.send(Play())
+            if not state.send(Pilot(id, takes_over)) and takes_over:
+                state.say(f"You are {state.frame.label(id)}: {PLAYER_HINTS[place]}.")
+                state.send(Play())
 
     def steer(self, may_listen: bool) -> None:
-        status = self._desk.status
+        status = self._state.status
         if not status.playing or status.tick < status.last:
             self._sent.clear()  # another past may have left other keys held
             return
@@ -86,4 +88,4 @@ class Players:
                 bits = sum(bit for key, bit in keys.items() if may_listen and _is_down(key))
                 if self._sent.get(id) != bits:
                     self._sent[id] = bits
-                    self._desk.send(Keys(id, bits))
+                    self._state.send(Keys(id, bits))

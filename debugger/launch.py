@@ -1,4 +1,4 @@
-"""What `bt-ai debug` calls, through the entry point."""
+"""Opens the window on a session. `bt-ai debug` calls this through an entry point."""
 
 from __future__ import annotations
 
@@ -38,7 +38,7 @@ def launch(
     It closes the session. `target` is what was opened, and empty for an attached program.
     `opener` opens another by name, for the picker.
     """
-    window, desk = None, DebuggerState(session, target, settings)
+    window, state = None, DebuggerState(session, target, settings)
     is_attached = not target
     try:
         if obstacle := probe.obstacle():
@@ -46,14 +46,14 @@ def launch(
         from .window import Window
 
         if is_attached:
-            _watch(desk, ticks or int(screenshot is not None))
+            _watch(state, ticks or int(screenshot is not None))
         elif ticks is not None or screenshot:
-            rate = desk.frame.stage.rate
-            _go_to(desk, round(_SCREENSHOT_SECONDS * rate) if ticks is None else ticks, agent)
-        _select(desk, agent)
+            rate = state.frame.stage.rate
+            _go_to(state, round(_SCREENSHOT_SECONDS * rate) if ticks is None else ticks, agent)
+        _select(state, agent)
         if not is_attached and ticks is None and not screenshot:
-            desk.send(Play())
-        window = Window(desk, opener, size or _SIZE, scale)
+            state.send(Play())
+        window = Window(state, opener, size or _SIZE, scale)
         if screenshot:
             window.settle()
             window.screenshot(screenshot)
@@ -62,50 +62,50 @@ def launch(
                 window.maximise()
             window.run()
     finally:
-        (window.desk if window else desk).session.close()
+        (window.state if window else state).session.close()
         if window:
             window.close()
     return None
 
 
-def _go_to(desk: DebuggerState, tick: int, agent: int | None) -> None:
+def _go_to(state: DebuggerState, tick: int, agent: int | None) -> None:
     # In a crowd, detail is kept only for those selected, so somebody is selected on the way.
     if agent:
-        desk.session.send(Select(agent))
-    elif len(desk.frame.agents()) > DETAILED_AGENTS:
-        desk.keep_someone_selected()
-    desk.send(Seek(tick))
-    desk.session.settle()
-    desk.look()
-    if tick > desk.status.tick:
-        desk.send(Step(tick - desk.status.tick))
-        desk.session.settle()
-        desk.look()
+        state.session.send(Select(agent))
+    elif len(state.frame.agents()) > DETAILED_AGENTS:
+        state.keep_someone_selected()
+    state.send(Seek(tick))
+    state.session.settle()
+    state.refresh()
+    if tick > state.status.tick:
+        state.send(Step(tick - state.status.tick))
+        state.session.settle()
+        state.refresh()
 
 
-def _select(desk: DebuggerState, agent: int | None) -> None:
+def _select(state: DebuggerState, agent: int | None) -> None:
     if agent is None:
-        desk.keep_someone_selected()
-    elif desk.frame.row(agent) >= 0:
-        desk.select(agent)
+        state.keep_someone_selected()
+    elif state.frame.row(agent) >= 0:
+        state.select(agent)
     else:
-        ids = ", ".join(map(str, desk.frame.agents()[:12].tolist())) or "none"
-        raise UsageError(f"there is no agent {agent} at tick {desk.status.tick}. Some are: {ids}.")
+        ids = ", ".join(map(str, state.frame.agents()[:12].tolist())) or "none"
+        raise UsageError(f"there is no agent {agent} at tick {state.status.tick}. Some are: {ids}.")
 
 
-def _watch(desk: DebuggerState, ticks: int) -> None:
+def _watch(state: DebuggerState, ticks: int) -> None:
     """Waits for this many ticks of an attached program, or until it stops."""
-    start, heard_at = desk.status.last, time.monotonic()
+    start, heard_at = state.status.last, time.monotonic()
     has_stepped = False
-    while desk.status.last < start + ticks and not desk.status.stop:
-        before = desk.status.last
-        if not (desk.status.playing or has_stepped):  # it waits for the debugger
+    while state.status.last < start + ticks and not state.status.stop:
+        before = state.status.last
+        if not (state.status.playing or has_stepped):  # it waits for the debugger
             has_stepped = True
-            desk.send(Step(start + ticks - desk.status.tick))
-        desk.session.update()
-        desk.look()
-        desk.keep_someone_selected()
-        if desk.status.last != before:
+            state.send(Step(start + ticks - state.status.tick))
+        state.session.update()
+        state.refresh()
+        state.keep_someone_selected()
+        if state.status.last != before:
             heard_at = time.monotonic()
         elif time.monotonic() > heard_at + _SILENCE_SECONDS:
             raise UsageError(f"the program has not ticked for {_SILENCE_SECONDS} seconds")

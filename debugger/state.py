@@ -22,15 +22,17 @@ from .widgets.theme import NOT_TICKED
 
 
 class DebuggerState:
+    """The session that the window shows, with the selected agent and the chosen node."""
+
     def __init__(
         self, session: Session, target: str = "", settings: Mapping[str, Any] | None = None
     ) -> None:
         """`target` and `settings` are what the session was opened with."""
         self.session, self.target, self.settings = session, target, settings or {}
         self.frame, self.status = session.frame, session.status
-        self.cast: ArchetypeInfo | None = None
+        self.archetype: ArchetypeInfo | None = None
         """The selected agent's, kept after it has gone so that its tree stays on show."""
-        self.detail: AgentRecord | None = None
+        self.record: AgentRecord | None = None
         self.outcomes: dict[int, int] = {}
         self.dithers: Sequence[Dither] = ()
         """Those that the timeline shows."""
@@ -43,7 +45,7 @@ class DebuggerState:
         self.log: deque[tuple[int, Notice]] = deque(maxlen=100)
         self.logged_at = self.stopped_at = 0.0
         self._chosen = ""
-        self._is_stand_in = False
+        self._is_provisional = False
 
     @property
     def agent(self) -> int:
@@ -51,15 +53,15 @@ class DebuggerState:
 
     @property
     def nodes(self) -> tuple[NodeSpec, ...]:
-        return self.cast.nodes if self.cast else ()
+        return self.archetype.nodes if self.archetype else ()
 
     @property
     def trace(self) -> Trace:
-        return self.detail.trace if self.detail else Trace()
+        return self.record.trace if self.record else Trace()
 
     @property
     def label(self) -> str:
-        return f"{self.cast.name} {self.agent}" if self.cast else ""
+        return f"{self.archetype.name} {self.agent}" if self.archetype else ""
 
     @property
     def is_gone(self) -> bool:
@@ -68,7 +70,7 @@ class DebuggerState:
     @property
     def chosen(self) -> NodeSpec | None:
         """The node that the user picked."""
-        index = self.cast.indices.get(self._chosen) if self.cast else None
+        index = self.archetype.indices.get(self._chosen) if self.archetype else None
         return None if index is None else self.nodes[index]
 
     @property
@@ -96,11 +98,11 @@ class DebuggerState:
 
     def send(self, command: Command) -> str:
         refusal = self.session.send(command)
-        self.look()
+        self.refresh()
         return refusal
 
     def select(self, agent: int) -> None:
-        self._is_stand_in = False
+        self._is_provisional = False
         self.send(Select(agent))
 
     def select_next(self, direction: int) -> None:
@@ -111,24 +113,28 @@ class DebuggerState:
 
     def keep_someone_selected(self) -> None:
         """Of the same kind, or at first of the commonest that no person would play; and awake."""
-        if not (self.is_gone or self._is_stand_in):
+        if not (self.is_gone or self._is_provisional):
             return
-        columns, casts = self.frame.columns, self.frame.stage.cast
-        kind = self.cast.kind if self.cast and self.cast.nodes and not self._is_stand_in else None
-        counts = np.bincount(columns["breed"], minlength=len(casts)).tolist()
+        columns, archetypes = self.frame.columns, self.frame.stage.cast
+        kind = (
+            self.archetype.kind
+            if self.archetype and self.archetype.nodes and not self._is_provisional
+            else None
+        )
+        counts = np.bincount(columns["breed"], minlength=len(archetypes)).tolist()
         ranks = [
-            (not cast.playable, count, -number)
-            for number, (cast, count) in enumerate(zip(casts, counts, strict=True))
-            if count and cast.nodes and kind in (None, cast.kind)
+            (not archetype.playable, count, -number)
+            for number, (archetype, count) in enumerate(zip(archetypes, counts, strict=True))
+            if count and archetype.nodes and kind in (None, archetype.kind)
         ]
         if ranks:
             number = -max(ranks)[2]
             rows = np.flatnonzero(columns["breed"] == number)
             row = rows[(columns["present"][rows] & ~columns["asleep"][rows]).argmax()]
-            is_stand_in = kind is None and casts[number].playable
-            if self.is_gone or not is_stand_in:
+            is_provisional = kind is None and archetypes[number].playable
+            if self.is_gone or not is_provisional:
                 self.select(int(columns["id"][row]))
-                self._is_stand_in = is_stand_in
+                self._is_provisional = is_provisional
 
     def say(self, text: str, level: Literal["info", "warning", "error"] = "info") -> None:
         self.log.append((self.status.tick, Notice(level, printable(text))))
@@ -145,16 +151,16 @@ class DebuggerState:
             place = f"{error.filename}: " if error.filename else ""
             self.say(f"{place}{error.strerror or error}", "error")
 
-    def look(self) -> None:
+    def refresh(self) -> None:
         """Read what the session shows now."""
         session, before = self.session, self.status
         self.frame, self.status = session.frame, session.status
         self.event_names.update(event.name for event in self.frame.events[:50])
         for notice in session.take_notices():
             self.say(notice.text, notice.level)
-        same = self.cast if self.agent == before.selected else None
-        self.cast = self.frame.cast_of(self.agent) or same
-        self.detail = None if self.is_gone or not self.nodes else session.detail(self.agent)
+        same = self.archetype if self.agent == before.selected else None
+        self.archetype = self.frame.cast_of(self.agent) or same
+        self.record = None if self.is_gone or not self.nodes else session.detail(self.agent)
         shown, stop = self.status.steps_shown, self.status.stop
         steps = self.trace.steps[:shown]
         self.outcomes = dict(steps)

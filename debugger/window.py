@@ -1,16 +1,13 @@
-"""The one window: its life, and the loop that draws frames and sends commands."""
+"""The window: opening and closing it, and the loop that draws frames and sends commands."""
 
 from __future__ import annotations
 
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
 
 import dearpygui.dearpygui as dpg
-from PIL import Image
 
-from bt_ai.errors import UsageError
 from bt_ai.files import replacing
 from bt_ai.session.commands import Play
 from bt_ai.session.protocol import Session
@@ -21,6 +18,7 @@ from .dialogs import Dialogs
 from .help import show_help
 from .keyboard import PLAYER_KEYS, Keyboard, Players
 from .panes.layout import Panes, Splits
+from .screenshot import window_picture
 from .state import DebuggerState
 from .widgets import theme
 from .widgets.geometry import Box
@@ -34,20 +32,20 @@ _WHEEL = "wheel"
 
 
 class Window:
-    """One for each process: Dear PyGui cannot safely show a second viewport."""
+    """The debugger's window. A process has one: Dear PyGui cannot safely show a second."""
 
-    desk: DebuggerState
+    state: DebuggerState
     players: Players
     panes: Panes
 
     def __init__(
         self,
-        desk: DebuggerState,
+        state: DebuggerState,
         opener: Callable[[str], Session],
         size: tuple[int, int],
         scale: float,
     ) -> None:
-        self.desk, self._opener = desk, opener
+        self.state, self._opener = state, opener
         dpg.create_context()
         dpg.configure_app(manual_callback_management=True)
         dpg.create_viewport(
@@ -82,8 +80,9 @@ class Window:
     def _build(self) -> None:
         self.dialogs.close()
         dpg.delete_item(self._root, children_only=True)
-        self.players = Players(self.desk)
-        self.panes = Panes(self.desk, self.dialogs, self._root, self._splits)
+        self.style.release()
+        self.players = Players(self.state)
+        self.panes = Panes(self.state, self.dialogs, self._root, self._splits)
         self._bars = Bars(self, self._root)
         self._size, self._must_build = (0, 0), False
 
@@ -96,9 +95,9 @@ class Window:
     def open(self, target: str) -> None:
         """Raises Error, and then nothing has changed."""
         session = self._opener(target)
-        self.desk.session.close()
-        self.desk, self._must_build = DebuggerState(session, target), True
-        self.desk.send(Play())
+        self.state.session.close()
+        self.state, self._must_build = DebuggerState(session, target), True
+        self.state.send(Play())
 
     def rescale(self, scale: float) -> None:
         self.style.rescale(scale)
@@ -109,11 +108,11 @@ class Window:
 
     def refusal(self, chord: str) -> str:
         needs = ACTIONS[chord].needs
-        return self.desk.session.cannot(needs) if needs else ""
+        return self.state.session.cannot(needs) if needs else ""
 
     def perform(self, chord: str) -> None:
         if refusal := self.refusal(chord):
-            self.desk.say(refusal, "warning")
+            self.state.say(refusal, "warning")
         else:
             ACTIONS[chord].run(self)
 
@@ -140,14 +139,14 @@ class Window:
             if purpose == _WHEEL:
                 wheel += value
             elif callback and dpg.does_item_exist(sender):
-                with self.desk.reporting():
+                with self.state.reporting():
                     callback()
         # The key that ends some typing, or closes a menu, is seen a frame later.
         is_busy = self.style.is_typing or self.dialogs.is_open
         may_listen, self._was_busy = not (is_busy or self._was_busy), is_busy
         chords = self._keyboard.pressed()
         for chord in chords:
-            with self.desk.reporting():
+            with self.state.reporting():
                 self._press(chord, may_listen)
         self.players.steer(may_listen)
         if jobs or chords or is_busy or any(map(dpg.is_mouse_button_down, range(3))):
@@ -166,17 +165,17 @@ class Window:
                 self.perform(chord)
 
     def _advance(self) -> None:
-        desk = self.desk
-        desk.session.update(self._budget)
-        desk.look()
-        if desk.status.playing or not desk.agent:
-            desk.keep_someone_selected()
+        state = self.state
+        state.session.update(self._budget)
+        state.refresh()
+        if state.status.playing or not state.agent:
+            state.keep_someone_selected()
 
     def _draw(self, wheel: float) -> None:
-        desk, px = self.desk, self.style.px
-        with desk.reporting():
+        state, px = self.state, self.style.px
+        with state.reporting():
             self.dialogs.draw()
-        if self._must_build or self.panes.has_world != self.desk.frame.stage.has_world:
+        if self._must_build or self.panes.has_world != self.state.frame.stage.has_world:
             self._build()
         size = (dpg.get_viewport_client_width(), dpg.get_viewport_client_height())
         if size != self._size:
@@ -185,11 +184,11 @@ class Window:
             self._bars.place(Box(px(12), height - px(24), width - px(24), px(20)))
             self._unsettled = _SETTLING_FRAMES
         seen = (
-            desk.session.revision,
+            state.session.revision,
             dpg.get_mouse_pos(local=False),
             time.time() // _REFRESH_SECONDS,
         )
-        in_turns = desk.status.playing and self._unsettled < 2  # so the user is doing nothing
+        in_turns = state.status.playing and self._unsettled < 2  # so the user is doing nothing
         if seen != self._seen or not self.panes.timeline.is_complete:
             self._seen, self._unsettled = seen, max(self._unsettled, 2)
         if self._unsettled:
@@ -202,8 +201,8 @@ class Window:
         for _ in range(1000):
             self._unsettled = _SETTLING_FRAMES
             self._draw(0)
-            self.desk.session.settle()
-            self.desk.look()
+            self.state.session.settle()
+            self.state.refresh()
             if self.panes.timeline.is_complete:
                 return
 
@@ -212,13 +211,6 @@ class Window:
             self._unsettled = _SETTLING_FRAMES
             self._draw(0)
             dpg.render_dearpygui_frame()
-        with tempfile.TemporaryDirectory() as folder:
-            # Dear PyGui writes it a frame or so later, and says nothing if it cannot.
-            draft, deadline = Path(folder, "window.png"), time.monotonic() + 30
-            dpg.output_frame_buffer(str(draft))
-            while not (draft.exists() and draft.read_bytes()[-8:-4] == b"IEND"):
-                if time.monotonic() > deadline:
-                    raise UsageError("the window could not be read for a screenshot")
-                dpg.render_dearpygui_frame()
-            with Image.open(draft) as picture, replacing(path) as file:
-                picture.convert("RGB").save(file, "PNG")
+        picture = window_picture()
+        with replacing(path) as file:
+            picture.save(file, "PNG")

@@ -11,24 +11,24 @@ from ..state import DebuggerState
 from .tree_layout import unfolded
 
 
-def lanes_that_fit(desk: DebuggerState, room: int) -> list[NodeSpec]:
+def lanes_that_fit(state: DebuggerState, room: int) -> list[NodeSpec]:
     """Every branch has one. The chosen branch is opened, and then the largest that fit."""
-    nodes = list(unfolded(desk.nodes, desk.folded))[1:] or list(desk.nodes)
+    nodes = list(unfolded(state.nodes, state.folded))[1:] or list(state.nodes)
     if len(nodes) <= room:
         return nodes
-    place = desk.chosen.index if desk.chosen else -1
+    place = state.chosen.index if state.chosen else -1
     sizes: dict[int, int] = {}
     for node in nodes:
         branch = node.index if node.parent <= 0 else next(reversed(sizes))
         sizes[branch] = sizes.get(branch, -1) + 1
-    is_chosen = {branch: branch <= place < desk.nodes[branch].end for branch in sizes}
-    room, shut = room - len(sizes), set(desk.folded)
+    is_chosen = {branch: branch <= place < state.nodes[branch].end for branch in sizes}
+    room, shut = room - len(sizes), set(state.folded)
     for branch in sorted(sizes, key=lambda branch: (not is_chosen[branch], -sizes[branch])):
         if is_chosen[branch] or sizes[branch] <= room:
             room -= sizes[branch]
         else:
-            shut.add(desk.nodes[branch].path)
-    return list(unfolded(desk.nodes, shut))[1:] or nodes
+            shut.add(state.nodes[branch].path)
+    return list(unfolded(state.nodes, shut))[1:] or nodes
 
 
 def runs(lanes: Array) -> tuple[Array, Array, Array, Array]:

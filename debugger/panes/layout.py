@@ -22,9 +22,9 @@ from .world_pane import WorldPane
 
 @dataclass
 class Splits:
-    """Where each gap is, as a share of the width or the height. They outlast the panes.
+    """Where the gaps between the panes are, as shares of the width or the height.
 
-    With 0 it suits the window's size.
+    With 0 a gap suits the window's size.
     """
 
     world: float = 0
@@ -35,19 +35,21 @@ class Splits:
 
 
 class Panes:
-    def __init__(self, desk: DebuggerState, dialogs: Dialogs, root: int, splits: Splits) -> None:
+    """Makes the panes, places them in the window and draws them."""
+
+    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int, splits: Splits) -> None:
         style = dialogs.style
         self._px, self._splits = style.px, splits
         self._canvas = Canvas(root, style.mono)
         self._pointer = Pointer(self._canvas)
-        self.has_world = desk.frame.stage.has_world
+        self.has_world = state.frame.stage.has_world
         self._first = "world" if self.has_world else "roster"
-        self.world = WorldPane(desk, dialogs, root) if self.has_world else None
-        self.tree = TreePane(desk, dialogs, root)
-        self.timeline = TimelinePane(desk, style, root)
-        self.texts = TextPane(desk, dialogs, root)
-        first = self.world or RosterPane(desk, style, root)
-        self._panes = (first, self.tree, Inspector(desk, style, root), self.timeline, self.texts)
+        self.world = WorldPane(state, dialogs, root) if self.has_world else None
+        self.tree = TreePane(state, dialogs, root)
+        self.timeline = TimelinePane(state, style, root)
+        self.texts = TextPane(state, dialogs, root)
+        first = self.world or RosterPane(state, style, root)
+        self._panes = (first, self.tree, Inspector(state, style, root), self.timeline, self.texts)
         self._gaps: dict[str, Box] = {}
         self._dragged, self._turn = "", False
 

@@ -1,4 +1,4 @@
-"""Calls, outcomes and time for each node of the selected agent's tree."""
+"""The Profile tab: calls, outcomes and time for each node of the selected agent's tree."""
 
 from __future__ import annotations
 
@@ -32,8 +32,10 @@ def _count(number: int) -> str:
 
 
 class ProfileView:
-    def __init__(self, desk: DebuggerState, style: Style, panel: Panel) -> None:
-        self._desk, self._px, self._panel = desk, style.px, panel
+    """The Profile tab: a table with a row for each node."""
+
+    def __init__(self, state: DebuggerState, style: Style, panel: Panel) -> None:
+        self._state, self._px, self._panel = state, style.px, panel
         self._canvas = panel.canvas()
         self._pointer, self._scroll = Pointer(self._canvas), Scroll()
         self._profile: Sequence[NodeProfile] = ()
@@ -50,7 +52,7 @@ class ProfileView:
         dpg.hide_item(self._canvas.item)
 
     def _toggle(self) -> None:
-        if not self._desk.send(TimeNodes(not self._is_timing)):
+        if not self._state.send(TimeNodes(not self._is_timing)):
             self._is_timing = not self._is_timing
 
     def _cells(self, y: float, cells: Sequence[str]) -> None:
@@ -61,23 +63,27 @@ class ProfileView:
             self._canvas.back.text((right - theme.width(words, size), y), words, shade, size)
 
     def draw(self, wheel: float) -> None:
-        desk, px, layer, pointer = self._desk, self._px, self._canvas.back, self._pointer
+        state, px, layer, pointer = self._state, self._px, self._canvas.back, self._pointer
         dpg.show_item(self._canvas.item)
         pointer.read(wheel)
         is_due = time.monotonic() > self._read_at + _SECONDS_BETWEEN_READS
-        if is_due or not desk.status.playing or len(self._profile) != len(desk.nodes):
-            self._profile = desk.session.profile(desk.cast.name) if desk.cast and desk.nodes else ()
+        if is_due or not state.status.playing or len(self._profile) != len(state.nodes):
+            self._profile = (
+                state.session.profile(state.archetype.name)
+                if state.archetype and state.nodes
+                else ()
+            )
             self._read_at = time.monotonic()
         (width, height), size = self._canvas.size, px(theme.SMALL)
         room = width - px(14 + 46 * len(_HEADINGS))
-        heading = f"every {desk.cast.name}" if desk.cast else "nobody is selected"
+        heading = f"every {state.archetype.name}" if state.archetype else "nobody is selected"
         layer.text((px(9), px(2)), theme.shortened(heading, size, room - px(9)), theme.FAINT, size)
         self._cells(px(2), _HEADINGS)
         most = max((row.calls for row in self._profile), default=0) or 1
         area = Box(0, px(19), width, height - px(19))
         for index, box in self._scroll.rows(len(self._profile), px(16), area, pointer.wheel, layer):
-            node, row = desk.nodes[index], self._profile[index]
-            if node is desk.chosen:
+            node, row = state.nodes[index], self._profile[index]
+            if node is state.chosen:
                 layer.box(Box(3, box.y, width - 12, box.height), theme.faded(theme.WHITE, 0.1))
             layer.box(
                 Box(px(6), box.y + 1, (room - px(6)) * row.calls / most, px(14)), theme.RAISED
@@ -92,7 +98,7 @@ class ProfileView:
             )
             self._cells(box.y + 1, [*map(_count, row[:5]), taken])
             if pointer.clicked and box.holds(pointer.at):
-                desk.choose(node)
+                state.choose(node)
         look = "on" if self._is_timing else "plain"
-        self._timing.show(look=look, refusal=desk.session.cannot("time nodes"))
+        self._timing.show(look=look, refusal=state.session.cannot("time nodes"))
         self._canvas.flush()

@@ -14,8 +14,10 @@ from ..widgets.style import Style
 
 
 class RosterPane:
-    def __init__(self, desk: DebuggerState, style: Style, root: int) -> None:
-        self._desk, self._px = desk, style.px
+    """A list of the agents with their branches, in which a click selects one."""
+
+    def __init__(self, state: DebuggerState, style: Style, root: int) -> None:
+        self._state, self._px = state, style.px
         self.panel = Panel(style, root, "AGENTS")
         self._canvas = self.panel.canvas()
         self._pointer, self._scroll = Pointer(self._canvas), Scroll()
@@ -25,7 +27,7 @@ class RosterPane:
         self._canvas.place(box, self.panel.body)
 
     def draw(self, wheel: float) -> None:
-        px, frame, layer, pointer = self._px, self._desk.frame, self._canvas.back, self._pointer
+        px, frame, layer, pointer = self._px, self._state.frame, self._canvas.back, self._pointer
         (width, height), pitch, agents = self._canvas.size, px(40), frame.agents()
         pointer.read(wheel)
         note = theme.wrapped(
@@ -38,8 +40,8 @@ class RosterPane:
         for place, box in self._scroll.rows(len(agents), pitch, area, pointer.wheel, layer):
             id, box = int(agents[place]), Box(px(5), box.y, width - px(14), pitch - px(3))
             if pointer.clicked and box.holds(pointer.at):
-                self._desk.select(id)
-            if id == self._desk.agent or (pointer.over and box.holds(pointer.at)):
+                self._state.select(id)
+            if id == self._state.agent or (pointer.over and box.holds(pointer.at)):
                 layer.box(box, theme.RAISED, rounding=px(5))
             branch, room = frame.branch_of(id) or "no branch", box.width - px(14)
             name = theme.shortened(frame.label(id), px(theme.BODY), room)

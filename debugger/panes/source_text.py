@@ -1,4 +1,4 @@
-"""YAML as coloured rows. Needs no window."""
+"""Colours YAML text and wraps it into rows. Needs no window."""
 
 from __future__ import annotations
 
@@ -26,7 +26,7 @@ _FAULT = re.compile(r"^(.+?):(\d+):\d+: error: ", re.MULTILINE)
 
 
 class Row(NamedTuple):
-    """A line, or the part of a long one that fits."""
+    """One row of the Source tab: a line, or the part of a long one that fits."""
 
     line: int
     is_first: bool

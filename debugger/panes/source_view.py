@@ -28,8 +28,10 @@ def _brief(file: str) -> str:
 
 
 class SourceView:
-    def __init__(self, desk: DebuggerState, dialogs: Dialogs, panel: Panel) -> None:
-        self._desk, self._dialogs, self._panel, style = desk, dialogs, panel, dialogs.style
+    """The Source tab: the text of one YAML file."""
+
+    def __init__(self, state: DebuggerState, dialogs: Dialogs, panel: Panel) -> None:
+        self._state, self._dialogs, self._panel, style = state, dialogs, panel, dialogs.style
         self._px = style.px
         self._box = text_box(style, panel.item, self._finish_line, show=False, pos=(0, 0))
         dpg.bind_item_font(self._box, style.mono)
@@ -58,20 +60,20 @@ class SourceView:
         def show(file: str) -> None:
             self._file = file
 
-        files = self._desk.frame.stage.sources
+        files = self._state.frame.stage.sources
         self._dialogs.menu([Choice(_brief(f), functools.partial(show, f)) for f in files])
 
     def _refusal(self) -> str:
-        if not self._desk.target:
+        if not self._state.target:
             return "An attached program's files are edited in your own editor."
-        return self._desk.session.cannot("reload") or ("" if self._file else "There is no file.")
+        return self._state.session.cannot("reload") or ("" if self._file else "There is no file.")
 
     def _on_disk(self) -> str | None:
         if refusal := self._refusal():
-            self._desk.say(refusal, "warning")
+            self._state.say(refusal, "warning")
             return None
-        with self._desk.reporting():
-            return self._desk.session.source(self._file)
+        with self._state.reporting():
+            return self._state.session.source(self._file)
         return None
 
     def edit(self) -> None:
@@ -93,15 +95,15 @@ class SourceView:
             complaint = self._write(WriteSource(file, text, saved[-1]))
             if not complaint:
                 saved.append(text)
-            return "\n".join((complaint or self._desk.status.load_error).splitlines()[:6])
+            return "\n".join((complaint or self._state.status.load_error).splitlines()[:6])
 
         self._dialogs.footer("Save and reload (Ctrl+S)", attempt, width)
         dpg.focus_item(box)
 
     def _write(self, command: WriteSource) -> str:
-        refusal = self._desk.send(command)
-        self._desk.session.settle()
-        self._desk.look()
+        refusal = self._state.send(command)
+        self._state.session.settle()
+        self._state.refresh()
         return refusal
 
     def _start_line(self, line: int, shown: str) -> None:
@@ -109,7 +111,9 @@ class SourceView:
             return
         lines = base.split("\n")
         if lines[line - 1 : line] != shown.split("\n")[line - 1 : line]:
-            self._desk.say("That line has changed since this tick. Edit shows the file.", "warning")
+            self._state.say(
+                "That line has changed since this tick. Edit shows the file.", "warning"
+            )
             return
         self._editing, self._was_active = (base, line), False
         dpg.configure_item(self._box, default_value=lines[line - 1], show=True)
@@ -130,35 +134,35 @@ class SourceView:
 
     def _follow(self) -> int:
         """Goes to the file of a new error or choice, and returns the line to bring into sight."""
-        desk = self._desk
-        error, sources = desk.status.load_error, desk.frame.stage.sources
-        seen = (desk.reveals, desk.cast and desk.cast.kind, error)
-        branch, before = desk.trace.branch(desk.nodes), self._branch
+        state = self._state
+        error, sources = state.status.load_error, state.frame.stage.sources
+        seen = (state.reveals, state.archetype and state.archetype.kind, error)
+        branch, before = state.trace.branch(state.nodes), self._branch
         self._branch = branch
         if self._editing:
             return 0
         if seen == self._seen and (self._file in sources or error):
-            at = desk.nodes[desk.nodes[0].children[branch]].at if branch >= 0 else None
-            is_news = branch != before and not (desk.chosen or error or self._pointer.over)
+            at = state.nodes[state.nodes[0].children[branch]].at if branch >= 0 else None
+            is_news = branch != before and not (state.chosen or error or self._pointer.over)
             return at.line if at and is_news and at.file == self._file else 0
         is_new_error, self._seen, self._branch = error and error not in self._seen, seen, -1
         if is_new_error and (fault := source_text.first_fault(error)):
             with suppress(Error, OSError):
-                self._file, self._broken = fault[0], desk.session.source(fault[0])
+                self._file, self._broken = fault[0], state.session.source(fault[0])
                 return fault[1]
-        node = desk.chosen or next(iter(desk.nodes), None)
+        node = state.chosen or next(iter(state.nodes), None)
         is_known = node and node.at.file in sources
         self._file = node.at.file if node and is_known else next(iter(sources), "")
         return node.at.line if node and is_known else 0
 
     def draw(self, wheel: float) -> None:
-        desk, px, layer, pointer = self._desk, self._px, self._canvas.back, self._pointer
+        state, px, layer, pointer = self._state, self._px, self._canvas.back, self._pointer
         dpg.show_item(self._canvas.item)
         pointer.read(wheel)
         wanted, (width, height) = self._follow(), self._canvas.size
-        fault = source_text.first_fault(desk.status.load_error)
+        fault = source_text.first_fault(state.status.load_error)
         fault_line = fault[1] if fault and fault[0] == self._file else 0
-        text = self._broken if fault_line else desk.frame.stage.sources.get(self._file, "")
+        text = self._broken if fault_line else state.frame.stage.sources.get(self._file, "")
         size, left, top = px(13), px(50), self._show_error()
         advance = theme.width("m", size, True)
         rows = (
@@ -166,9 +170,9 @@ class SourceView:
         )
         if wanted:
             self._scroll.reveal(next((n for n, row in enumerate(rows) if row.line == wanted), 0))
-        nodes = [] if fault_line else [node for node in desk.nodes if node.at.file == self._file]
+        nodes = [] if fault_line else [node for node in state.nodes if node.at.file == self._file]
         starts = {node.at.line: node for node in reversed(nodes)}
-        chosen, area = desk.chosen, Box(0, top, width, height - top)
+        chosen, area = state.chosen, Box(0, top, width, height - top)
         marked = _lines_of(chosen) if chosen and chosen.at.file == self._file and nodes else ()
         for place, box in self._scroll.rows(len(rows), px(16), area, pointer.wheel, layer):
             row = rows[place]
@@ -177,8 +181,8 @@ class SourceView:
                 layer.box(Box(3, box.y, width - 12, box.height), shade)
             if row.is_first:
                 layer.text((0, box.y + 1), f"{row.line:>4}", theme.WIRE, size, True)
-            if row.is_first and row.line in starts and starts[row.line].index in desk.outcomes:
-                outcome = desk.outcome(starts[row.line].index)
+            if row.is_first and row.line in starts and starts[row.line].index in state.outcomes:
+                outcome = state.outcome(starts[row.line].index)
                 glyph, colour = theme.OUTCOME_GLYPHS[outcome], theme.OUTCOME_COLOURS[outcome]
                 layer.text((px(33), box.y + 1), glyph, colour, size)
             if self._editing and self._editing[1] == row.line:
@@ -192,8 +196,8 @@ class SourceView:
                 self._start_line(row.line, text)
             elif pointer.clicked and box.holds(pointer.at) and not self._editing:
                 above = [line for line in starts if line <= row.line]
-                desk.choose(starts[max(above)] if above else None)
-                self._seen = (desk.reveals, *self._seen[1:])
+                state.choose(starts[max(above)] if above else None)
+                self._seen = (state.reveals, *self._seen[1:])
         if not text:
             layer.text((px(10), top + px(4)), "This tree has no YAML.", theme.DIM, px(15))
         self._watch_line_box()
@@ -213,7 +217,7 @@ class SourceView:
 
     def _show_error(self) -> float:
         """Returns the height that it takes."""
-        px, error, width = self._px, self._desk.status.load_error, self._canvas.size[0]
+        px, error, width = self._px, self._state.status.load_error, self._canvas.size[0]
         if not error:
             return 0
         words = f"{error.splitlines()[0].partition(': error: ')[2] or error} The old tree runs on."

@@ -17,13 +17,15 @@ LEVEL_COLOURS = {"info": theme.TEXT, "warning": theme.AMBER, "error": theme.RED}
 
 
 class TextPane:
-    def __init__(self, desk: DebuggerState, dialogs: Dialogs, root: int) -> None:
-        self._desk, style = desk, dialogs.style
+    """The pane with the Source, Profile and Log tabs."""
+
+    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int) -> None:
+        self._state, style = state, dialogs.style
         self.panel = Panel(style, root)
         self._tabs = Tabs(style, self.panel, "Source", "Profile", "Log")
-        self.source = SourceView(desk, dialogs, self.panel)
+        self.source = SourceView(state, dialogs, self.panel)
         self._views: dict[str, SourceView | ProfileView]
-        self._views = {"Source": self.source, "Profile": ProfileView(desk, style, self.panel)}
+        self._views = {"Source": self.source, "Profile": ProfileView(state, style, self.panel)}
         self._log = Form(style, self.panel.item)
         self._troubles = ("", "")
 
@@ -34,7 +36,7 @@ class TextPane:
         self._log.place(self.panel.body)
 
     def draw(self, wheel: float) -> None:
-        status = self._desk.status
+        status = self._state.status
         troubles = (status.load_error, status.stop.traceback if status.stop else "")
         for tab, now, before in zip(("Source", "Log"), troubles, self._troubles, strict=True):
             if now and now != before:
@@ -49,9 +51,9 @@ class TextPane:
                 view.hide()
         dpg.configure_item(self._log.item, show=chosen == "Log")
         if chosen == "Log":
-            for tick, (level, text) in reversed(self._desk.log):
+            for tick, (level, text) in reversed(self._state.log):
                 self._log.text(f"tick {tick}: {text}", LEVEL_COLOURS[level], mono="\n" in text)
-            if not self._desk.log:
+            if not self._state.log:
                 self._log.text("Reloads, saves, warnings and errors are kept here.", theme.FAINT)
             self._log.finish()
         self.panel.head()

@@ -1,4 +1,4 @@
-"""The selected agent's history: its branch, events, watched values, and a lane for each node."""
+"""The timeline pane: an agent's branch, events, watched values, and a lane for each node."""
 
 from __future__ import annotations
 
@@ -29,20 +29,22 @@ _MOST_PLOTS = 3
 
 
 class TimelinePane:
-    def __init__(self, desk: DebuggerState, style: Style, root: int) -> None:
-        self._desk, self._px = desk, style.px
+    """The pane that draws history against ticks, in which a click goes to a tick."""
+
+    def __init__(self, state: DebuggerState, style: Style, root: int) -> None:
+        self._state, self._px = state, style.px
         self.panel = Panel(style, root, "TIMELINE")
-        self._plot = Plot(self.panel.item)
+        self._plot = Plot(style, self.panel.item)
         self._canvas = self.panel.canvas()
         self._pointer, self._scroll = Pointer(self._canvas), Scroll()
-        self._start, self._span, self._reveals = 0.0, 400.0, desk.reveals
+        self._start, self._span, self._reveals = 0.0, 400.0, state.reveals
         self._left = self._pitch = 1.0
         self._scrubbing, self._branch = False, -1
         self.is_complete = True
         self._slider: int = dpg.add_slider_int(
             parent=self.panel.controls,
             no_input=True,
-            callback=lambda: desk.send(Seek(dpg.get_value(self._slider))),
+            callback=lambda: state.send(Seek(dpg.get_value(self._slider))),
         )
         for label, notches, tip in (("−", -3, "Show more ticks"), ("+", 3, "Show fewer ticks")):
             Button(style, self.panel.controls, label, functools.partial(self._zoom, notches), tip)
@@ -54,7 +56,7 @@ class TimelinePane:
         dpg.configure_item(self._slider, width=max(int(box.width - self._px(250)), 20))
 
     def _zoom(self, notches: float, about: float | None = None) -> None:
-        about = self._desk.status.tick if about is None else about
+        about = self._state.status.tick if about is None else about
         span = min(max(self._span / 1.25**notches, _LEAST_SPAN), _MOST_SPAN)
         self._start, self._span = about - (about - self._start) * span / self._span, span
 
@@ -66,16 +68,16 @@ class TimelinePane:
         return math.floor(self._start + (x - self._left) / self._pitch)
 
     def _act(self) -> None:
-        desk, pointer = self._desk, self._pointer
+        state, pointer = self._state, self._pointer
         if pointer.wheel and pointer.at[0] >= self._left:
             self._zoom(pointer.wheel, self._tick_at(pointer.at[0]))
         if pointer.pressed:
             self._scrubbing = pointer.at[0] >= self._left
         self._scrubbing &= pointer.held
-        tick = min(max(self._tick_at(pointer.at[0]), desk.status.first), desk.status.last)
-        if self._scrubbing and (tick != desk.status.tick or desk.status.playing):
-            desk.send(Seek(tick))
-        status = desk.status
+        tick = min(max(self._tick_at(pointer.at[0]), state.status.first), state.status.last)
+        if self._scrubbing and (tick != state.status.tick or state.status.playing):
+            state.send(Seek(tick))
+        status = state.status
         # The view holds still under the pointer, and otherwise keeps the tick shown in sight.
         if not (status.playing or 0 <= status.tick - self._start < self._span):
             self._start = status.tick - self._span / 2
@@ -84,22 +86,22 @@ class TimelinePane:
         self._start = max(min(start, status.last + 1 - self._span * 0.97), status.first)
 
     def draw(self, wheel: float) -> None:
-        desk, px, (width, height) = self._desk, self._px, self._canvas.size
+        state, px, (width, height) = self._state, self._px, self._canvas.size
         self._pointer.read(wheel)
         self._left = min(px(176), width / 3)
         self._act()
-        self._pitch, status = max(width - self._left - px(14), 1) / self._span, desk.status
+        self._pitch, status = max(width - self._left - px(14), 1) / self._span, state.status
         first, last = math.ceil(self._start), min(int(self._start + self._span) - 1, status.last)
-        line = desk.session.timeline(desk.agent, first, max(last, first))
-        self.is_complete, desk.dithers = line.is_complete, line.dithers
-        desk.event_names.update(event.name for event in line.events)
+        line = state.session.timeline(state.agent, first, max(last, first))
+        self.is_complete, state.dithers = line.is_complete, line.dithers
+        state.event_names.update(event.name for event in line.events)
         self._ruler()
         self._branches(line, px(18))
         self._events(line, px(35))
         top = px(51)
-        for watch in desk.session.watches[-_MOST_PLOTS:]:
+        for watch in state.session.watches[-_MOST_PLOTS:]:
             if top + px(34) < height - px(28):
-                values = desk.session.series(watch, first, max(last, first))
+                values = state.session.series(watch, first, max(last, first))
                 self._series(watch.expression, first, values, Box(0, top, width, px(32)))
                 top += px(34)
         self._lanes(line, Box(0, top, width, height - top))
@@ -109,7 +111,7 @@ class TimelinePane:
             limits = {"min_value": status.first, "max_value": max(status.last, status.first + 1)}
             words = f"tick %d of {status.last}"
             dpg.configure_item(self._slider, default_value=status.tick, format=words, **limits)
-        self.panel.head(f"{desk.frame.time:.2f} s")
+        self.panel.head(f"{state.frame.time:.2f} s")
         self._plot.flush()
         self._canvas.flush()
 
@@ -136,10 +138,10 @@ class TimelinePane:
         return segments(left, y, np.maximum(self._x(ends), left + 2), y)
 
     def _branches(self, line: Timeline, top: float) -> None:
-        desk, px = self._desk, self._px
+        state, px = self._state, self._px
         self._label("branch", px(9), top)
-        names = desk.cast.branches if desk.cast else ()
-        colours = strokes.branch_colours(desk.frame.stage)
+        names = state.archetype.branches if state.archetype else ()
+        colours = strokes.branch_colours(state.frame.stage)
         _, starts, ends, places = runs(line.branches[None])
         bars = self._bars(starts + line.first, ends + line.first, top + px(7))
         for place, name in enumerate(names):
@@ -197,31 +199,31 @@ class TimelinePane:
         self._plot.lines(joined, theme.ACCENT, 1.5)
 
     def _lanes(self, line: Timeline, area: Box) -> None:
-        desk, px, pointer, layer = self._desk, self._px, self._pointer, self._canvas.back
-        nodes = lanes_that_fit(desk, int(area.height // px(14)))
+        state, px, pointer, layer = self._state, self._px, self._pointer, self._canvas.back
+        nodes = lanes_that_fit(state, int(area.height // px(14)))
         listed = {node.index for node in nodes}
         pitch = min(max(area.height // max(len(nodes), 1), px(14)), px(20))
-        chosen = desk.chosen
-        if self._reveals != desk.reveals and chosen and chosen.index in listed:
+        chosen = state.chosen
+        if self._reveals != state.reveals and chosen and chosen.index in listed:
             self._scroll.reveal([node.index for node in nodes].index(chosen.index))
-        elif not chosen and self._branch != (branch := desk.trace.branch(desk.nodes)):
+        elif not chosen and self._branch != (branch := state.trace.branch(state.nodes)):
             self._branch = branch
-            if branch >= 0 and (index := desk.nodes[0].children[branch]) in listed:
+            if branch >= 0 and (index := state.nodes[0].children[branch]) in listed:
                 self._scroll.reveal([node.index for node in nodes].index(index))
-        self._reveals = desk.reveals
+        self._reveals = state.reveals
         wheel = pointer.wheel if pointer.at[0] < self._left else 0
         rows = self._scroll.rows(len(nodes), pitch, area, wheel, layer)
         for row, box in rows:
             node, depth = nodes[row], max(nodes[row].path.count("/") - 1, 0)
             if node is chosen:
                 layer.box(Box(3, box.y, box.width - 12, pitch), theme.faded(theme.WHITE, 0.1))
-            outcome = desk.outcome(node.index)
+            outcome = state.outcome(node.index)
             colour = theme.AMBER if outcome == RUNNING else theme.DIM if depth else theme.TEXT
             name = node.name + (" ▸" if node.children and node.index + 1 not in listed else "")
             self._label(name, px(9 + 9 * min(depth, 7)), box.y + (pitch - px(13)) / 2, colour)
             if pointer.clicked and pointer.at[0] < self._left and box.holds(pointer.at):
-                desk.choose(node)
-        if not rows or len(line.lanes) != len(desk.nodes):
+                state.choose(node)
+        if not rows or len(line.lanes) != len(state.nodes):
             return
         lanes, starts, ends, outcomes = runs(line.lanes[[nodes[row].index for row, _ in rows]])
         bars = self._bars(starts + line.first, ends + line.first, area.y + (lanes + 0.5) * pitch)

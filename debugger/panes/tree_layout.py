@@ -25,7 +25,7 @@ _TEXT_WIDTHS = (265, 205)
 
 
 class Note(NamedTuple):
-    """A line under a node's name. `test` is the guard that it is part of."""
+    """A line of small text under a node's name. `test` is the guard that it is part of."""
 
     text: str
     test: Expr | None = None
@@ -33,6 +33,8 @@ class Note(NamedTuple):
 
 @dataclass
 class Card:
+    """The box that is drawn for one node, with its words."""
+
     node: NodeSpec
     title: str
     aside: str
@@ -47,6 +49,8 @@ class Card:
 
 @dataclass(frozen=True)
 class TreeLayout:
+    """The cards of a tree, each in its place."""
+
     cards: dict[int, Card]
     """By node index, in tree order."""
     size: Point

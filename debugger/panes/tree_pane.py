@@ -1,4 +1,4 @@
-"""The selected agent's tree: pan, zoom, fold, search, and choose a node."""
+"""The tree pane: pan, zoom, fold, search, and choose a node."""
 
 from __future__ import annotations
 
@@ -27,14 +27,16 @@ def matches(node: NodeSpec, text: str) -> bool:
 
 
 class TreePane:
-    def __init__(self, desk: DebuggerState, dialogs: Dialogs, root: int) -> None:
-        self._desk, self._dialogs, style = desk, dialogs, dialogs.style
+    """The pane that draws the tree and takes the mouse over it."""
+
+    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int) -> None:
+        self._state, self._dialogs, style = state, dialogs, dialogs.style
         self._px, self._scale = style.px, style.scale
         self.panel = Panel(style, root, "TREE")
         self._canvas = self.panel.canvas()
         self._pointer, self._camera = Pointer(self._canvas), Camera()
         self._laid_out: tuple[Any, TreeLayout] | None = None
-        self._reveals, self._shows_all = desk.reveals, False
+        self._reveals, self._shows_all = state.reveals, False
         controls = self.panel.controls
         self._search = text_box(style, controls, self._find_next, hint="search", width=style.px(84))
         Button(style, controls, "Running", self.jump, "Go to the running node (J)")
@@ -53,53 +55,61 @@ class TreePane:
 
     def jump(self) -> None:
         self._shows_all, self._camera.fitted = False, True
-        self._desk.choose(self._desk.running)
+        self._state.choose(self._state.running)
 
     def fit(self) -> None:
         self._shows_all = not (self._shows_all and self._camera.fitted)
         self._camera.fitted = True
 
     def _fold_all(self) -> None:
-        desk = self._desk
-        idle = {n.path for n in desk.nodes[1:] if n.children and n.index not in desk.trace.running}
-        desk.folded = set() if desk.folded else idle
+        state = self._state
+        idle = {
+            n.path for n in state.nodes[1:] if n.children and n.index not in state.trace.running
+        }
+        state.folded = set() if state.folded else idle
         self._shows_all, self._camera.fitted = False, True
 
     def _find_next(self, text: str) -> None:
-        desk = self._desk
-        found = [node for node in desk.nodes if matches(node, text)]
+        state = self._state
+        found = [node for node in state.nodes if matches(node, text)]
         if not found:
-            desk.say(f"No node's name, value or guard has '{text}' in it.")
+            state.say(f"No node's name, value or guard has '{text}' in it.")
         elif text:
-            after = desk.chosen.index if desk.chosen else -1
-            desk.choose(next((node for node in found if node.index > after), found[0]))
+            after = state.chosen.index if state.chosen else -1
+            state.choose(next((node for node in found if node.index > after), found[0]))
             self._shows_all = False
             self.search()
 
     def _layout(self) -> TreeLayout:
-        desk, (width, height) = self._desk, self._canvas.size
+        state, (width, height) = self._state, self._canvas.size
         room = ((width - self._px(20)) / self._scale, (height - self._px(12)) / self._scale)
-        key = (desk.cast, frozenset(desk.folded), room)
+        key = (state.archetype, frozenset(state.folded), room)
         if self._laid_out is None or self._laid_out[0] != key:
-            self._laid_out = (key, lay_out(desk.nodes, desk.folded, room))
+            self._laid_out = (key, lay_out(state.nodes, state.folded, room))
         return self._laid_out[1]
 
     def draw(self, wheel: float) -> None:
-        desk = self._desk
+        state = self._state
         self._pointer.read(wheel)
-        if desk.nodes:
+        if state.nodes:
             layout = self._layout()
             self._aim(layout)
             self._draw_tree(layout)
         else:
-            words = f"{desk.label} has no tree." if desk.cast else "Click an agent to see its tree."
+            words = (
+                f"{state.label} has no tree."
+                if state.archetype
+                else "Click an agent to see its tree."
+            )
             self._canvas.back.text((self._px(12), self._px(8)), words, theme.DIM, self._px(15))
-        self._fold.show("Unfold" if desk.folded else "Fold")
-        self.panel.head(f"{desk.label}, not in play" if desk.cast and desk.is_gone else desk.label)
+        self._fold.show("Unfold" if state.folded else "Fold")
+        self.panel.head(
+            f"{state.label}, not in play" if state.archetype and state.is_gone else state.label
+        )
         self._canvas.flush()
 
     def _aim(self, layout: TreeLayout) -> None:
-        desk, camera, pointer = self._desk, self._camera, self._pointer
+        state, camera, pointer = self._state, self._camera, self._pointer
         whole = min(
             camera.zoom_to_hold(layout.size, (self._px(7), self._px(5))), 1.25 * self._scale
         )
@@ -107,16 +117,16 @@ class TreePane:
             camera.zoom_about(pointer.at, pointer.wheel, whole / 2, 3 * self._scale)
         if pointer.moved != (0, 0):
             camera.pan(pointer.moved)
-        wanted = desk.chosen if self._reveals != desk.reveals else None
-        self._reveals = desk.reveals
+        wanted = state.chosen if self._reveals != state.reveals else None
+        self._reveals = state.reveals
         if camera.fitted and (self._shows_all or whole >= LEGIBLE * self._scale):
             camera.x, camera.y, camera.zoom = layout.size[0] / 2, layout.size[1] / 2, whole
         elif camera.fitted:  # too large to read at once, so the view goes where the action is
             across = (camera.size[0] - self._px(20)) / layout.size[0]
             camera.zoom = min(max(across, LEGIBLE * self._scale), 0.9 * self._scale)
-            wanted = desk.chosen or desk.running or desk.nodes[0]
+            wanted = state.chosen or state.running or state.nodes[0]
         if wanted:
-            box = layout.showing(desk.nodes, wanted.index).box
+            box = layout.showing(state.nodes, wanted.index).box
             seen = in_view(camera, box)
             if seen.x < 0 or seen.right > camera.size[0]:
                 camera.x = box.centre[0]
@@ -130,16 +140,16 @@ class TreePane:
             )
 
     def _draw_tree(self, layout: TreeLayout) -> None:
-        desk, camera, pointer, layer = self._desk, self._camera, self._pointer, self._canvas.back
+        state, camera, pointer, layer = self._state, self._camera, self._pointer, self._canvas.back
         view, zoom, under = Box(0, 0, *camera.size), camera.zoom, None
-        sought, chosen = dpg.get_value(self._search), desk.chosen
-        broken, forced = node_choices.broken_paths(desk), desk.session.forced
-        draw_wires(layer, desk, layout, camera)
+        sought, chosen = dpg.get_value(self._search), state.chosen
+        broken, forced = node_choices.broken_paths(state), state.session.forced
+        draw_wires(layer, state, layout, camera)
         for card in layout.cards.values():
             box, node = in_view(camera, card.box), card.node
             if not box.meets(view):
                 continue
-            draw_card(layer, desk, card, box, camera)
+            draw_card(layer, state, card, box, camera)
             if pointer.over and box.holds(pointer.at):
                 under = card
             if node is chosen:
@@ -150,7 +160,7 @@ class TreePane:
                 layer.box(box.grown(2), edge=theme.FAINT, rounding=7 * zoom)
             if node.path in broken:
                 layer.circle((box.x + 1, box.y + 1), max(5 * zoom, 3), (255, 64, 80, 255))
-            if result := forced.get((desk.agent, node.path)):
+            if result := forced.get((state.agent, node.path)):
                 self._badge(box, f"forced {result}")
         self._show_place(layout)
         self._act(under)
@@ -171,24 +181,24 @@ class TreePane:
             self._canvas.front.box(bar, theme.WIRE, rounding=2)
 
     def _act(self, under: Card | None) -> None:
-        desk, pointer = self._desk, self._pointer
+        state, pointer = self._state, self._pointer
         if pointer.double_clicked and under:
-            desk.fold(under.node)
+            state.fold(under.node)
         elif pointer.clicked or (pointer.menu and under):
-            desk.choose(under.node if under else None)
-        if pointer.menu and under and desk.cast:
+            state.choose(under.node if under else None)
+        if pointer.menu and under and state.archetype:
             node = under.node
-            choices: list[Choice | str] = [f"Break for {desk.label} on"]
-            choices += node_choices.breaks(desk, node, False)
+            choices: list[Choice | str] = [f"Break for {state.label} on"]
+            choices += node_choices.breaks(state, node, False)
             choices += [
-                f"Break for any {desk.cast.kind} on",
-                *node_choices.breaks(desk, node, True),
+                f"Break for any {state.archetype.kind} on",
+                *node_choices.breaks(state, node, True),
             ]
             choices += [
                 "",
-                *node_choices.forcings(desk, node)[: 1 if desk.session.cannot("force") else 3],
+                *node_choices.forcings(state, node)[: 1 if state.session.cannot("force") else 3],
             ]
             if node.children:
-                label = "unfold" if node.path in desk.folded else "fold"
-                choices += ["", Choice(label, functools.partial(desk.fold, node))]
+                label = "unfold" if node.path in state.folded else "fold"
+                choices += ["", Choice(label, functools.partial(state.fold, node))]
             self._dialogs.menu(choices)

@@ -1,4 +1,4 @@
-"""One agent's tree as cards and wires. Each outcome has its own glyph and outline."""
+"""Draws a tree as cards and the wires between them. Each outcome has its own glyph and outline."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ def in_view(camera: Camera, box: Box) -> Box:
     return Box(*camera.to_view((box.x, box.y)), box.width * camera.zoom, box.height * camera.zoom)
 
 
-def draw_wires(layer: Layer, desk: DebuggerState, layout: TreeLayout, camera: Camera) -> None:
+def draw_wires(layer: Layer, state: DebuggerState, layout: TreeLayout, camera: Camera) -> None:
     lit: list[list[Point]] = []
     for card in layout.cards.values():
         box = card.box
@@ -48,7 +48,7 @@ def draw_wires(layer: Layer, desk: DebuggerState, layout: TreeLayout, camera: Ca
             low, high = sorted((points[0][1], points[-1][1]))
             if high >= 0 and low <= camera.size[1]:
                 points = [(round(x), round(y)) for x, y in points]
-                if desk.outcome(child) == RUNNING:
+                if state.outcome(child) == RUNNING:
                     lit.append(points)
                 else:
                     layer.line(points, theme.WIRE)
@@ -56,8 +56,8 @@ def draw_wires(layer: Layer, desk: DebuggerState, layout: TreeLayout, camera: Ca
         layer.line(points, theme.AMBER, max(2.5 * camera.zoom, 1.5))
 
 
-def draw_card(layer: Layer, desk: DebuggerState, card: Card, box: Box, camera: Camera) -> None:
-    outcome, zoom = desk.outcome(card.node.index), camera.zoom
+def draw_card(layer: Layer, state: DebuggerState, card: Card, box: Box, camera: Camera) -> None:
+    outcome, zoom = state.outcome(card.node.index), camera.zoom
     colour, is_idle = theme.OUTCOME_COLOURS[outcome], outcome == theme.NOT_TICKED
     rounding = (TITLE_HEIGHT / 2 if card.node.type == "check" else 5) * zoom
     edge = theme.WIRE if is_idle else theme.tinted(colour, 0.6 if outcome == FAILURE else 1)
@@ -82,6 +82,6 @@ def draw_card(layer: Layer, desk: DebuggerState, card: Card, box: Box, camera: C
     end = left + theme.width(card.title, large)
     write(end, middle + large * 0.3 - small * 0.8, card.aside, plain, small)
     for number, note in enumerate(card.notes):
-        verdict = desk.trace.verdict(note.test) if note.test and not is_idle else None
+        verdict = state.trace.verdict(note.test) if note.test and not is_idle else None
         y = box.y + (TITLE_HEIGHT - 3 + NOTE_HEIGHT * number) * zoom
         write(left, y, note.text, plain if verdict is None else _VERDICTS[verdict], small)

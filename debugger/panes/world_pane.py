@@ -1,4 +1,4 @@
-"""The world: pan, zoom and follow; select, drag, spawn and remove."""
+"""The world pane: pan, zoom and follow; select, drag, spawn and remove."""
 
 from __future__ import annotations
 
@@ -27,11 +27,13 @@ _SHADE = (5, 7, 13, 215)
 
 
 class WorldPane:
-    def __init__(self, desk: DebuggerState, dialogs: Dialogs, root: int) -> None:
-        self._desk, self._dialogs, style = desk, dialogs, dialogs.style
+    """The pane that draws the world and takes the mouse over it."""
+
+    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int) -> None:
+        self._state, self._dialogs, style = state, dialogs, dialogs.style
         self._px = style.px
         self.panel = Panel(style, root, "WORLD", filled=False)
-        self._plot = Plot(self.panel.item)
+        self._plot = Plot(style, self.panel.item)
         self._canvas = self.panel.canvas()
         self._pointer, self._camera = Pointer(self._canvas), Camera()
         self._picture = WorldPicture(self._plot, self._camera, style.scale)
@@ -48,21 +50,21 @@ class WorldPane:
 
     def follow(self) -> None:
         self._follows = not self._follows
-        row = self._desk.frame.row(self._desk.agent)
+        row = self._state.frame.row(self._state.agent)
         if self._follows and self._camera.fitted and row >= 0:
-            close = self._px(9) / max(float(self._desk.frame.columns["radius"][row]), 1e-6)
+            close = self._px(9) / max(float(self._state.frame.columns["radius"][row]), 1e-6)
             self._camera.zoom, self._camera.fitted = max(self._camera.zoom, close), False
 
     def fit(self) -> None:
         self._follows, self._camera.fitted = False, True
 
     def draw(self, wheel: float) -> None:
-        desk, camera = self._desk, self._camera
-        size = desk.frame.stage.size
+        state, camera = self._state, self._camera
+        size = state.frame.stage.size
         whole = camera.zoom_to_hold(size, (self._px(8), self._px(34)))  # clear of the legends
         self._pointer.read(wheel)
         self._act(whole)
-        frame, row = desk.frame, desk.frame.row(desk.agent)
+        frame, row = state.frame, state.frame.row(state.agent)
         if camera.fitted:
             camera.x, camera.y, camera.zoom = size[0] / 2, size[1] / 2, whole
         elif self._follows and row >= 0 and not self._carried:
@@ -86,7 +88,7 @@ class WorldPane:
         self._canvas.flush()
 
     def _under(self, point: Point) -> int:
-        columns, zoom = self._desk.frame.columns, self._camera.zoom
+        columns, zoom = self._state.frame.columns, self._camera.zoom
         if not len(columns["id"]):
             return 0
         offset = columns["position"] - self._camera.from_view(point)
@@ -96,16 +98,16 @@ class WorldPane:
         return int(columns["id"][row]) if is_near[row] else 0
 
     def _act(self, whole: float) -> None:
-        desk, pointer, camera = self._desk, self._pointer, self._camera
+        state, pointer, camera = self._state, self._pointer, self._camera
         if pointer.wheel:
             camera.zoom_about(pointer.at, pointer.wheel, whole / 4, max(whole * 40, 20))
         if pointer.pressed and (found := self._under(pointer.at)):
-            desk.select(found)
-            can_move = not desk.status.playing and not desk.session.cannot("move")
+            state.select(found)
+            can_move = not state.status.playing and not state.session.cannot("move")
             self._carried = found if can_move else 0
         if self._carried:
             if pointer.dropped and Box(0, 0, *camera.size).holds(pointer.at):
-                desk.send(Move(self._carried, self._rounded(pointer.at)))
+                state.send(Move(self._carried, self._rounded(pointer.at)))
             self._carried *= pointer.held
         elif pointer.moved != (0, 0):
             camera.pan(pointer.moved)
@@ -118,25 +120,25 @@ class WorldPane:
         return round(x, 1), round(y, 1)
 
     def _open_menu(self, found: int, place: Point) -> None:
-        desk, choices = self._desk, list[Choice | str]()
-        refusal = desk.session.cannot("spawn")
+        state, choices = self._state, list[Choice | str]()
+        refusal = state.session.cannot("spawn")
         if found:
-            remove = functools.partial(desk.send, Remove(found))
-            choices += [Choice(f"Remove {desk.frame.label(found)}", remove, refusal=refusal), ""]
-        for cast in desk.frame.stage.cast[: 1 if refusal else 24]:
-            spawn = functools.partial(desk.send, Spawn(cast.name, place))
-            label = "Spawn" if refusal else f"Spawn {cast.name} here"
+            remove = functools.partial(state.send, Remove(found))
+            choices += [Choice(f"Remove {state.frame.label(found)}", remove, refusal=refusal), ""]
+        for archetype in state.frame.stage.cast[: 1 if refusal else 24]:
+            spawn = functools.partial(state.send, Spawn(archetype.name, place))
+            label = "Spawn" if refusal else f"Spawn {archetype.name} here"
             choices.append(Choice(label, spawn, refusal=refusal))
         self._dialogs.menu(choices)
 
     def _overlays(self) -> dict[tuple[str, str], str]:
         """Returns a key to those of the selected agent."""
-        desk, key = self._desk, {}
-        stage = desk.frame.stage
+        state, key = self._state, {}
+        stage = state.frame.stage
         scene = {overlay.label for overlay in stage.overlays if overlay.always}
-        strokes = list(drawing.overlay_strokes(stage, desk.frame, desk.agent))
+        strokes = list(drawing.overlay_strokes(stage, state.frame, state.agent))
         held = set()
-        if not desk.is_gone and (around := desk.session.focus(desk.agent)):
+        if not state.is_gone and (around := state.session.focus(state.agent)):
             held = {ring.label for ring in around.rings if ring.holds}
             strokes += focus.strokes(stage, around)
         for colour, ends, label in strokes:
@@ -144,11 +146,11 @@ class WorldPane:
             self._picture.strokes(ends, theme.parse(colour), weight, OVERLAYS)
             if label and label not in scene and len(ends):
                 key[label, colour] = "—"
-        ghosts = desk.session.ghosts()
+        ghosts = state.session.ghosts()
         if paths := [path[::2] for path in ghosts.values() if len(path)]:
             self._picture.strokes(np.concatenate(paths), theme.faded(_GHOST, 0.35), 1, OVERLAYS)
-            if desk.agent in ghosts:
-                self._picture.dashes(ghosts[desk.agent], _GHOST)
+            if state.agent in ghosts:
+                self._picture.dashes(ghosts[state.agent], _GHOST)
             key["former future", "#cdd7ff"] = "┄"
         return key
 
@@ -178,7 +180,7 @@ class WorldPane:
                 layer.text((end, top + number * pitch), words[2:], theme.DIM, size)
 
     def _ring(self, row: int, colour: theme.Colour) -> tuple[Point, float]:
-        columns = self._desk.frame.columns
+        columns = self._state.frame.columns
         x, y = columns["position"][row].tolist()
         centre = self._camera.to_view((x, y))
         radius = float(columns["radius"][row]) * self._camera.zoom * 1.4 + self._px(6)
@@ -200,21 +202,21 @@ class WorldPane:
             self._canvas.front.text((x + px(5), y + px(2)), words, colour, px(theme.SMALL))
 
     def _hides(self, box: Box) -> bool:
-        positions, box = self._desk.frame.columns["position"], box.grown(self._px(6))
+        positions, box = self._state.frame.columns["position"], box.grown(self._px(6))
         if len(positions) > MOST_OUTLINES:
             return True
         low, high = self._camera.from_view(box[:2]), self._camera.from_view((box.right, box.bottom))
         return bool(((positions > low) & (positions < high)).all(axis=1).any())
 
     def _describe(self, id: int) -> str:
-        frame = self._desk.frame
+        frame = self._state.frame
         branch = frame.branch_of(id)
         return frame.label(id) + (f" · {branch}" if branch else "")
 
     def _mark_selected(self, row: int) -> None:
-        if row >= 0 and self._desk.frame.columns["present"][row]:
+        if row >= 0 and self._state.frame.columns["present"][row]:
             centre, radius = self._ring(row, theme.WHITE)
-            self._tag(centre, radius, self._desk.label, theme.TEXT)
+            self._tag(centre, radius, self._state.label, theme.TEXT)
             if self._carried and self._pointer.dragging:
                 self._canvas.back.line([centre, self._pointer.at], theme.ACCENT)
                 self._canvas.back.circle(self._pointer.at, radius, edge=theme.ACCENT, thickness=2)
@@ -222,6 +224,6 @@ class WorldPane:
     def _mark_pointed_at(self) -> None:
         pointer = self._pointer
         found = self._under(pointer.at) if pointer.pointing and not pointer.dragging else 0
-        if found not in (0, self._desk.agent):
-            centre, radius = self._ring(self._desk.frame.row(found), theme.FAINT)
+        if found not in (0, self._state.agent):
+            centre, radius = self._ring(self._state.frame.row(found), theme.FAINT)
             self._tag(centre, radius, self._describe(found), theme.DIM)

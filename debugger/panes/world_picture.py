@@ -1,4 +1,4 @@
-"""A frame as glowing outlines, or for a crowd as dots in a texture."""
+"""Draws the world: bodies as glowing outlines, or a crowd as dots in a texture."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ SCENERY, OVERLAYS, GLOW, BODIES = range(4)
 
 
 class WorldPicture:
+    """Draws the walls, bodies and overlays of a frame into a plot."""
+
     def __init__(self, plot: Plot, camera: Camera, scale: float) -> None:
         self._plot, self._camera, self._scale = plot, camera, scale
 
@@ -69,14 +71,14 @@ class WorldPicture:
         seen &= y < camera.size[1] + reach
         count, pixels = int(np.count_nonzero(seen)), None
         legend: Counter[tuple[str, str]] = Counter()
-        for cast, colour, label, rows in drawing.coloured_rows(frame.stage, frame):
+        for archetype, colour, label, rows in drawing.coloured_rows(frame.stage, frame):
             legend[label, colour] += len(rows)
             rows = rows[seen[rows]]
             if count > MOST_OUTLINES and len(rows) > MOST_OUTLINES // 50:
                 pixels = self._blank() if pixels is None else pixels
                 _dot(pixels, places[rows], theme.parse(colour), 1 if count > 20_000 else 2)
             elif len(rows):
-                ends = drawing.outlines(cast.look.shape, frame, rows)
+                ends = drawing.outlines(archetype.look.shape, frame, rows)
                 if (size := radii[rows].max() * camera.zoom) < _SMALLEST_OUTLINE:
                     centres = np.repeat(frame.columns["position"][rows], len(ends) // len(rows), 0)
                     growth = _SMALLEST_OUTLINE / max(size, 1e-6)

@@ -1,4 +1,4 @@
-"""A surface that is described afresh each frame, and tells Dear PyGui only what changed."""
+"""Drawing shapes and text. All are listed in each frame; Dear PyGui is told only the changes."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ class _Pool:
 
 
 class Layer:
-    """Whatever the order of the calls, lines lie under rectangles, then circles, then text."""
+    """Shapes and text to draw. Lines lie lowest, then rectangles, then circles, then text."""
 
     def __init__(self, drawlist: int, mono_font: int) -> None:
         def draw_mono(**fields: Any) -> Any:
@@ -91,7 +91,7 @@ class Layer:
 
 
 class Canvas:
-    """Fills part of a window. Positions on it count from its own top left corner."""
+    """A part of a window to draw on. Positions count from its own top left corner."""
 
     def __init__(self, parent: int, mono_font: int) -> None:
         self._group = dpg.add_group(parent=parent, pos=(0, 0))

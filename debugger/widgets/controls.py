@@ -1,4 +1,4 @@
-"""Dear PyGui's widgets as the panes use them. A callback takes no arguments."""
+"""Buttons, text boxes, panels and tabs. A callback takes no arguments."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ def literal(text: str) -> str:
 
 
 class Button:
-    """When greyed out it gives the reason as its tooltip, and does nothing."""
+    """A button with a tooltip. When greyed out it does nothing, and the tooltip says why."""
 
     def __init__(self, style: Style, parent: int, label: str, act: Callback, tip: str = "") -> None:
         self._style, self._tip, self.act = style, tip, act
@@ -101,6 +101,8 @@ class Panel:
 
 
 class Tabs:
+    """A row of buttons in the heading of a pane, of which one is chosen."""
+
     def __init__(self, style: Style, panel: Panel, *names: str) -> None:
         self.chosen = names[0]
         self._buttons = {

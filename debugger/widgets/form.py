@@ -16,6 +16,8 @@ from .theme import Colour
 
 
 class Choice(NamedTuple):
+    """A button or a menu entry: its label, what it does, and why it cannot if so."""
+
     label: str
     act: Callback
     look: str = "plain"
@@ -24,6 +26,8 @@ class Choice(NamedTuple):
 
 @dataclass
 class _Row:
+    """The widgets of one row of a form, and what they last showed."""
+
     shape: tuple[Any, ...]
     group: int
     parts: list[Any] = field(default_factory=list)
@@ -32,6 +36,8 @@ class _Row:
 
 
 class Form:
+    """A column of labels, buttons and boxes, which the caller lists again for each picture."""
+
     def __init__(self, style: Style, parent: int) -> None:
         self._style = style
         self.item: int = dpg.add_child_window(parent=parent, border=False)

@@ -9,6 +9,8 @@ Point: TypeAlias = tuple[float, float]
 
 
 class Box(NamedTuple):
+    """A rectangle, by its top left corner and its size."""
+
     x: float
     y: float
     width: float
@@ -44,7 +46,7 @@ class Box(NamedTuple):
 
 @dataclass
 class Camera:
-    """Until the user moves it, its owner keeps it `fitted` to what there is to see."""
+    """The pan and zoom of a view. It is `fitted` to its content until the user moves it."""
 
     x: float = 0.0
     y: float = 0.0

@@ -1,8 +1,8 @@
-"""Many line segments and textures at once, straight from numpy, in a canvas's own pixels."""
+"""Draws many line segments and textures at once, from numpy arrays, in a canvas's own pixels."""
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import dearpygui.dearpygui as dpg
 import numpy as np
@@ -12,6 +12,7 @@ from bt_ai.world.geometry import Array
 from . import theme
 from .controls import put
 from .geometry import Box
+from .style import Style
 from .theme import Colour
 
 _FAR = 1e6
@@ -20,14 +21,15 @@ _FAR = 1e6
 class Plot:
     """An ImPlot plot with nothing of its own showing: a series costs no Python per segment."""
 
-    def __init__(self, parent: int) -> None:
+    def __init__(self, style: Style, parent: int) -> None:
+        self._style = style
         off = ("no_inputs", "no_menus", "no_title", "no_mouse_pos", "no_frame")
         self.item: int = dpg.add_plot(parent=parent, pos=(0, 0), **dict.fromkeys(off, True))
         bare = dict.fromkeys(("no_gridlines", "no_tick_marks", "no_tick_labels", "no_label"), True)
         self._x = dpg.add_plot_axis(dpg.mvXAxis, parent=self.item, **bare)
         self._y = dpg.add_plot_axis(dpg.mvYAxis, parent=self.item, invert=True, **bare)
         colours = {dpg.mvPlotCol_PlotBg: theme.CLEAR, dpg.mvPlotCol_PlotBorder: theme.CLEAR}
-        _restyle(self.item, colours, {dpg.mvPlotStyleVar_PlotPadding: (0, 0)})
+        style.own(_restyle(self.item, colours, {dpg.mvPlotStyleVar_PlotPadding: (0, 0)}))
         self._series: dict[tuple[int, Colour, float], int] = {}
         self._wanted: dict[tuple[int, Colour, float], list[Array]] = {}
         self._images: dict[tuple[int, int, int], tuple[int, Array]] = {}
@@ -54,7 +56,7 @@ class Plot:
                 height,
                 pixels.reshape(-1),
                 format=dpg.mvFormat_Float_rgba,
-                parent=dpg.add_texture_registry(),
+                parent=self._style.own(dpg.add_texture_registry()),
             )
             first = min(self._series, default=None)
             series = dpg.add_image_series(
@@ -82,22 +84,24 @@ class Plot:
         series: int = dpg.add_line_series(
             [], [], parent=self._y, segments=True, before=self._series[later] if later else 0
         )
-        _restyle(series, {dpg.mvPlotCol_Line: key[1]}, {dpg.mvPlotStyleVar_LineWeight: (key[2],)})
+        weight = {dpg.mvPlotStyleVar_LineWeight: (key[2],)}
+        self._style.own(_restyle(series, {dpg.mvPlotCol_Line: key[1]}, weight))
         self._series[key] = series
         return series
 
 
-def _restyle(item: int, colours: dict[int, Colour], sizes: dict[int, Any]) -> None:
-    made = dpg.add_theme()
+def _restyle(item: int, colours: dict[int, Colour], sizes: Mapping[int, Sequence[float]]) -> int:
+    made: int = dpg.add_theme()
     part = dpg.add_theme_component(dpg.mvAll, parent=made)
     for target, colour in colours.items():
         dpg.add_theme_color(target, colour, category=dpg.mvThemeCat_Plots, parent=part)
     for target, size in sizes.items():
         dpg.add_theme_style(target, *size, category=dpg.mvThemeCat_Plots, parent=part)
     dpg.bind_item_theme(item, made)
+    return made
 
 
-def segments(x1: Any, y1: Any, x2: Any, y2: Any) -> Array:
+def segments(x1: Array | float, y1: Array | float, x2: Array | float, y2: Array | float) -> Array:
     """From numbers and arrays of one length."""
     ends = np.empty((np.broadcast(x1, y1, x2, y2).size, 2, 2))
     ends[:, 0, 0], ends[:, 0, 1], ends[:, 1, 0], ends[:, 1, 1] = x1, y1, x2, y2

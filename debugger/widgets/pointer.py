@@ -13,6 +13,8 @@ _DRAG_FROM = 4
 
 
 class Pointer:
+    """What the mouse did over one canvas in the last frame."""
+
     def __init__(self, canvas: Canvas) -> None:
         self._canvas = canvas
         self._button: int | None = None

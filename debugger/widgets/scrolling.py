@@ -8,6 +8,8 @@ from .geometry import Box
 
 
 class Scroll:
+    """How far a list of rows has been scrolled."""
+
     def __init__(self) -> None:
         self._top = 0.0
         self._wanted: int | None = None

@@ -59,6 +59,8 @@ def _tinted_button(colour: Colour, **sizes: Any) -> int:
 
 
 class Style:
+    """The fonts and themes that the widgets share."""
+
     def __init__(self) -> None:
         fonts = dpg.add_font_registry()
         dpg.bind_font(dpg.add_font(str(theme.SANS), theme.BODY, parent=fonts))
@@ -84,12 +86,25 @@ class Style:
             self.buttons[word] = _tinted_button(theme.OUTCOME_COLOURS[outcome], **sizes)
         self.inline = _theme({theme.HOVERED: "FrameBg"}, {"FramePadding": (0, 1)})
         self.slim = _theme({}, {"FramePadding": (0, 0)})
-        self.padded = 0
+        self.padded = self._whole = 0
+        self._of_panes: list[int] = []
+
+    def own(self, item: int) -> int:
+        """Notes a pane's theme or texture, which Dear PyGui does not delete with the pane."""
+        self._of_panes.append(item)
+        return item
+
+    def release(self) -> None:
+        """Call it once the panes have been deleted."""
+        while self._of_panes:
+            dpg.delete_item(self._of_panes.pop())
 
     def rescale(self, scale: float) -> None:
         self.scale = scale
         sizes = {name: [self.px(part) for part in size] for name, size in _SIZES.items()}
-        dpg.bind_theme(_theme(_COLOURS, sizes))
+        self._of_panes += filter(None, (self._whole, self.padded))
+        self._whole = _theme(_COLOURS, sizes)
+        dpg.bind_theme(self._whole)
         dpg.set_global_font_scale(self.px(theme.BODY) / theme.BODY)
         self.padded = _theme({}, {"WindowPadding": sizes["WindowPadding"]})
 

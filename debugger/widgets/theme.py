@@ -78,7 +78,8 @@ def tinted(colour: Colour, strength: float) -> Colour:
 
 @functools.cache
 def _face(mono: bool) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(MONO if mono else SANS, 1000, layout_engine=ImageFont.Layout.BASIC)
+    file = str(MONO if mono else SANS)  # Pillow 10.1 takes no Path
+    return ImageFont.truetype(file, 1000, layout_engine=ImageFont.Layout.BASIC)
 
 
 @functools.lru_cache(4096)

@@ -15,67 +15,67 @@ from bt_ai.session.opening import open_session
 
 
 @pytest.fixture
-def desk():
+def state():
     session = open_session("ripoff", watch_files=False)
     yield DebuggerState(session)
     session.close()
 
 
-def send(desk, command):
-    assert desk.send(command) == ""
-    desk.session.settle()
-    desk.look()
+def send(state, command):
+    assert state.send(command) == ""
+    state.session.settle()
+    state.refresh()
 
 
-def remove_the_tanks(desk):
-    for id in desk.frame.agents().tolist():
-        if desk.frame.cast_of(id).kind == "tank":
-            send(desk, Remove(id))
+def remove_the_tanks(state):
+    for id in state.frame.agents().tolist():
+        if state.frame.cast_of(id).kind == "tank":
+            send(state, Remove(id))
 
 
-def test_a_player_stands_in_only_until_there_is_an_enemy_to_watch(desk):
-    remove_the_tanks(desk)
-    desk.keep_someone_selected()
-    assert desk.cast.kind == "player"
-    send(desk, Spawn("scout", (10, 10)))
-    desk.keep_someone_selected()
-    assert desk.cast.kind == "tank"
+def test_a_player_stands_in_only_until_there_is_an_enemy_to_watch(state):
+    remove_the_tanks(state)
+    state.keep_someone_selected()
+    assert state.archetype.kind == "player"
+    send(state, Spawn("scout", (10, 10)))
+    state.keep_someone_selected()
+    assert state.archetype.kind == "tank"
 
 
-def test_a_player_that_the_user_selected_stays_selected(desk):
-    remove_the_tanks(desk)
-    desk.keep_someone_selected()
-    desk.select(desk.agent)
-    send(desk, Spawn("scout", (10, 10)))
-    desk.keep_someone_selected()
-    assert desk.cast.kind == "player"
+def test_a_player_that_the_user_selected_stays_selected(state):
+    remove_the_tanks(state)
+    state.keep_someone_selected()
+    state.select(state.agent)
+    send(state, Spawn("scout", (10, 10)))
+    state.keep_someone_selected()
+    assert state.archetype.kind == "player"
 
 
-def test_when_the_selected_agent_goes_one_of_its_kind_follows_and_its_tree_stays_till_then(desk):
-    send(desk, Step(2))
-    desk.keep_someone_selected()
+def test_when_the_selected_agent_goes_one_of_its_kind_follows_and_its_tree_stays_till_then(state):
+    send(state, Step(2))
+    state.keep_someone_selected()
     for _ in range(3):
-        assert desk.cast.kind == "tank" and not desk.is_gone
-        send(desk, Remove(desk.agent))
-        desk.keep_someone_selected()
-    assert desk.is_gone and desk.cast.kind == "tank" and desk.outcomes == {}
+        assert state.archetype.kind == "tank" and not state.is_gone
+        send(state, Remove(state.agent))
+        state.keep_someone_selected()
+    assert state.is_gone and state.archetype.kind == "tank" and state.outcomes == {}
 
 
-def test_stepping_by_node_shows_only_the_results_so_far_and_chooses_the_latest(desk):
-    send(desk, Step(100))
-    desk.keep_someone_selected()
-    assert desk.outcome(0) == RUNNING
-    send(desk, StepNode(1))
-    assert list(desk.outcomes) == [desk.chosen.index]
-    assert desk.outcome(0) == theme.NOT_TICKED
+def test_stepping_by_node_shows_only_the_results_so_far_and_chooses_the_latest(state):
+    send(state, Step(100))
+    state.keep_someone_selected()
+    assert state.outcome(0) == RUNNING
+    send(state, StepNode(1))
+    assert list(state.outcomes) == [state.chosen.index]
+    assert state.outcome(0) == theme.NOT_TICKED
 
 
-def test_choosing_a_node_unfolds_the_way_to_it(desk):
-    send(desk, Step(2))
-    desk.keep_someone_selected()
-    desk.folded = {node.path for node in desk.nodes if node.children}
-    desk.choose(next(node for node in desk.nodes if node.name == "hitch"))
-    assert [path.rpartition("/")[2] for path in desk.folded] == ["attack"]
+def test_choosing_a_node_unfolds_the_way_to_it(state):
+    send(state, Step(2))
+    state.keep_someone_selected()
+    state.folded = {node.path for node in state.nodes if node.children}
+    state.choose(next(node for node in state.nodes if node.name == "hitch"))
+    assert [path.rpartition("/")[2] for path in state.folded] == ["attack"]
 
 
 def test_zooming_keeps_the_point_under_the_pointer_still():
@@ -93,14 +93,14 @@ def test_wrapped_text_fits_and_loses_nothing(room):
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
 
 
-def test_every_branch_has_a_lane_and_the_chosen_node_has_one_however_little_room_there_is(desk):
-    desk.keep_someone_selected()
-    branches = list(desk.cast.branches)
-    assert [node.name for node in lanes_that_fit(desk, 2)] == branches
-    assert len(lanes_that_fit(desk, 7)) == 7
-    assert len(lanes_that_fit(desk, 99)) == len(desk.nodes) - 1
-    desk.choose(next(node for node in desk.nodes if node.name == "hitch"))
-    assert {"hitch", *branches} <= {node.name for node in lanes_that_fit(desk, 2)}
+def test_every_branch_has_a_lane_and_the_chosen_node_has_one_however_little_room_there_is(state):
+    state.keep_someone_selected()
+    branches = list(state.archetype.branches)
+    assert [node.name for node in lanes_that_fit(state, 2)] == branches
+    assert len(lanes_that_fit(state, 7)) == 7
+    assert len(lanes_that_fit(state, 99)) == len(state.nodes) - 1
+    state.choose(next(node for node in state.nodes if node.name == "hitch"))
+    assert {"hitch", *branches} <= {node.name for node in lanes_that_fit(state, 2)}
 
 
 def test_runs_never_join_two_lanes():

@@ -283,3 +283,15 @@ def test_no_text_is_cut_off_or_overlaps_in_any_pane(size, tmp_path):
         window.wait_for("Next change of branch")
         window.look(3)
         assert window.faults() == []
+
+
+def test_opening_and_rescaling_leave_no_items_behind():
+    with open_window("ants", "--ticks", 1) as window:
+
+        def items_after_a_round():
+            for scale in ("125%", "100%"):
+                window.click("☰")
+                window.click(scale)
+            return window.look(9)["items"]
+
+        assert items_after_a_round() == items_after_a_round()

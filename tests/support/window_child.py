@@ -47,7 +47,7 @@ def words_under(item, pane, window):
 
 
 def report(window):
-    frame, world, entities = window.desk.frame, window.panes.world, {}
+    frame, world, entities = window.state.frame, window.panes.world, {}
     if world and len(frame.columns["id"]) <= 500:
         corner = world._canvas.box
         for id, place in zip(*(frame.columns[n].tolist() for n in ("id", "position")), strict=True):
@@ -60,8 +60,9 @@ def report(window):
         "origin": dpg.get_viewport_pos(),
         "mouse": dpg.get_mouse_pos(local=False),
         "is_typing": window.style.is_typing,
-        "tick": window.desk.status.tick,
-        "selected": window.desk.label,
+        "tick": window.state.status.tick,
+        "selected": window.state.label,
+        "items": len(dpg.get_all_items()),
     }
 
 
