@@ -38,9 +38,9 @@ def main(agents: int, engine: str) -> None:
     state = DebuggerState(open_session("boids", engine=engine, set=settings))
     state.keep_someone_selected()
     state.send(Step(400 if agents <= 1000 else 2))  # a full timeline
-    state.session.settle()
+    state.session.run_until_idle()
     window = Window(state, open_session, (1920, 1080), 1)
-    window.settle()
+    window.run_until_idle()
     state.send(Play())
     for _ in range(5):
         window.frame()

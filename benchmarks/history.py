@@ -45,7 +45,7 @@ def do(session: LiveSession, *commands: Any) -> None:
     for command in commands:
         if refusal := session.send(command):
             raise SystemExit(refusal)
-    session.settle()
+    session.run_until_idle()
 
 
 def recording(quick: bool) -> None:
@@ -59,16 +59,16 @@ def recording(quick: bool) -> None:
         ("boids", "crowd", boids(10_000), 120),
     ]
     for name, engine, settings, ticks in cases:
-        plain, taped = (Simulation.load(name, engine=engine, set=settings) for _ in range(2))
-        for each in (plain, taped):
+        plain, buffered = (Simulation.load(name, engine=engine, set=settings) for _ in range(2))
+        for each in (plain, buffered):
             each.step(3)  # numba's kernels load on first use
         with tempfile.TemporaryDirectory() as folder:
             path, costs = Path(folder) / "run.btr", [0.0, 0.0]
-            with recording_to(run_of(taped), path):
+            with recording_to(run_of(buffered), path):
                 for _ in range(ticks // BLOCK // (2 if quick else 1)):
                     costs[0] += seconds(plain.step, BLOCK)
-                    costs[1] += seconds(taped.step, BLOCK)
-            size = path.stat().st_size / (taped.tick - 3)
+                    costs[1] += seconds(buffered.step, BLOCK)
+            size = path.stat().st_size / (buffered.tick - 3)
         label = f"{name}, {len(plain.entities()):,} entities, {engine}"
         step = costs[0] / (plain.tick - 3)
         print(
@@ -144,7 +144,7 @@ def crowd(quick: bool) -> None:
     def ask() -> None:
         do(session, Select(count // 2))
         session.why(count // 2)
-        session.settle()
+        session.run_until_idle()
 
     print(f"  why, for one that was not watched: {seconds(ask) / step:.0f} ticks of simulation")
 

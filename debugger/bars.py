@@ -78,7 +78,7 @@ class Bars:
         self._window, style, px = window, window.style, window.style.px
         row = dpg.add_group(parent=root, horizontal=True, pos=(px(7), px(8)))
         self._row = row
-        name = theme.shortened(window.state.frame.stage.name, theme.BODY, 110)
+        name = theme.shortened(window.state.frame.scene.name, theme.BODY, 110)
         Button(style, row, f"☰ {name}", self._open_menu, "Open, save, scale and help")
         self._buttons: dict[str, tuple[Button, str]] = {}
         for cluster in _CLUSTERS:
@@ -158,9 +158,9 @@ class Bars:
         words = theme.shortened(f" ● {words}", size, room)
         dpg.configure_item(self._state, default_value=words, color=colour)
         about = [
-            f"{key} {state.frame.stage.about[key]}"
+            f"{key} {state.frame.scene.about[key]}"
             for key in ("seed", "engine")
-            if key in state.frame.stage.about
+            if key in state.frame.scene.about
         ]
         about += [f"history {status.memory / 1e6:.1f} MB"] + ["● recording"] * bool(
             status.recording

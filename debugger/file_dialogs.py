@@ -55,7 +55,7 @@ def pick_scenario(window: Window) -> None:
 
 
 def _ask_for_recording(window: Window, title: str, command: Callable[[str], Command]) -> None:
-    name = f"{window.state.frame.stage.name}.btr"
+    name = f"{window.state.frame.scene.name}.btr"
     window.dialogs.ask_where(title, name, lambda path: window.state.send(command(str(path))))
 
 
@@ -96,6 +96,6 @@ def save_test(window: Window) -> None:
 
 
 def save_screenshot(window: Window) -> None:
-    path = unused(f"{window.state.frame.stage.name}_{window.state.status.tick}.png")
+    path = unused(f"{window.state.frame.scene.name}_{window.state.status.tick}.png")
     window.screenshot(path)
     window.state.say(f"Saved {path}.")

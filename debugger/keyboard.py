@@ -58,7 +58,7 @@ class Players:
     def ids(self) -> list[int]:
         frame = self._state.frame
         found: list[int] = []
-        for number, archetype in enumerate(frame.stage.cast):
+        for number, archetype in enumerate(frame.scene.archetypes):
             if archetype.playable:
                 found += frame.columns["id"][frame.columns["breed"] == number][:2].tolist()
         return sorted(found)[: len(PLAYER_KEYS)]

@@ -48,14 +48,14 @@ def launch(
         if is_attached:
             _watch(state, ticks or int(screenshot is not None))
         elif ticks is not None or screenshot:
-            rate = state.frame.stage.rate
+            rate = state.frame.scene.rate
             _go_to(state, round(_SCREENSHOT_SECONDS * rate) if ticks is None else ticks, agent)
         _select(state, agent)
         if not is_attached and ticks is None and not screenshot:
             state.send(Play())
         window = Window(state, opener, size or _SIZE, scale)
         if screenshot:
-            window.settle()
+            window.run_until_idle()
             window.screenshot(screenshot)
         else:
             if size is None:
@@ -69,17 +69,17 @@ def launch(
 
 
 def _go_to(state: DebuggerState, tick: int, agent: int | None) -> None:
-    # In a crowd, detail is kept only for those selected, so somebody is selected on the way.
+    # In a crowd, record is kept only for those selected, so somebody is selected on the way.
     if agent:
         state.session.send(Select(agent))
     elif len(state.frame.agents()) > DETAILED_AGENTS:
         state.keep_someone_selected()
     state.send(Seek(tick))
-    state.session.settle()
+    state.session.run_until_idle()
     state.refresh()
     if tick > state.status.tick:
         state.send(Step(tick - state.status.tick))
-        state.session.settle()
+        state.session.run_until_idle()
         state.refresh()
 
 

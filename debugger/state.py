@@ -115,7 +115,7 @@ class DebuggerState:
         """Of the same kind, or at first of the commonest that no person would play; and awake."""
         if not (self.is_gone or self._is_provisional):
             return
-        columns, archetypes = self.frame.columns, self.frame.stage.cast
+        columns, archetypes = self.frame.columns, self.frame.scene.archetypes
         kind = (
             self.archetype.kind
             if self.archetype and self.archetype.nodes and not self._is_provisional
@@ -159,8 +159,8 @@ class DebuggerState:
         for notice in session.take_notices():
             self.say(notice.text, notice.level)
         same = self.archetype if self.agent == before.selected else None
-        self.archetype = self.frame.cast_of(self.agent) or same
-        self.record = None if self.is_gone or not self.nodes else session.detail(self.agent)
+        self.archetype = self.frame.archetype_of(self.agent) or same
+        self.record = None if self.is_gone or not self.nodes else session.record_of(self.agent)
         shown, stop = self.status.steps_shown, self.status.stop
         steps = self.trace.steps[:shown]
         self.outcomes = dict(steps)

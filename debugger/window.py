@@ -175,7 +175,7 @@ class Window:
         state, px = self.state, self.style.px
         with state.reporting():
             self.dialogs.draw()
-        if self._must_build or self.panes.has_world != self.state.frame.stage.has_world:
+        if self._must_build or self.panes.has_world != self.state.frame.scene.has_world:
             self._build()
         size = (dpg.get_viewport_client_width(), dpg.get_viewport_client_height())
         if size != self._size:
@@ -196,12 +196,12 @@ class Window:
             self.panes.draw(wheel, in_turns)
             self._bars.draw()
 
-    def settle(self) -> None:
+    def run_until_idle(self) -> None:
         """Draws until nothing that is shown is still on its way."""
         for _ in range(1000):
             self._unsettled = _SETTLING_FRAMES
             self._draw(0)
-            self.state.session.settle()
+            self.state.session.run_until_idle()
             self.state.refresh()
             if self.panes.timeline.is_complete:
                 return

@@ -1,4 +1,4 @@
-"""Stages and frames of lone brains."""
+"""Scenes and frames of lone brains."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from bt_ai.runtime.brain import Brain, instance_of
 LONE_ID = 1
 
 
-def cast_of(spec: AgentSpec) -> ArchetypeInfo:
+def archetype_of(spec: AgentSpec) -> ArchetypeInfo:
     return ArchetypeInfo(spec.name, spec.kind, spec.look, spec.nodes, dict(spec.params), spec.doc)
 
 
-def detail_of(brain: Brain) -> AgentRecord:
+def record_of(brain: Brain) -> AgentRecord:
     blackboard = {str(key): frozen(value) for key, value in brain.blackboard.items()}
     return AgentRecord(frozen_trace(instance_of(brain).trace), blackboard)
 
@@ -27,16 +27,16 @@ class BrainCamera:
 
     def __init__(self, brain: Brain) -> None:
         self._brain = brain
-        self._stage: SceneInfo | None = None
+        self._scene: SceneInfo | None = None
 
     def frame(self) -> Frame:
         brain, instance = self._brain, instance_of(self._brain)
         spec, events = instance.program.spec, []
-        if self._stage is None or self._stage.cast[0].nodes is not spec.nodes:
+        if self._scene is None or self._scene.archetypes[0].nodes is not spec.nodes:
             about = {"bt-ai": __version__, "engine": "py_trees", "seed": str(instance.clock.seed)}
-            self._stage = SceneInfo(
+            self._scene = SceneInfo(
                 spec.name,
-                (cast_of(spec),),
+                (archetype_of(spec),),
                 has_world=False,
                 sources=dict(spec.sources),
                 about=about,
@@ -47,11 +47,11 @@ class BrainCamera:
             data = {key: frozen(value) for key, value in event.data.items()}
             events.append(Event(event.tick, event.name, LONE_ID, data))
         return Frame(
-            self._stage,
+            self._scene,
             brain.ticks,
             brain.time,
             columns_for([LONE_ID], branch=instance.branch),
-            {LONE_ID: detail_of(brain)},
+            {LONE_ID: record_of(brain)},
             {spec.name: {name: frozen(value) for name, value in brain.params.items()}},
             {key: frozen(value) for key, value in brain.shared.items()},
             events[::-1],

@@ -50,20 +50,20 @@ class FrameBuffer:
 @contextmanager
 def recording_to(run: Run, path: Path, watched: Iterable[int] = ()) -> Iterator[recording.Recorder]:
     """Writes the steps made meanwhile, and the error that ends them if one does."""
-    camera = FrameCapture(run)
-    camera.watched = set(watched)
-    tape = FrameBuffer(camera.frame, run.watchers, 0)
-    history = tape.history
+    capture = FrameCapture(run)
+    capture.watched = set(watched)
+    buffer = FrameBuffer(capture.frame, run.watchers, 0)
+    history = buffer.history
     try:
         history.seal()
-        history.sink = recorder = recording.Recorder(path, history.reels)
+        history.sink = recorder = recording.Recorder(path, history.chunks)
         try:
             yield recorder
         except Exception as error:
-            history.add(camera.frame(failure=failure_of(error)))
+            history.add(capture.frame(failure=failure_of(error)))
             raise
         finally:
             history.seal()
             recorder.close()
     finally:
-        tape.detach()
+        buffer.detach()

@@ -1,4 +1,4 @@
-"""Stages and frames of a running simulation."""
+"""Scenes and frames of a running simulation."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from bt_ai import __version__
 from bt_ai.declarations.looks import Look
 from bt_ai.errors import TickError
 from bt_ai.events import Event
-from bt_ai.frames.agent_records import AgentRecordBatch, Sheets
+from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords
 from bt_ai.frames.frame import (
     DETAILED_AGENTS,
     DRAWN_COLUMNS,
@@ -33,12 +33,12 @@ _MOTION_UP_TO = 5_000
 """With more entities than this, what is drawn only for the selected one is kept only for a few."""
 
 
-def stage_of(run: Run) -> SceneInfo:
-    world, cast = run.world, []
+def scene_of(run: Run) -> SceneInfo:
+    world, infos = run.world, []
     playable = {kind for pack in run.spec.packs for kind in pack.playable}
     for template in world.templates:
         archetype, group = run.spec.archetypes.get(template.name), run.groups.get(template.name)
-        cast.append(
+        infos.append(
             ArchetypeInfo(
                 template.name,
                 template.kind,
@@ -52,7 +52,7 @@ def stage_of(run: Run) -> SceneInfo:
     width, height = world.size.tolist()
     return SceneInfo(
         run.spec.name,
-        tuple(cast),
+        tuple(infos),
         (width, height),
         world.edges,
         world.rate,
@@ -67,9 +67,9 @@ def stage_of(run: Run) -> SceneInfo:
     )
 
 
-def frame_of(run: Run, stage: SceneInfo) -> Frame:
+def frame_of(run: Run, scene: SceneInfo) -> Frame:
     """Only what a picture needs."""
-    return FrameCapture(run, stage).frame(detailed=0)
+    return FrameCapture(run, scene).frame(detailed=0)
 
 
 def failure_of(error: BaseException) -> Failure:
@@ -82,25 +82,25 @@ def failure_of(error: BaseException) -> Failure:
 class FrameCapture:
     """Takes frames of one run. What has not changed is shared with the frame before."""
 
-    def __init__(self, run: Run, stage: SceneInfo | None = None) -> None:
+    def __init__(self, run: Run, scene: SceneInfo | None = None) -> None:
         self.run = run
         self.watched: set[int] = set()
-        """Those whose detail is kept however many agents there are."""
+        """Those whose record is kept however many agents there are."""
         self._last: Frame | None = None
-        self._focus(stage or stage_of(run))
+        self._focus(scene or scene_of(run))
 
-    def _focus(self, stage: SceneInfo) -> None:
+    def _focus(self, scene: SceneInfo) -> None:
         run = self.run
-        self.stage, self._spec, self._kernels = stage, run.spec, run.world.kernels
-        named = {name for overlay in stage.overlays for name in (overlay.source, overlay.arc)}
-        scene = {name for o in stage.overlays if o.always for name in (o.source, o.arc)}
+        self.scene, self._spec, self._kernels = scene, run.spec, run.world.kernels
+        named = {name for overlay in scene.overlays for name in (overlay.source, overlay.arc)}
+        always = {name for o in scene.overlays if o.always for name in (o.source, o.arc)}
         columns = run.world.table.columns
-        self._few_columns = [*DRAWN_COLUMNS, *(name for name in columns if name in scene)]
+        self._few_columns = [*DRAWN_COLUMNS, *(name for name in columns if name in always)]
         self._columns = list(
             dict.fromkeys([*DRAWN_COLUMNS, "velocity", "steer", "steer_weight"])
             | dict.fromkeys(name for name in columns if name in named)
         )
-        self._state = [overlay.source for overlay in stage.overlays]
+        self._state = [overlay.source for overlay in scene.overlays]
         self._has_own_code = {
             name
             for name, group in run.groups.items()
@@ -116,17 +116,17 @@ class FrameCapture:
     ) -> Frame:
         run, world, last = self.run, self.run.world, self._last
         if run.spec is not self._spec or world.kernels != self._kernels:
-            self._focus(stage_of(run))
+            self._focus(scene_of(run))
         arrays = world.table.arrays
         names = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
         columns = {name: arrays[name].copy() for name in names}
         groups = [group for group in run.groups.values() if len(group.members)]
         if sum(len(group.members) for group in groups) <= detailed:
-            sheets = [self._sheet(group, group.members) for group in groups]
+            batches = [self._batch(group, group.members) for group in groups]
         else:
             watched = np.array(sorted(self.watched | {failure.agent if failure else 0}), np.int64)
-            sheets = [
-                self._sheet(group, ids)
+            batches = [
+                self._batch(group, ids)
                 for group in groups
                 if len(ids := watched[_among(watched, group.members)])
             ]
@@ -137,11 +137,11 @@ class FrameCapture:
             params = {name: _frozen(values) for name, values in params.items()}
         state = {key: world.state[key] for key in self._state if key in world.state}
         self._last = Frame(
-            self.stage,
+            self.scene,
             world.tick,
             world.time,
             columns,
-            Sheets(self.stage, columns, sheets),
+            BatchedRecords(self.scene, columns, batches),
             params,
             _frozen_if_changed(world.shared, last.shared if last else None),
             self._events(),
@@ -163,7 +163,7 @@ class FrameCapture:
         names = ["id", *(name for name in self._columns if name not in taken)]
         return {name: world[name][rows[rows >= 0]] for name in names}
 
-    def _sheet(self, group: Population, ids: Array) -> AgentRecordBatch:
+    def _batch(self, group: Population, ids: Array) -> AgentRecordBatch:
         engine, listed = group.engine, ids.tolist()
         if (
             group.archetype.name in self._has_own_code

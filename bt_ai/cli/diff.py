@@ -9,7 +9,7 @@ import click
 
 from bt_ai.errors import Error
 from bt_ai.plain import printable
-from bt_ai.recording.diff import Parting, common_ticks, first_parting
+from bt_ai.recording.diff import Difference, common_ticks, first_difference
 from bt_ai.recording.history import History
 from bt_ai.recording.store import Recording
 
@@ -28,13 +28,13 @@ def command(a: Path, b: Path) -> None:
     try:
         with closing(Recording(a)) as one, closing(Recording(b)) as other:
             sides = (one.history, other.history)
-            parting = first_parting(*sides)
-            lines = _parted(parting, (a, b), sides) if parting else _agreed((a, b), sides)
+            difference = first_difference(*sides)
+            lines = _parted(difference, (a, b), sides) if difference else _agreed((a, b), sides)
     except Error as error:
         click.echo(printable(f"error: {error}"), err=True)
         raise SystemExit(_TROUBLE) from None
     click.echo(printable("\n".join(lines)))
-    if parting:
+    if difference:
         raise SystemExit(_PARTED)
 
 
@@ -48,13 +48,13 @@ def _agreed(paths: tuple[Path, Path], sides: tuple[History, History]) -> list[st
 
 
 def _parted(
-    parting: Parting, paths: tuple[Path, Path], sides: tuple[History, History]
+    difference: Difference, paths: tuple[Path, Path], sides: tuple[History, History]
 ) -> list[str]:
-    subject = f"{parting.what} of {parting.who}" if parting.who else parting.what
-    node = f", at node '{parting.node}'" if parting.node else ""
-    lines = [f"They part at tick {parting.tick}, in the {subject}{node}:"]
-    lines += [f"  {path}: {words}" for path, words in zip(paths, parting.sides, strict=True)]
-    one, other = (side.frame(parting.tick).stage.about for side in sides)
+    subject = f"{difference.what} of {difference.who}" if difference.who else difference.what
+    node = f", at node '{difference.node}'" if difference.node else ""
+    lines = [f"They part at tick {difference.tick}, in the {subject}{node}:"]
+    lines += [f"  {path}: {words}" for path, words in zip(paths, difference.sides, strict=True)]
+    one, other = (side.frame(difference.tick).scene.about for side in sides)
     for key in ("seed", "kernels", "bt-ai"):
         if one.get(key) != other.get(key):
             lines.append(f"They were made with {key} {one.get(key)} and {other.get(key)}.")

@@ -85,7 +85,7 @@ def command(
     if (str(frame.tick), id) != (tick, who):
         click.echo(printable(f"{frame.label(id)}, tick {frame.tick}:"))
     click.echo(printable(words))
-    if id in frame.details and 0 < (thought := frame.details[id].trace.tick) < frame.tick:
+    if id in frame.records and 0 < (thought := frame.records[id].trace.tick) < frame.tick:
         click.echo(f"It last ticked its tree at tick {thought}.", err=True)
 
 
@@ -99,7 +99,9 @@ def _tick_of(written: str, rate: float) -> int:
 def _one(frame: Frame, who: int | str) -> int:
     if isinstance(who, int):
         return who
-    is_meant = np.array([who in (cast.name, cast.kind) for cast in frame.stage.cast])
+    is_meant = np.array(
+        [who in (archetype.name, archetype.kind) for archetype in frame.scene.archetypes]
+    )
     ids = frame.columns["id"][is_meant[frame.columns["breed"]]]
     if len(ids) != 1:
         count = f"are {len(ids):,} of kind" if len(ids) else "is no"
@@ -111,7 +113,7 @@ def _one(frame: Frame, who: int | str) -> int:
 def _searched(origin: History | Simulation, node: str, who: int | str) -> str:
     if isinstance(origin, History):
         found, last = search_history(origin, node, who), origin.frame(origin.last)
-        kept = ", for those watched" if len(last.details) < len(last.agents()) else ""
+        kept = ", for those watched" if len(last.records) < len(last.agents()) else ""
         span = f"ticks {origin.first} to {origin.last}{kept}"
     else:
         run = run_of(origin)
@@ -125,7 +127,7 @@ def _searched(origin: History | Simulation, node: str, who: int | str) -> str:
 
 
 def _recorded(history: History, path: str, written: str) -> Frame:
-    tick = _tick_of(written, history.reels[0].stage.rate)
+    tick = _tick_of(written, history.chunks[0].scene.rate)
     frame = history.frame(tick)
     if frame.tick != tick:
         gap = ", with gaps" if history.first < tick < history.last else ""
@@ -146,8 +148,8 @@ def _simulated(simulation: Simulation, written: str, who: int | str) -> Frame:
         click.echo(printable(f"error: {error}"), err=True)
     if simulation.tick < tick:
         raise UsageError(f"the game is over at tick {simulation.tick}, before tick {tick}")
-    camera = FrameCapture(run)
-    frame = camera.frame(detailed=0)
+    capture = FrameCapture(run)
+    frame = capture.frame(detailed=0)
     if frame.row(id := _one(frame, who)) >= 0:
-        camera.watched = {id}
-    return camera.frame(detailed=0)
+        capture.watched = {id}
+    return capture.frame(detailed=0)

@@ -39,11 +39,11 @@ class AgentRecordBatch(NamedTuple):
         ]
 
 
-class Details(Mapping[int, AgentRecord]):
-    """Makes each Detail on first use."""
+class LazyRecords(Mapping[int, AgentRecord]):
+    """Makes each AgentRecord on first use."""
 
-    def __init__(self, stage: SceneInfo, columns: Mapping[str, Array]) -> None:
-        self._stage, self._columns = stage, columns
+    def __init__(self, scene: SceneInfo, columns: Mapping[str, Array]) -> None:
+        self._scene, self._columns = scene, columns
         self._made: dict[int, AgentRecord] = {}
 
     def __getitem__(self, id: int) -> AgentRecord:
@@ -55,7 +55,7 @@ class Details(Mapping[int, AgentRecord]):
         return sum(1 for _ in self)
 
     def trace(self, id: int) -> Trace | None:
-        """Cheaper than a Detail, and good for steps and verdicts, but not for showing values."""
+        """Cheaper than a whole record. Good for steps and verdicts, but not for showing values."""
         return self[id].trace if id in self else None
 
     def _make(self, id: int) -> AgentRecord:
@@ -79,53 +79,53 @@ class Details(Mapping[int, AgentRecord]):
         ids = self._columns["id"]
         row = ids.searchsorted(id)
         is_there = row < len(ids) and ids[row] == id
-        kind = self._stage.cast[self._columns["breed"][row]].kind if is_there else "entity"
+        kind = self._scene.archetypes[self._columns["breed"][row]].kind if is_there else "entity"
         return EntityRef(id, kind)
 
 
-class Sheets(Details):
+class BatchedRecords(LazyRecords):
     def __init__(
-        self, stage: SceneInfo, columns: Mapping[str, Array], sheets: list[AgentRecordBatch]
+        self, scene: SceneInfo, columns: Mapping[str, Array], batches: list[AgentRecordBatch]
     ) -> None:
-        super().__init__(stage, columns)
-        self.sheets = sheets
+        super().__init__(scene, columns)
+        self.batches = batches
         self._starts: dict[int, list[int]] = {}
 
     def __iter__(self) -> Iterator[int]:
-        return (id for sheet in self.sheets for id in sheet.ids)
+        return (id for batch in self.batches for id in batch.ids)
 
     def __len__(self) -> int:
-        return sum(len(sheet.ids) for sheet in self.sheets)
+        return sum(len(batch.ids) for batch in self.batches)
 
     def trace(self, id: int) -> Trace | None:
         found = self._find(id)
         return self._trace(*found) if found else None
 
-    def _trace(self, sheet: AgentRecordBatch, place: int) -> Trace:
-        table, key = sheet.traces, sheet.ids[0]
+    def _trace(self, batch: AgentRecordBatch, place: int) -> Trace:
+        table, key = batch.traces, batch.ids[0]
         if key not in self._starts:
             self._starts[key] = [0, *itertools.accumulate(listed(table.lengths))]
         own = slice(*self._starts[key][place : place + 2])
         pairs = zip(listed(table.nodes[own]), listed(table.outcomes[own]), strict=True)
         seen = table.seen[place]
         if table.seen_by_many:
-            seen = self._seen(sheet.ids[place], sheet.seen_batches()) | seen
+            seen = self._seen(batch.ids[place], batch.seen_batches()) | seen
         return Trace(int(table.ticks[place]), [pair for pair in pairs if pair[0] >= 0], seen)
 
     def _find(self, id: int) -> tuple[AgentRecordBatch, int] | None:
-        for sheet in self.sheets:
-            place = bisect.bisect_left(sheet.ids, id)
-            if place < len(sheet.ids) and sheet.ids[place] == id:
-                return sheet, place
+        for batch in self.batches:
+            place = bisect.bisect_left(batch.ids, id)
+            if place < len(batch.ids) and batch.ids[place] == id:
+                return batch, place
         return None
 
     def _make(self, id: int) -> AgentRecord:
         if (found := self._find(id)) is None:
             raise KeyError(id)
-        sheet, place = found
-        blackboard = {key: frozen(values[place]) for key, values in sheet.values.items()}
+        batch, place = found
+        blackboard = {key: frozen(values[place]) for key, values in batch.values.items()}
         return AgentRecord(
-            frozen_trace(self._trace(sheet, place)), blackboard, self._orders(id, sheet.orders)
+            frozen_trace(self._trace(batch, place)), blackboard, self._orders(id, batch.orders)
         )
 
 
@@ -152,15 +152,15 @@ def frozen_trace(trace: Trace) -> Trace:
     return Trace(trace.tick, list(trace.steps), seen)
 
 
-def trace_in(details: Mapping[int, AgentRecord], id: int) -> Trace | None:
-    if isinstance(details, Details):
-        return details.trace(id)
-    return details[id].trace if id in details else None
+def trace_in(records: Mapping[int, AgentRecord], id: int) -> Trace | None:
+    if isinstance(records, LazyRecords):
+        return records.trace(id)
+    return records[id].trace if id in records else None
 
 
-def sheets_of(details: Mapping[int, AgentRecord]) -> list[AgentRecordBatch]:
-    if isinstance(details, Sheets):
-        return details.sheets
+def batches_of(records: Mapping[int, AgentRecord]) -> list[AgentRecordBatch]:
+    if isinstance(records, BatchedRecords):
+        return records.batches
     return [
         AgentRecordBatch(
             [id],
@@ -179,5 +179,5 @@ def sheets_of(details: Mapping[int, AgentRecord]) -> list[AgentRecordBatch]:
                 for node, name, given in orders
             ],
         )
-        for id, (trace, blackboard, orders) in details.items()
+        for id, (trace, blackboard, orders) in records.items()
     ]

@@ -10,14 +10,14 @@ import numpy as np
 
 from bt_ai import limits
 from bt_ai.events import Event
-from bt_ai.frames.agent_records import Sheets
+from bt_ai.frames.agent_records import BatchedRecords
 from bt_ai.frames.frame import DRAWN_COLUMNS, Failure, Frame, SceneInfo
 from bt_ai.frames.packing import narrowed, pack, reading, starts, unpack, whole
-from bt_ai.frames.scene_codec import decode_stage, encode_stage, named_values, read_named_values
-from bt_ai.frames.stored_records import Entries, StoredDetails, pack_details
+from bt_ai.frames.scene_codec import decode_scene, encode_scene, named_values, read_named_values
+from bt_ai.frames.stored_records import Entries, StoredRecords, pack_records
 from bt_ai.world.geometry import Array
 
-__all__ = ["Frames", "decode_frames", "decode_stage", "encode_frames", "encode_stage"]
+__all__ = ["Frames", "decode_frames", "decode_scene", "encode_frames", "encode_scene"]
 
 MOST_FRAMES = 4096
 _EXACT_UP_TO = 2_000
@@ -28,10 +28,10 @@ _SHAPES = {"velocity": (2,), "steer": (2,), "steer_weight": ()}
 
 
 def encode_frames(frames: Sequence[Frame]) -> bytes:
-    """They have one stage, and rising ticks."""
+    """They have one scene, and rising ticks."""
     counts = [len(frame.columns["id"]) for frame in frames]
     names = set(frames[0].columns).intersection(*(frame.columns for frame in frames))
-    grids = {overlay.source for overlay in frames[0].stage.overlays if overlay.type == "field"}
+    grids = {overlay.source for overlay in frames[0].scene.overlays if overlay.type == "field"}
     keys = dict.fromkeys(key for frame in frames for key in frame.state)
     return pack(
         {
@@ -39,7 +39,7 @@ def encode_frames(frames: Sequence[Frame]) -> bytes:
             "times": np.array([frame.time for frame in frames], float),
             "counts": narrowed(counts),
             "columns": [[name, *_pack_column(name, frames, counts)] for name in sorted(names)],
-            "details": pack_details(frames),
+            "details": pack_records(frames),
             "params": _changes(
                 [frame.params for frame in frames],
                 lambda params: [[name, named_values(each)] for name, each in params.items()],
@@ -109,17 +109,17 @@ def _repeats(column: Array, rows: int) -> bool:
     return column.tobytes() == unit * (len(column) // rows)
 
 
-def decode_frames(data: bytes, stage: SceneInfo) -> Frames:
+def decode_frames(data: bytes, scene: SceneInfo) -> Frames:
     """Raises FormatError. The frames that it gives are then safe to use."""
     with reading("a run of ticks"):
-        return Frames(unpack(data), stage)
+        return Frames(unpack(data), scene)
 
 
 class Frames(Sequence[Frame]):
     """Decoded frames, each made when first asked for. The attributes are for reading in bulk."""
 
-    def __init__(self, data: dict[str, Any], stage: SceneInfo) -> None:
-        self.stage, self.ticks = stage, whole(data["ticks"])
+    def __init__(self, data: dict[str, Any], scene: SceneInfo) -> None:
+        self.scene, self.ticks = scene, whole(data["ticks"])
         count = len(self.ticks)
         if not 0 < count <= MOST_FRAMES or (np.diff(self.ticks) <= 0).any():
             raise ValueError("its ticks are out of order, or too many")
@@ -192,11 +192,11 @@ class Frames(Sequence[Frame]):
         tick = self.ticks.item(place)
         edits, failure, over = self.notes.get(tick, ((), None, False))
         return Frame(
-            self.stage,
+            self.scene,
             tick,
             self._times[place],
             columns,
-            StoredDetails(self.stage, columns, self.entries, place),
+            StoredRecords(self.scene, columns, self.entries, place),
             self._params[place],
             self._shared[place],
             self.events.get(tick, ()),
@@ -232,7 +232,7 @@ class Frames(Sequence[Frame]):
             array, like = self._columns[name][1], np.asarray(default)
             if (array.dtype.kind, array.shape[1:]) != (like.dtype.kind, like.shape):
                 raise ValueError(f"the column '{name}' has the wrong type")
-        whole(self._columns["breed"][1], high=len(self.stage.cast) - 1)
+        whole(self._columns["breed"][1], high=len(self.scene.archetypes) - 1)
         ids = whole(self._whole_column("id"), low=1)
         if not np.isin(np.flatnonzero(np.diff(ids) <= 0) + 1, self._starts).all():
             raise ValueError("its ids are not in order")
@@ -247,7 +247,9 @@ class Frames(Sequence[Frame]):
             rows[own] = first + ids[first:end].searchsorted(entries.ids[own])
         is_there = (ids[rows] == entries.ids) & (rows < self._starts[entries.frames + 1])
         archetypes: Array = self._whole_column("breed")[rows]
-        sizes = np.array([len(cast.nodes) for cast in self.stage.cast], np.int64)[archetypes]
+        sizes = np.array([len(archetype.nodes) for archetype in self.scene.archetypes], np.int64)[
+            archetypes
+        ]
         if not is_there.all() or (entries.steps // 4 >= sizes.repeat(entries.lengths)).any():
             raise ValueError("a trace does not fit its tree")
         return archetypes
@@ -273,7 +275,9 @@ def _read_failure(plain: Any) -> Failure | None:
 def weight_of(frame: Frame) -> int:
     """Roughly the bytes that a frame takes before it is encoded."""
     state = sum(array.nbytes for array in frame.state.values())
-    details = frame.details
-    in_arrays = isinstance(details, Sheets) and any(s.traces.seen_by_many for s in details.sheets)
+    records = frame.records
+    in_arrays = isinstance(records, BatchedRecords) and any(
+        s.traces.seen_by_many for s in records.batches
+    )
     each = 300 if in_arrays else 1000
-    return 2500 + 110 * len(frame.columns["id"]) + each * len(details) + state
+    return 2500 + 110 * len(frame.columns["id"]) + each * len(records) + state

@@ -14,30 +14,30 @@ _LISTED = 12
 
 def why_at(frame: Frame, id: int, node: str | int | None = None) -> str:
     """For a node by its name or index, or each branch. Raises UsageError if it cannot tell."""
-    cast, row = frame.cast_of(id), frame.row(id)
-    if cast is None:
+    archetype, row = frame.archetype_of(id), frame.row(id)
+    if archetype is None:
         raise UsageError(
             f"there is no entity {id} at tick {frame.tick}. {list_agents(frame, frame.agents())}"
         )
-    if not cast.nodes:
+    if not archetype.nodes:
         raise UsageError(f"{frame.label(id)} has no tree. {list_agents(frame, frame.agents())}")
     if isinstance(node, str):
-        find_nodes(cast.nodes, node)
-    elif node is not None and not 0 <= node < len(cast.nodes):
+        find_nodes(archetype.nodes, node)
+    elif node is not None and not 0 <= node < len(archetype.nodes):
         raise UsageError(f"{frame.label(id)} has no node number {node}")
     if state := idle_state(frame, row):
-        name = cast.nodes[node].name if isinstance(node, int) else node or "the tree"
-        return f"{name} was not ticked: {cast.kind} {id} is {state}"
-    if id not in frame.details:
+        name = archetype.nodes[node].name if isinstance(node, int) else node or "the tree"
+        return f"{name} was not ticked: {archetype.kind} {id} is {state}"
+    if id not in frame.records:
         raise UsageError(
             f"the values that {frame.label(id)} saw at tick {frame.tick} were not kept: with over "
             f"{DETAILED_AGENTS} agents they are kept only for those watched."
         )
-    trace = frame.details[id].trace
+    trace = frame.records[id].trace
     with reading("the trace"):
         if isinstance(node, int):
-            return why(cast.nodes, trace, node)
-        return why_named(cast.nodes, trace, node)
+            return why(archetype.nodes, trace, node)
+        return why_named(archetype.nodes, trace, node)
 
 
 def idle_state(frame: Frame, row: int) -> str:

@@ -1,4 +1,4 @@
-"""What a viewer gets: a Stage that seldom changes, and a Frame for each tick. Both are data."""
+"""What a viewer gets: a SceneInfo that seldom changes, and a Frame for each tick. Both are data."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ DRAWN_COLUMNS: Mapping[str, Any] = {
 }
 """The columns that every frame has, each with the value that a host with no world gives it."""
 DETAILED_AGENTS = 500
-"""Up to this many agents, a frame has the Detail of each. Above it, only of those watched."""
+"""Up to this many agents, a frame has the AgentRecord of each. Above it, only of those watched."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class SceneInfo:
     """A new one is made whenever a tree changes, so `is` tells whether to lay things out again."""
 
     name: str
-    cast: tuple[ArchetypeInfo, ...]
+    archetypes: tuple[ArchetypeInfo, ...]
     """By the number in the `breed` column."""
     size: tuple[float, float] = (1000.0, 800.0)
     edges: str = "open"
@@ -98,14 +98,14 @@ class Failure(NamedTuple):
 class Frame:
     """The state just after a tick. Nothing in it may be changed."""
 
-    stage: SceneInfo
+    scene: SceneInfo
     tick: int
     time: float
     columns: Mapping[str, Array]
     """DRAWN_COLUMNS, those that overlays name, and often `velocity` and `steer`. By rising id."""
-    details: Mapping[int, AgentRecord] = field(default_factory=dict)
+    records: Mapping[int, AgentRecord] = field(default_factory=dict)
     params: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
-    """By the name of a Cast."""
+    """By the name of an archetype."""
     shared: Mapping[str, Any] = field(default_factory=dict)
     events: Sequence[Event] = ()
     walls: Array = field(default_factory=lambda: np.empty((0, 4)))
@@ -119,6 +119,17 @@ class Frame:
     """The world's counters, such as the score. Those that a pack must measure are left out."""
     close_up: Mapping[str, Array] = field(default_factory=dict)
     """In a crowd: the columns that `columns` leaves out, with `id`, for those watched."""
+
+    @property
+    def stage(self) -> SceneInfo:
+        return self.scene
+
+    @property
+    def details(self) -> Mapping[int, AgentRecord]:
+        return self.records
+
+    def cast_of(self, id: int) -> ArchetypeInfo | None:
+        return self.archetype_of(id)
 
     def row(self, id: int) -> int:
         """An entity's place in the columns, or -1."""
@@ -138,22 +149,26 @@ class Frame:
         places = np.flatnonzero(np.isin(kept, ids))
         return self.close_up[column][places] if np.array_equal(kept[places], ids) else None
 
-    def cast_of(self, id: int) -> ArchetypeInfo | None:
+    def archetype_of(self, id: int) -> ArchetypeInfo | None:
         row = self.row(id)
-        return self.stage.cast[self.columns["breed"][row]] if row >= 0 else None
+        return self.scene.archetypes[self.columns["breed"][row]] if row >= 0 else None
 
     def branch_of(self, id: int) -> str | None:
-        cast = self.cast_of(id)
-        place = self.columns["branch"][self.row(id)] if cast else -1
-        return cast.branches[place] if cast and 0 <= place < len(cast.branches) else None
+        archetype = self.archetype_of(id)
+        place = self.columns["branch"][self.row(id)] if archetype else -1
+        return (
+            archetype.branches[place]
+            if archetype and 0 <= place < len(archetype.branches)
+            else None
+        )
 
     def label(self, id: int) -> str:
-        cast = self.cast_of(id)
-        return f"{cast.name if cast else 'entity'} {id}"
+        archetype = self.archetype_of(id)
+        return f"{archetype.name if archetype else 'entity'} {id}"
 
     def agents(self) -> Array:
         """The ids of those that have a tree."""
-        has_tree = np.array([bool(cast.nodes) for cast in self.stage.cast], bool)
+        has_tree = np.array([bool(archetype.nodes) for archetype in self.scene.archetypes], bool)
         ids: Array = self.columns["id"][has_tree[self.columns["breed"]]]
         return ids
 

@@ -1,4 +1,4 @@
-"""A Stage as bytes, and back: every field is checked, since the bytes may come from anywhere."""
+"""A SceneInfo as bytes, and back. Every field is checked: the bytes may come from anywhere."""
 
 from __future__ import annotations
 
@@ -24,29 +24,29 @@ _FLAGS = ("in_ticks", "memory", "resume")
 _OVERLAY_TYPES = typing.get_args(typing.get_type_hints(Overlay)["type"])
 
 
-def encode_stage(stage: SceneInfo) -> bytes:
+def encode_scene(scene: SceneInfo) -> bytes:
     return pack(
         {
-            "name": stage.name,
-            "size": stage.size,
-            "edges": stage.edges,
-            "rate": stage.rate,
-            "has_world": stage.has_world,
-            "overlays": [dataclasses.asdict(overlay) for overlay in stage.overlays],
-            "sources": list(stage.sources.items()),
-            "about": list(stage.about.items()),
+            "name": scene.name,
+            "size": scene.size,
+            "edges": scene.edges,
+            "rate": scene.rate,
+            "has_world": scene.has_world,
+            "overlays": [dataclasses.asdict(overlay) for overlay in scene.overlays],
+            "sources": list(scene.sources.items()),
+            "about": list(scene.about.items()),
             "cast": [
                 {
-                    "name": cast.name,
-                    "kind": cast.kind,
-                    "doc": cast.doc,
-                    "playable": cast.playable,
-                    "shape": cast.look.shape,
-                    "colour": cast.look.colour,
-                    "params": named_values(cast.params),
-                    "nodes": [_plain_node(node) for node in cast.nodes],
+                    "name": archetype.name,
+                    "kind": archetype.kind,
+                    "doc": archetype.doc,
+                    "playable": archetype.playable,
+                    "shape": archetype.look.shape,
+                    "colour": archetype.look.colour,
+                    "params": named_values(archetype.params),
+                    "nodes": [_plain_node(node) for node in archetype.nodes],
                 }
-                for cast in stage.cast
+                for archetype in scene.archetypes
             ],
         }
     )
@@ -72,7 +72,7 @@ def _plain_expr(expr: Expr) -> list[Any]:
     return [expr.op, for_display(expr.value), args, expr.names, expr.type, expr.slot, expr.at]
 
 
-def decode_stage(data: bytes) -> SceneInfo:
+def decode_scene(data: bytes) -> SceneInfo:
     with reading("the description of the trees"):
         plain = unpack(data)
         width, height, rate = (float(number) for number in (*plain["size"], plain["rate"]))
@@ -80,7 +80,7 @@ def decode_stage(data: bytes) -> SceneInfo:
             raise ValueError("the world has no proper size or rate")
         return SceneInfo(
             str(plain["name"]),
-            tuple(map(_read_cast, plain["cast"])),
+            tuple(map(_read_archetype, plain["cast"])),
             (width, height),
             str(plain["edges"]),
             rate,
@@ -91,7 +91,7 @@ def decode_stage(data: bytes) -> SceneInfo:
         )
 
 
-def _read_cast(plain: dict[str, Any]) -> ArchetypeInfo:
+def _read_archetype(plain: dict[str, Any]) -> ArchetypeInfo:
     shape = tuple(tuple((float(x), float(y)) for x, y in line) for line in plain["shape"])
     is_drawable = any(len(line) > 1 for line in shape)
     return ArchetypeInfo(

@@ -1,4 +1,4 @@
-"""The details of several ticks as a few flat arrays. An entry is one agent at one tick."""
+"""The records of several ticks as a few flat arrays. An entry is one agent at one tick."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.frames.agent_records import Details, listed, sheets_of, steps_of
+from bt_ai.frames.agent_records import LazyRecords, batches_of, listed, steps_of
 from bt_ai.frames.frame import AgentRecord, Frame, SceneInfo
 from bt_ai.frames.packing import narrowed, starts, whole
 from bt_ai.frames.stored_values import StoredValues, pack_values
@@ -22,23 +22,23 @@ _NUMBERS_EACH = {"number": 1, "flag": 1, "entity": 1, "point": 2, "same": 0, "ob
 _DTYPES = {"flag": bool, "entity": np.int64}
 
 
-def pack_details(frames: Sequence[Frame]) -> dict[str, Any]:
-    by_frame = [sheets_of(frame.details) for frame in frames]
-    sheets = list(chain.from_iterable(by_frame))
+def pack_records(frames: Sequence[Frame]) -> dict[str, Any]:
+    by_frame = [batches_of(frame.records) for frame in frames]
+    batches = list(chain.from_iterable(by_frame))
     layouts: dict[tuple[str, ...], int] = {}
     values: list[Any] = []
-    for sheet in sheets:
-        values += chain.from_iterable(sheet.values.values())
+    for batch in batches:
+        values += chain.from_iterable(batch.values.values())
     return {
         "sheets": narrowed(list(map(len, by_frame))),
-        "sizes": narrowed([len(sheet.ids) for sheet in sheets]),
-        "ids": narrowed(list(chain.from_iterable(sheet.ids for sheet in sheets))),
-        "layout": narrowed([layouts.setdefault(tuple(s.values), len(layouts)) for s in sheets]),
+        "sizes": narrowed([len(batch.ids) for batch in batches]),
+        "ids": narrowed(list(chain.from_iterable(batch.ids for batch in batches))),
+        "layout": narrowed([layouts.setdefault(tuple(s.values), len(layouts)) for s in batches]),
         "keys": list(layouts),
         "values": pack_values(values),
-        "traces": _pack_traces([sheet.traces for sheet in sheets]),
-        "orders": _pack_batches([sheet.orders for sheet in sheets]),
-        "seen_by_many": _pack_batches([sheet.seen_batches() for sheet in sheets]),
+        "traces": _pack_traces([batch.traces for batch in batches]),
+        "orders": _pack_orders([batch.orders for batch in batches]),
+        "seen_by_many": _pack_orders([batch.seen_batches() for batch in batches]),
     }
 
 
@@ -63,10 +63,10 @@ def _pack_traces(tables: list[TraceTable]) -> dict[str, Any]:
     }
 
 
-def _pack_batches(by_sheet: list[Sequence[OrderBatch]]) -> dict[str, Any]:
+def _pack_orders(by_batch: list[Sequence[OrderBatch]]) -> dict[str, Any]:
     layouts: dict[tuple[Any, ...], int] = {}
     chosen, ids, values, numbers = [], [np.empty(0, np.int64)], [], [np.empty(0)]
-    for node, name, given_to, arguments, _ in chain.from_iterable(by_sheet):
+    for node, name, given_to, arguments, _ in chain.from_iterable(by_batch):
         layout: list[Any] = [node, name]
         for key, (form, data) in arguments.items():
             layout += (key, form)
@@ -79,7 +79,7 @@ def _pack_batches(by_sheet: list[Sequence[OrderBatch]]) -> dict[str, Any]:
         chosen.append(layouts.setdefault(tuple(layout), len(layouts)))
         ids.append(given_to)
     return {
-        "counts": narrowed(list(map(len, by_sheet))),
+        "counts": narrowed(list(map(len, by_batch))),
         "layout": narrowed(chosen),
         "layouts": list(layouts),
         "sizes": narrowed(list(map(len, ids[1:]))),
@@ -93,11 +93,11 @@ class Entries:
     """Checks that all the counts agree, so that nothing read later can be out of range."""
 
     def __init__(self, data: dict[str, Any], frames: int) -> None:
-        self._sheet_starts = starts(whole(data["sheets"], frames, high=2**31))
-        self._sizes = whole(data["sizes"], self._sheet_starts[-1], high=2**31)
+        self._batch_starts = starts(whole(data["sheets"], frames, high=2**31))
+        self._sizes = whole(data["sizes"], self._batch_starts[-1], high=2**31)
         self._entry_starts = starts(self._sizes)
         self.ids = whole(data["ids"], self._entry_starts[-1])
-        self.frame_starts = self._entry_starts[self._sheet_starts]
+        self.frame_starts = self._entry_starts[self._batch_starts]
         self._keys = [list(map(str, keys)) for keys in data["keys"]]
         self._layout = whole(data["layout"], len(self._sizes), high=len(self._keys) - 1)
         widths = np.array(list(map(len, self._keys)), np.int64)
@@ -114,8 +114,8 @@ class Entries:
         self._widths = whole(traces["widths"], len(self._slots), high=2**31)
         self._seen_starts = starts(np.maximum(self._widths, 1))
         self._seen = _values(traces["values"], self._seen_starts[-1])
-        self._orders = _Batches(data["orders"], len(self._sizes))
-        self._seen_by_many = _Batches(data["seen_by_many"], len(self._sizes))
+        self._orders = _StoredOrders(data["orders"], len(self._sizes))
+        self._seen_by_many = _StoredOrders(data["seen_by_many"], len(self._sizes))
 
     @cached_property
     def frames(self) -> Array:
@@ -134,29 +134,29 @@ class Entries:
     def summary(self, frame: int) -> list[Any]:
         """Equal for two frames only if their agents, steps and blackboards are."""
         first, end = self.frame_starts[frame : frame + 2]
-        sheets = slice(*self._sheet_starts[frame : frame + 2])
-        values = range(self._value_starts[sheets.start], self._value_starts[sheets.stop])
+        batches = slice(*self._batch_starts[frame : frame + 2])
+        values = range(self._value_starts[batches.start], self._value_starts[batches.stop])
         steps = self.steps[self._step_starts[first] : self._step_starts[end]]
-        arrays = (self.ids[first:end], self.lengths[first:end], self._sizes[sheets], steps)
+        arrays = (self.ids[first:end], self.lengths[first:end], self._sizes[batches], steps)
         return [
             [array.tobytes() for array in arrays],
-            [self._keys[layout] for layout in self._layout[sheets]],
+            [self._keys[layout] for layout in self._layout[batches]],
             [self._values.plain(place) for place in values],
         ]
 
     def rest(self, entry: int) -> tuple[dict[str, Any], list[OrderBatch], list[OrderBatch]]:
         """Its blackboard, its orders, and what it saw along with others."""
-        sheet = int(self._entry_starts.searchsorted(entry, "right")) - 1
-        first = self._value_starts[sheet] + entry - self._entry_starts[sheet]
-        keys, size = self._keys[self._layout[sheet]], self._sizes[sheet]
+        batch = int(self._entry_starts.searchsorted(entry, "right")) - 1
+        first = self._value_starts[batch] + entry - self._entry_starts[batch]
+        keys, size = self._keys[self._layout[batch]], self._sizes[batch]
         blackboard = {key: self._values[first + n * size] for n, key in enumerate(keys)}
         id = self.ids[entry]
-        return blackboard, self._orders.of(sheet, id), self._seen_by_many.of(sheet, id)
+        return blackboard, self._orders.of(batch, id), self._seen_by_many.of(batch, id)
 
 
-class _Batches:
-    def __init__(self, data: dict[str, Any], sheets: int) -> None:
-        self._batch_starts = starts(whole(data["counts"], sheets, high=2**31))
+class _StoredOrders:
+    def __init__(self, data: dict[str, Any], batches: int) -> None:
+        self._batch_starts = starts(whole(data["counts"], batches, high=2**31))
         self._layouts = [
             (int(node), str(name), dict(zip(map(str, rest[::2]), rest[1::2], strict=True)))
             for node, name, *rest in data["layouts"]
@@ -178,10 +178,10 @@ class _Batches:
         self._values = _values(data["values"], self._value_starts[-1])
         self._numbers = data["numbers"].astype(float).reshape(self._number_starts[-1])
 
-    def of(self, sheet: int, id: int) -> list[OrderBatch]:
+    def of(self, owner: int, id: int) -> list[OrderBatch]:
         """Batches that hold only this agent."""
         found = []
-        for batch in range(self._batch_starts[sheet], self._batch_starts[sheet + 1]):
+        for batch in range(self._batch_starts[owner], self._batch_starts[owner + 1]):
             ids = self._ids[self._id_starts[batch] : self._id_starts[batch + 1]]
             place = int(ids.searchsorted(id))
             if place < len(ids) and ids[place] == id:
@@ -215,11 +215,11 @@ def _values(data: dict[str, Any], count: int) -> StoredValues:
     return values
 
 
-class StoredDetails(Details):
+class StoredRecords(LazyRecords):
     def __init__(
-        self, stage: SceneInfo, columns: Mapping[str, Array], entries: Entries, frame: int
+        self, scene: SceneInfo, columns: Mapping[str, Array], entries: Entries, frame: int
     ) -> None:
-        super().__init__(stage, columns)
+        super().__init__(scene, columns)
         self._entries, self._frame = entries, frame
         self._first, end = entries.frame_starts[frame : frame + 2].tolist()
         self._ids = entries.ids[self._first : end]
@@ -239,7 +239,9 @@ class StoredDetails(Details):
             raise KeyError(id)
         entry = self._first + int(places[0])
         blackboard, batches, seen = self._entries.rest(entry)
-        size = len(self._stage.cast[self._columns["breed"][self._columns["id"] == id][0]].nodes)
+        size = len(
+            self._scene.archetypes[self._columns["breed"][self._columns["id"] == id][0]].nodes
+        )
         orders = self._orders(id, [batch for batch in batches if 0 <= batch.node < size])
         own = self._entries.trace(entry)
         return AgentRecord(

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import socket
 import time
+import typing
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, cast
+from typing import Any
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Origin
 
 from bt_ai.errors import Error, UsageError
-from bt_ai.frames.codec import decode_frames, decode_stage
+from bt_ai.frames.codec import decode_frames, decode_scene
 from bt_ai.frames.frame import Frame, SceneInfo
 from bt_ai.frames.packing import reading
 from bt_ai.link import messages, tokens
@@ -80,7 +81,7 @@ class _Ear:
 
     def __init__(self, connection: ClientConnection) -> None:
         self._connection = connection
-        self._stage: SceneInfo | None = None
+        self._scene: SceneInfo | None = None
 
     def say(self, message: str) -> None:
         with suppress(ConnectionClosed):  # `hear` tells of that, after all that came before it
@@ -89,11 +90,11 @@ class _Ear:
     def hear(self, seconds: float) -> _Heard:
         """Raises TimeoutError, ConnectionClosed or Error."""
         message = self._connection.recv(seconds)
-        if isinstance(message, bytes) and message.startswith(messages.STAGE):
-            self._stage = decode_stage(message[1:])
+        if isinstance(message, bytes) and message.startswith(messages.SCENE):
+            self._scene = decode_scene(message[1:])
             return []
-        if isinstance(message, bytes) and message.startswith(messages.FRAMES) and self._stage:
-            return list(decode_frames(message[1:], self._stage))
+        if isinstance(message, bytes) and message.startswith(messages.FRAMES) and self._scene:
+            return list(decode_frames(message[1:], self._scene))
         news = messages.read(message)
         if news["is"] == "ask":
             self.say(messages.write("ready"))
@@ -108,10 +109,12 @@ class Attached(StreamSession):
             if time.monotonic() > deadline or len(early) > 1000:
                 raise TimeoutError
             early.append(ear.hear(PATIENCE))
-        hello, (first, *frames) = early[0], cast(list[Frame], early.pop())
+        hello, (first, *frames) = early[0], typing.cast(list[Frame], early.pop())
         with reading("its first message"):
-            given = cast(dict[str, Any], hello)["cannot"]
-            cannot = {cast(Ability, ability): str(reason) for ability, reason in given.items()}
+            given = typing.cast(dict[str, Any], hello)["cannot"]
+            cannot = {
+                typing.cast(Ability, ability): str(reason) for ability, reason in given.items()
+            }
         super().__init__(first, self._forward_to_host, cannot, self._listen)
         self._ear: _Ear | None = ear
         self._sent = self._obeyed = 0
@@ -120,13 +123,13 @@ class Attached(StreamSession):
             self._take(heard)
         self._resources = resources.pop_all()
 
-    def settle(self) -> None:
+    def run_until_idle(self) -> None:
         """As well, waits until the game has obeyed and made its steps, unless it falls silent."""
-        super().settle()
+        super().run_until_idle()
         while self._ear and (self._obeyed < self._sent or self._is_stepping):
             if not self._listen_once(PATIENCE):
                 break
-            super().settle()
+            super().run_until_idle()
 
     def close(self) -> None:
         try:
@@ -195,6 +198,6 @@ class Attached(StreamSession):
         reason, message, agent, node, traceback = plain
         if reason not in ("breakpoint", "error", "over"):
             raise ValueError("it has no reason to stop")
-        own = self._history.frame(self._last).cast_of(int(agent))
+        own = self._history.frame(self._last).archetype_of(int(agent))
         index = int(node) if own and 0 <= int(node) < len(own.nodes) else -1
         return Stop(reason, str(message), int(agent) if own else 0, index, str(traceback))

@@ -10,7 +10,7 @@ from typing import Any
 
 from py_trees.common import Status
 
-from bt_ai.capture.brains import cast_of, detail_of
+from bt_ai.capture.brains import archetype_of, record_of
 from bt_ai.capture.simulations import failure_of
 from bt_ai.errors import TickError, UsageError
 from bt_ai.events import Event
@@ -51,10 +51,10 @@ class BrainAdapter(TreeAdapter):
 
     def role(self) -> Role:
         spec = self._instance.program.spec
-        if self._role is None or self._role.cast.nodes is not spec.nodes:
+        if self._role is None or self._role.archetype.nodes is not spec.nodes:
             # By text, since a game may load the same file once for each of its agents.
             key = (spec.name, *spec.sources.items())
-            self._role = Role(key, cast_of(spec), spec.sources)
+            self._role = Role(key, archetype_of(spec), spec.sources)
         return self._role
 
     def hook(self) -> None:
@@ -79,10 +79,10 @@ class BrainAdapter(TreeAdapter):
         # Watchers are called as the error passes. A finished tick gives the root a status.
         if isinstance(error, TickError) and self.brain.root.status is Status.INVALID:
             failure = failure_of(error)
-        return TickSample(detail_of(self.brain), events, failure)
+        return TickSample(record_of(self.brain), events, failure)
 
     def blackboard(self) -> dict[str, Any]:
-        return dict(detail_of(self.brain).blackboard)
+        return dict(record_of(self.brain).blackboard)
 
     def write(self, key: str, value: Any) -> None:
         if key not in self.brain.blackboard:
@@ -90,7 +90,7 @@ class BrainAdapter(TreeAdapter):
         self.brain.blackboard[key] = value
 
     def force(self, path: str, result: Status | None) -> None:
-        index = self.role().cast.indices.get(path)
+        index = self.role().archetype.indices.get(path)
         if index is None:
             raise UsageError(f"there is no node '{path}'")
         if result is None:

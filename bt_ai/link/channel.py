@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import groupby
 from typing import Any
 
-from bt_ai.frames.codec import MOST_FRAMES, encode_frames, encode_stage, weight_of
+from bt_ai.frames.codec import MOST_FRAMES, encode_frames, encode_scene, weight_of
 from bt_ai.frames.frame import Frame, SceneInfo
 from bt_ai.link import messages
 from bt_ai.session.commands import Command
@@ -36,7 +36,7 @@ class Channel:
         self._state: dict[str, Any] = {}
         self._has_news = False
         self._has_dropped = False
-        self._stage: SceneInfo | None = None
+        self._scene: SceneInfo | None = None
 
     def post(self, frame: Frame, *, only_if_first: bool = False) -> None:
         with self._lock:
@@ -89,10 +89,10 @@ class Channel:
             frames, notices, state = self._frames, list(self._notices), self._state
             self._frames, self._weight, self._state, self._has_news = deque(), 0, {}, False
             self._notices.clear()
-        for stage, run in groupby(frames, lambda frame: frame.stage):
-            if stage is not self._stage:
-                self._stage = stage
-                yield messages.STAGE + encode_stage(stage)
+        for scene, run in groupby(frames, lambda frame: frame.scene):
+            if scene is not self._scene:
+                self._scene = scene
+                yield messages.SCENE + encode_scene(scene)
             for batch in _batches(run):
                 yield messages.FRAMES + encode_frames(batch)
         yield from notices

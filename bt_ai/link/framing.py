@@ -31,7 +31,7 @@ _NOWHERE = Place(0.0, 0.0)
 
 class _Seen(NamedTuple):
     role: Role
-    detail: AgentRecord | None = None
+    record: AgentRecord | None = None
     place: Place | None = None
 
 
@@ -45,7 +45,7 @@ class Framer:
         self._tick: int | None = None
         """Of the frame being gathered. It is our own count: loading a game turns a brain's back."""
         self._time, self._started = 0.0, time.monotonic()
-        self._stage: SceneInfo | None = None
+        self._scene: SceneInfo | None = None
         self._walls = np.empty((0, 4))
         self._archetypes: dict[Hashable, int] = {}
         self._other_ids: dict[int, tuple[int, object]] = {}
@@ -56,10 +56,10 @@ class Framer:
         if self._tick is None:
             self._tick = max(member.ticks, 1)
         try:
-            detail, events, failure = member.sighting()
-            detail = detail._replace(trace=dataclasses.replace(detail.trace, tick=self._tick))
+            record, events, failure = member.sighting()
+            record = record._replace(trace=dataclasses.replace(record.trace, tick=self._tick))
             place = self._scenery.place_of(member.subject)
-            self._seen[member] = _Seen(member.role(), detail, place)
+            self._seen[member] = _Seen(member.role(), record, place)
         except Exception as error:  # from the game's own code, such as a `position` function
             self._trouble = error
             return False
@@ -68,21 +68,23 @@ class Framer:
             self._failure = failure._replace(agent=member.id)
         return failure is not None
 
-    def cast_name(self, member: TreeAdapter) -> str:
+    def archetype_name(self, member: TreeAdapter) -> str:
         archetype = (
             self._archetypes.get(self._seen[member].role.key) if member in self._seen else None
         )
-        return self._stage.cast[archetype].name if self._stage and archetype is not None else ""
+        return (
+            self._scene.archetypes[archetype].name if self._scene and archetype is not None else ""
+        )
 
     def outline(self, members: Sequence[TreeAdapter]) -> Frame:
         members = sorted(members, key=lambda member: member.id)
         roles = [member.role() for member in members]
-        stage = self._stage_for(roles, None, 60.0)
+        scene = self._scene_for(roles, None, 60.0)
         columns = columns_for(
             [m.id for m in members], breed=[self._archetypes[r.key] for r in roles]
         )
-        params = {cast.name: cast.params for cast in stage.cast}
-        return Frame(stage, max((m.ticks for m in members), default=0), 0.0, columns, params=params)
+        params = {archetype.name: archetype.params for archetype in scene.archetypes}
+        return Frame(scene, max((m.ticks for m in members), default=0), 0.0, columns, params=params)
 
     def frame(self, members: Sequence[TreeAdapter], watched: Collection[int]) -> Frame:
         tick, events, failure, trouble = self._tick or 1, self._events, self._failure, self._trouble
@@ -102,45 +104,46 @@ class Framer:
             self._time = self._time + clock.dt if self._time else clock.time
         rate = 1 / clock.dt if clock and clock.dt else 60
         placed = [seen.place for seen in rows.values() if seen.place]
-        stage = self._stage_for([seen.role for seen in rows.values()], placed, rate)
+        scene = self._scene_for([seen.role for seen in rows.values()], placed, rate)
         places = [seen.place or _NOWHERE for seen in rows.values()]
-        details = {id: seen.detail for id, seen in rows.items() if seen.detail}
+        records = {id: seen.record for id, seen in rows.items() if seen.record}
         columns = columns_for(
             list(rows),
             breed=[self._archetypes[seen.role.key] for seen in rows.values()],
             branch=[
-                s.detail.trace.branch(s.role.cast.nodes) if s.detail else -1 for s in rows.values()
+                s.record.trace.branch(s.role.archetype.nodes) if s.record else -1
+                for s in rows.values()
             ],
             position=[place[:2] for place in places],
             heading=[place.heading for place in places],
-            radius=[place.radius or min(stage.size) / 60 for place in places],
-            present=[seen.place is not None or not stage.has_world for seen in rows.values()],
+            radius=[place.radius or min(scene.size) / 60 for place in places],
+            present=[seen.place is not None or not scene.has_world for seen in rows.values()],
         )
-        if len(details) > DETAILED_AGENTS:
-            details = {id: details[id] for id in watched if id in details}
+        if len(records) > DETAILED_AGENTS:
+            records = {id: records[id] for id in watched if id in records}
         walls = scenery.segments()
         self._walls = self._walls if np.array_equal(walls, self._walls) else walls
         frame = Frame(
-            stage, tick, self._time, columns, details, {}, {}, events, self._walls, failure=failure
+            scene, tick, self._time, columns, records, {}, {}, events, self._walls, failure=failure
         )
         return self._with_settings(frame, watched)
 
     def _has_ticked(self, member: TreeAdapter, tick: int) -> bool:
-        detail = self._seen[member].detail
-        return detail is not None and detail.trace.tick == tick
+        record = self._seen[member].record
+        return record is not None and record.trace.tick == tick
 
     def retake(self, frame: Frame, watched: Collection[int]) -> Frame:
-        details = {
-            member.id: frame.details[member.id]._replace(blackboard=member.blackboard())
+        records = {
+            member.id: frame.records[member.id]._replace(blackboard=member.blackboard())
             for member in self._seen
-            if member.id in frame.details
+            if member.id in frame.records
         }
-        return self._with_settings(dataclasses.replace(frame, details=details), watched)
+        return self._with_settings(dataclasses.replace(frame, records=records), watched)
 
     def _with_settings(self, frame: Frame, watched: Collection[int]) -> Frame:
-        # Brains of one cast may differ in these, so the one being looked at speaks for it.
+        # Brains of one archetype may differ in these, so the one being looked at speaks for it.
         speakers = [*reversed(self._seen), *(m for m in self._seen if m.id in watched)]
-        params = {self.cast_name(member): member.params for member in speakers}
+        params = {self.archetype_name(member): member.params for member in speakers}
         return dataclasses.replace(
             frame,
             params={name: _copied(values) for name, values in params.items()},
@@ -157,12 +160,12 @@ class Framer:
                     self._next_other += 1
                 self._other_ids[id(thing)] = known[id(thing)]
                 name = type(thing).__name__
-                cast = ArchetypeInfo(name, name, Look(SHAPES["circle"], "#5ee0a0"))
-                rows[known[id(thing)][0]] = _Seen(Role(name, cast, {}), None, place)
+                archetype = ArchetypeInfo(name, name, Look(SHAPES["circle"], "#5ee0a0"))
+                rows[known[id(thing)][0]] = _Seen(Role(name, archetype, {}), None, place)
         return dict(sorted(rows.items()))
 
-    def _stage_for(self, roles: list[Role], places: list[Place] | None, rate: float) -> SceneInfo:
-        old = self._stage
+    def _scene_for(self, roles: list[Role], places: list[Place] | None, rate: float) -> SceneInfo:
+        old = self._scene
         is_placed = bool(old and old.has_world)
         if (
             old
@@ -171,26 +174,27 @@ class Framer:
         ):
             return old
         distinct = {role.key: role for role in roles}
-        casts: dict[str, ArchetypeInfo] = {}
+        archetypes: dict[str, ArchetypeInfo] = {}
         for role in distinct.values():
-            name, count = role.cast.name, 1
-            while name in casts:
+            name, count = role.archetype.name, 1
+            while name in archetypes:
                 count += 1
-                name = f"{role.cast.name} ({count})"
-            casts[name] = dataclasses.replace(role.cast, name=name)
-        stage = SceneInfo(
-            ", ".join(name for name, cast in casts.items() if cast.nodes)[:80] or "game",
-            tuple(casts.values()),
+                name = f"{role.archetype.name} ({count})"
+            archetypes[name] = dataclasses.replace(role.archetype, name=name)
+        scene = SceneInfo(
+            ", ".join(name for name, archetype in archetypes.items() if archetype.nodes)[:80]
+            or "game",
+            tuple(archetypes.values()),
             rate=float(min(max(round(rate), 1), 1000)),
             has_world=is_placed or bool(places),
             sources={file: text for r in distinct.values() for file, text in r.sources.items()},
             about={"engine": "py_trees"},
         )
-        if stage.has_world:
+        if scene.has_world:
             size = old.size if old and is_placed else self._scenery.size_for(places or ())
-            stage = dataclasses.replace(stage, size=size)
-        self._stage, self._archetypes = stage, {key: number for number, key in enumerate(distinct)}
-        return stage
+            scene = dataclasses.replace(scene, size=size)
+        self._scene, self._archetypes = scene, {key: number for number, key in enumerate(distinct)}
+        return scene
 
 
 def _copied(values: Mapping[str, Any]) -> dict[str, Any]:

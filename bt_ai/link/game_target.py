@@ -151,11 +151,11 @@ class GameTarget:
     def edit(self, edit: Edit) -> str:
         members = self._members.values()
         if isinstance(edit, SetParam):
-            tuned = [m.params for m in members if self._framer.cast_name(m) == edit.cast]
+            tuned = [m.params for m in members if self._framer.archetype_name(m) == edit.archetype]
             if any(_is_number(p.get(edit.name)) and not _is_number(edit.value) for p in tuned):
                 raise UsageError(f"'{edit.name}' cannot be {show(edit.value)}. Give it a number.")
-            _assign(tuned, edit.name, edit.value, f"param of '{edit.cast}'")
-            return f"set {edit.cast}.{edit.name} to {show(edit.value)}"
+            _assign(tuned, edit.name, edit.value, f"param of '{edit.archetype}'")
+            return f"set {edit.archetype}.{edit.name} to {show(edit.value)}"
         if isinstance(edit, SetValue) and not edit.agent:
             _assign([member.shared for member in members], edit.key, edit.value, "shared key")
             return f"set shared.{edit.key} to {show(edit.value)}"
@@ -164,7 +164,7 @@ class GameTarget:
         member = next((member for member in members if member.id == edit.agent), None)
         if member is None:
             raise UsageError(f"there is no agent {edit.agent} in the game now")
-        who = f"{self._framer.cast_name(member)} {member.id}"
+        who = f"{self._framer.archetype_name(member)} {member.id}"
         if isinstance(edit, SetValue):
             member.write(edit.key, edit.value)
             return f"set {edit.key} of {who} to {show(edit.value)}"

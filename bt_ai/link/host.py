@@ -22,7 +22,7 @@ NO_HOST_CAN: Mapping[Ability, str] = {
 
 class Host(Protocol):
     watched: set[int]
-    """The agents whose detail must be sent even in a crowd."""
+    """The agents whose record must be sent even in a crowd."""
 
     @property
     def cannot(self) -> Mapping[Ability, str]: ...

@@ -3,7 +3,7 @@
 The debugger asks for PATH with the token as a bearer credential. The host then sends:
 
 - text: a JSON object whose `is` says what it is: `hello`, `state`, `notice`, `ask`;
-- binary: STAGE or FRAMES, then what bt_ai.frames.codec makes of them.
+- binary: SCENE or FRAMES, then what bt_ai.frames.codec makes of them.
 
 The debugger sends only text: a `command`, or `ready` in answer to each `ask`. The host sends
 nothing more while too many are unanswered, so a slow debugger never has a backlog to work through.
@@ -19,7 +19,7 @@ from bt_ai.errors import Error
 
 VERSION = 1
 PATH = f"/bt-ai/{VERSION}"
-STAGE, FRAMES = b"S", b"F"
+SCENE, FRAMES = b"S", b"F"
 COMMAND_BYTES = 64 * 1024
 HOST_MESSAGE_BYTES = 64 * 1024 * 1024
 

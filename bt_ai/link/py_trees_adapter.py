@@ -140,7 +140,7 @@ class PyTreesAdapter(TreeAdapter):
         self._ticked(self)
 
     def sighting(self) -> TickSample:
-        specs = self.role().cast.nodes
+        specs = self.role().archetype.nodes
         indices = {id(node): index for index, node in enumerate(self._nodes)}
         for key in self._running.keys() - indices.keys():
             del self._running[key]

@@ -82,7 +82,7 @@ def specs_of(nodes: list[Behaviour], shape: tuple[Joint, ...]) -> tuple[NodeSpec
                 _position(node),
                 joint.parent,
                 doc=_doc(joint.made_by),
-                detail=_detail(node),
+                detail=_summary(node),
                 memory=joint.memory,
             )
         )
@@ -105,7 +105,7 @@ def _doc(made_by: type[Behaviour]) -> str:
     return inspect.cleandoc(made_by.__doc__ or "").partition("\n\n")[0]
 
 
-def _detail(node: Behaviour) -> str:
+def _summary(node: Behaviour) -> str:
     if isinstance(node, composites.Parallel):
         return type(node.policy).__name__
     if isinstance(node, composites.Selector | composites.Sequence):

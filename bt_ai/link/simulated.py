@@ -22,8 +22,8 @@ class Simulated:
     def __init__(self, simulation: Simulation, deliver: Deliver) -> None:
         self.run = run_of(simulation)
         self._simulation, self._deliver = simulation, deliver
-        self._camera = FrameCapture(self.run)
-        self.watched = self._camera.watched
+        self._capture = FrameCapture(self.run)
+        self.watched = self._capture.watched
         self._undoings: dict[Hashable, Edit] = {}
         """For what must not outlast the debugger: forced results, and players that it drives."""
         self._is_released = False
@@ -52,13 +52,13 @@ class Simulated:
 
     def _frame(self) -> Frame:
         error = min(self.run.errors, key=lambda error: error.entity, default=None)
-        return self._camera.frame(failure=failure_of(error) if error else None)
+        return self._capture.frame(failure=failure_of(error) if error else None)
 
     def outline(self) -> Frame:
-        return frame_of(self.run, self._camera.stage)
+        return frame_of(self.run, self._capture.scene)
 
     def retake(self, frame: Frame) -> Frame:
-        return self._camera.frame(edits=frame.edits, failure=frame.failure)
+        return self._capture.frame(edits=frame.edits, failure=frame.failure)
 
     def edit(self, edit: Edit) -> str:
         words = apply_edit(self.run, edit)

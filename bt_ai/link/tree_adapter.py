@@ -12,17 +12,17 @@ from bt_ai.runtime.environment import Clock
 
 
 class Role(NamedTuple):
-    """Members whose keys are equal share a Cast."""
+    """Members whose keys are equal share an archetype."""
 
     key: Hashable
-    cast: ArchetypeInfo
+    archetype: ArchetypeInfo
     sources: Mapping[str, str]
 
 
 class TickSample(NamedTuple):
     """A member just after a tick. The Framer puts its ticks and ids right."""
 
-    detail: AgentRecord
+    record: AgentRecord
     events: Sequence[Event] = ()
     failure: Failure | None = None
 

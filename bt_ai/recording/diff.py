@@ -13,7 +13,7 @@ from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import Error, UsageError
 from bt_ai.frames.explain import why_at
 from bt_ai.frames.frame import ArchetypeInfo, Frame, SceneInfo
-from bt_ai.frames.stored_records import StoredDetails
+from bt_ai.frames.stored_records import StoredRecords
 from bt_ai.plain import Shown, for_display, show
 from bt_ai.recording.history import History
 from bt_ai.runtime.trace import OUTCOMES
@@ -21,7 +21,7 @@ from bt_ai.runtime.trace import OUTCOMES
 _BODY = ("position", "heading", "radius", "present", "asleep", "piloted")
 
 
-class Parting(NamedTuple):
+class Difference(NamedTuple):
     tick: int
     agent: int
     """0 if it is about nobody."""
@@ -42,26 +42,26 @@ def common_ticks(one: History, other: History) -> range:
     return ticks
 
 
-def first_parting(one: History, other: History) -> Parting | None:
+def first_difference(one: History, other: History) -> Difference | None:
     ticks = common_ticks(one, other)
     outline = cache(_outline)
     for a, b in _pairs(*(side.frames(ticks[0], ticks[-1]) for side in (one, other))):
         is_plainly_same = (
-            isinstance(a.details, StoredDetails)
-            and isinstance(b.details, StoredDetails)
-            and outline(a.stage) == outline(b.stage)
-            and a.details.summary() == b.details.summary()
+            isinstance(a.records, StoredRecords)
+            and isinstance(b.records, StoredRecords)
+            and outline(a.scene) == outline(b.scene)
+            and a.records.summary() == b.records.summary()
         )
         found = itertools.chain(
-            () if is_plainly_same else _in_details(a, b), _in_columns(a, b), _in_the_rest(a, b)
+            () if is_plainly_same else _in_records(a, b), _in_columns(a, b), _in_the_rest(a, b)
         )
-        if parting := next(found, None):
-            return parting
+        if difference := next(found, None):
+            return difference
     return None
 
 
-def _outline(stage: SceneInfo) -> str:
-    return repr([(cast.name, list(cast.indices)) for cast in stage.cast])
+def _outline(scene: SceneInfo) -> str:
+    return repr([(archetype.name, list(archetype.indices)) for archetype in scene.archetypes])
 
 
 def _pairs(ones: Iterator[Frame], others: Iterator[Frame]) -> Iterator[tuple[Frame, Frame]]:
@@ -74,23 +74,26 @@ def _pairs(ones: Iterator[Frame], others: Iterator[Frame]) -> Iterator[tuple[Fra
         a, b = next(ones, None) if lead <= 0 else a, next(others, None) if lead >= 0 else b
 
 
-def _in_details(a: Frame, b: Frame) -> Iterator[Parting]:
-    ids = sorted(a.details.keys() & b.details.keys())
+def _in_records(a: Frame, b: Frame) -> Iterator[Difference]:
+    ids = sorted(a.records.keys() & b.records.keys())
     for id in ids:
-        casts = (a.cast_of(id), b.cast_of(id))
+        archetypes = (a.archetype_of(id), b.archetype_of(id))
         steps = [
-            [(cast.nodes[node].path, outcome) for node, outcome in frame.details[id].trace.steps]
-            for frame, cast in zip((a, b), casts, strict=True)
-            if cast
+            [
+                (archetype.nodes[node].path, outcome)
+                for node, outcome in frame.records[id].trace.steps
+            ]
+            for frame, archetype in zip((a, b), archetypes, strict=True)
+            if archetype
         ]
         if steps[0] != steps[1]:
             place = next(n for n, (x, y) in enumerate(itertools.zip_longest(*steps)) if x != y)
             path = _culprit(steps, place)
             name = path.rpartition("/")[2]
             sides = (_account(a, id, path, steps[0]), _account(b, id, path, steps[1]))
-            yield Parting(a.tick, id, a.label(id), name, "decision", sides)
+            yield Difference(a.tick, id, a.label(id), name, "decision", sides)
     for id in ids:
-        for key, sides in _differences(a.details[id].blackboard, b.details[id].blackboard):
+        for key, sides in _differences(a.records[id].blackboard, b.records[id].blackboard):
             yield _about(a, id, f"blackboard key {key}", sides)
 
 
@@ -101,11 +104,11 @@ def _culprit(steps: list[list[tuple[str, int]]], place: int) -> str:
 
 
 def _account(frame: Frame, id: int, path: str, steps: list[tuple[str, int]]) -> str:
-    cast: ArchetypeInfo | None = frame.cast_of(id)
-    if cast is None or path not in cast.indices:
+    archetype: ArchetypeInfo | None = frame.archetype_of(id)
+    if archetype is None or path not in archetype.indices:
         return "its tree has no such node"
     try:
-        return why_at(frame, id, cast.indices[path])
+        return why_at(frame, id, archetype.indices[path])
     except Error:
         return ", ".join(OUTCOMES[outcome] for own, outcome in steps if own == path) or "not ticked"
 
@@ -131,14 +134,14 @@ def _told_apart(x: Any, y: Any) -> tuple[str, str]:
     return (show(x), show(y)) if show(x) != show(y) else (repr(x), repr(y))
 
 
-def _about(frame: Frame, id: int, what: str, sides: tuple[str, str]) -> Parting:
-    cast, detail = frame.cast_of(id), frame.details.get(id)
-    running = detail.trace.running if detail else ()
-    node = cast.nodes[running[-1]].name if cast and running else frame.branch_of(id) or ""
-    return Parting(frame.tick, id, frame.label(id), node, what, sides)
+def _about(frame: Frame, id: int, what: str, sides: tuple[str, str]) -> Difference:
+    archetype, record = frame.archetype_of(id), frame.records.get(id)
+    running = record.trace.running if record else ()
+    node = archetype.nodes[running[-1]].name if archetype and running else frame.branch_of(id) or ""
+    return Difference(frame.tick, id, frame.label(id), node, what, sides)
 
 
-def _in_columns(a: Frame, b: Frame) -> Iterator[Parting]:
+def _in_columns(a: Frame, b: Frame) -> Iterator[Difference]:
     ids = a.columns["id"]
     if ids.tobytes() != b.columns["id"].tobytes():
         id = int(np.setxor1d(ids, b.columns["id"])[0])
@@ -149,7 +152,7 @@ def _in_columns(a: Frame, b: Frame) -> Iterator[Parting]:
             else _about(b, id, "presence", sides[::-1])
         )
         return
-    kinds = [np.array([c.name for c in f.stage.cast])[f.columns["breed"]] for f in (a, b)]
+    kinds = [np.array([c.name for c in f.scene.archetypes])[f.columns["breed"]] for f in (a, b)]
     for id in ids[kinds[0] != kinds[1]].tolist():
         yield _about(a, id, "kind", (a.label(id), b.label(id)))
     for id in ids[a.columns["branch"] != b.columns["branch"]].tolist():
@@ -167,14 +170,14 @@ def _in_columns(a: Frame, b: Frame) -> Iterator[Parting]:
                 yield _about(a, ids.item(row), name, _told_apart(*values))
 
 
-def _in_the_rest(a: Frame, b: Frame) -> Iterator[Parting]:
+def _in_the_rest(a: Frame, b: Frame) -> Iterator[Difference]:
     for key, sides in _differences(a.shared, b.shared):
-        yield Parting(a.tick, 0, "", "", f"shared key {key}", sides)
+        yield Difference(a.tick, 0, "", "", f"shared key {key}", sides)
     one, other = (", ".join(f"{e.name} {e.entity or ''}".strip() for e in f.events) for f in (a, b))
-    if one != other and len(a.details) == len(b.details) == len(a.agents()):
-        yield Parting(a.tick, 0, "", "", "events", (one or "none", other or "none"))
+    if one != other and len(a.records) == len(b.records) == len(a.agents()):
+        yield Difference(a.tick, 0, "", "", "events", (one or "none", other or "none"))
     for key, sides in _differences(a.metrics, b.metrics) if a.metrics != b.metrics else ():
-        yield Parting(a.tick, 0, "", "", f"metric {key}", sides)
+        yield Difference(a.tick, 0, "", "", f"metric {key}", sides)
     if a.over != b.over:
         sides = ("the game is over", "the game goes on")
-        yield Parting(a.tick, 0, "", "", "ending", sides if a.over else sides[::-1])
+        yield Difference(a.tick, 0, "", "", "ending", sides if a.over else sides[::-1])

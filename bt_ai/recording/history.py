@@ -1,4 +1,4 @@
-"""The frames of a run: the newest as they came, and the rest encoded in reels of about a second."""
+"""The frames of a run: the newest as they came, the rest encoded in chunks of about a second."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from bt_ai.frames.codec import Frames, decode_frames, encode_frames, weight_of
 from bt_ai.frames.frame import Frame, SceneInfo
 from bt_ai.frames.packing import FormatError
 
-_REEL_FRAMES = 60
-_REEL_WEIGHT = 2_000_000
+_CHUNK_FRAMES = 60
+_CHUNK_WEIGHT = 2_000_000
 _FEW_FRAMES = 8
-"""Fewer than this may weigh four times as much, to share a reel's fixed cost in a crowd."""
-_REEL_SECONDS = 0.5
-_REEL_OVERHEAD = 500
-_DECODED_REELS = 3
+"""Fewer than this may weigh four times as much, to share a chunk's fixed cost in a crowd."""
+_CHUNK_SECONDS = 0.5
+_CHUNK_OVERHEAD = 500
+_DECODED_CHUNKS = 3
 
 
 @dataclass(eq=False)
@@ -26,39 +26,39 @@ class Chunk:
     first: int
     last: int
     """After a cut its data may go on beyond this tick, and the rest counts for nothing."""
-    stage: SceneInfo
+    scene: SceneInfo
     size: int
     """Bytes of memory."""
     read: Callable[[], bytes]
 
 
 class Sink(Protocol):
-    def write(self, reel: Chunk) -> None: ...
+    def write(self, chunk: Chunk) -> None: ...
 
     def cut(self, tick: int) -> None: ...
 
 
 class History:
-    def __init__(self, reels: list[Chunk] | None = None) -> None:
-        self.reels = reels or []
+    def __init__(self, chunks: list[Chunk] | None = None) -> None:
+        self.chunks = chunks or []
         self.open: list[Frame] = []
         self.sink: Sink | None = None
-        """Is told of each reel, and each cut."""
-        self._sealed_bytes = sum(reel.size for reel in self.reels)
+        """Is told of each chunk, and each cut."""
+        self._sealed_bytes = sum(chunk.size for chunk in self.chunks)
         self._open_bytes = 0
         self._opened_at = 0.0
         self._decoded: dict[Chunk, Frames] = {}
 
     def __bool__(self) -> bool:
-        return bool(self.reels or self.open)
+        return bool(self.chunks or self.open)
 
     @property
     def first(self) -> int:
-        return self.reels[0].first if self.reels else self.open[0].tick
+        return self.chunks[0].first if self.chunks else self.open[0].tick
 
     @property
     def last(self) -> int:
-        return self.open[-1].tick if self.open else self.reels[-1].last
+        return self.open[-1].tick if self.open else self.chunks[-1].last
 
     @property
     def size(self) -> int:
@@ -68,60 +68,60 @@ class History:
         """A tick that is not after the last one takes the place of all from there on."""
         if self and frame.tick <= self.last:
             self.cut(frame.tick - 1)
-        if self.open and self.open[-1].stage is not frame.stage:
+        if self.open and self.open[-1].scene is not frame.scene:
             self.seal()
         if not self.open:
             self._opened_at = time.monotonic()
         self.open.append(frame)
         self._open_bytes += weight_of(frame)
-        heaviest = _REEL_WEIGHT * (4 if len(self.open) < _FEW_FRAMES else 1)
-        if len(self.open) >= _REEL_FRAMES or self._open_bytes >= heaviest:
+        heaviest = _CHUNK_WEIGHT * (4 if len(self.open) < _FEW_FRAMES else 1)
+        if len(self.open) >= _CHUNK_FRAMES or self._open_bytes >= heaviest:
             self.seal()
         elif self.sink is not None:
             self.flush()
 
     def flush(self) -> None:
         """Call it now and then, so that the sink is never far behind."""
-        if self.sink is not None and time.monotonic() - self._opened_at >= _REEL_SECONDS:
+        if self.sink is not None and time.monotonic() - self._opened_at >= _CHUNK_SECONDS:
             self.seal()
 
     def seal(self) -> None:
         frames, self.open, self._open_bytes = self.open, [], 0
         if frames:
             data = encode_frames(frames)
-            size = len(data) + _REEL_OVERHEAD
-            self.reels.append(
-                Chunk(frames[0].tick, frames[-1].tick, frames[0].stage, size, lambda: data)
+            size = len(data) + _CHUNK_OVERHEAD
+            self.chunks.append(
+                Chunk(frames[0].tick, frames[-1].tick, frames[0].scene, size, lambda: data)
             )
             self._sealed_bytes += size
             if self.sink is not None:
-                self.sink.write(self.reels[-1])
+                self.sink.write(self.chunks[-1])
 
     def cut(self, tick: int) -> None:
         """Forget all after this tick."""
         self.open = [frame for frame in self.open if frame.tick <= tick]
         self._open_bytes = sum(map(weight_of, self.open))
-        while self.reels and self.reels[-1].first > tick:
+        while self.chunks and self.chunks[-1].first > tick:
             self._drop(-1)
-        if self.reels and self.reels[-1].last > tick:
-            self.reels[-1].last = self.frame(tick).tick
+        if self.chunks and self.chunks[-1].last > tick:
+            self.chunks[-1].last = self.frame(tick).tick
         if self.sink is not None:
             self.sink.cut(tick)
 
     def shrink(self, size: int) -> None:
-        """Forget the oldest reels until it fits, but never the latest tick."""
-        while self.size > size and len(self.reels) > (not self.open):
+        """Forget the oldest chunks until it fits, but never the latest tick."""
+        while self.size > size and len(self.chunks) > (not self.open):
             self._drop(0)
 
     def _drop(self, place: int) -> None:
-        reel = self.reels.pop(place)
-        self._sealed_bytes -= reel.size
-        self._decoded.pop(reel, None)
+        chunk = self.chunks.pop(place)
+        self._sealed_bytes -= chunk.size
+        self._decoded.pop(chunk, None)
 
-    def decoded(self, reel: Chunk) -> Frames:
-        frames = self._decoded.pop(reel, None) or decode_reel(reel)
-        self._decoded[reel] = frames
-        if len(self._decoded) > _DECODED_REELS:
+    def decoded(self, chunk: Chunk) -> Frames:
+        frames = self._decoded.pop(chunk, None) or decode_chunk(chunk)
+        self._decoded[chunk] = frames
+        if len(self._decoded) > _DECODED_CHUNKS:
             del self._decoded[next(iter(self._decoded))]
         return frames
 
@@ -130,27 +130,27 @@ class History:
         tick = max(tick, self.first)
         if self.open and tick >= self.open[0].tick:
             return self.open[bisect.bisect_right(self.open, tick, key=lambda f: f.tick) - 1]
-        reel = self.reels[bisect.bisect_right(self.reels, tick, key=lambda r: r.first) - 1]
-        frames = self.decoded(reel)
-        return frames[max(0, int(frames.ticks.searchsorted(min(tick, reel.last), "right")) - 1)]
+        chunk = self.chunks[bisect.bisect_right(self.chunks, tick, key=lambda r: r.first) - 1]
+        frames = self.decoded(chunk)
+        return frames[max(0, int(frames.ticks.searchsorted(min(tick, chunk.last), "right")) - 1)]
 
     def after(self, tick: int) -> Frame | None:
         return next(self.frames(tick + 1), None)
 
     def between(self, first: int, last: int) -> list[Chunk]:
-        start = bisect.bisect_left(self.reels, first, key=lambda reel: reel.last)
-        return self.reels[start : bisect.bisect_right(self.reels, last, key=lambda r: r.first)]
+        start = bisect.bisect_left(self.chunks, first, key=lambda chunk: chunk.last)
+        return self.chunks[start : bisect.bisect_right(self.chunks, last, key=lambda r: r.first)]
 
     def frames(self, first: int = 0, last: int = 2**62, every: int = 1) -> Iterator[Frame]:
-        for reel in self.between(first, last):
-            frames = self.decoded(reel)
-            ends = frames.ticks.searchsorted([first, min(last, reel.last) + 1]).tolist()
+        for chunk in self.between(first, last):
+            frames = self.decoded(chunk)
+            ends = frames.ticks.searchsorted([first, min(last, chunk.last) + 1]).tolist()
             yield from (frames[p] for p in range(*ends) if frames.ticks[p] % every == 0)
         yield from (f for f in self.open if first <= f.tick <= last and f.tick % every == 0)
 
 
-def decode_reel(reel: Chunk) -> Frames:
-    frames = decode_frames(reel.read(), reel.stage)
-    if frames.ticks[0] != reel.first or frames.ticks[-1] < reel.last:
-        raise FormatError(f"ticks {reel.first} to {reel.last} are not where they should be")
+def decode_chunk(chunk: Chunk) -> Frames:
+    frames = decode_frames(chunk.read(), chunk.scene)
+    if frames.ticks[0] != chunk.first or frames.ticks[-1] < chunk.last:
+        raise FormatError(f"ticks {chunk.first} to {chunk.last} are not where they should be")
     return frames

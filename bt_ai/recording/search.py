@@ -24,45 +24,52 @@ class Found(NamedTuple):
     has_run: bool
 
 
-def _named(stage: SceneInfo, node: str, who: int | str) -> Mapping[int, list[int]]:
+def _named(scene: SceneInfo, node: str, who: int | str) -> Mapping[int, list[int]]:
     """By archetype, the indices of the nodes meant. `who` is an id, a kind, or "" for anybody."""
     found = {}
-    for number, cast in enumerate(stage.cast):
+    for number, archetype in enumerate(scene.archetypes):
         with suppress(UsageError):
-            if _is_of(cast, who):
-                found[number] = [each.index for each in find_nodes(cast.nodes, node)]
+            if _is_of(archetype, who):
+                found[number] = [each.index for each in find_nodes(archetype.nodes, node)]
     return found
 
 
-def _is_of(cast: ArchetypeInfo, who: int | str) -> bool:
-    return isinstance(who, int) or who in ("", cast.name, cast.kind)
+def _is_of(archetype: ArchetypeInfo, who: int | str) -> bool:
+    return isinstance(who, int) or who in ("", archetype.name, archetype.kind)
 
 
-def _check(stages: Sequence[SceneInfo], node: str, who: int | str) -> None:
-    casts = [cast for stage in stages for cast in stage.cast if cast.nodes]
-    if not any(_is_of(cast, who) for cast in casts):
-        kinds = (name for cast in casts for name in (cast.kind, cast.name))
+def _check(scenes: Sequence[SceneInfo], node: str, who: int | str) -> None:
+    archetypes = [
+        archetype for scene in scenes for archetype in scene.archetypes if archetype.nodes
+    ]
+    if not any(_is_of(archetype, who) for archetype in archetypes):
+        kinds = (name for archetype in archetypes for name in (archetype.kind, archetype.name))
         raise UsageError(f"there is no agent '{who}'. {suggest(str(who), kinds)}")
-    if not any(_named(stage, node, who) for stage in stages):
-        names = (each.name for cast in casts if _is_of(cast, who) for each in cast.nodes)
+    if not any(_named(scene, node, who) for scene in scenes):
+        names = (
+            each.name
+            for archetype in archetypes
+            if _is_of(archetype, who)
+            for each in archetype.nodes
+        )
         raise UsageError(f"there is no node named '{node}'. {suggest(node, names)}")
 
 
 def search_history(history: History, node: str, who: int | str) -> Found | None:
-    """Among the agents whose detail was kept. None if the node was never reached."""
-    stages = list(dict.fromkeys(reel.stage for reel in history.reels))
-    _check(stages, node, who)
-    named, failed = {stage: _named(stage, node, who) for stage in stages}, None
-    for reel in history.reels:
-        frames = history.decoded(reel)
+    """Among the agents whose record was kept. None if the node was never reached."""
+    scenes = list(dict.fromkeys(chunk.scene for chunk in history.chunks))
+    _check(scenes, node, who)
+    named, failed = {scene: _named(scene, node, who) for scene in scenes}, None
+    for chunk in history.chunks:
+        frames = history.decoded(chunk)
         entries = frames.entries
         owners = np.arange(len(entries.ids)).repeat(entries.lengths)
         is_meant = np.zeros(len(owners), bool)
-        for archetype, indices in named[reel.stage].items():
+        for archetype, indices in named[chunk.scene].items():
             is_meant |= (frames.archetypes[owners] == archetype) & np.isin(
                 entries.steps // 4, indices
             )
-        is_meant &= frames.ticks[entries.frames[owners]] <= reel.last
+        is_meant &= frames.ticks[entries.frames[owners]] <= chunk.last
         if isinstance(who, int):
             is_meant &= entries.ids[owners] == who
         for outcomes in ((RUNNING, SUCCESS), (FAILURE,)):
@@ -76,9 +83,9 @@ def search_history(history: History, node: str, who: int | str) -> Found | None:
 
 def search_run(run: Run, node: str, who: int | str, last: int) -> Found | None:
     """Steps it, up to the tick `last`. None if the node was never reached."""
-    camera, failed = FrameCapture(run), None
-    _check([camera.stage], node, who)
-    named = _named(camera.stage, node, who)
+    capture, failed = FrameCapture(run), None
+    _check([capture.scene], node, who)
+    named = _named(capture.scene, node, who)
     while run.world.tick < last and not run.world.over:
         run.step()
         results = [
@@ -90,8 +97,8 @@ def search_run(run: Run, node: str, who: int | str, last: int) -> Found | None:
             ids = [id for each in results for n in outcomes for id in each[n].tolist()]
             ids = [id for id in ids if (id == who or isinstance(who, str)) and run.entity(id).alive]
             if ids:
-                camera.watched = {min(ids)}
-                found = Found(camera.frame(detailed=0), min(ids), RUNNING in outcomes)
+                capture.watched = {min(ids)}
+                found = Found(capture.frame(detailed=0), min(ids), RUNNING in outcomes)
                 if found.has_run:
                     return found
                 failed = found

@@ -1,4 +1,4 @@
-"""A recording: one SQLite file of stages and reels, each reel written in its own transaction."""
+"""A recording: one SQLite file of scenes and chunks, each chunk written in its own transaction."""
 
 from __future__ import annotations
 
@@ -13,13 +13,13 @@ from bt_ai.errors import Error
 from bt_ai.files import replacing
 from bt_ai.frames.frame import SceneInfo
 from bt_ai.frames.packing import MOST_BYTES, FormatError
-from bt_ai.frames.scene_codec import decode_stage, encode_stage
+from bt_ai.frames.scene_codec import decode_scene, encode_scene
 from bt_ai.recording.history import Chunk, History
 
 SUFFIX = ".btr"
 VERSION = 1
 MOST_FILE_BYTES = 8_000_000_000
-_MOST_REELS = 2_000_000
+_MOST_CHUNKS = 2_000_000
 _SQLITE = b"SQLite format 3\0"
 _APPLICATION = b"btai"
 _TABLES = (
@@ -51,12 +51,12 @@ class Recorder:
     """A History's sink. Once a write fails it keeps what it has, writes no more, and says why."""
 
     def __init__(
-        self, path: Path, reels: Iterable[Chunk], most_bytes: int = MOST_FILE_BYTES
+        self, path: Path, chunks: Iterable[Chunk], most_bytes: int = MOST_FILE_BYTES
     ) -> None:
-        """The file takes the place of an earlier one only once it holds all of `reels`."""
+        """The file takes the place of an earlier one only once it holds all of `chunks`."""
         self.path, self.failure = path, ""
         self._room = most_bytes
-        self._stages: dict[SceneInfo, int] = {}
+        self._scenes: dict[SceneInfo, int] = {}
         self._last = -1
         _check_target(path)
         try:
@@ -68,9 +68,9 @@ class Recorder:
                 with self._database:
                     for table in _TABLES:
                         self._database.execute(table)
-                    for reel in reels:
-                        self._insert(reel)
-                        self._last = reel.last
+                    for chunk in chunks:
+                        self._insert(chunk)
+                        self._last = chunk.last
                 # One left by a killed run would be played back into the new file.
                 Path(f"{path.resolve()}-journal").unlink(missing_ok=True)
             self._database = _connect(path)
@@ -78,13 +78,13 @@ class Recorder:
             reason = getattr(error, "strerror", None) or error
             raise RecordingError(f"cannot write {path}: {reason}") from None
 
-    def write(self, reel: Chunk) -> None:
+    def write(self, chunk: Chunk) -> None:
         with self._transaction():
             if not self.failure:
-                self._delete_after(reel.first - 1)
-                self._insert(reel)
+                self._delete_after(chunk.first - 1)
+                self._insert(chunk)
         if not self.failure:
-            self._last = reel.last
+            self._last = chunk.last
 
     def cut(self, tick: int) -> None:
         with self._transaction():
@@ -99,14 +99,17 @@ class Recorder:
             self._database.execute("DELETE FROM reels WHERE first > ?", (tick,))
             self._database.execute("UPDATE reels SET last = ? WHERE last > ?", (tick, tick))
 
-    def _insert(self, reel: Chunk) -> None:
-        if reel.stage not in self._stages:
-            data = encode_stage(reel.stage)
+    def _insert(self, chunk: Chunk) -> None:
+        if chunk.scene not in self._scenes:
+            data = encode_scene(chunk.scene)
             row = self._database.execute(
                 "INSERT INTO stages VALUES (NULL, ?, ?)", self._sized(data)
             )
-            self._stages = {**dict(list(self._stages.items())[-8:]), reel.stage: row.lastrowid or 0}
-        values = (reel.first, reel.last, self._stages[reel.stage], *self._sized(reel.read()))
+            self._scenes = {
+                **dict(list(self._scenes.items())[-8:]),
+                chunk.scene: row.lastrowid or 0,
+            }
+        values = (chunk.first, chunk.last, self._scenes[chunk.scene], *self._sized(chunk.read()))
         self._database.execute("INSERT INTO reels VALUES (?, ?, ?, ?, ?)", values)
 
     def _sized(self, data: bytes) -> tuple[int, bytes]:
@@ -153,11 +156,11 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def save(history: History, path: Path) -> None:
     history.seal()
-    Recorder(path, history.reels).close()
+    Recorder(path, history.chunks).close()
 
 
 class Recording:
-    """An open file. Its `history` reads each reel when it is needed."""
+    """An open file. Its `history` reads each chunk when it is needed."""
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
@@ -166,7 +169,7 @@ class Recording:
             self._database = _connect(self.path)
         try:
             with self._reading():
-                self.history = History(self._reels())
+                self.history = History(self._chunks())
         except BaseException:
             self.close()
             raise
@@ -190,26 +193,26 @@ class Recording:
                 "Upgrade bt-ai."
             )
 
-    def _reels(self) -> list[Chunk]:
+    def _chunks(self) -> list[Chunk]:
         written = {sql for (sql,) in self._database.execute("SELECT sql FROM sqlite_master")}
         if not written.issuperset(_TABLES):  # a view by the same name could compute for ever
             raise FormatError("its tables are not a recording's")
-        stages: dict[int, SceneInfo] = {}
-        reels: list[Chunk] = []
+        scenes: dict[int, SceneInfo] = {}
+        chunks: list[Chunk] = []
         query = "SELECT first, last, stage FROM reels ORDER BY first LIMIT ?"
-        for first, last, stage in self._database.execute(query, (_MOST_REELS + 1,)).fetchall():
+        for first, last, scene in self._database.execute(query, (_MOST_CHUNKS + 1,)).fetchall():
             if (
                 type(last) is not int
-                or not (reels[-1].last if reels else -1) < first <= last < 2**53
+                or not (chunks[-1].last if chunks else -1) < first <= last < 2**53
             ):
                 raise FormatError("its ticks are out of order")
-            if stage not in stages:
-                stages[stage] = decode_stage(self._blob("stages WHERE id", stage))
+            if scene not in scenes:
+                scenes[scene] = decode_scene(self._blob("stages WHERE id", scene))
             read = functools.partial(self._blob, "reels WHERE first", first)
-            reels.append(Chunk(first, last, stages[stage], 0, read))
-        if not 0 < len(reels) <= _MOST_REELS:
+            chunks.append(Chunk(first, last, scenes[scene], 0, read))
+        if not 0 < len(chunks) <= _MOST_CHUNKS:
             raise FormatError("it holds no ticks, or too many")
-        return reels
+        return chunks
 
     def _blob(self, place: str, key: int) -> bytes:
         with self._reading():

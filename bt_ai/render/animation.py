@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from bt_ai.capture.simulations import frame_of, stage_of
+from bt_ai.capture.simulations import frame_of, scene_of
 from bt_ai.files import replacing
 from bt_ai.render.pictures import picture
 from bt_ai.simulation.run import Run
@@ -19,15 +19,15 @@ _SIDE = 640
 @contextmanager
 def animating(run: Run, path: Path) -> Iterator[None]:
     """Writes the steps made meanwhile. A long run is speeded up rather than cut short."""
-    stage = stage_of(run)
-    frames = [frame_of(run, stage)]
-    every = max(1, round(stage.rate / _PICTURES_A_SECOND))
-    milliseconds = min(max(20, round(100 * every / stage.rate) * 10), 1000)
+    scene = scene_of(run)
+    frames = [frame_of(run, scene)]
+    every = max(1, round(scene.rate / _PICTURES_A_SECOND))
+    milliseconds = min(max(20, round(100 * every / scene.rate) * 10), 1000)
 
     def keep(run: Run) -> None:
         nonlocal every
         if run.world.tick - frames[-1].tick >= every or run.world.over:
-            frames.append(frame_of(run, stage))
+            frames.append(frame_of(run, scene))
         if len(frames) > _MOST_PICTURES:
             frames[:], every = frames[::2], every * 2
 
@@ -37,5 +37,5 @@ def animating(run: Run, path: Path) -> Iterator[None]:
             yield
         finally:
             run.watchers.remove(keep)
-        first, *rest = (picture(stage, frame, _SIDE).quantize(64, method=2) for frame in frames)
+        first, *rest = (picture(scene, frame, _SIDE).quantize(64, method=2) for frame in frames)
         first.save(file, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)

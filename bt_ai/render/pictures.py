@@ -14,30 +14,30 @@ _OVERSAMPLING = 2
 _MOST_OUTLINES = 5_000
 
 
-def picture(stage: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) -> Image.Image:
+def picture(scene: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) -> Image.Image:
     """`side` is the longer side in pixels. `selected` is the id of one whose overlays to show."""
-    scale = side / max(stage.size) * _OVERSAMPLING
-    width, height = (max(1, round(extent * scale / _OVERSAMPLING)) for extent in stage.size)
+    scale = side / max(scene.size) * _OVERSAMPLING
+    width, height = (max(1, round(extent * scale / _OVERSAMPLING)) for extent in scene.size)
     image = Image.new("RGB", (width * _OVERSAMPLING, height * _OVERSAMPLING), drawing.BACKGROUND)
-    for colour, strength in drawing.fields(stage, frame):
+    for colour, strength in drawing.fields(scene, frame):
         mask = Image.fromarray((strength * 200).astype(np.uint8))
         image.paste(colour, mask=mask.resize(image.size, Image.Resampling.BILINEAR))
     pen = ImageDraw.Draw(image)
-    strokes = list(drawing.overlay_strokes(stage, frame, selected))
+    strokes = list(drawing.overlay_strokes(scene, frame, selected))
     is_crowd = len(frame.columns["id"]) > _MOST_OUTLINES
     if is_crowd:
         strokes.append(drawing.Strokes(drawing.WALL, frame.walls, ""))
-    for stroke in strokes if is_crowd else [*strokes, *drawing.body_strokes(stage, frame)]:
+    for stroke in strokes if is_crowd else [*strokes, *drawing.body_strokes(scene, frame)]:
         for segment in np.clip(stroke.segments * scale, -1e5, 1e5).reshape(-1, 4).tolist():
             pen.line(segment, stroke.colour, _OVERSAMPLING + 1)
     legend: Counter[tuple[str, str]] = Counter()
-    for _, colour, label, rows in drawing.coloured_rows(stage, frame):
+    for _, colour, label, rows in drawing.coloured_rows(scene, frame):
         legend[label, colour] += len(rows)
         if is_crowd:
             pen.point((frame.columns["position"][rows] * scale).ravel().tolist(), colour)
     image = image.reduce(_OVERSAMPLING)
     pen, font, x = ImageDraw.Draw(image), ImageFont.load_default(13), 8.0
-    pen.text((8, 6), f"{stage.name}   tick {frame.tick}", drawing.PLAIN, font)
+    pen.text((8, 6), f"{scene.name}   tick {frame.tick}", drawing.PLAIN, font)
     for (label, colour), count in legend.items():
         pen.text(
             (x, height - 22),

@@ -26,33 +26,36 @@ class Strokes(NamedTuple):
     label: str
 
 
-def branch_colours(stage: SceneInfo) -> dict[str, str]:
+def branch_colours(scene: SceneInfo) -> dict[str, str]:
     """By branch name, in one order for the whole scenario."""
     names = dict.fromkeys(
-        name for cast in stage.cast if not cast.look.colour for name in cast.branches
+        name
+        for archetype in scene.archetypes
+        if not archetype.look.colour
+        for name in archetype.branches
     )
     return dict(zip(names, itertools.cycle(BRANCH_COLOURS)))
 
 
 def coloured_rows(
-    stage: SceneInfo, frame: Frame
+    scene: SceneInfo, frame: Frame
 ) -> Iterator[tuple[ArchetypeInfo, str, str, Array]]:
-    """Those in play as (cast, colour, label, rows). With no colour of its own, it is by branch."""
-    columns, colours = frame.columns, branch_colours(stage)
+    """Those in play as (archetype, colour, label, rows). With no colour, each is by its branch."""
+    columns, colours = frame.columns, branch_colours(scene)
     for number in np.unique(columns["breed"]).tolist():
-        cast = stage.cast[number]
+        archetype = scene.archetypes[number]
         rows = np.flatnonzero((columns["breed"] == number) & columns["present"])
         state = np.where(
-            columns["asleep"][rows], -2, -1 if cast.look.colour else columns["branch"][rows]
+            columns["asleep"][rows], -2, -1 if archetype.look.colour else columns["branch"][rows]
         )
         for place in np.unique(state).tolist():
             if place == -2:
                 colour, label = ASLEEP, "asleep"
-            elif 0 <= place < len(cast.branches):
-                colour, label = colours[cast.branches[place]], cast.branches[place]
+            elif 0 <= place < len(archetype.branches):
+                colour, label = colours[archetype.branches[place]], archetype.branches[place]
             else:
-                colour, label = cast.look.colour or PLAIN, cast.kind
-            yield cast, colour, label, rows[state == place]
+                colour, label = archetype.look.colour or PLAIN, archetype.kind
+            yield archetype, colour, label, rows[state == place]
 
 
 def outlines(shape: Shape, frame: Frame, rows: Array) -> Array:
@@ -66,24 +69,29 @@ def outlines(shape: Shape, frame: Frame, rows: Array) -> Array:
     return segments
 
 
-def body_strokes(stage: SceneInfo, frame: Frame) -> Iterator[Strokes]:
+def body_strokes(scene: SceneInfo, frame: Frame) -> Iterator[Strokes]:
     if len(frame.walls):
         yield Strokes(WALL, frame.walls.reshape(-1, 2, 2), "")
-    for cast, colour, label, rows in coloured_rows(stage, frame):
-        yield Strokes(colour, outlines(cast.look.shape, frame, rows), label)
+    for archetype, colour, label, rows in coloured_rows(scene, frame):
+        yield Strokes(colour, outlines(archetype.look.shape, frame, rows), label)
 
 
-def overlay_strokes(stage: SceneInfo, frame: Frame, selected: int = 0) -> Iterator[Strokes]:
+def overlay_strokes(scene: SceneInfo, frame: Frame, selected: int = 0) -> Iterator[Strokes]:
     """All overlays but fields: those of the scene, and those of the entity with the id given."""
     columns = frame.columns
-    for overlay in stage.overlays:
+    for overlay in scene.overlays:
         if overlay.type == "segments":
             segments = _stated_segments(overlay, frame, selected)
         elif overlay.type != "field":
-            kinds = np.array([overlay.kind in ("", cast.kind, cast.name) for cast in stage.cast])
+            kinds = np.array(
+                [
+                    overlay.kind in ("", archetype.kind, archetype.name)
+                    for archetype in scene.archetypes
+                ]
+            )
             shown = columns["present"] & kinds[columns["breed"]]
             rows = np.flatnonzero(shown if overlay.always else shown & (columns["id"] == selected))
-            segments = _overlay_segments(overlay, stage, frame, rows) if len(rows) else ()
+            segments = _overlay_segments(overlay, scene, frame, rows) if len(rows) else ()
         else:
             continue
         ends = np.asarray(segments, float).reshape(-1, 2, 2)
@@ -91,9 +99,9 @@ def overlay_strokes(stage: SceneInfo, frame: Frame, selected: int = 0) -> Iterat
             yield Strokes(overlay.colour, ends, overlay.label)
 
 
-def fields(stage: SceneInfo, frame: Frame) -> Iterator[tuple[str, Array]]:
+def fields(scene: SceneInfo, frame: Frame) -> Iterator[tuple[str, Array]]:
     """Each field overlay's colour, and its strength from 0 to 1 as a grid [y, x]."""
-    for overlay in stage.overlays:
+    for overlay in scene.overlays:
         grid = frame.state.get(overlay.source) if overlay.type == "field" else None
         if grid is not None and grid.ndim == 2 and grid.size:
             yield overlay.colour, np.clip(grid / overlay.scale, 0, 1)
@@ -112,29 +120,32 @@ def is_finite(value: Any) -> TypeGuard[float]:
     return isinstance(value, int | float) and abs(value) < 1e300
 
 
-def _values(source: str | float, stage: SceneInfo, frame: Frame, rows: Array) -> Array:
+def _values(source: str | float, scene: SceneInfo, frame: Frame, rows: Array) -> Array:
     if not isinstance(source, str):
         return np.full(len(rows), source)
     if (values := frame.values(source, rows)) is not None:
         return values
-    params = (frame.params.get(cast.name, cast.params).get(source) for cast in stage.cast)
+    params = (
+        frame.params.get(archetype.name, archetype.params).get(source)
+        for archetype in scene.archetypes
+    )
     by_archetype: Array = np.array(
         [value if is_finite(value) else np.nan for value in params], float
     )
     return by_archetype.take(frame.columns["breed"][rows])
 
 
-def _overlay_segments(overlay: Overlay, stage: SceneInfo, frame: Frame, rows: Array) -> Array:
-    columns, values = frame.columns, _values(overlay.source, stage, frame, rows)
+def _overlay_segments(overlay: Overlay, scene: SceneInfo, frame: Frame, rows: Array) -> Array:
+    columns, values = frame.columns, _values(overlay.source, scene, frame, rows)
     origin = columns["position"][rows]
     if (values.ndim == 2) != (overlay.type in ("mark", "vector")):  # the frame lacks its column
         return np.empty((0, 2, 2))
     if overlay.type == "ring":
         return arcs(
-            origin, values, columns["heading"][rows], _values(overlay.arc, stage, frame, rows)
+            origin, values, columns["heading"][rows], _values(overlay.arc, scene, frame, rows)
         )
     if overlay.type == "mark":
-        arms = np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]]) * max(stage.size) / 160
+        arms = np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]]) * max(scene.size) / 160
         crosses: Array = values[:, None, None] + arms
         return crosses
     if overlay.type == "link":
@@ -142,8 +153,8 @@ def _overlay_segments(overlay: Overlay, stage: SceneInfo, frame: Frame, rows: Ar
         offset = np.where(
             (columns["id"][found] == values)[:, None], columns["position"][found] - origin, 0
         )
-        if stage.edges == "wrap":
-            offset -= np.rint(offset / stage.size) * stage.size
+        if scene.edges == "wrap":
+            offset -= np.rint(offset / scene.size) * scene.size
     elif overlay.type == "ray":
         offset = direction(columns["heading"][rows]) * values[:, None]
     else:

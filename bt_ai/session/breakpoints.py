@@ -51,14 +51,14 @@ class Breakpoints:
             self._holding.pop(point, None)
             self._questions.pop(point, None)
             return
-        casts = _casts(point, frame)
+        archetypes = _archetypes(point, frame)
         if point.on == "expression":
             self._questions[point] = Question(point.what)
-            self._questions[point].check(frame, run, casts)
+            self._questions[point].check(frame, run, archetypes)
         elif point.on not in (*_VERBS, "event"):
             raise UsageError(f"cannot break on '{point.on}'. {suggest(point.on, _VERBS)}")
-        elif point.on != "event" and not any(_nodes(point, cast) for cast in casts):
-            paths = (node.path for cast in casts for node in cast.nodes)
+        elif point.on != "event" and not any(_nodes(point, archetype) for archetype in archetypes):
+            paths = (node.path for archetype in archetypes for node in archetype.nodes)
             raise UsageError(f"there is no node '{point.what}'. {suggest(point.what, paths)}")
         is_there = run is not None and run.world.tick == frame.tick
         self.tick = None
@@ -75,14 +75,16 @@ class Breakpoints:
         if point.on == "expression":
             self._hit(point, frame, run)
         elif point.on == "entry":
-            casts = _casts(point, frame)
-            running = [_running(frame, run, c, node) for c in casts for node in _nodes(point, c)]
+            archetypes = _archetypes(point, frame)
+            running = [
+                _running(frame, run, c, node) for c in archetypes for node in _nodes(point, c)
+            ]
             self._holding[point] = np.concatenate([_NOBODY, *running])
 
     def need_run(self, frame: Frame) -> bool:
         """Whether the frame alone is not enough to test them all."""
-        is_crowd = len(frame.columns["id"]) > DETAILED_AGENTS > len(frame.details)
-        return bool(self._questions) or (is_crowd and len(frame.agents()) > len(frame.details))
+        is_crowd = len(frame.columns["id"]) > DETAILED_AGENTS > len(frame.records)
+        return bool(self._questions) or (is_crowd and len(frame.agents()) > len(frame.records))
 
     def check(self, frame: Frame, run: Run | None = None) -> Stop | None:
         """`run`, if given, has just made this frame's tick."""
@@ -94,17 +96,17 @@ class Breakpoints:
         if point.on == "event":
             return _event(point, frame, run)
         hits, holding, before = [], [_NOBODY], self._holding[point]
-        for cast in _casts(point, frame):
-            ids = _members(point, frame, cast)
+        for archetype in _archetypes(point, frame):
+            ids = _members(point, frame, archetype)
             if len(ids) and point.on == "expression":
-                values = self._questions[point].ask(frame, run, cast, ids)
+                values = self._questions[point].ask(frame, run, archetype, ids)
                 # Where it is not known this time, it is taken to be as it was.
                 unknown = np.array([isinstance(value, Unknown) for value in values], bool)
                 holds = np.array([_is_true(value) for value in values], bool)
                 holding.append(ids[holds | (unknown & np.isin(ids, before))])
                 hits += [(id, -1) for id in np.setdiff1d(ids[holds], before)[:1].tolist()]
-            for node in _nodes(point, cast) if len(ids) and point.on != "expression" else ():
-                outcomes = _outcomes(frame, run, cast, node, ids, point.on == "entry")
+            for node in _nodes(point, archetype) if len(ids) and point.on != "expression" else ():
+                outcomes = _outcomes(frame, run, archetype, node, ids, point.on == "entry")
                 if point.on == "entry":
                     ended = np.concatenate([outcomes[n] for n in (SUCCESS, FAILURE, INTERRUPTED)])
                     running = np.union1d(outcomes[RUNNING], np.intersect1d(before, ids))
@@ -118,10 +120,10 @@ class Breakpoints:
         if not hits:
             return None
         id, index = min(hits)
-        cast_hit = frame.cast_of(id)
-        if cast_hit is None or index < 0:
+        archetype_hit = frame.archetype_of(id)
+        if archetype_hit is None or index < 0:
             return Stop("breakpoint", f"{point.what} became true for {frame.label(id)}", id)
-        words = f"{frame.label(id)} {_VERBS[point.on]} {cast_hit.nodes[index].name}"
+        words = f"{frame.label(id)} {_VERBS[point.on]} {archetype_hit.nodes[index].name}"
         return Stop("breakpoint", words, id, index)
 
 
@@ -132,50 +134,59 @@ def _is_true(value: Any) -> bool:
         return False
 
 
-def _casts(point: Breakpoint, frame: Frame) -> list[ArchetypeInfo]:
-    if own := frame.cast_of(point.agent) if point.agent else None:
+def _archetypes(point: Breakpoint, frame: Frame) -> list[ArchetypeInfo]:
+    if own := frame.archetype_of(point.agent) if point.agent else None:
         return [own]
-    return [c for c in frame.stage.cast if c.nodes and point.kind in ("", c.name, c.kind)]
+    return [c for c in frame.scene.archetypes if c.nodes and point.kind in ("", c.name, c.kind)]
 
 
-def _members(point: Breakpoint, frame: Frame, cast: ArchetypeInfo) -> Array:
+def _members(point: Breakpoint, frame: Frame, archetype: ArchetypeInfo) -> Array:
     if point.agent:
-        return np.array([point.agent]) if frame.cast_of(point.agent) is cast else _NOBODY
-    ids: Array = frame.columns["id"][frame.columns["breed"] == frame.stage.cast.index(cast)]
+        return np.array([point.agent]) if frame.archetype_of(point.agent) is archetype else _NOBODY
+    ids: Array = frame.columns["id"][
+        frame.columns["breed"] == frame.scene.archetypes.index(archetype)
+    ]
     return ids
 
 
-def _nodes(point: Breakpoint, cast: ArchetypeInfo) -> list[NodeSpec]:
+def _nodes(point: Breakpoint, archetype: ArchetypeInfo) -> list[NodeSpec]:
     """The node with that path, or else the first with that name."""
-    if point.what in cast.indices:
-        return [cast.nodes[cast.indices[point.what]]]
-    if any(node.name == point.what for node in cast.nodes):
-        return find_nodes(cast.nodes, point.what)[:1]
+    if point.what in archetype.indices:
+        return [archetype.nodes[archetype.indices[point.what]]]
+    if any(node.name == point.what for node in archetype.nodes):
+        return find_nodes(archetype.nodes, point.what)[:1]
     return []
 
 
-def _running(frame: Frame, run: Run | None, cast: ArchetypeInfo, node: NodeSpec) -> Array:
-    if run is not None and cast.name in run.groups:
-        state = run.groups[cast.name].engine.save().nodes.get(node.path)
+def _running(frame: Frame, run: Run | None, archetype: ArchetypeInfo, node: NodeSpec) -> Array:
+    if run is not None and archetype.name in run.groups:
+        state = run.groups[archetype.name].engine.save().nodes.get(node.path)
         return np.array(state.running if state else (), np.int64)
     traces = (
-        (id, trace_in(frame.details, id)) for id in frame.details if frame.cast_of(id) is cast
+        (id, trace_in(frame.records, id))
+        for id in frame.records
+        if frame.archetype_of(id) is archetype
     )
     return np.array([id for id, t in traces if t and node.index in t.running], np.int64)
 
 
 def _outcomes(
-    frame: Frame, run: Run | None, cast: ArchetypeInfo, node: NodeSpec, ids: Array, let_in: bool
+    frame: Frame,
+    run: Run | None,
+    archetype: ArchetypeInfo,
+    node: NodeSpec,
+    ids: Array,
+    let_in: bool,
 ) -> dict[int, Array]:
     """Who had each outcome. With `let_in`, a refusal by the node's guards is not a failure."""
     is_guarded = let_in and bool(node.start_if or node.keep_while)
-    if run is not None and len(frame.details) < len(ids) > 1:
-        return _bulk_outcomes(run.groups[cast.name].engine, node, is_guarded)
+    if run is not None and len(frame.records) < len(ids) > 1:
+        return _bulk_outcomes(run.groups[archetype.name].engine, node, is_guarded)
     lists: dict[int, list[int]] = {outcome: [] for outcome in range(4)}
-    for id in (ids if run else np.intersect1d(ids, list(frame.details))).tolist():
-        trace = trace_in(frame.details, id)
+    for id in (ids if run else np.intersect1d(ids, list(frame.records))).tolist():
+        trace = trace_in(frame.records, id)
         if trace is None and run is not None:
-            trace = run.groups[cast.name].engine.trace(id)
+            trace = run.groups[archetype.name].engine.trace(id)
         if trace is not None and trace.tick == frame.tick:
             for outcome in (outcome for index, outcome in trace.steps if index == node.index):
                 if not (outcome == FAILURE and is_guarded and _refused(node, trace)):
@@ -208,10 +219,12 @@ def _event(point: Breakpoint, frame: Frame, run: Run | None) -> Stop | None:
         batches = run.world.log.at(frame.tick)
         ids = [id for batch in batches if batch.name == point.what for id in batch.ids.tolist()]
     for id in ids:
-        cast = frame.cast_of(id)
+        archetype = frame.archetype_of(id)
         # One that has just been removed is no longer in the frame, so its kind cannot be told.
-        is_of_kind = not point.kind or (point.kind in (cast.name, cast.kind) if cast else id > 0)
+        is_of_kind = not point.kind or (
+            point.kind in (archetype.name, archetype.kind) if archetype else id > 0
+        )
         if id == point.agent if point.agent else is_of_kind:
             about = f" of {frame.label(id)}" if id else ""
-            return Stop("breakpoint", f"event {point.what}{about}", id if cast else 0)
+            return Stop("breakpoint", f"event {point.what}{about}", id if archetype else 0)
     return None

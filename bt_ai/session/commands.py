@@ -66,7 +66,7 @@ class Seek(Command):
 @dataclass(frozen=True)
 class Select(Command):
     agent: int
-    """Any entity, or 0 for nobody. In a crowd, detail is kept from now on for this one."""
+    """Any entity, or 0 for nobody. In a crowd, record is kept from now on for this one."""
 
 
 @dataclass(frozen=True)
@@ -147,7 +147,7 @@ class SetParam(Edit):
     """As an edit of its file would, it also changes the variants that inherit the value."""
 
     needs = "edit"
-    cast: str
+    archetype: str
     name: str
     value: Any
 
@@ -163,7 +163,7 @@ class Move(Edit):
 @dataclass(frozen=True)
 class Spawn(Edit):
     needs = "spawn"
-    cast: str
+    archetype: str
     position: tuple[float, float]
     heading: float | None = None
 
@@ -176,7 +176,7 @@ class Remove(Edit):
 
 @dataclass(frozen=True)
 class Pilot(Edit):
-    """Take over one whose Cast is `playable`, or hand it back. See the `piloted` column."""
+    """Take over one whose archetype is `playable`, or hand it back. See the `piloted` column."""
 
     needs = "play"
     agent: int
@@ -211,15 +211,15 @@ class Reload(Command):
 
 @dataclass(frozen=True)
 class SaveParams(Command):
-    """Write the params that differ from the files back into them: one Cast's, or all."""
+    """Write the params that differ from the files back into them: one archetype's, or all."""
 
     needs = "save params"
-    cast: str = ""
+    archetype: str = ""
 
 
 @dataclass(frozen=True)
 class WriteSource(Command):
-    """Save an edited file of `stage.sources`, and reload."""
+    """Save an edited file of `scene.sources`, and reload."""
 
     needs = "reload"
     file: str

@@ -55,18 +55,18 @@ def apply_edit(run: Run, edit: Edit) -> str:
         case SetValue(0, key, value):
             run.world.shared[_key(key, run.world.shared)] = _in_world(run, value)
             return f"set shared.{key} to {show(value)}"
-        case SetParam(cast, name, value):
-            _set_param(run, cast, name, value)
-            return f"set {cast}.{name} to {show(value)}"
-        case Spawn(cast, position, heading):
-            if cast not in run.spec.archetypes:
+        case SetParam(archetype, name, value):
+            _set_param(run, archetype, name, value)
+            return f"set {archetype}.{name} to {show(value)}"
+        case Spawn(archetype, position, heading):
+            if archetype not in run.spec.archetypes:
                 raise UsageError(
-                    f"there is no '{cast}' to spawn. {suggest(cast, run.spec.archetypes)}"
+                    f"there is no '{archetype}' to spawn. {suggest(archetype, run.spec.archetypes)}"
                 )
             _check_place(position, heading)
             points = (tuple(map(float, position)),)
-            spawn = scenario_spec.Spawn(cast, run.spec.at, 1, points, heading=heading)
-            return f"spawned {cast} {run.place(spawn)[0]}"
+            spawn = scenario_spec.Spawn(archetype, run.spec.at, 1, points, heading=heading)
+            return f"spawned {archetype} {run.place(spawn)[0]}"
         case SetValue() | Move() | Remove() | Pilot() | Keys() | Force():
             entity = run.entity(edit.agent)
             if not entity.alive:
@@ -135,10 +135,10 @@ def _check_place(position: tuple[float, float], heading: float | None) -> None:
         raise UsageError(f"{position} is not a place in the world")
 
 
-def _set_param(run: Run, cast: str, name: str, value: Any) -> None:
-    group = _population(run, cast)
+def _set_param(run: Run, archetype: str, name: str, value: Any) -> None:
+    group = _population(run, archetype)
     if name not in group.params:
-        raise UsageError(f"'{cast}' has no param '{name}'. {suggest(name, group.params)}")
+        raise UsageError(f"'{archetype}' has no param '{name}'. {suggest(name, group.params)}")
     old, new = type_of(group.archetype.params[name]), type_of(value)
     if (old not in (new, "none") and {old, new} != {"point", "list"}) or value != value:
         raise UsageError(f"'{name}' cannot be {show(value)}. Give it {NOUNS[old]}.")
@@ -163,8 +163,8 @@ def subject(edit: Edit) -> Hashable | None:
     match edit:
         case SetValue(agent, key, _):
             return ("value", agent, key)
-        case SetParam(cast, name, _):
-            return ("param", cast, name)
+        case SetParam(archetype, name, _):
+            return ("param", archetype, name)
         case Move(agent, _, None):
             return ("place", agent)
         case Keys(agent, _):
@@ -174,10 +174,10 @@ def subject(edit: Edit) -> Hashable | None:
 
 def read_value(text: str, frame: Frame) -> Any:
     named = re.fullmatch(r"\s*(\S.*?)\s+(\d{1,15})\s*", text)
-    cast = frame.cast_of(int(named[2])) if named else None
-    if named and cast and named[1] in (cast.name, cast.kind):
-        return EntityRef(int(named[2]), cast.kind)
-    if named and any(named[1] in (each.name, each.kind) for each in frame.stage.cast):
+    archetype = frame.archetype_of(int(named[2])) if named else None
+    if named and archetype and named[1] in (archetype.name, archetype.kind):
+        return EntityRef(int(named[2]), archetype.kind)
+    if named and any(named[1] in (each.name, each.kind) for each in frame.scene.archetypes):
         raise UsageError(f"there is no {named[1]} {named[2]} at tick {frame.tick}")
     try:
         return literal(read_text(text, "value", Report()))

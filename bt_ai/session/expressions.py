@@ -57,27 +57,27 @@ class Question:
         self.text = text
         self._compiled: dict[Any, Any] = {}
 
-    def check(self, frame: Frame, run: Run | None, casts: Iterable[ArchetypeInfo]) -> None:
+    def check(self, frame: Frame, run: Run | None, archetypes: Iterable[ArchetypeInfo]) -> None:
         """Raises UsageError unless it means something for at least one of them."""
         faults = []
-        for cast in casts:
+        for archetype in archetypes:
             try:
-                if run is not None and cast.name in run.groups:
-                    self._for_group(run.groups[cast.name])
+                if run is not None and archetype.name in run.groups:
+                    self._for_group(run.groups[archetype.name])
                 else:
-                    self._for_cast(cast, frame)
+                    self._for_archetype(archetype, frame)
                 return
             except UsageError as error:
                 faults.append(str(error))
         # The archetype that knows most of its names gets furthest; others stop at the same one.
         raise UsageError(min(faults, key=faults.count) if faults else "there is no such agent")
 
-    def ask(self, frame: Frame, run: Run | None, cast: ArchetypeInfo, ids: Array) -> list[Any]:
+    def ask(self, frame: Frame, run: Run | None, archetype: ArchetypeInfo, ids: Array) -> list[Any]:
         """A value or an Unknown for each. `run`, if given, is at the frame's tick."""
         try:
-            if run is not None and cast.name in run.groups:
-                return self._for_group(run.groups[cast.name]).ask(ids)
-            recalled = self._for_cast(cast, frame)
+            if run is not None and archetype.name in run.groups:
+                return self._for_group(run.groups[archetype.name]).ask(ids)
+            recalled = self._for_archetype(archetype, frame)
         except UsageError as error:
             return [Unknown(str(error))] * len(ids)
         return [recalled.ask(frame, id) for id in ids.tolist()]
@@ -86,8 +86,10 @@ class Question:
         live: _Live = self._cached((group, group.spec), lambda: _Live(self.text, group))
         return live
 
-    def _for_cast(self, cast: ArchetypeInfo, frame: Frame) -> _Recalled:
-        recalled: _Recalled = self._cached(cast, lambda: _Recalled(self.text, cast, frame))
+    def _for_archetype(self, archetype: ArchetypeInfo, frame: Frame) -> _Recalled:
+        recalled: _Recalled = self._cached(
+            archetype, lambda: _Recalled(self.text, archetype, frame)
+        )
         return recalled
 
     def _cached(self, key: Any, make: Callable[[], Any]) -> Any:
@@ -127,13 +129,13 @@ class _Live:
 class _Recalled(ScalarCompiler):
     """With no code at hand, a sense has the value that the tree saw in that tick, if it looked."""
 
-    def __init__(self, text: str, cast: ArchetypeInfo, frame: Frame) -> None:
+    def __init__(self, text: str, archetype: ArchetypeInfo, frame: Frame) -> None:
         super().__init__({})
-        self._cast = cast
+        self._archetype = archetype
         self._places: dict[str, list[tuple[int, int]]] = {}
         leaves: dict[str, Leaf] = {}
         keys = set()
-        for expr in _parts(cast):
+        for expr in _parts(archetype):
             sides = enumerate(expr.args, 1) if expr.op in COMPARISONS else [(1, expr)]
             for side, part in sides:
                 self._places.setdefault(part.text, []).append((expr.slot, side))
@@ -148,9 +150,9 @@ class _Recalled(ScalarCompiler):
                     )
             elif expr.op == "key":
                 keys.add(expr.value)
-        own = next((id for id in frame.details if frame.cast_of(id) is cast), None)
-        keys.update(frame.details[own].blackboard if own else ())
-        self._evaluate = self.value(_read(text, leaves, cast.params, keys))
+        own = next((id for id in frame.records if frame.archetype_of(id) is archetype), None)
+        keys.update(frame.records[own].blackboard if own else ())
+        self._evaluate = self.value(_read(text, leaves, archetype.params, keys))
 
     def value(self, expr: Expr) -> Evaluate:
         if not any(part.op in ("call", "self") for part in expr.walk()):
@@ -169,18 +171,18 @@ class _Recalled(ScalarCompiler):
         return recall
 
     def ask(self, frame: Frame, id: int) -> Any:
-        detail: AgentRecord | None = frame.details.get(id)
+        record: AgentRecord | None = frame.records.get(id)
         row = frame.row(id)
         agent = {name: _plain(column[row].tolist()) for name, column in frame.columns.items()}
         if "velocity" in agent:
             agent["speed"] = math.hypot(*agent["velocity"])
-        clock, params = Clock(0), frame.params.get(self._cast.name, self._cast.params)
+        clock, params = Clock(0), frame.params.get(self._archetype.name, self._archetype.params)
         clock.tick, clock.time = frame.tick, frame.time
-        blackboard = dict(detail.blackboard) if detail else {}
+        blackboard = dict(record.blackboard) if record else {}
         context = Environment(clock, params, frame.shared, agent, id, blackboard)
-        context.seen = detail.trace.seen if detail else {}
+        context.seen = record.trace.seen if record else {}
         value = _attempt(self._evaluate, context)
-        if isinstance(value, Unknown) and detail is None:
+        if isinstance(value, Unknown) and record is None:
             return Unknown("its values were not kept at this tick")
         return value
 
@@ -193,8 +195,8 @@ def _plain(value: Any) -> Any:
     return tuple(value) if isinstance(value, list) else value
 
 
-def _parts(cast: ArchetypeInfo) -> Iterator[Expr]:
-    for node in cast.nodes:
+def _parts(archetype: ArchetypeInfo) -> Iterator[Expr]:
+    for node in archetype.nodes:
         for expr in node.expressions():
             yield from expr.walk()
 

@@ -20,7 +20,7 @@ from bt_ai.session.timelines import Timelines
 from bt_ai.world.geometry import Array
 
 _TRAIL_SECONDS, _GHOST_SECONDS = 3, 10
-_GHOST_POINTS, _GHOST_REELS, _MOST_GHOSTS = 150, 40, 100
+_GHOST_POINTS, _GHOST_CHUNKS, _MOST_GHOSTS = 150, 40, 100
 _VECTOR_SECONDS = 0.5
 _COLOURS = {"trail": "#5a6480", "aim": "#f0f3ff", "velocity": "#5df2c6", "steering": "#ffa94d"}
 _RING_COLOURS = ("#b8566a", "#4f93c4", "#b89a45", "#8a70c8", "#4aa583", "#b866a8")
@@ -29,17 +29,17 @@ _RANGE_WORDS = ("radius", "range", "within", "reach")
 
 
 def focus_of(
-    frame: Frame, id: int, detail: AgentRecord | None, timelines: Timelines
+    frame: Frame, id: int, record: AgentRecord | None, timelines: Timelines
 ) -> Focus | None:
-    cast, row, columns = frame.cast_of(id), frame.row(id), frame.columns
-    if cast is None or not frame.stage.has_world:
+    archetype, row, columns = frame.archetype_of(id), frame.row(id), frame.columns
+    if archetype is None or not frame.scene.has_world:
         return None
     names = ("velocity", "steer", "steer_weight")
     velocity, steer, weight = (frame.values(name, np.array([row])) for name in names)
     vectors = {} if velocity is None else {"velocity": _pair(velocity[0])}
     if steer is not None and weight is not None and weight[0] > 0:
         vectors["steering"] = _pair(steer[0] / weight[0])
-    first = frame.tick - math.ceil(_TRAIL_SECONDS * frame.stage.rate)
+    first = frame.tick - math.ceil(_TRAIL_SECONDS * frame.scene.rate)
     trail = [columns["position"][row : row + 1]]
     for strip, end in timelines.strips(id, first, frame.tick, 0.002):
         if strip is None:
@@ -48,10 +48,10 @@ def focus_of(
         trail.append(strip.positions[shown[0] : shown[1]])
     return Focus(
         _pair(columns["position"][row]),
-        list(_aims(frame, detail)) if detail else (),
+        list(_aims(frame, record)) if record else (),
         vectors,
-        _rings(cast, frame.params.get(cast.name, cast.params), detail),
-        path_segments(frame.stage, np.concatenate(trail[::-1])),
+        _rings(archetype, frame.params.get(archetype.name, archetype.params), record),
+        path_segments(frame.scene, np.concatenate(trail[::-1])),
     )
 
 
@@ -59,8 +59,8 @@ def _pair(point: Any) -> tuple[float, float]:
     return float(point[0]), float(point[1])
 
 
-def _aims(frame: Frame, detail: AgentRecord) -> Iterator[Aim]:
-    for order in detail.orders:
+def _aims(frame: Frame, record: AgentRecord) -> Iterator[Aim]:
+    for order in record.orders:
         for name, value in order.arguments.items():
             if name.endswith(_DIRECTION_WORDS):
                 continue
@@ -72,11 +72,11 @@ def _aims(frame: Frame, detail: AgentRecord) -> Iterator[Aim]:
 
 
 def _rings(
-    cast: ArchetypeInfo, params: Mapping[str, Any], detail: AgentRecord | None
+    archetype: ArchetypeInfo, params: Mapping[str, Any], record: AgentRecord | None
 ) -> list[Ring]:
-    seen = detail.trace.seen if detail else {}
+    seen = record.trace.seen if record else {}
     rings: dict[str, Ring] = {}
-    for node in cast.nodes:
+    for node in archetype.nodes:
         tests = (node.start_if, node.keep_while, node.value if node.type == "check" else None)
         for test in (part for root in tests if root for part in root.walk()):
             noted = seen.get(test.slot)
@@ -104,23 +104,23 @@ def _limits(test: Expr) -> Iterator[tuple[int, Expr]]:
                 yield 0, argument
 
 
-def path_segments(stage: SceneInfo, points: Array) -> Array:
+def path_segments(scene: SceneInfo, points: Array) -> Array:
     """With none across a wrapped edge or a leap."""
     segments: Array = np.stack([points[:-1], points[1:]], axis=1)
-    is_short = (np.abs(np.diff(points, axis=0)) < np.array(stage.size) / 4).all(axis=1)
+    is_short = (np.abs(np.diff(points, axis=0)) < np.array(scene.size) / 4).all(axis=1)
     return segments.compress(is_short, axis=0)
 
 
 def future_paths(history: History, frame: Frame, selected: int) -> dict[int, Array]:
     """Where the agents went after a frame; in a crowd, those nearest to the selected one."""
-    ids, stage = frame.agents(), frame.stage
+    ids, scene = frame.agents(), frame.scene
     if len(ids) > _MOST_GHOSTS:
         places = frame.columns["position"][frame.columns["id"].searchsorted(ids)]
         centre = frame.columns["position"][max(0, frame.row(selected))]
         ids = np.sort(ids[np.hypot(*(places - centre).T).argsort()[:_MOST_GHOSTS]])
-    last = frame.tick + math.ceil(_GHOST_SECONDS * stage.rate)
-    if len(reels := history.between(frame.tick, last)) > _GHOST_REELS:
-        last = reels[_GHOST_REELS].last
+    last = frame.tick + math.ceil(_GHOST_SECONDS * scene.rate)
+    if len(chunks := history.between(frame.tick, last)) > _GHOST_CHUNKS:
+        last = chunks[_GHOST_CHUNKS].last
     every = 1 + (min(last, history.last) - frame.tick) // _GHOST_POINTS
     points = []
     for each in itertools.chain([frame], history.frames(frame.tick + 1, last, every)):
@@ -130,10 +130,10 @@ def future_paths(history: History, frame: Frame, selected: int) -> dict[int, Arr
             is_there = (known[rows] == ids) & each.columns["present"][rows]
             points.append(np.where(is_there[:, None], each.columns["position"][rows], np.nan))
     paths = np.stack(points, axis=1) if points else ()
-    return {id: path_segments(stage, path) for id, path in zip(ids.tolist(), paths, strict=False)}
+    return {id: path_segments(scene, path) for id, path in zip(ids.tolist(), paths, strict=False)}
 
 
-def strokes(stage: SceneInfo, focus: Focus) -> Iterator[Strokes]:
+def strokes(scene: SceneInfo, focus: Focus) -> Iterator[Strokes]:
     here = np.array(focus.position)
     if len(focus.trail):
         yield Strokes(_COLOURS["trail"], focus.trail, "trail")
@@ -142,8 +142,8 @@ def strokes(stage: SceneInfo, focus: Focus) -> Iterator[Strokes]:
         yield Strokes(colour, circle[1:-1], ring.label)
     for aim in focus.aims:
         offset = np.array(aim.position) - here
-        if stage.edges == "wrap":
-            offset -= np.rint(offset / stage.size) * stage.size
+        if scene.edges == "wrap":
+            offset -= np.rint(offset / scene.size) * scene.size
         yield Strokes(_COLOURS["aim"], np.array([[here, here + offset]]), aim.label)
     for label, (x, y) in focus.vectors.items():
         along, across = np.array([[x, y], [-y, x]]) * _VECTOR_SECONDS

@@ -82,8 +82,8 @@ class LiveSession(Replaying):
             case commands.WriteSource(file, text, base):
                 self._files.write(file, text, base)
                 job = self._reload(only_if_changed=True)
-            case commands.SaveParams(cast):
-                job = self._save_params(cast)
+            case commands.SaveParams(archetype):
+                job = self._save_params(archetype)
             case commands.Restart(seed):
                 self._restart(seed)
                 return None
@@ -113,39 +113,41 @@ class LiveSession(Replaying):
             group.engine.seconds = None
         return True
 
-    def _seconds(self, cast: ArchetypeInfo) -> Mapping[int, float]:
+    def _seconds(self, archetype: ArchetypeInfo) -> Mapping[int, float]:
         timings = self._timings
         if timings is None:
             return {}
-        return {node.index: timings.get((cast.name, node.path), 0.0) for node in cast.nodes}
+        return {
+            node.index: timings.get((archetype.name, node.path), 0.0) for node in archetype.nodes
+        }
 
     def _run_on(self, edit: Edit | None) -> Job:
         """Make the tick shown the present. An edit that is refused leaves the future as it was."""
         frame, past, stop = self.frame, self._past, self._stop
-        player = yield from past.reach(frame.tick)
+        replayer = yield from past.reach(frame.tick)
         remade = None
-        if player is not past.present:  # a checkpoint holds no events, so they are lent
-            remade = dataclasses.replace(player.frame(), edits=frame.edits, events=frame.events)
+        if replayer is not past.present:  # a checkpoint holds no events, so they are lent
+            remade = dataclasses.replace(replayer.frame(), edits=frame.edits, events=frame.events)
         if edit is not None:
-            self._make(edit, player)
+            self._make(edit, replayer)
         if remade is not None:
-            self._fork(player, remade)
+            self._fork(replayer, remade)
         if edit is None:
             return
         if past.newest_spec() is not self.run.spec:  # or the old tree would run until that reload
-            self._make(Swap(past.newest_spec()), player)
+            self._make(Swap(past.newest_spec()), replayer)
             if isinstance(edit, commands.SetParam):
-                self._make(edit, player)
+                self._make(edit, replayer)
         if isinstance(edit, commands.Pilot):
             self._keys.pop(edit.agent, None)
         self._show(self._edited_frame())
         self._stop = stop
 
-    def _make(self, edit: Edit, player: Replayer) -> None:
-        if failure := self._past.edit(edit, player):
+    def _make(self, edit: Edit, replayer: Replayer) -> None:
+        if failure := self._past.edit(edit, replayer):
             self.notify("error", failure)
 
-    def _fork(self, player: Replayer, remade: Frame) -> None:
+    def _fork(self, replayer: Replayer, remade: Frame) -> None:
         if not _look_alike(self.frame, remade):
             self.notify(
                 "warning",
@@ -153,7 +155,7 @@ class LiveSession(Replaying):
                 "the blackboard, or draws on chance or a clock of its own.",
             )
         self._ghosts = future_paths(self._history, self.frame, self._selected)
-        self._past.fork(player)
+        self._past.fork(replayer)
         self._cut(remade.tick - 1)
         self._keys = {}
         self._add(remade)
@@ -173,8 +175,8 @@ class LiveSession(Replaying):
             if _opening(files.spec) != _opening(old):
                 self.notify("info", "Changes to 'spawn' and 'rate' take effect on a restart.")
 
-    def _save_params(self, cast: str) -> Job:
-        written = save_params(self._files.spec, self._tuned(), cast)
+    def _save_params(self, archetype: str) -> Job:
+        written = save_params(self._files.spec, self._tuned(), archetype)
         self.notify("info", f"Saved {', '.join(written)}." if written else "No param has changed.")
         if written:
             yield from self._reload(only_if_changed=True)
@@ -182,11 +184,11 @@ class LiveSession(Replaying):
     def _tuned(self) -> dict[str, dict[str, Any]]:
         """The params shown, but for those that differ from the files only by being older."""
         archetypes, tuned = self._files.spec.archetypes, {}
-        for cast in self.frame.stage.cast:
-            if cast.name in archetypes:
-                shown = self.frame.params.get(cast.name, {})
-                changed = {k: v for k, v in shown.items() if v != cast.params.get(k)}
-                tuned[cast.name] = {**archetypes[cast.name].params, **changed}
+        for archetype in self.frame.scene.archetypes:
+            if archetype.name in archetypes:
+                shown = self.frame.params.get(archetype.name, {})
+                changed = {k: v for k, v in shown.items() if v != archetype.params.get(k)}
+                tuned[archetype.name] = {**archetypes[archetype.name].params, **changed}
         return tuned
 
     def _restart(self, seed: int | None) -> None:
@@ -203,20 +205,20 @@ class LiveSession(Replaying):
     def _edited_frame(self) -> Frame:
         """The present with its edits. A new tree has no traces yet, so it is lent the old ones."""
         frame, before = self._past.present.frame(), self._history.frame(self._last)
-        if frame.stage is before.stage:
+        if frame.scene is before.scene:
             return dataclasses.replace(frame, edits=before.edits)
-        details = dict(frame.details)
-        for id, detail in details.items():
-            cast, old = frame.cast_of(id), before.cast_of(id)
-            if cast and old and id in before.details:
-                trace, _, orders = before.details[id]
-                moved = [cast.indices.get(node.path, -1) for node in old.nodes]
+        records = dict(frame.records)
+        for id, record in records.items():
+            archetype, old = frame.archetype_of(id), before.archetype_of(id)
+            if archetype and old and id in before.records:
+                trace, _, orders = before.records[id]
+                moved = [archetype.indices.get(node.path, -1) for node in old.nodes]
                 steps = [
                     (moved[node], outcome) for node, outcome in trace.steps if moved[node] >= 0
                 ]
                 orders = [o._replace(node=moved[o.node]) for o in orders if moved[o.node] >= 0]
-                details[id] = detail._replace(trace=Trace(trace.tick, steps), orders=orders)
-        return dataclasses.replace(frame, details=details, edits=before.edits)
+                records[id] = record._replace(trace=Trace(trace.tick, steps), orders=orders)
+        return dataclasses.replace(frame, records=records, edits=before.edits)
 
     def _go(self, tick: int) -> Job:
         if tick == self._last and self._past.present.applied:

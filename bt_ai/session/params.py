@@ -21,11 +21,11 @@ def save_params(spec: ScenarioSpec, tuned: Params, only: str = "") -> list[str]:
     """Returns what was written. If any file is refused, none is changed."""
     files: dict[str, SourceFile] = {}
     written = []
-    for cast, name, file, route in _changes(spec, tuned, only):
+    for archetype, name, file, route in _changes(spec, tuned, only):
         if file not in files:
             files[file] = SourceFile(file, spec.sources[file])
-        files[file].set_param(route, name, tuned[cast][name])
-        written.append(f"{cast}.{name} in {Path(file).name}")
+        files[file].set_param(route, name, tuned[archetype][name])
+        written.append(f"{archetype}.{name} in {Path(file).name}")
     for source in files.values():
         source.encoded()
     for source in files.values():
@@ -39,19 +39,19 @@ def _changes(spec: ScenarioSpec, tuned: Params, only: str) -> Iterator[tuple[str
     }
     saved: dict[tuple[str, str], Any] = {}
     # Bases first, so that a variant is given a line only if it would not inherit its value.
-    for cast in sorted(agents, key=lambda cast: len(_files_of(agents[cast]))):
-        agent, loaded = agents[cast], spec.archetypes[cast].params
-        for name, value in tuned.get(cast, {}).items():
+    for archetype in sorted(agents, key=lambda archetype: len(_files_of(agents[archetype]))):
+        agent, loaded = agents[archetype], spec.archetypes[archetype].params
+        for name, value in tuned.get(archetype, {}).items():
             if name not in loaded:
                 continue
-            is_tuned = value != loaded[name] and only in ("", cast, agent.kind)
+            is_tuned = value != loaded[name] and only in ("", archetype, agent.kind)
             if routes := list(_in_scenario(spec, agent, name)):
-                yield from ((cast, name, spec.at.file, route) for route in routes if is_tuned)
+                yield from ((archetype, name, spec.at.file, route) for route in routes if is_tuned)
                 continue
             home = (agent.declared[f"params.{name}"].file, name)
             if value != saved[home] if home in saved else is_tuned:
                 saved[agent.at.file, name] = value
-                yield cast, name, agent.at.file, ()
+                yield archetype, name, agent.at.file, ()
 
 
 def _files_of(agent: AgentSpec) -> set[str]:

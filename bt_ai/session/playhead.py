@@ -67,13 +67,13 @@ class Playhead:
         now = time.perf_counter()
         deadline, elapsed, self._clock = now + budget, now - self._clock, now
         if self._playing:
-            rate = min(self._speed * self.frame.stage.rate, 1e9)
+            rate = min(self._speed * self.frame.scene.rate, 1e9)
             self._owed = min(self._owed + elapsed * rate, max(1.0, _MOST_LAG * rate))
         self._poll()
         while self._work(may_play=True) and time.perf_counter() < deadline:
             pass
 
-    def settle(self) -> None:
+    def run_until_idle(self) -> None:
         self._poll()
         while self._work(may_play=False):
             pass
@@ -163,17 +163,17 @@ class Playhead:
 
     def _step_node(self, direction: int) -> Job:
         agent = self._chosen()
-        detail = yield from self._detail_at(agent)
-        count = len(detail.trace.steps) if detail and detail.trace.tick == self.frame.tick else 0
+        record = yield from self._record_at(agent)
+        count = len(record.trace.steps) if record and record.trace.tick == self.frame.tick else 0
         shown = (count if self._steps_shown is None else self._steps_shown) + direction
         if 1 <= shown <= count:
             self._steps_shown = shown
             return
         tick = self.frame.tick
         yield from self._step(direction)
-        detail = yield from self._detail_at(agent)
-        if self.frame.tick != tick and detail and detail.trace.tick == self.frame.tick:
-            self._steps_shown = (1 if direction > 0 else len(detail.trace.steps)) or None
+        record = yield from self._record_at(agent)
+        if self.frame.tick != tick and record and record.trace.tick == self.frame.tick:
+            self._steps_shown = (1 if direction > 0 else len(record.trace.steps)) or None
 
     def _step_branch(self, direction: int) -> Job:
         agent = self._chosen()
@@ -182,7 +182,7 @@ class Playhead:
             yield from self._back_to_switch(agent, label)
             return
         branch = self.frame.branch_of(agent)
-        limit = max(start, self._last) + math.ceil(_BRANCH_SEARCH_SECONDS * self.frame.stage.rate)
+        limit = max(start, self._last) + math.ceil(_BRANCH_SEARCH_SECONDS * self.frame.scene.rate)
         while (yield from self._forward()) and self.frame.branch_of(agent) == branch:
             if self.frame.tick >= limit or self.frame.row(agent) < 0:
                 self.notify("info", f"{label} kept to its branch up to tick {self.frame.tick}.")
@@ -205,8 +205,8 @@ class Playhead:
         self.notify("info", f"{label} has no earlier change of branch.")
 
     def _chosen(self) -> int:
-        cast = self.frame.cast_of(self._selected)
-        if cast is None or not cast.nodes:
+        archetype = self.frame.archetype_of(self._selected)
+        if archetype is None or not archetype.nodes:
             raise UsageError("Select an agent first.")
         return self._selected
 
@@ -239,6 +239,6 @@ class Playhead:
         yield from ()
         return None
 
-    def _detail_at(self, agent: int) -> Generator[str, None, AgentRecord | None]:
+    def _record_at(self, agent: int) -> Generator[str, None, AgentRecord | None]:
         yield from ()
-        return self.frame.details.get(agent)
+        return self.frame.records.get(agent)

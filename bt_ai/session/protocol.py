@@ -78,9 +78,9 @@ class Timeline(NamedTuple):
 
     first: int
     lanes: Array
-    """uint8 [node, tick - first], for the nodes of its Cast in the frame shown."""
+    """uint8 [node, tick - first], for the nodes of its archetype in the frame shown."""
     branches: Array
-    """[tick - first]: a place in that Cast's `branches`, or -1."""
+    """[tick - first]: a place in that archetype's `branches`, or -1."""
     events: Sequence[Event]
     """Its own, and those about nobody. With agent 0, everybody's."""
     marks: Sequence[tuple[int, str]]
@@ -121,7 +121,7 @@ class Focus(NamedTuple):
 
 
 class NodeProfile(NamedTuple):
-    """Over all agents of a Cast whose detail is kept, in the history that is held."""
+    """Over all agents of an archetype whose record is kept, in the history that is held."""
 
     calls: int
     running: int
@@ -135,7 +135,7 @@ class NodeProfile(NamedTuple):
 class Session(Protocol):
     @property
     def frame(self) -> Frame:
-        """The one shown; `frame.stage` goes with it. A new object whenever it changes."""
+        """The one shown; `frame.scene` goes with it. A new object whenever it changes."""
 
     @property
     def status(self) -> Status: ...
@@ -163,13 +163,13 @@ class Session(Protocol):
     def update(self, budget: float = 0.008) -> None:
         """Work for about this many seconds at most, though a tick is never cut short."""
 
-    def settle(self) -> None:
+    def run_until_idle(self) -> None:
         """Update until all that was sent is done. For tests and scripts; it does not play on."""
 
     def take_notices(self) -> list[Notice]:
         """Those since the last call."""
 
-    def detail(self, agent: int) -> AgentRecord | None:
+    def record_of(self, agent: int) -> AgentRecord | None:
         """At the tick shown. With None, `why` tells the reason, such as that it is on its way."""
 
     def why(self, agent: int, node: int | None = None) -> str:
@@ -188,7 +188,7 @@ class Session(Protocol):
     def ghosts(self) -> Mapping[int, Array]:
         """By id, the paths that the future took before the past was last changed, as segments."""
 
-    def profile(self, cast: str) -> Sequence[NodeProfile]:
+    def profile(self, archetype: str) -> Sequence[NodeProfile]:
         """By node index."""
 
     def source(self, file: str) -> str:

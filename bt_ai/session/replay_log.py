@@ -35,18 +35,18 @@ class Checkpoint(NamedTuple):
 class Replayer:
     """A Run that follows the record. Its tick's edits are made just before its next step."""
 
-    def __init__(self, run: Run, stages: dict[ScenarioSpec, SceneInfo]) -> None:
+    def __init__(self, run: Run, scenes: dict[ScenarioSpec, SceneInfo]) -> None:
         self.run = run
         self.specs: tuple[ScenarioSpec, ...] = (run.spec,)
         """All that it has run on, in order."""
-        self.camera = FrameCapture(run, stages.get(run.spec))
+        self.capture = FrameCapture(run, scenes.get(run.spec))
         self.forced: dict[tuple[int, str], str] = {}
         self.applied = 0
         """How many of this tick's edits have been made."""
         self.told: list[str] = []
         self.failure: Failure | None = None
-        self._stages = stages
-        stages[run.spec] = self.camera.stage
+        self._scenes = scenes
+        scenes[run.spec] = self.capture.scene
 
     @property
     def tick(self) -> int:
@@ -58,9 +58,9 @@ class Replayer:
         finally:
             if self.run.spec is not self.specs[-1]:
                 self.specs += (self.run.spec,)
-                watched = self.camera.watched
-                self.camera = FrameCapture(self.run, self._stages.get(self.run.spec))
-                self.camera.watched, self._stages[self.run.spec] = watched, self.camera.stage
+                watched = self.capture.watched
+                self.capture = FrameCapture(self.run, self._scenes.get(self.run.spec))
+                self.capture.watched, self._scenes[self.run.spec] = watched, self.capture.scene
         self.told += [words] if words else []
         if isinstance(edit, Force):
             self.forced = {k: v for k, v in self.forced.items() if k != (edit.agent, edit.path)}
@@ -83,13 +83,13 @@ class Replayer:
         return told
 
     def frame(self, edits: list[str] | None = None) -> Frame:
-        return self.camera.frame(edits=edits or (), failure=self.failure)
+        return self.capture.frame(edits=edits or (), failure=self.failure)
 
 
 class ReplayLog:
     def __init__(self, run: Run, warn: Callable[[str], None]) -> None:
-        self._stages: dict[ScenarioSpec, SceneInfo] = {}
-        self.present = Replayer(run, self._stages)
+        self._scenes: dict[ScenarioSpec, SceneInfo] = {}
+        self.present = Replayer(run, self._scenes)
         self.checkpoints: list[Checkpoint] = []
         self.edits: dict[int, list[Edit]] = {}
         """By the tick after which they are made. After a fork, some lie ahead of the present."""
@@ -141,8 +141,8 @@ class ReplayLog:
             self._bytes -= len(self.checkpoints.pop(0).data)
             first = self.checkpoints[0].tick
             self.edits = {tick: edits for tick, edits in self.edits.items() if tick >= first}
-            for spec in self._stages.keys() - self.present.specs:
-                del self._stages[spec]
+            for spec in self._scenes.keys() - self.present.specs:
+                del self._scenes[spec]
 
     def forced_at(self, tick: int) -> dict[tuple[int, str], str]:
         if tick >= self.present.tick or not self.checkpoints:
@@ -160,7 +160,7 @@ class ReplayLog:
     def reach(
         self, tick: int, on_the_way: Callable[[Replayer], None] | None = None
     ) -> Generator[str, None, Replayer]:
-        """A player that has just made this tick. The work may be given up between any two ticks."""
+        """A replayer that has just made this tick. The work may be dropped between two ticks."""
         if tick == self.present.tick:
             return self.present
         if not self.can_reach(tick):
@@ -176,7 +176,7 @@ class ReplayLog:
                 self._second = self._restored(start)
                 self._second_from = start.tick
             elif second.tick == tick:
-                second.camera.watched = self.present.camera.watched
+                second.capture.watched = self.present.capture.watched
                 return second
             else:
                 second.step(self.edits.get(second.tick, []))
@@ -199,51 +199,55 @@ class ReplayLog:
         return self.checkpoints[place]
 
     def _restored(self, point: Checkpoint) -> Replayer:
-        player, present = self._second, self.present.run
+        replayer, present = self._second, self.present.run
         self._second = None
-        if player is None or player.specs != point.specs[: len(player.specs)]:
-            player = Replayer(Run(point.specs[0], present.world.seed, present.engine), self._stages)
-        for spec in point.specs[len(player.specs) :]:  # in turn, since that numbers the archetypes
+        if replayer is None or replayer.specs != point.specs[: len(replayer.specs)]:
+            replayer = Replayer(
+                Run(point.specs[0], present.world.seed, present.engine), self._scenes
+            )
+        for spec in point.specs[
+            len(replayer.specs) :
+        ]:  # in turn, since that numbers the archetypes
             with suppress(TickError):
-                player.apply(Swap(spec))
-        saving.restore(player.run, unpack(point.data))
-        player.forced, player.applied = {}, 0
-        player.catch_up([Force(*key, result) for key, result in point.forced.items()])  # type: ignore[arg-type]
-        player.applied, player.told, player.failure = 0, [], None
-        return player
+                replayer.apply(Swap(spec))
+        saving.restore(replayer.run, unpack(point.data))
+        replayer.forced, replayer.applied = {}, 0
+        replayer.catch_up([Force(*key, result) for key, result in point.forced.items()])  # type: ignore[arg-type]
+        replayer.applied, replayer.told, replayer.failure = 0, [], None
+        return replayer
 
-    def fork(self, player: Replayer) -> None:
-        """Make a player that `reach` gave the present."""
-        if player is not self.present:
-            self.present, self._second = player, None
-            del self.checkpoints[self._place_of(player.tick) + 1 :]
+    def fork(self, replayer: Replayer) -> None:
+        """Make a replayer that `reach` gave the present."""
+        if replayer is not self.present:
+            self.present, self._second = replayer, None
+            del self.checkpoints[self._place_of(replayer.tick) + 1 :]
             self._bytes = sum(len(point.data) for point in self.checkpoints)
             self._due = self.checkpoints[-1].tick + _EVERY_IN_A_CROWD
             self._ahead = max(self.edits, default=0)
 
-    def edit(self, edit: Edit, player: Replayer) -> str:
-        """Make an edit and put it in the record. `player` is the present, or is about to be.
+    def edit(self, edit: Edit, replayer: Replayer) -> str:
+        """Make an edit and put it in the record. `replayer` is the present, or is about to be.
 
         Raises UsageError if it is refused. Returns the error of a leaf that it interrupted.
         """
-        edits, failure = self.edits.get(player.tick, []), ""
-        player.catch_up(edits)
-        spec = player.run.spec
+        edits, failure = self.edits.get(replayer.tick, []), ""
+        replayer.catch_up(edits)
+        spec = replayer.run.spec
         try:
-            player.apply(edit)
+            replayer.apply(edit)
         except Error as error:
-            if not isinstance(error, TickError) and player.run.spec is spec:
+            if not isinstance(error, TickError) and replayer.run.spec is spec:
                 self._second = None
                 raise
             failure = str(error)
         if edits and subject(edit) is not None and subject(edits[-1]) == subject(edit):
             edits.pop()  # so that a drag is one edit
             if not isinstance(edit, Keys):  # which has no words
-                del player.told[-2:-1]
-        self.edits[player.tick], player.applied = [*edits, edit], len(edits) + 1
-        if player is not self.present or self._ahead > player.tick:
+                del replayer.told[-2:-1]
+        self.edits[replayer.tick], replayer.applied = [*edits, edit], len(edits) + 1
+        if replayer is not self.present or self._ahead > replayer.tick:
             self._ahead = max(self.edits)
-            for tick in [tick for tick in self.edits if tick > player.tick]:
+            for tick in [tick for tick in self.edits if tick > replayer.tick]:
                 self.edits[tick] = [e for e in self.edits[tick] if not _undoes(e, edit, spec)]
         return failure
 
@@ -258,7 +262,7 @@ def _undoes(later: Edit, edit: Edit, spec: ScenarioSpec) -> bool:
     if isinstance(edit, Keys | Pilot):
         return isinstance(later, Keys | Pilot) and later.agent == edit.agent
     if isinstance(edit, Swap) and isinstance(later, SetParam):
-        old, new = (each.archetypes.get(later.cast) for each in (spec, edit.spec))
+        old, new = (each.archetypes.get(later.archetype) for each in (spec, edit.spec))
         return not old or not new or old.params.get(later.name) != new.params.get(later.name)
     if isinstance(edit, Swap):
         return isinstance(later, Swap)

@@ -27,7 +27,7 @@ class Replaying(Viewer):
         self._budget = memory
         self._watched: dict[int, None] = {}
         self._found: dict[tuple[int, int], AgentRecord] = {}
-        """By tick and agent: details that the history lacks."""
+        """By tick and agent: records that the history lacks."""
         self._asked: set[int] = set()
         super().__init__(History(), None, {})  # type: ignore[arg-type]
         self._begin(run)
@@ -35,7 +35,7 @@ class Replaying(Viewer):
     def _begin(self, run: Run) -> None:
         self._cut(-1)
         self._past = ReplayLog(run, lambda text: self.notify("warning", text))
-        self._past.present.camera.watched = set(self._watched)
+        self._past.present.capture.watched = set(self._watched)
         self._add(self._past.present.frame())
 
     @property
@@ -75,14 +75,14 @@ class Replaying(Viewer):
 
     def _cut(self, tick: int) -> None:
         super()._cut(tick)
-        self._found = {key: detail for key, detail in self._found.items() if key[0] <= tick}
+        self._found = {key: record for key, record in self._found.items() if key[0] <= tick}
 
     def _select(self, agent: int) -> None:
         super()._select(agent)
         self._watched = dict.fromkeys(
             [*[id for id in self._watched if id != agent], agent][-_MOST_WATCHED:]
         )
-        self._past.present.camera.watched = set(self._watched)
+        self._past.present.capture.watched = set(self._watched)
 
     def _show(self, frame: Frame) -> None:
         super()._show(frame)
@@ -95,8 +95,8 @@ class Replaying(Viewer):
         if tick >= self._history.first:
             yield from super()._go(tick)
         else:
-            player = yield from self._past.reach(tick)
-            self._show(player.frame())
+            replayer = yield from self._past.reach(tick)
+            self._show(replayer.frame())
 
     def _run_at(self, frame: Frame) -> Generator[str, None, Run | None]:
         if not self._past.can_reach(frame.tick):
@@ -104,7 +104,7 @@ class Replaying(Viewer):
         return (yield from self._past.reach(frame.tick)).run
 
     def run_shown(self) -> Run:
-        self.settle()
+        self.run_until_idle()
         reaching = self._past.reach(self.frame.tick)
         while True:
             try:
@@ -114,45 +114,51 @@ class Replaying(Viewer):
                 return run
 
     def _lacks(self, agent: int) -> bool:
-        cast = self.frame.cast_of(agent)
-        is_known = agent in self.frame.details or (self.frame.tick, agent) in self._found
-        return bool(cast and cast.nodes) and not is_known and self._past.can_reach(self.frame.tick)
+        archetype = self.frame.archetype_of(agent)
+        is_known = agent in self.frame.records or (self.frame.tick, agent) in self._found
+        return (
+            bool(archetype and archetype.nodes)
+            and not is_known
+            and self._past.can_reach(self.frame.tick)
+        )
 
-    def detail(self, agent: int) -> AgentRecord | None:
+    def record_of(self, agent: int) -> AgentRecord | None:
         if self._lacks(agent):
             if self.frame.tick == self._last:
                 self._note(self._past.present, {agent})
             else:
                 self._asked.add(agent)
-        return self.frame.details.get(agent) or self._found.get((self.frame.tick, agent))
+        return self.frame.records.get(agent) or self._found.get((self.frame.tick, agent))
 
-    def _detail_at(self, agent: int) -> Generator[str, None, AgentRecord | None]:
+    def _record_at(self, agent: int) -> Generator[str, None, AgentRecord | None]:
         if self._lacks(agent):
-            player = yield from self._past.reach(self.frame.tick, lambda p: self._note(p, {agent}))
-            self._note(player, {agent})
-        return self.detail(agent)
+            replayer = yield from self._past.reach(
+                self.frame.tick, lambda p: self._note(p, {agent})
+            )
+            self._note(replayer, {agent})
+        return self.record_of(agent)
 
-    def _note(self, player: Replayer, agents: set[int]) -> None:
-        camera = player.camera
-        watched, camera.watched = camera.watched, agents
-        details = camera.frame(detailed=0).details
-        camera.watched = watched
-        self._found |= {(player.tick, id): detail for id, detail in details.items()}
+    def _note(self, replayer: Replayer, agents: set[int]) -> None:
+        capture = replayer.capture
+        watched, capture.watched = capture.watched, agents
+        records = capture.frame(detailed=0).records
+        capture.watched = watched
+        self._found |= {(replayer.tick, id): record for id, record in records.items()}
         while len(self._found) > _MOST_FOUND:
             del self._found[next(iter(self._found))]
 
     def why(self, agent: int, node: int | None = None) -> str:
         frame, before = self.frame, self._history.frame(self.frame.tick)
-        cast, old = frame.cast_of(agent), before.cast_of(agent)
-        if self.detail(agent) is None and agent in self._asked:
+        archetype, old = frame.archetype_of(agent), before.archetype_of(agent)
+        if self.record_of(agent) is None and agent in self._asked:
             return f"Re-simulating {frame.label(agent)} up to tick {frame.tick}..."
-        if before.tick != frame.tick or cast is None or old is None or cast is old:
+        if before.tick != frame.tick or archetype is None or old is None or archetype is old:
             return super().why(agent, node)
         # The tree has just been swapped, so this tick was the old one's doing.
-        if node is not None and 0 <= node < len(cast.nodes):
-            if cast.nodes[node].path not in old.indices:
-                return f"{cast.nodes[node].name} is new, and has not been ticked yet"
-            node = old.indices[cast.nodes[node].path]
+        if node is not None and 0 <= node < len(archetype.nodes):
+            if archetype.nodes[node].path not in old.indices:
+                return f"{archetype.nodes[node].name} is new, and has not been ticked yet"
+            node = old.indices[archetype.nodes[node].path]
         try:
             return why_at(before, agent, node)
         except Error as error:
@@ -179,7 +185,7 @@ class Replaying(Viewer):
         return super()._next_chore()
 
     def _find(self, agent: int) -> Job:
-        yield from self._detail_at(agent)
+        yield from self._record_at(agent)
         self._asked.discard(agent)
 
     def _show_values(self) -> Job:
@@ -192,8 +198,8 @@ class Replaying(Viewer):
         if not self._past.can_reach(tick):
             yield from super()._fill(tick)
             return
-        player = yield from self._past.reach(tick)
-        frame = player.camera.frame(detailed=0)
+        replayer = yield from self._past.reach(tick)
+        frame = replayer.capture.frame(detailed=0)
         for series in self._series.values():
-            series.ask(frame, player.run)
+            series.ask(frame, replayer.run)
         yield "plotting the past"

@@ -30,11 +30,11 @@ class Series:
 
     def ask(self, frame: Frame, run: Run | None) -> Any:
         agent = self.watch.agent
-        cast = frame.cast_of(agent)
-        if cast is None:
+        archetype = frame.archetype_of(agent)
+        if archetype is None:
             value: Any = Unknown(f"there is no entity {agent} at this tick")
         else:
-            (value,) = self.question.ask(frame, run, cast, np.array([agent]))
+            (value,) = self.question.ask(frame, run, archetype, np.array([agent]))
         self.note(frame.tick, as_number(value))
         return value if isinstance(value, Unknown) else frozen(value)
 

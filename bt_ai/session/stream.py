@@ -65,8 +65,8 @@ class StreamSession(Viewer):
             stop = self._stop if frame.tick == self.frame.tick else None
             self._show(frame)
             self._stop = stop
-            if self._enters_next_tick and self._selected in frame.details:
-                self._steps_shown = 1 if frame.details[self._selected].trace.steps else None
+            if self._enters_next_tick and self._selected in frame.records:
+                self._steps_shown = 1 if frame.records[self._selected].trace.steps else None
             self._enters_next_tick = False
         for series in self._series.values():
             series.ask(frame, None)

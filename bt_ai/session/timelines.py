@@ -11,10 +11,10 @@ import numpy as np
 
 from bt_ai.errors import Error
 from bt_ai.events import Event
-from bt_ai.frames.agent_records import sheets_of, steps_of, trace_in
+from bt_ai.frames.agent_records import batches_of, steps_of, trace_in
 from bt_ai.frames.codec import Frames
 from bt_ai.frames.frame import ArchetypeInfo, Frame
-from bt_ai.recording.history import Chunk, History, decode_reel
+from bt_ai.recording.history import Chunk, History, decode_chunk
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.protocol import NOT_TICKED, UNKNOWN, Dither, Timeline
 from bt_ai.world.geometry import Array
@@ -24,14 +24,14 @@ _READING_SECONDS, _FEWEST_READ = 0.004, 4
 _DITHER_SWITCHES, _DITHER_STAY = 6, 0.25
 """It dithers if it switches to and fro this often, never staying longer than this many seconds."""
 _MOST_EVENTS = 200
-"""Of everybody's, in one reel."""
+"""Of everybody's, in one chunk."""
 
 
 class Strip(NamedTuple):
-    """One agent in one reel or frame."""
+    """One agent in one chunk or frame."""
 
     ticks: Array
-    cast: ArchetypeInfo | None
+    archetype: ArchetypeInfo | None
     lanes: Array
     branches: Array
     positions: Array
@@ -65,18 +65,18 @@ class Timelines:
                     known[frame] = _frame_strip(frame, agent)
                 yield known[frame], frame.tick
         read = 0
-        for reel in reversed(history.between(first, last)):
-            strip = known.get(reel)
+        for chunk in reversed(history.between(first, last)):
+            strip = known.get(chunk)
             if strip is None and (read < _FEWEST_READ or time.perf_counter() < deadline):
-                frames = self._decoded(reel)
-                strip = known[reel] = _reel_strip(frames, agent) if frames else _NOTHING
+                frames = self._decoded(chunk)
+                strip = known[chunk] = _chunk_strip(frames, agent) if frames else _NOTHING
                 read += 1
-            yield strip, reel.last
+            yield strip, chunk.last
 
     def timeline(
-        self, agent: int, cast: ArchetypeInfo | None, first: int, last: int, rate: float
+        self, agent: int, archetype: ArchetypeInfo | None, first: int, last: int, rate: float
     ) -> Timeline:
-        size = len(cast.nodes) if cast else 0
+        size = len(archetype.nodes) if archetype else 0
         first = max(first, last + 1 - MOST_CELLS // max(size, 8))
         lanes = np.full((size, max(0, last + 1 - first)), UNKNOWN, np.uint8)
         branches = np.full(lanes.shape[1], -1, np.int64)
@@ -92,77 +92,82 @@ class Timelines:
                 events += (e for e in reversed(strip.events) if first <= e.tick <= end)
             if strip.marks:
                 marks += (mark for mark in reversed(strip.marks) if first <= mark[0] <= end)
-            if cast and strip.cast:
-                _paint(strip, cast, first, end, lanes, branches)
-        dithers = dithering(branches, first, cast.branches, rate) if cast else []
+            if archetype and strip.archetype:
+                _paint(strip, archetype, first, end, lanes, branches)
+        dithers = dithering(branches, first, archetype.branches, rate) if archetype else []
         return Timeline(first, lanes, branches, events[::-1], marks[::-1], dithers, is_complete)
 
-    def counts(self, cast: ArchetypeInfo) -> Array:
+    def counts(self, archetype: ArchetypeInfo) -> Array:
         """[node, outcome], over as much of the history as there has been time to read."""
-        history, total = self._history, np.zeros((len(cast.nodes), 4), np.int64)
+        history, total = self._history, np.zeros((len(archetype.nodes), 4), np.int64)
         deadline = time.perf_counter() + 5 * _READING_SECONDS
-        parts: list[Frame | Chunk] = [*history.open, *reversed(history.reels)]
+        parts: list[Frame | Chunk] = [*history.open, *reversed(history.chunks)]
         for part in parts:
             if isinstance(part, Frame):
                 if part not in self._counts:
                     self._counts[part] = _frame_counts(part)
             elif part not in self._counts and time.perf_counter() < deadline:
                 frames = self._decoded(part)
-                self._counts[part] = _reel_counts(frames, part.last) if frames else {}
+                self._counts[part] = _chunk_counts(frames, part.last) if frames else {}
             for other, counts in self._counts.get(part, {}).items():
-                if other is cast:
+                if other is archetype:
                     total += counts
-                elif other.name == cast.name:
-                    own, theirs = _matching(cast, other)
+                elif other.name == archetype.name:
+                    own, theirs = _matching(archetype, other)
                     total[own] += counts[theirs]
         return total
 
-    def _decoded(self, reel: Chunk) -> Frames | None:
-        """Damage in one reel of a file is told once, and does not hide the others."""
+    def _decoded(self, chunk: Chunk) -> Frames | None:
+        """Damage in one chunk of a file is told once, and does not hide the others."""
         try:
-            return None if reel in self._damaged else decode_reel(reel)
+            return None if chunk in self._damaged else decode_chunk(chunk)
         except Error as error:
             if not self._damaged:
                 self._complain(str(error))
-            self._damaged.add(reel)
+            self._damaged.add(chunk)
             return None
 
     def forget_from(self, tick: int) -> None:
-        """After a cut, which shortens a reel."""
-        for reel in self._history.between(tick, tick):
-            self._counts.pop(reel, None)
+        """After a cut, which shortens a chunk."""
+        for chunk in self._history.between(tick, tick):
+            self._counts.pop(chunk, None)
 
 
-def _matching(cast: ArchetypeInfo, other: ArchetypeInfo) -> tuple[list[int], list[int]]:
+def _matching(archetype: ArchetypeInfo, other: ArchetypeInfo) -> tuple[list[int], list[int]]:
     """The indices, in each of two versions of a tree, of the nodes that both have."""
-    own = [node.index for node in cast.nodes if node.path in other.indices]
-    return own, [other.indices[cast.nodes[index].path] for index in own]
+    own = [node.index for node in archetype.nodes if node.path in other.indices]
+    return own, [other.indices[archetype.nodes[index].path] for index in own]
 
 
 def _paint(
-    strip: Strip, cast: ArchetypeInfo, first: int, end: int, lanes: Array, branches: Array
+    strip: Strip, archetype: ArchetypeInfo, first: int, end: int, lanes: Array, branches: Array
 ) -> None:
     ticks = strip.ticks
     start, stop = ticks.item(0), ticks.item(-1)
-    if strip.cast is cast and first <= start and stop <= end and stop - start < len(ticks):
+    if (
+        strip.archetype is archetype
+        and first <= start
+        and stop <= end
+        and stop - start < len(ticks)
+    ):
         lanes[:, start - first : stop + 1 - first] = strip.lanes
         branches[start - first : stop + 1 - first] = strip.branches
-    elif strip.cast is not None:
+    elif strip.archetype is not None:
         shown = np.flatnonzero((first <= ticks) & (ticks <= end))
-        own, theirs = (np.array(each, int) for each in _matching(cast, strip.cast))
+        own, theirs = (np.array(each, int) for each in _matching(archetype, strip.archetype))
         lanes[np.ix_(own, ticks[shown] - first)] = strip.lanes[np.ix_(theirs, shown)]
-        places = {name: place for place, name in enumerate(cast.branches)}
-        moved = np.array([*(places.get(name, -1) for name in strip.cast.branches), -1])
+        places = {name: place for place, name in enumerate(archetype.branches)}
+        moved = np.array([*(places.get(name, -1) for name in strip.archetype.branches), -1])
         branches[ticks[shown] - first] = moved[strip.branches[shown]]
 
 
-def _outline(cast: ArchetypeInfo, branches: Array) -> tuple[Array, Array]:
-    """Lanes for ticks with no detail, where only the branch is known; and the branches, checked."""
-    lanes = np.full((len(cast.nodes), len(branches)), UNKNOWN, np.uint8)
-    branches = np.where((branches >= 0) & (branches < len(cast.branches)), branches, -1)
-    if cast.branches:
+def _outline(archetype: ArchetypeInfo, branches: Array) -> tuple[Array, Array]:
+    """Lanes for ticks with no record, where only the branch is known; and the branches, checked."""
+    lanes = np.full((len(archetype.nodes), len(branches)), UNKNOWN, np.uint8)
+    branches = np.where((branches >= 0) & (branches < len(archetype.branches)), branches, -1)
+    if archetype.branches:
         chosen = np.flatnonzero(branches >= 0)
-        lanes[np.array(cast.nodes[0].children)[branches[chosen]], chosen] = RUNNING
+        lanes[np.array(archetype.nodes[0].children)[branches[chosen]], chosen] = RUNNING
     return lanes, branches
 
 
@@ -179,11 +184,11 @@ def _events(events: Sequence[Event], agent: int) -> list[Event]:
 
 
 def _frame_strip(frame: Frame, agent: int) -> Strip:
-    cast, row = frame.cast_of(agent), frame.row(agent)
+    archetype, row = frame.archetype_of(agent), frame.row(agent)
     lanes = branches = np.empty(0)
-    trace = trace_in(frame.details, agent) if cast else None
-    if cast is not None:
-        lanes, branches = _outline(cast, frame.columns["branch"][row : row + 1])
+    trace = trace_in(frame.records, agent) if archetype else None
+    if archetype is not None:
+        lanes, branches = _outline(archetype, frame.columns["branch"][row : row + 1])
     if trace is not None:
         lanes[:] = NOT_TICKED
         steps = trace.steps if trace.tick == frame.tick or branches[0] >= 0 else ()
@@ -191,26 +196,26 @@ def _frame_strip(frame: Frame, agent: int) -> Strip:
             if outcome != INTERRUPTED or lanes[node, 0] != SUCCESS:
                 lanes[node, 0] = outcome
     return Strip(
-        np.array([frame.tick] if cast else [], np.int64),
-        cast,
+        np.array([frame.tick] if archetype else [], np.int64),
+        archetype,
         lanes,
         branches,
-        frame.columns["position"][row : row + 1].copy() if cast else np.empty((0, 2)),
+        frame.columns["position"][row : row + 1].copy() if archetype else np.empty((0, 2)),
         _events(frame.events, agent),
         _marks(frame.tick, frame.edits, frame.failure),
     )
 
 
-def _reel_strip(frames: Frames, agent: int) -> Strip:
+def _chunk_strip(frames: Frames, agent: int) -> Strip:
     places, archetypes = frames.track(agent, "breed")
-    cast = (
-        frames.stage.cast[archetypes[0]]
+    archetype = (
+        frames.scene.archetypes[archetypes[0]]
         if len(places) and (archetypes == archetypes[0]).all()
         else None
     )
     lanes = branches = np.empty(0)
-    if cast is not None:
-        lanes, branches = _outline(cast, frames.track(agent, "branch")[1].astype(np.int64))
+    if archetype is not None:
+        lanes, branches = _outline(archetype, frames.track(agent, "branch")[1].astype(np.int64))
         entries = frames.entries
         is_own = entries.ids == agent
         columns = places.searchsorted(entries.frames[is_own])
@@ -222,11 +227,11 @@ def _reel_strip(frames: Frames, agent: int) -> Strip:
         for chosen in (outcomes != INTERRUPTED, outcomes == INTERRUPTED, outcomes == SUCCESS):
             lanes[nodes[chosen & stands], columns[chosen & stands]] = outcomes[chosen & stands]
     return Strip(
-        frames.ticks[places if cast else places[:0]],
-        cast,
+        frames.ticks[places if archetype else places[:0]],
+        archetype,
         lanes,
         branches,
-        frames.track(agent, "position")[1] if cast else np.empty((0, 2)),
+        frames.track(agent, "position")[1] if archetype else np.empty((0, 2)),
         _events([event for events in frames.events.values() for event in events], agent),
         [
             mark
@@ -236,26 +241,26 @@ def _reel_strip(frames: Frames, agent: int) -> Strip:
     )
 
 
-def _tally(cast: ArchetypeInfo, steps: Array) -> Array:
-    return np.bincount(steps, minlength=4 * len(cast.nodes)).reshape(-1, 4)
+def _tally(archetype: ArchetypeInfo, steps: Array) -> Array:
+    return np.bincount(steps, minlength=4 * len(archetype.nodes)).reshape(-1, 4)
 
 
 def _frame_counts(frame: Frame) -> dict[ArchetypeInfo, Array]:
     counts: dict[ArchetypeInfo, Array] = {}
-    for sheet in sheets_of(frame.details):
-        if cast := frame.cast_of(sheet.ids[0]):
-            ticks, lengths, steps = steps_of([sheet.traces])
-            tally = _tally(cast, steps[(ticks == frame.tick).repeat(lengths)])
-            counts[cast] = counts.get(cast, 0) + tally
+    for batch in batches_of(frame.records):
+        if archetype := frame.archetype_of(batch.ids[0]):
+            ticks, lengths, steps = steps_of([batch.traces])
+            tally = _tally(archetype, steps[(ticks == frame.tick).repeat(lengths)])
+            counts[archetype] = counts.get(archetype, 0) + tally
     return counts
 
 
-def _reel_counts(frames: Frames, last: int) -> dict[ArchetypeInfo, Array]:
-    entries, cast = frames.entries, frames.stage.cast
+def _chunk_counts(frames: Frames, last: int) -> dict[ArchetypeInfo, Array]:
+    entries, archetype = frames.entries, frames.scene.archetypes
     is_fresh = (entries.ticks == frames.ticks[entries.frames]) & (entries.ticks <= last)
     archetypes = np.where(is_fresh, frames.archetypes, -1).repeat(entries.lengths)
     present = np.unique(frames.archetypes).tolist()
-    return {cast[n]: _tally(cast[n], entries.steps[archetypes == n]) for n in present}
+    return {archetype[n]: _tally(archetype[n], entries.steps[archetypes == n]) for n in present}
 
 
 def dithering(branches: Array, first: int, names: Sequence[str], rate: float) -> list[Dither]:

@@ -39,7 +39,7 @@ class Viewer(Playhead):
         self._recorder: Recorder | None = None
         self._chore_job: Job | None = None
         self._load_error = ""
-        self._casts: dict[int, str] = {}
+        self._archetypes: dict[int, str] = {}
         """What each agent that was selected is, for ticks at which it is not there."""
 
     @property
@@ -129,8 +129,8 @@ class Viewer(Playhead):
 
     def _select(self, agent: int) -> None:
         super()._select(agent)
-        if cast := self.frame.cast_of(agent):
-            self._casts[agent] = cast.name
+        if archetype := self.frame.archetype_of(agent):
+            self._archetypes[agent] = archetype.name
 
     def _names(self) -> Run | None:
         """A run whose senses an expression may use."""
@@ -140,8 +140,8 @@ class Viewer(Playhead):
         if not enabled:
             self._series.pop(watch, None)
         elif watch not in self._series:
-            series, cast = Series(watch), self._cast_of(watch.agent)
-            series.question.check(self.frame, self._names(), [cast] if cast else [])
+            series, archetype = Series(watch), self._archetype_of(watch.agent)
+            series.question.check(self.frame, self._names(), [archetype] if archetype else [])
             self._series[watch] = series
 
     def _check_target(self, path: str) -> Path:
@@ -157,7 +157,7 @@ class Viewer(Playhead):
 
     def _record(self, path: str) -> Job:
         self._history.seal()
-        recorder = Recorder(self._check_target(path), self._history.reels) if path else None
+        recorder = Recorder(self._check_target(path), self._history.chunks) if path else None
         self._stop_recording()
         self._history.sink = self._recorder = recorder
         yield from ()
@@ -221,25 +221,29 @@ class Viewer(Playhead):
                 series.note(tick, math.nan)
         yield "plotting the past"
 
-    def _cast_of(self, agent: int) -> ArchetypeInfo | None:
-        named = (cast for cast in self.frame.stage.cast if cast.name == self._casts.get(agent))
-        return self.frame.cast_of(agent) or next(named, None)
+    def _archetype_of(self, agent: int) -> ArchetypeInfo | None:
+        named = (
+            archetype
+            for archetype in self.frame.scene.archetypes
+            if archetype.name == self._archetypes.get(agent)
+        )
+        return self.frame.archetype_of(agent) or next(named, None)
 
-    def detail(self, agent: int) -> AgentRecord | None:
-        return self.frame.details.get(agent)
+    def record_of(self, agent: int) -> AgentRecord | None:
+        return self.frame.records.get(agent)
 
     def why(self, agent: int, node: int | None = None) -> str:
-        frame, detail = self.frame, self.detail(agent)
+        frame, record = self.frame, self.record_of(agent)
         try:
-            if detail is not None and agent not in frame.details:
-                frame = dataclasses.replace(frame, details={agent: detail})
+            if record is not None and agent not in frame.records:
+                frame = dataclasses.replace(frame, records={agent: record})
             return why_at(frame, agent, node)
         except Error as error:
             return str(error)
 
     def timeline(self, agent: int, first: int, last: int) -> Timeline:
-        cast, rate = self._cast_of(agent), self.frame.stage.rate
-        return self._timelines.timeline(agent, cast, first, last, rate)
+        archetype, rate = self._archetype_of(agent), self.frame.scene.rate
+        return self._timelines.timeline(agent, archetype, first, last, rate)
 
     def series(self, watch: Watch, first: int, last: int) -> Array:
         series, first = self._series.get(watch) or Series(watch), max(first, last - MOST_CELLS // 8)
@@ -257,13 +261,13 @@ class Viewer(Playhead):
         return series.shown[1]
 
     def focus(self, agent: int) -> Focus | None:
-        return focus_of(self.frame, agent, self.detail(agent), self._timelines)
+        return focus_of(self.frame, agent, self.record_of(agent), self._timelines)
 
     def ghosts(self) -> Mapping[int, Array]:
         return {}
 
-    def profile(self, cast: str) -> Sequence[NodeProfile]:
-        found = next((each for each in self.frame.stage.cast if each.name == cast), None)
+    def profile(self, archetype: str) -> Sequence[NodeProfile]:
+        found = next((each for each in self.frame.scene.archetypes if each.name == archetype), None)
         counts = self._timelines.counts(found).tolist() if found else []
         seconds = self._seconds(found) if found else {}
         return [
@@ -271,13 +275,13 @@ class Viewer(Playhead):
             for index, row in enumerate(counts)
         ]
 
-    def _seconds(self, cast: ArchetypeInfo) -> Mapping[int, float]:
+    def _seconds(self, archetype: ArchetypeInfo) -> Mapping[int, float]:
         return {}
 
     def source(self, file: str) -> str:
-        if file not in self.frame.stage.sources:
+        if file not in self.frame.scene.sources:
             raise UsageError(f"the text of {file} was not kept")
-        return self.frame.stage.sources[file]
+        return self.frame.scene.sources[file]
 
     def run_shown(self) -> Run:
         raise UsageError(self.cannot("rewind") or "there is no simulation here")

@@ -12,13 +12,17 @@ from bt_ai.plain import from_plain, to_plain
 from bt_ai.session import commands
 from bt_ai.session.commands import Command
 
+_ON_THE_WIRE = {"archetype": "cast"}
+"""The fields that version 1 of the link knows by another name."""
+
 
 def command_to_plain(command: Any) -> dict[str, Any]:
     plain: dict[str, Any] = {"command": type(command).__name__}
     for field in dataclasses.fields(command):
         value = getattr(command, field.name)
         is_part = isinstance(value, commands.Breakpoint | commands.Watch)
-        plain[field.name] = command_to_plain(value) if is_part else to_plain(value)
+        name = _ON_THE_WIRE.get(field.name, field.name)
+        plain[name] = command_to_plain(value) if is_part else to_plain(value)
     return plain
 
 
@@ -36,8 +40,10 @@ def _read(kind: Any, plain: Any) -> Any:
     origin, options = typing.get_origin(kind), typing.get_args(kind)
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         hints = typing.get_type_hints(kind)
-        names = [field.name for field in dataclasses.fields(kind) if field.name in plain]
-        return kind(**{name: _read(hints[name], plain[name]) for name in names})
+        keys = {f.name: _ON_THE_WIRE.get(f.name, f.name) for f in dataclasses.fields(kind)}
+        return kind(
+            **{name: _read(hints[name], plain[k]) for name, k in keys.items() if k in plain}
+        )
     if origin in (types.UnionType, typing.Union):
         return None if plain is None else _read(options[0], plain)
     value = from_plain(plain)

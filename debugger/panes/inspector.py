@@ -167,10 +167,10 @@ class Inspector:
             form.heading("GAME")
         for name, value in frame.metrics.items():
             form.value(name, show(value), None, False)
-        if frame.stage.has_world and not state.is_gone:
+        if frame.scene.has_world and not state.is_gone:
             form.heading("BODY")
             hidden = ("id", "breed", "branch", "present", "asleep", "piloted", "steer_weight")
-            links = {overlay.source for overlay in frame.stage.overlays if overlay.type == "link"}
+            links = {overlay.source for overlay in frame.scene.overlays if overlay.type == "link"}
             for name, column in frame.columns.items():
                 if name not in hidden:
                     value = column[frame.row(state.agent)].tolist()

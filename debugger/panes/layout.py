@@ -42,7 +42,7 @@ class Panes:
         self._px, self._splits = style.px, splits
         self._canvas = Canvas(root, style.mono)
         self._pointer = Pointer(self._canvas)
-        self.has_world = state.frame.stage.has_world
+        self.has_world = state.frame.scene.has_world
         self._first = "world" if self.has_world else "roster"
         self.world = WorldPane(state, dialogs, root) if self.has_world else None
         self.tree = TreePane(state, dialogs, root)

@@ -36,7 +36,7 @@ class RosterPane:
         for number, line in enumerate(reversed(note), 1):
             layer.text((px(10), height - px(16) * number - px(3)), line, theme.FAINT, px(13))
         area = Box(0, 0, width, height - px(16) * len(note) - px(8))
-        colours = strokes.branch_colours(frame.stage)
+        colours = strokes.branch_colours(frame.scene)
         for place, box in self._scroll.rows(len(agents), pitch, area, pointer.wheel, layer):
             id, box = int(agents[place]), Box(px(5), box.y, width - px(14), pitch - px(3))
             if pointer.clicked and box.holds(pointer.at):

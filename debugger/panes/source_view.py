@@ -60,7 +60,7 @@ class SourceView:
         def show(file: str) -> None:
             self._file = file
 
-        files = self._state.frame.stage.sources
+        files = self._state.frame.scene.sources
         self._dialogs.menu([Choice(_brief(f), functools.partial(show, f)) for f in files])
 
     def _refusal(self) -> str:
@@ -102,7 +102,7 @@ class SourceView:
 
     def _write(self, command: WriteSource) -> str:
         refusal = self._state.send(command)
-        self._state.session.settle()
+        self._state.session.run_until_idle()
         self._state.refresh()
         return refusal
 
@@ -135,7 +135,7 @@ class SourceView:
     def _follow(self) -> int:
         """Goes to the file of a new error or choice, and returns the line to bring into sight."""
         state = self._state
-        error, sources = state.status.load_error, state.frame.stage.sources
+        error, sources = state.status.load_error, state.frame.scene.sources
         seen = (state.reveals, state.archetype and state.archetype.kind, error)
         branch, before = state.trace.branch(state.nodes), self._branch
         self._branch = branch
@@ -162,7 +162,7 @@ class SourceView:
         wanted, (width, height) = self._follow(), self._canvas.size
         fault = source_text.first_fault(state.status.load_error)
         fault_line = fault[1] if fault and fault[0] == self._file else 0
-        text = self._broken if fault_line else state.frame.stage.sources.get(self._file, "")
+        text = self._broken if fault_line else state.frame.scene.sources.get(self._file, "")
         size, left, top = px(13), px(50), self._show_error()
         advance = theme.width("m", size, True)
         rows = (

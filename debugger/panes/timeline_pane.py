@@ -141,7 +141,7 @@ class TimelinePane:
         state, px = self._state, self._px
         self._label("branch", px(9), top)
         names = state.archetype.branches if state.archetype else ()
-        colours = strokes.branch_colours(state.frame.stage)
+        colours = strokes.branch_colours(state.frame.scene)
         _, starts, ends, places = runs(line.branches[None])
         bars = self._bars(starts + line.first, ends + line.first, top + px(7))
         for place, name in enumerate(names):

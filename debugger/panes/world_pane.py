@@ -60,7 +60,7 @@ class WorldPane:
 
     def draw(self, wheel: float) -> None:
         state, camera = self._state, self._camera
-        size = state.frame.stage.size
+        size = state.frame.scene.size
         whole = camera.zoom_to_hold(size, (self._px(8), self._px(34)))  # clear of the legends
         self._pointer.read(wheel)
         self._act(whole)
@@ -125,7 +125,7 @@ class WorldPane:
         if found:
             remove = functools.partial(state.send, Remove(found))
             choices += [Choice(f"Remove {state.frame.label(found)}", remove, refusal=refusal), ""]
-        for archetype in state.frame.stage.cast[: 1 if refusal else 24]:
+        for archetype in state.frame.scene.archetypes[: 1 if refusal else 24]:
             spawn = functools.partial(state.send, Spawn(archetype.name, place))
             label = "Spawn" if refusal else f"Spawn {archetype.name} here"
             choices.append(Choice(label, spawn, refusal=refusal))
@@ -134,17 +134,17 @@ class WorldPane:
     def _overlays(self) -> dict[tuple[str, str], str]:
         """Returns a key to those of the selected agent."""
         state, key = self._state, {}
-        stage = state.frame.stage
-        scene = {overlay.label for overlay in stage.overlays if overlay.always}
-        strokes = list(drawing.overlay_strokes(stage, state.frame, state.agent))
+        scene = state.frame.scene
+        always = {overlay.label for overlay in scene.overlays if overlay.always}
+        strokes = list(drawing.overlay_strokes(scene, state.frame, state.agent))
         held = set()
         if not state.is_gone and (around := state.session.focus(state.agent)):
             held = {ring.label for ring in around.rings if ring.holds}
-            strokes += focus.strokes(stage, around)
+            strokes += focus.strokes(scene, around)
         for colour, ends, label in strokes:
-            weight = 2.5 if label in held else 1.6 if label in scene else 1
+            weight = 2.5 if label in held else 1.6 if label in always else 1
             self._picture.strokes(ends, theme.parse(colour), weight, OVERLAYS)
-            if label and label not in scene and len(ends):
+            if label and label not in always and len(ends):
                 key[label, colour] = "—"
         ghosts = state.session.ghosts()
         if paths := [path[::2] for path in ghosts.values() if len(path)]:

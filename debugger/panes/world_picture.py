@@ -42,7 +42,7 @@ class WorldPicture:
         return placed
 
     def scenery(self, frame: Frame) -> None:
-        width, height = frame.stage.size
+        width, height = frame.scene.size
         step = 10 ** math.ceil(math.log10(max(width, height, 1) / 25))
         across, down = np.arange(step, width, step), np.arange(step, height, step)
         self.strokes(segments(across, 0, across, height), _GRID, 1, SCENERY)
@@ -51,7 +51,7 @@ class WorldPicture:
         self.strokes(segments(xs[:-1], ys[:-1], xs[1:], ys[1:]), _RIM, 1, SCENERY)
         zoom = self._camera.zoom
         whole = Box(*self._camera.origin, width * zoom, height * zoom)
-        for number, (colour, strength) in enumerate(drawing.fields(frame.stage, frame), 1):
+        for number, (colour, strength) in enumerate(drawing.fields(frame.scene, frame), 1):
             pixels = self._plot.texture(number, strength.shape[1], strength.shape[0], whole)
             pixels[..., :3] = np.array(theme.parse(colour)[:3]) / 255
             pixels[..., 3] = strength * 0.7
@@ -71,7 +71,7 @@ class WorldPicture:
         seen &= y < camera.size[1] + reach
         count, pixels = int(np.count_nonzero(seen)), None
         legend: Counter[tuple[str, str]] = Counter()
-        for archetype, colour, label, rows in drawing.coloured_rows(frame.stage, frame):
+        for archetype, colour, label, rows in drawing.coloured_rows(frame.scene, frame):
             legend[label, colour] += len(rows)
             rows = rows[seen[rows]]
             if count > MOST_OUTLINES and len(rows) > MOST_OUTLINES // 50:

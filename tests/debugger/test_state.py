@@ -23,13 +23,13 @@ def state():
 
 def send(state, command):
     assert state.send(command) == ""
-    state.session.settle()
+    state.session.run_until_idle()
     state.refresh()
 
 
 def remove_the_tanks(state):
     for id in state.frame.agents().tolist():
-        if state.frame.cast_of(id).kind == "tank":
+        if state.frame.archetype_of(id).kind == "tank":
             send(state, Remove(id))
 
 

@@ -8,10 +8,10 @@ import pytest
 import bt_ai
 from bt_ai import Simulation
 from bt_ai.capture.brains import LONE_ID, BrainCamera
-from bt_ai.capture.simulations import FrameCapture, stage_of
+from bt_ai.capture.simulations import FrameCapture, scene_of
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames import packing
-from bt_ai.frames.codec import decode_frames, decode_stage, encode_frames, encode_stage
+from bt_ai.frames.codec import decode_frames, decode_scene, encode_frames, encode_scene
 from bt_ai.frames.explain import why_at
 from bt_ai.frames.packing import FormatError, pack, unpack
 from bt_ai.plain import Shown, for_display
@@ -20,7 +20,7 @@ from bt_ai.simulation.simulation import run_of
 
 
 def through_bytes(frames):
-    return decode_frames(encode_frames(frames), decode_stage(encode_stage(frames[0].stage)))
+    return decode_frames(encode_frames(frames), decode_scene(encode_scene(frames[0].scene)))
 
 
 def facts(trace, blackboard, orders):
@@ -37,11 +37,11 @@ def facts(trace, blackboard, orders):
 def test_a_stored_frame_tells_what_the_engine_did(scenario, settings, start, engine):
     simulation = Simulation.load(scenario, engine=engine, set=settings)
     run, frames, expected = run_of(simulation), [], []
-    camera = FrameCapture(run)
+    capture = FrameCapture(run)
     simulation.step(start)
     for _ in range(10):
         simulation.step()
-        frames.append(camera.frame())
+        frames.append(capture.frame())
         expected.append(
             {
                 id: (
@@ -53,22 +53,22 @@ def test_a_stored_frame_tells_what_the_engine_did(scenario, settings, start, eng
             }
         )
     for kept in (frames, through_bytes(frames), through_bytes(through_bytes(frames))):
-        told = [{id: (why_at(f, id), facts(*f.details[id])) for id in f.details} for f in kept]
+        told = [{id: (why_at(f, id), facts(*f.records[id])) for id in f.records} for f in kept]
         assert told == expected
         assert np.array_equal(kept[-1].columns["position"], run.world.position)
         assert [e.name for f in kept for e in f.events] == [
             event.name for event in simulation.events if event.tick > start
         ]
-    assert picture(kept[-1].stage, kept[-1], 100, selected=max(expected[-1])).getbbox()
+    assert picture(kept[-1].scene, kept[-1], 100, selected=max(expected[-1])).getbbox()
 
 
-def test_a_stage_keeps_its_trees_and_its_yaml():
-    stage = stage_of(run_of(Simulation.load("ripoff")))
-    read = decode_stage(encode_stage(stage))
-    assert [(c.name, c.look, c.nodes, c.params, c.playable) for c in read.cast] == [
-        (c.name, c.look, c.nodes, c.params, c.playable) for c in stage.cast
+def test_a_scene_keeps_its_trees_and_its_yaml():
+    scene = scene_of(run_of(Simulation.load("ripoff")))
+    read = decode_scene(encode_scene(scene))
+    assert [(c.name, c.look, c.nodes, c.params, c.playable) for c in read.archetypes] == [
+        (c.name, c.look, c.nodes, c.params, c.playable) for c in scene.archetypes
     ]
-    assert (read.overlays, read.sources, read.about) == (stage.overlays, stage.sources, stage.about)
+    assert (read.overlays, read.sources, read.about) == (scene.overlays, scene.sources, scene.about)
     assert (read.about["engine"], read.about["kernels"]) == ("py_trees", "numpy")
 
 
@@ -87,7 +87,7 @@ def test_values_keep_their_types_and_an_object_keeps_only_its_text():
     brain = bt_ai.loads("{agent: a, tree: idle}").brain()
     shy = type("Shy", (), {"__repr__": lambda self: 1 / 0})()
     brain.blackboard.update(values, thing=range(3), shy=shy)
-    read = through_bytes([BrainCamera(brain).frame()])[0].details[LONE_ID].blackboard
+    read = through_bytes([BrainCamera(brain).frame()])[0].records[LONE_ID].blackboard
     assert repr(read) == repr(values | {"thing": Shown("range(0, 3)"), "shy": Shown("...")})
 
 
@@ -104,7 +104,7 @@ def test_a_list_that_a_leaf_changes_later_is_kept_as_it_was(yard):
     simulation.step()
     frame = FrameCapture(run_of(simulation)).frame()
     simulation.step(3)
-    assert frame.details[1].blackboard == {"queue": [1]}
+    assert frame.records[1].blackboard == {"queue": [1]}
     assert "queue [1] " in why_at(frame, 1, "check")
 
 
@@ -125,34 +125,34 @@ def spoil(data, chance):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_malformed_data_is_refused_or_else_is_safe_to_use():
     simulation, chance = Simulation.load("ripoff", engine="crowd"), random.Random(0)
-    camera, frames = FrameCapture(run_of(simulation)), []
+    capture, frames = FrameCapture(run_of(simulation)), []
     simulation.step(100)
     for _ in range(2):
         simulation.step()
-        frames.append(camera.frame())
-    stage = camera.stage
-    casts = [
+        frames.append(capture.frame())
+    scene = capture.scene
+    archetypes = [
         c if c.name in ("player", "plodder") else dataclasses.replace(c, nodes=())
-        for c in stage.cast
+        for c in scene.archetypes
     ]
-    stage = dataclasses.replace(stage, cast=tuple(casts), sources={})
-    plain_stage, reel = unpack(encode_stage(stage)), encode_frames(frames)
-    plain_reel, refused = unpack(reel), 0
+    scene = dataclasses.replace(scene, archetypes=tuple(archetypes), sources={})
+    plain_scene, chunk = unpack(encode_scene(scene)), encode_frames(frames)
+    plain_chunk, refused = unpack(chunk), 0
     for attempt in range(500):
         try:
             if attempt % 4:
-                frame = decode_frames(pack(spoil(plain_reel, chance)), stage)[-1]
+                frame = decode_frames(pack(spoil(plain_chunk, chance)), scene)[-1]
             else:
-                frame = decode_frames(reel, decode_stage(pack(spoil(plain_stage, chance))))[-1]
-            assert all(why_at(frame, id) for id in frame.details)
-            picture(frame.stage, frame, 20, selected=11)
+                frame = decode_frames(chunk, decode_scene(pack(spoil(plain_scene, chance))))[-1]
+            assert all(why_at(frame, id) for id in frame.records)
+            picture(frame.scene, frame, 20, selected=11)
         except bt_ai.Error:
             refused += 1
     assert 150 < refused < 500
 
 
 def test_data_that_would_expand_beyond_the_limit_is_refused(monkeypatch):
-    data = encode_stage(stage_of(run_of(Simulation.load("ripoff"))))
+    data = encode_scene(scene_of(run_of(Simulation.load("ripoff"))))
     monkeypatch.setattr(packing, "MOST_BYTES", 1000)
     with pytest.raises(FormatError, match="too large"):
-        decode_stage(data)
+        decode_scene(data)

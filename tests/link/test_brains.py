@@ -48,7 +48,7 @@ def test_a_step_is_exactly_that_many_of_the_games_ticks(one):
     brain, _, session = one
     assert (session.frame.tick, brain.ticks) == (1, 1)
     assert (step(session, 3).tick, brain.ticks) == (4, 4)
-    assert session.detail(1).blackboard == {"count": 4}
+    assert session.record_of(1).blackboard == {"count": 4}
 
 
 def test_why_is_what_the_brain_itself_says_now_and_said_then(one):
@@ -91,7 +91,7 @@ def test_stepping_to_the_next_change_of_branch(one):
     brain, _, session = one
     session.send(commands.Select(1))
     session.send(commands.StepBranch())
-    session.settle()
+    session.run_until_idle()
     assert (session.frame.branch_of(1), brain.ticks) == ("rest", 6)
 
 
@@ -159,7 +159,7 @@ def test_loading_a_saved_game_does_not_cut_the_history(one):
     step(session, 3)
     brain.restore(saved)
     assert (step(session).tick, brain.ticks, session.status.first) == (5, 2, 1)
-    assert session.detail(1).blackboard == {"count": 2}
+    assert session.record_of(1).blackboard == {"count": 2}
 
 
 def test_the_debugger_can_reload_a_games_file_and_is_told_of_a_broken_one(host, tmp_path):
@@ -180,7 +180,7 @@ def test_a_tick_of_several_brains_is_one_tick_of_each(host, order):
     session = host(brains, lambda: each(order(brains))()).attach()
     assert step(session, 2).tick == 3
     assert [brain.ticks for brain in brains] == [3, 3, 3]
-    assert [session.detail(id).blackboard["count"] for id in (1, 2, 3)] == [3, 3, 3]
+    assert [session.record_of(id).blackboard["count"] for id in (1, 2, 3)] == [3, 3, 3]
 
 
 def test_agents_come_and_go_with_the_games_own_collection(host):
@@ -190,7 +190,7 @@ def test_agents_come_and_go_with_the_games_own_collection(host):
     del brains["a"]
     brains["c"] = third
     assert step(session, 2).agents().tolist() == [2, 3]
-    assert session.detail(3).blackboard == {"count": 2}
+    assert session.record_of(3).blackboard == {"count": 2}
     assert not watchers_of(first)
 
 
@@ -200,10 +200,10 @@ def test_a_brain_that_the_game_stops_ticking_holds_nothing_up(host):
     session = host(brains, each(ticking)).attach()
     ticking.pop()
     assert step(session, 3).tick == brains[0].ticks == 4
-    assert (session.detail(1).trace.tick, session.detail(2).trace.tick) == (4, 1)
+    assert (session.record_of(1).trace.tick, session.record_of(2).trace.tick) == (4, 1)
 
 
-def test_one_file_loaded_for_each_agent_is_one_cast_and_namesakes_stay_apart(host):
+def test_one_file_loaded_for_each_agent_is_one_archetype_and_namesakes_stay_apart(host):
     brains = [*counters(), *counters(), bt_ai.loads("agent: counter\ntree: idle").brain()]
     frame = host(brains, each(brains)).attach().frame
     assert [frame.label(id) for id in (1, 2, 3)] == ["counter 1", "counter 2", "counter (2) 3"]
@@ -212,13 +212,13 @@ def test_one_file_loaded_for_each_agent_is_one_cast_and_namesakes_stay_apart(hos
 def test_a_game_that_is_not_ticking_still_shows_its_trees(host):
     (brain,) = counters()
     session = host(brain, lambda: None, hold=False).attach()
-    assert session.frame.cast_of(1).branches == ("rest", "work")
+    assert session.frame.archetype_of(1).branches == ("rest", "work")
     brain.tick()
-    assert until(lambda: session.detail(1), session).blackboard == {"count": 1}
+    assert until(lambda: session.record_of(1), session).blackboard == {"count": 1}
 
 
 def test_agents_with_no_position_have_no_world(one):
-    assert not one[2].frame.stage.has_world
+    assert not one[2].frame.scene.has_world
 
 
 def test_positions_are_found_where_games_keep_them(host):
@@ -232,7 +232,7 @@ def test_positions_are_found_where_games_keep_them(host):
     player = SimpleNamespace(pos=(7, 8))
     frame = host(brains, each(brains), size=(20, 10), walls=walls, others=[player]).attach().frame
     columns = frame.columns
-    assert (frame.stage.has_world, frame.stage.size, len(frame.walls)) == (True, (20, 10), 7)
+    assert (frame.scene.has_world, frame.scene.size, len(frame.walls)) == (True, (20, 10), 7)
     assert columns["position"][columns["present"]].tolist() == [[1, 2], [3, 4], [5, 6], [7, 8]]
     assert (columns["heading"][0], columns["radius"][1]) == (90, 3)
 
@@ -267,24 +267,24 @@ def test_a_debugger_that_comes_late_has_the_games_own_tick_and_time(host):
     for _ in range(40):
         brain.tick(0.25)
     frame = step(host(brain, lambda: brain.tick(0.25)).attach())
-    assert (frame.tick, frame.time, frame.stage.rate) == (42, 10.5, 4)
+    assert (frame.tick, frame.time, frame.scene.rate) == (42, 10.5, 4)
 
 
 def test_an_edit_to_a_paused_game_shows_at_once_and_a_senseless_one_is_refused(one):
     brain, _, session = one
     session.send(commands.SetValue(1, "count", 40))
     session.send(commands.SetParam("counter", "limit", "lots"))
-    session.settle()
-    assert (session.frame.tick, session.detail(1).blackboard) == (1, {"count": 40})
+    session.run_until_idle()
+    assert (session.frame.tick, session.record_of(1).blackboard) == (1, {"count": 40})
     assert (brain.params["limit"], session.status.playing) == (5, False)
     assert "Give it a number" in session.take_notices()[-1].text
 
 
-def test_in_a_crowd_of_brains_detail_is_sent_for_the_one_selected(host):
+def test_in_a_crowd_of_brains_record_is_sent_for_the_one_selected(host):
     brains = counters(*range(DETAILED_AGENTS + 1))
     session = host(brains, each(brains)).attach()
     session.send(commands.Select(77))
     frame = step(session)
-    assert (len(frame.agents()), list(frame.details)) == (len(brains), [77])
+    assert (len(frame.agents()), list(frame.records)) == (len(brains), [77])
     session.send(SetBreakpoint(Breakpoint("entry", "selector/rest")))
     assert step(session, 50).tick == 6

@@ -39,7 +39,7 @@ def robot(namespace=None):
 
 
 def why(session, name, agent=1):
-    nodes = session.frame.cast_of(agent).nodes
+    nodes = session.frame.archetype_of(agent).nodes
     return session.why(agent, next(node.index for node in nodes if node.name == name))
 
 
@@ -58,7 +58,7 @@ WAYS = {
 def test_each_tick_is_seen_however_the_tree_is_ticked(host, way):
     session = host(*WAYS[way](BehaviourTree(robot()))).attach()
     assert step(session, 1).tick == 2
-    assert session.detail(1).blackboard == {"battery": 1}
+    assert session.record_of(1).blackboard == {"battery": 1}
     assert step(session, 2).branch_of(1) == "when flat"
     assert session.timeline(1, 1, 4).lanes[3].tolist() == [RUNNING] * 3 + [INTERRUPTED]
 
@@ -104,13 +104,13 @@ def test_a_tree_may_change_shape_and_the_past_keeps_the_old_one(host):
     tree = BehaviourTree(robot())
     session = host(tree, tree.tick).attach()
     tree.insert_subtree(Running("obey"), tree.root.id, 0)
-    assert step(session).cast_of(1).branches == ("obey", "when flat", "drain")
+    assert step(session).archetype_of(1).branches == ("obey", "when flat", "drain")
     assert why(session, "drain") == "drain was interrupted: obey ran first"
     tree.root = Timeout("new root", Running("wait"), 1000)
     assert step(session).branch_of(1) == "wait"
     assert tree.count == 2
     session.send(commands.Seek(1))
-    assert session.frame.cast_of(1).branches == ("when flat", "drain")
+    assert session.frame.archetype_of(1).branches == ("when flat", "drain")
 
 
 def test_a_new_root_is_found_though_the_tree_itself_is_never_ticked(host):
@@ -122,7 +122,7 @@ def test_a_new_root_is_found_though_the_tree_itself_is_never_ticked(host):
 
 def test_nodes_with_one_name_or_none_have_paths_of_their_own(host):
     root = Sequence("a/b", True, [Success("x"), Success("x"), Success("x#2"), Success("")])
-    nodes = host(root, root.tick_once).attach().frame.cast_of(1).nodes
+    nodes = host(root, root.tick_once).attach().frame.archetype_of(1).nodes
     assert len({node.path for node in nodes}) == 5
     assert nodes[-1].name == "Success"
 
@@ -132,7 +132,7 @@ def test_several_trees_each_have_their_own_keys_and_position(host):
     session = host(robots, lambda: [each.brain.tick_once() for each in robots]).attach()
     session.send(commands.SetValue(2, "bo/battery", 50))
     frame = step(session)
-    assert [session.detail(id).blackboard for id in (1, 2)] == [
+    assert [session.record_of(id).blackboard for id in (1, 2)] == [
         {"al/battery": 1},
         {"bo/battery": 49},
     ]
@@ -200,6 +200,6 @@ def test_huge_endless_and_unprintable_values_do_not_hold_up_the_program(host):
     for key, value in (values | {"small": [1, 2]}).items():
         py_trees.blackboard.Blackboard.set(key, value)
     root = Running("root")
-    blackboard = host(root, root.tick_once).attach().detail(1).blackboard
+    blackboard = host(root, root.tick_once).attach().record_of(1).blackboard
     assert blackboard.pop("small") == [1, 2]
     assert [type(value) for value in blackboard.values()] == [Shown] * 4

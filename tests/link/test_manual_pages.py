@@ -27,13 +27,13 @@ def test_the_tutorial_builds_the_example_game_from_an_empty_folder(tmp_path):
         process = stack.enter_context(program(*words[1:], cwd=reader.folder))
         game["port"] = port_of(process)
         session = attach(game["port"])
-        game["first branches"] = session.frame.cast_of(1).branches
+        game["first branches"] = session.frame.archetype_of(1).branches
         game["session"] = session
         return f"To debug the guards: bt-ai debug --attach {game['port']}"
 
     def debug(reader, words):
         session = game["session"]
-        until(lambda: "answer the alarm" in session.frame.cast_of(1).branches, session)
+        until(lambda: "answer the alarm" in session.frame.archetype_of(1).branches, session)
         session.close()
         given = [game["port"] if word == "PORT" else word for word in words[2:]]
         with display() as env:

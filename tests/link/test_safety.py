@@ -29,7 +29,7 @@ from bt_ai.link.attaching import attach
 from bt_ai.session.commands import Step
 session = attach(int(sys.argv[1]))
 session.send(Step(1))
-session.settle()
+session.run_until_idle()
 print("paused", flush=True)
 sys.stdin.read()
 """
@@ -257,7 +257,7 @@ def test_when_the_game_is_killed_the_debugger_says_so_and_keeps_the_history():
         process.kill()
         assert "The game has gone" in until(lambda: session.status.stop, session).message
     assert session.send(commands.Seek(3)) == ""
-    assert session.detail(1).blackboard == {"n": 3}
+    assert session.record_of(1).blackboard == {"n": 3}
     assert "The game has gone" in session.send(commands.SetValue(1, "n", 0))
     session.close()
     with pytest.raises(bt_ai.Error, match="has ended"):

@@ -35,8 +35,8 @@ def test_the_version_1_sample_opens(sample, tmp_path):
         assert session.why(GUARD, 1) == (
             "chase is running: distance(nearest(thief)) was 49, below sight 50 (guard.yaml:11)"
         )
-        assert repr(session.detail(GUARD).orders[0].arguments) == "{'target': <thief 2>}"
-        assert (session.detail(GUARD).blackboard, session.frame.shared) == (
+        assert repr(session.record_of(GUARD).orders[0].arguments) == "{'target': <thief 2>}"
+        assert (session.record_of(GUARD).blackboard, session.frame.shared) == (
             {"alarms": 1},
             {"mood": "calm"},
         )
@@ -121,7 +121,7 @@ def test_a_full_disk_stops_the_recording_but_not_the_session(yard):
     session = do(yard.open(), Record("yard.btr"))
     session._recorder._database.execute("PRAGMA max_page_count = 4")
     session.send(Step(900))
-    session.settle()
+    session.run_until_idle()
     session.update()
     last = frames_in("yard.btr")[-1].tick
     assert (session.status.tick, session.status.recording) == (900, "")
@@ -131,8 +131,8 @@ def test_a_full_disk_stops_the_recording_but_not_the_session(yard):
 
 def test_a_recording_stops_at_its_size_limit(yard):
     simulation = Simulation.load("yard.yaml")
-    tape = FrameBuffer.of_run(run_of(simulation))
-    tape.history.sink = recorder = Recorder(Path("yard.btr"), (), most_bytes=8000)
+    buffer = FrameBuffer.of_run(run_of(simulation))
+    buffer.history.sink = recorder = Recorder(Path("yard.btr"), (), most_bytes=8000)
     simulation.step(400)
     recorder.close()
     assert "largest size" in recorder.failure
@@ -187,15 +187,15 @@ def test_damage_further_on_is_told_and_the_rest_can_still_be_seen(tmp_path):
         assert session.send(Seek(52)) == ""
 
 
-def test_a_tape_of_a_lone_brain_keeps_its_latest_ticks(tmp_path):
+def test_a_buffer_of_a_lone_brain_keeps_its_latest_ticks(tmp_path):
     text = "{agent: a, blackboard: {n: 0}, tree: {sequence: [{set: {n: n + 1}}, {check: n < 0}]}}"
     brain = bt_ai.loads(text).brain()
-    tape = FrameBuffer.of_brain(brain, budget=5_000)
+    buffer = FrameBuffer.of_brain(brain, budget=5_000)
     for _ in range(630):
         brain.tick()
-    tape.detach()
+    buffer.detach()
     brain.tick()
-    tape.save(tmp_path / "a.btr")
+    buffer.save(tmp_path / "a.btr")
     frames = frames_in(tmp_path / "a.btr")
     assert 0 < frames[0].tick < frames[-1].tick == 630
     assert "n was 630, not below 0" in why_at(frames[-1], 1, "check")

@@ -100,7 +100,7 @@ def test_an_edit_shows_at_once_and_leaves_why_as_it_was(yard):
     why = session.why(GUARD)
     do(session, SetValue(GUARD, "alarms", session.read_value("thief 2")), SetValue(0, "mood", [1]))
     do(session, Move(GUARD, (300, 50)), Step(-1), Step())
-    assert repr(session.detail(GUARD).blackboard) == "{'alarms': <thief 2>}"
+    assert repr(session.record_of(GUARD).blackboard) == "{'alarms': <thief 2>}"
     assert (session.frame.shared, position(session.frame, GUARD)) == ({"mood": [1]}, (300, 50))
     assert session.why(GUARD) == why
 
@@ -154,7 +154,7 @@ def test_a_bad_edit_is_refused_and_costs_neither_the_state_nor_the_future(yard, 
     session.take_notices()
     do(session, Seek(4))
     session.send(edit)
-    session.settle()
+    session.run_until_idle()
     assert words in session.take_notices()[-1].text
     assert (session.status.last, digest_of(session.run)) == (9, before)
 
@@ -170,7 +170,7 @@ def test_a_running_generator_does_not_spoil_running_on(yard):
         """
     yard.with_leaves("count", code, "{n: 0}")
     session = yard.open(ticks=140)
-    assert do(session, Seek(130), RunOn(), Step()).detail(GUARD).blackboard == {"n": 130}
+    assert do(session, Seek(130), RunOn(), Step()).record_of(GUARD).blackboard == {"n": 130}
 
 
 def test_a_leaf_that_cannot_be_repeated_is_warned_of(yard):
@@ -201,7 +201,7 @@ def test_a_blackboard_that_cannot_be_saved_still_goes_back_from_the_start(yard):
     yard.with_leaves("hold", code, "{n: 0}")
     session = do(yard.open(ticks=130), Seek(125), RunOn())
     assert "a range is not plain data" in session.take_notices()[0].text
-    assert session.detail(GUARD).blackboard["thing"].text == "range(0, 124)"
+    assert session.record_of(GUARD).blackboard["thing"].text == "range(0, 124)"
 
 
 def test_running_on_from_the_very_start_keeps_that_ticks_events(yard):

@@ -21,11 +21,11 @@ def crowd(yard):
     return yard
 
 
-def test_detail_is_kept_for_all_up_to_the_stated_count_and_then_only_for_the_watched(yard):
-    assert len(yard.open(ticks=1, set={"guard.count": DETAILED_AGENTS - 1}).frame.details) == 500
+def test_record_is_kept_for_all_up_to_the_stated_count_and_then_only_for_the_watched(yard):
+    assert len(yard.open(ticks=1, set={"guard.count": DETAILED_AGENTS - 1}).frame.records) == 500
     session = yard.open(ticks=1, engine="crowd", set={"guard.count": DETAILED_AGENTS})
-    assert list(session.frame.details) == []
-    assert list(do(session, Select(7), Step()).frame.details) == [7]
+    assert list(session.frame.records) == []
+    assert list(do(session, Select(7), Step()).frame.records) == [7]
 
 
 @pytest.mark.parametrize("every", [1, 4])
@@ -36,7 +36,7 @@ def test_why_is_worked_out_again_for_one_who_was_not_watched(crowd, every):
     for tick in (60, 120, 121):
         plain.step(tick - plain.tick)
         assert do(session, Seek(tick)).why(FAR_GUARD).startswith("Re-simulating guard 400")
-        session.settle()
+        session.run_until_idle()
         assert session.why(FAR_GUARD) == plain.entity(FAR_GUARD).why()
     assert session.run.world.tick == 130
 
@@ -58,7 +58,7 @@ def test_a_breakpoint_finds_one_in_a_crowd_live_and_in_replay(crowd, point):
         status = do(session, Step(15)).status
         assert (status.tick, status.selected) == (52, GUARD)
         session.why(GUARD)
-        session.settle()
+        session.run_until_idle()
         assert "chase is running" in session.why(GUARD)
         do(session, Step(2), Seek(45))
 
@@ -67,11 +67,11 @@ def test_in_a_large_crowd_only_the_watched_have_their_vectors(yard):
     session = yard.open("boids", engine="crowd", set={"boid.count": 5001, "world.size": [2e3, 2e3]})
     do(session, Select(7), Step(4), Seek(1))
     assert [set(session.focus(id).vectors) for id in (7, 8)] == [{"velocity", "steering"}, set()]
-    drawn = [list(overlay_strokes(session.frame.stage, session.frame, id)) for id in (7, 8)]
+    drawn = [list(overlay_strokes(session.frame.scene, session.frame, id)) for id in (7, 8)]
     assert len(drawn[0]) > len(drawn[1])
 
 
-def test_without_detail_the_timeline_still_has_the_branches(crowd):
+def test_without_record_the_timeline_still_has_the_branches(crowd):
     lanes = crowd.open(ticks=53, engine="crowd").timeline(GUARD, 51, 52).lanes
     assert lanes[[1, 5]].tolist() == [[UNKNOWN, RUNNING], [RUNNING, UNKNOWN]]
 

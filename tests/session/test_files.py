@@ -11,14 +11,14 @@ from support.sessions import GUARD, do, update_until
 
 def test_saving_a_file_swaps_the_tree_and_keeps_the_state(yard):
     session = yard.open(ticks=55, watch_files=True)
-    stage = session.frame.stage
+    scene = session.frame.scene
     draft = Path("guard.yaml").read_text(encoding="utf-8").replace("name: rest", "name: doze")
     yard.write("draft.tmp", draft).replace("guard.yaml")
-    update_until(session, lambda: session.frame.stage is not stage)
-    assert session.frame.cast_of(GUARD).branches == ("chase", "doze")
+    update_until(session, lambda: session.frame.scene is not scene)
+    assert session.frame.archetype_of(GUARD).branches == ("chase", "doze")
     assert "chase is running: distance" in session.why(GUARD, 1)
     assert session.why(GUARD, 5) == "doze is new, and has not been ticked yet"
-    assert do(session, Step(2)).detail(GUARD).blackboard == {"alarms": 1}
+    assert do(session, Step(2)).record_of(GUARD).blackboard == {"alarms": 1}
     assert do(session, Seek(3)).frame.branch_of(GUARD) == "rest"
 
 
@@ -44,13 +44,13 @@ def test_a_broken_save_in_the_past_keeps_the_future(yard):
     session = do(yard.open(ticks=20), Seek(5))
     yard.edit("guard.yaml", "tree:", "tree: [")
     session.send(Reload())
-    session.settle()
+    session.run_until_idle()
     assert (session.status.last, bool(session.status.load_error)) == (20, True)
 
 
 def test_a_source_is_written_and_reloaded_but_never_over_a_newer_edit(yard):
     session = yard.open(ticks=2)
-    (file,) = (name for name in session.frame.stage.sources if name.endswith("guard.yaml"))
+    (file,) = (name for name in session.frame.scene.sources if name.endswith("guard.yaml"))
     base = session.source(file)
     do(session, WriteSource(file, base.replace(": rest", ": doze"), base), Step())
     assert session.frame.branch_of(GUARD) == "doze"
@@ -134,7 +134,9 @@ def test_after_saving_every_variant_loads_with_the_value_that_it_had_live(yard, 
     yard.edit("guard.yaml", "params:", "params:\n  other: 1")
     yard.write("chief.yaml", f"agent: chief  # the boss\nextends: guard.yaml\n{params}")
     yard.edit("yard.yaml", "spawn:", "spawn:\n  - {agent: chief.yaml}")
-    session = do(yard.open(), *(SetParam(cast, "sight", value) for cast, value in changes.items()))
+    session = do(
+        yard.open(), *(SetParam(archetype, "sight", value) for archetype, value in changes.items())
+    )
     live = session.frame.params
     assert live["chief"]["sight"] == changes.get("chief", changes.get("guard"))
     do(session, SaveParams())

@@ -180,5 +180,5 @@ def test_a_restart_forgets_the_history_and_keeps_the_breakpoints(yard):
     session = do(yard.open(ticks=100), SetBreakpoint(point))
     yard.edit("yard.yaml", "[200, 100]", "[190, 100]")
     do(session, Restart(seed=4))
-    assert (session.status.last, session.frame.stage.about["seed"]) == (0, "4")
+    assert (session.status.last, session.frame.scene.about["seed"]) == (0, "4")
     assert do(session, Step(100)).status.tick == 42

@@ -18,14 +18,14 @@ from support.sessions import GUARD, do, update_until
 class Host:
     def __init__(self):
         self.simulation, self.asked = Simulation.load("yard.yaml"), []
-        self.camera = FrameCapture(run_of(self.simulation))
+        self.capture = FrameCapture(run_of(self.simulation))
         cannot = {"rewind": "The game keeps its own world."}
-        self.session = StreamSession(self.camera.frame(), self.asked.append, cannot, lambda: None)
+        self.session = StreamSession(self.capture.frame(), self.asked.append, cannot, lambda: None)
 
     def send(self, frames, every=1):
         for _ in range(frames):
             self.simulation.step(every)
-            self.session.receive(self.camera.frame())
+            self.session.receive(self.capture.frame())
         return self.session
 
 

@@ -67,7 +67,7 @@ def test_a_round_of_three_a_slow_rhythm_and_a_moments_doubt_are_not_dithering(br
 def test_a_watch_is_plotted_from_now_on_and_filled_in_for_the_past(yard):
     session = do(yard.open(ticks=20), SetWatch(DISTANCE), Step(10))
     assert np.isnan(session.series(DISTANCE, 0, 30)[:20]).all()
-    session.settle()
+    session.run_until_idle()
     assert session.series(DISTANCE, 0, 31)[:31] == pytest.approx(100 - np.arange(31))
     assert do(session, Seek(4)).value(DISTANCE) == "96"
     assert np.isnan(do(session, RunOn()).series(DISTANCE, 5, 30)).all()
@@ -91,7 +91,7 @@ def test_in_a_recording_a_watch_has_the_values_that_the_tree_saw(yard):
         == "unknown: the tree did not test distance(nearest(thief)) in this tick"
     )
     session.series(mixed, 0, 60)
-    session.settle()
+    session.run_until_idle()
     assert session.series(mixed, 51, 52) == pytest.approx([100, 1099])
 
 
@@ -105,7 +105,7 @@ def test_the_focus_has_the_target_the_vectors_the_radii_and_the_trail(yard):
     assert tuple(found.trail[0, 0]) == (200, 100)
     assert tuple(found.trail[-1, 1]) == found.position
     drawn = {
-        strokes.label: strokes.segments for strokes in focus.strokes(session.frame.stage, found)
+        strokes.label: strokes.segments for strokes in focus.strokes(session.frame.scene, found)
     }
     assert np.hypot(*(drawn["sight 50"].reshape(-1, 2) - found.position).T) == pytest.approx(50)
 

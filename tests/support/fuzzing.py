@@ -213,24 +213,24 @@ def snapshots(data):
 @functools.cache
 def _recorded():
     sim = bt_ai.Simulation.load("ripoff", set={"rules.waves": ["tank"]})
-    tape, camera, frames = FrameBuffer.of_run(run_of(sim)), simulations.Camera(run_of(sim)), []
+    buffer, camera, frames = FrameBuffer.of_run(run_of(sim)), simulations.Camera(run_of(sim)), []
     for _ in range(3):
         sim.step()
         frames.append(camera.frame())
-    tape.save(scratch("sample.btr"))
-    parts = codec.encode_stage(frames[0].stage), codec.encode_frames(frames)
-    return frames[0].stage, parts, [packing.unpack(part) for part in parts]
+    buffer.save(scratch("sample.btr"))
+    parts = codec.encode_scene(frames[0].scene), codec.encode_frames(frames)
+    return frames[0].scene, parts, [packing.unpack(part) for part in parts]
 
 
 def _look_at(frame):
     for id in frame.columns["id"].tolist()[-4:]:
         explain.why_at(frame, id)
-        list(strokes.overlay_strokes(frame.stage, frame, id))
-    list(strokes.body_strokes(frame.stage, frame))
+        list(strokes.overlay_strokes(frame.scene, frame, id))
+    list(strokes.body_strokes(frame.scene, frame))
 
 
 def recordings(data):
-    stage, packed, plain = _recorded()
+    scene, packed, plain = _recorded()
     if len(data) % 4 == 0:
         file = bytearray(scratch("sample.btr").read_bytes())
         for start in range(0, len(data), 4):
@@ -238,13 +238,13 @@ def recordings(data):
         scratch("input.btr").write_bytes(file)
         with contextlib.closing(open_session(str(scratch("input.btr")))) as session:
             session.send(commands.Seek(2))
-            session.settle()
+            session.run_until_idle()
             _look_at(session.frame)
     elif len(data) % 4 == 1:
-        stage = codec.decode_stage(packing.pack(edited(plain[0], data)))
-        _look_at(codec.decode_frames(packed[1], stage)[0])
+        scene = codec.decode_scene(packing.pack(edited(plain[0], data)))
+        _look_at(codec.decode_frames(packed[1], scene)[0])
     else:
-        for frame in codec.decode_frames(packing.pack(edited(plain[1], data)), stage):
+        for frame in codec.decode_frames(packing.pack(edited(plain[1], data)), scene):
             _look_at(frame)
 
 
@@ -281,7 +281,7 @@ def link_messages(data):
         session = _session()
         for each in (commands.Restart(), command, commands.Step(2)):
             session.send(each)
-            session.settle()
+            session.run_until_idle()
         if isinstance(command, commands.SetBreakpoint):
             session.send(commands.SetBreakpoint(command.breakpoint, False))
 

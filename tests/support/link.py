@@ -34,7 +34,7 @@ def paused(session):
 
 def step(session, ticks=1):
     assert session.send(Step(ticks)) == ""
-    session.settle()
+    session.run_until_idle()
     return session.frame
 
 

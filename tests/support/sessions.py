@@ -83,7 +83,7 @@ def yard_in(folder, monkeypatch):
 def do(session, *commands):
     for command in commands:
         assert session.send(command) == ""
-        session.settle()
+        session.run_until_idle()
     assert [notice.text for notice in session._notices if notice.level == "error"] == []
     return session
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bt_ai.behaviours.berzerk import pillar_walls
-from bt_ai.capture.simulations import frame_of, stage_of
+from bt_ai.capture.simulations import frame_of, scene_of
 from bt_ai.packs import DOWN, FIRE, LEFT, RIGHT, UP, UsageError
 from bt_ai.render.strokes import overlay_strokes
 from bt_ai.simulation.simulation import run_of
@@ -212,7 +212,7 @@ def test_overlays_show_the_selected_robots_lines_and_the_walls_that_it_knows(bt)
     stage = room(bt)
     robot, _ = rooted_robot(stage, at("A3")), rooted_robot(stage, at("C5"))
     stage.step()
-    scene = stage_of(run_of(stage))
+    scene = scene_of(run_of(stage))
     strokes = overlay_strokes(scene, frame_of(run_of(stage), scene), robot.id)
     drawn = {stroke.label: stroke.segments for stroke in strokes}
     assert drawn["firing lines"][:, 0].tolist() == [list(at("A3"))] * 8

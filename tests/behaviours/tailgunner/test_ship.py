@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bt_ai.capture.simulations import frame_of, stage_of
+from bt_ai.capture.simulations import frame_of, scene_of
 from bt_ai.packs import UsageError, turn
 from bt_ai.render.strokes import overlay_strokes
 from bt_ai.simulation.simulation import run_of
@@ -93,7 +93,7 @@ def test_malformed_routes_are_refused(bt, routes):
 def test_overlays_show_wakes_and_the_selected_ships_key_points(bt):
     stage, ship = flying(bt, (800, 100), (800, 600))
     stage.step(40)
-    scene = stage_of(run_of(stage))
+    scene = scene_of(run_of(stage))
     strokes = overlay_strokes(scene, frame_of(run_of(stage), scene), ship.id)
     drawn = {stroke.label: stroke.segments for stroke in strokes}
     assert np.unique(drawn["key points"].mean(axis=1), axis=0).tolist() == [[800, 100], [800, 600]]
