@@ -8,7 +8,7 @@ from pathlib import Path
 
 import dearpygui.dearpygui as dpg
 
-from bt_ai.files import replacing
+from bt_ai.outputs import PNG, writing
 from bt_ai.session.commands import Play
 from bt_ai.session.protocol import Session
 
@@ -212,5 +212,5 @@ class Window:
             self._draw(0)
             dpg.render_dearpygui_frame()
         picture = window_picture()
-        with replacing(path) as file:
+        with writing(path, PNG) as file:
             picture.save(file, "PNG")

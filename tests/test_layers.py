@@ -10,6 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BASE = {"errors", "limits", "chance", "instruments", "plain", "events", "files", "declarations"}
+BASE |= {"outputs", "shell"}
 ABOVE = {
     "language": [],
     "authoring": ["language"],

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal
 
 from bt_ai import limits
+from bt_ai.authoring.case_files import is_test_file
 from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import LoadError, Report
@@ -21,7 +22,6 @@ FileKind = Literal["agent", "scenario", "subtrees", "test", "mutants"]
 _SUFFIXES = (".yaml", ".yml")
 _OTHERS_FOLDERS = ("node_modules", "site-packages", "__pycache__", "build", "dist")
 _OUR_KEY = re.compile(r"(?im)^(agent|scenario|tree|subtrees)\s*:")
-_TEST_KEY = re.compile(r"(?im)^(tests?|stage)\s*:")
 
 
 def find_files(names: Iterable[str | Path]) -> list[Path]:
@@ -40,9 +40,10 @@ def find_files(names: Iterable[str | Path]) -> list[Path]:
 def kind_of(path: Path) -> FileKind:
     """What is nothing else counts as an agent, whose loader then says what is missing."""
     keys = _top_level(path).keys()
-    if path.name.startswith("test_") and not keys & {"tree", "extends", "subtrees", "spawn"}:
+    is_named_so = path.name.startswith("test_")
+    if is_named_so and not keys & {"tree", "extends", "subtrees", "spawn"}:
         return "test"
-    if keys & {"test", "tests"} and "tree" not in keys:
+    if "agent" not in keys and (keys & {"test", "tests"} or is_test_file(path)):
         return "test"
     if keys == {"equivalent"}:
         return "mutants"
@@ -80,12 +81,15 @@ def _is_ours(path: Path) -> bool:
     """Told from the text, so that a broken agent is reported and another tool's file is not."""
     if path.suffix.lower() not in _SUFFIXES or not path.is_file():
         return False
+    if is_test_file(path):
+        return True
     with suppress(OSError), path.open("rb") as file:
         data = file.read(limits.FILE_BYTES)
         text = data.decode(encoding_of(data), errors="replace")
         is_in_braces = text.lstrip().startswith("{") and _top_level(path).keys() & {"tree", "spawn"}
-        is_test = path.name.startswith("test_") and _TEST_KEY.search(text)
-        return bool(is_test or _OUR_KEY.search(text) or is_in_braces)
+        if path.name.startswith("test_") and _top_level(path).keys() & {"test", "tests"}:
+            return False  # another tool's, though it has a key such as 'tree'
+        return bool(_OUR_KEY.search(text) or is_in_braces)
     return True  # so that the loader says why it cannot be read
 
 

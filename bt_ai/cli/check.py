@@ -1,11 +1,10 @@
-"""bt-ai check"""
+"""`bt-ai check`: reports the errors and warnings in YAML files."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -57,7 +56,7 @@ def command(
 
 def check_files(paths: Iterable[Path], loading: LoadOptions) -> list[Diagnostic]:
     """Each finding once, though its file may be reached by several ways."""
-    found: dict[Any, Diagnostic] = {}
+    found: dict[tuple[Path, tuple[object, ...], str], Diagnostic] = {}
     for path in paths:
         for each in _check(path, loading):
             found.setdefault((Path(each.at.file).resolve(), each.at[1:], each.message), each)
@@ -83,6 +82,6 @@ def _check(path: Path, loading: LoadOptions) -> tuple[Diagnostic, ...]:
     return ()
 
 
-def _as_data(diagnostic: Diagnostic) -> dict[str, Any]:
+def _as_data(diagnostic: Diagnostic) -> dict[str, object]:
     fields = ("severity", "code", "message", "fix")
     return diagnostic.at._asdict() | {name: getattr(diagnostic, name) for name in fields}

@@ -6,7 +6,6 @@ import signal
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 
 @contextmanager
@@ -17,7 +16,7 @@ def finishing_the_tick() -> Iterator[threading.Event]:
         yield pressed
         return
 
-    def note(*_: Any) -> None:
+    def note(*_: object) -> None:
         pressed.set()
         signal.signal(signal.SIGINT, former)
 

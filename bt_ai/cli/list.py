@@ -1,4 +1,4 @@
-"""bt-ai list"""
+"""`bt-ai list`: lists the bundled scenarios, and the leaves of packs and files."""
 
 from __future__ import annotations
 

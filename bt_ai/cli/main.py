@@ -5,7 +5,6 @@ from __future__ import annotations
 import importlib
 import io
 import sys
-from typing import Any
 
 import click
 
@@ -29,6 +28,8 @@ _COMMANDS = {
 
 
 class _Commands(click.Group):
+    """The group of commands, which also turns our errors into one line and exit code 1."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
 
@@ -42,12 +43,14 @@ class _Commands(click.Group):
         with formatter.section("Commands"):
             formatter.write_dl(list(_COMMANDS.items()))
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except Error as error:
+            from bt_ai.language.diagnostics import LoadError
+
             text = printable(str(error))
-            click.echo(text if ": error: " in text else f"error: {text}", err=True)
+            click.echo(text if isinstance(error, LoadError) else f"error: {text}", err=True)
         except BrokenPipeError:
             raise
         except OSError as error:

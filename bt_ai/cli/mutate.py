@@ -1,4 +1,4 @@
-"""`bt-ai mutate`."""
+"""`bt-ai mutate`: lists the changes to a tree that none of its tests notices."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class _WithPytestArguments(click.Command):
+    """A command that keeps all after `--` for pytest."""
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         place = args.index("--") if "--" in args else len(args)
         ctx.meta["pytest"] = args[place + 1 :]

@@ -1,11 +1,9 @@
-"""`bt-ai new`."""
+"""`bt-ai new`: writes a small working project, or a copy of a bundled game."""
 
 from __future__ import annotations
 
 import json
 import os
-import shlex
-import subprocess
 from pathlib import Path
 
 import click
@@ -15,6 +13,7 @@ from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import suggest
 from bt_ai.plain import printable
+from bt_ai.shell import command_line
 
 _STARTER = Path(__file__).with_name("starter")
 _SCHEMA = "bt-ai.schema.json"
@@ -39,8 +38,7 @@ def command(folder: Path, bundled: str | None) -> None:
             file.write(text)
     scenario = f"{bundled or 'game'}.scenario.yaml"
     (folder / _SCHEMA).write_text(schema_text([folder / scenario]), encoding="utf-8")
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    lines = [f"Wrote a project in {folder}. Try:", f"  cd {join([str(folder)])}"]
+    lines = [f"Wrote a project in {folder}. Try:", f"  cd {command_line([str(folder)])}"]
     lines += [f"  bt-ai debug {scenario}", "  pytest --bt-cov", "  bt-ai mutate"]
     click.echo(printable("\n".join(lines)))
 

@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 
-def _read_settings(ctx: click.Context, param: Any, written: tuple[str, ...]) -> dict[str, Any]:
+def _read_settings(
+    ctx: click.Context, param: click.Parameter, written: tuple[str, ...]
+) -> dict[str, Any]:
     from bt_ai.language.scenario.settings import Typed
 
     settings = {}
@@ -40,7 +42,8 @@ engine = click.option(
 allow_python = click.option(
     "--no-python",
     "allow_python",
-    flag_value=False,
-    default=True,
+    is_flag=True,
+    # Not flag_value=False with default=True, which click 8.3.0 to 8.3.2 take for always given.
+    callback=lambda ctx, param, is_given: not is_given,
     help="Refuse a file that would run Python through 'uses'.",
 )

@@ -1,4 +1,4 @@
-"""bt-ai run"""
+"""`bt-ai run`: plays a scenario with no window, and prints its metrics."""
 
 from __future__ import annotations
 
@@ -25,6 +25,7 @@ from bt_ai.errors import Error, UsageError
 from bt_ai.frames.frame import DETAILED_AGENTS
 from bt_ai.plain import printable, show
 from bt_ai.recording.store import is_recording
+from bt_ai.shell import command_line
 from bt_ai.simulation.branch_time import BranchTime
 from bt_ai.simulation.simulation import Simulation, run_of
 
@@ -72,7 +73,9 @@ def command(
 ) -> None:
     """Run SCENARIO, a bundled name or a file, with no window."""
     if is_recording(scenario):
-        raise UsageError(f"{scenario} is a recording. Open it with: bt-ai debug {scenario}")
+        raise UsageError(
+            f"{scenario} is a recording. Open it with: {command_line(['bt-ai', 'debug', scenario])}"
+        )
     if watch and record is None:
         raise UsageError("--watch is for a recording. Add --record FILE.btr")
     if record is not None and gif is not None and record.resolve() == gif.resolve():
@@ -85,7 +88,10 @@ def command(
         leaves=import_leaves(leaves),
         allow_python=allow_python,
     )
-    run, notes = run_of(sim), Console(stderr=True, markup=False, highlight=False, soft_wrap=True)
+    run, notes = (
+        run_of(sim),
+        Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True),
+    )
     for warning in loader_warnings(run.spec):
         notes.print(str(warning))
     agents = sum(len(group.members) for group in run.groups.values())

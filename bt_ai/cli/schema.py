@@ -1,4 +1,4 @@
-"""bt-ai schema"""
+"""`bt-ai schema`: prints the JSON Schema with which editors check our YAML files."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from bt_ai.authoring.offered import import_leaves, split_name
 from bt_ai.authoring.schema.files import build_schema
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
-from bt_ai.files import replacing
 from bt_ai.language.agent.vocabulary import LoadOptions
+from bt_ai.outputs import SCHEMA, writing
 from bt_ai.plain import printable
 from bt_ai.testing.yaml_cases.grammar import case_schema
 
@@ -39,7 +39,7 @@ def command(
     if output is None:
         click.echo(text, nl=False)
     else:
-        with replacing(output) as file:
+        with writing(output, SCHEMA) as file:
             file.write(text.encode("utf-8"))
 
 

@@ -1,4 +1,4 @@
-"""bt-ai show"""
+"""`bt-ai show`: draws a tree as text, DOT, Mermaid or SVG."""
 
 from __future__ import annotations
 
@@ -15,12 +15,12 @@ from bt_ai.authoring.offered import import_leaves
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.errors import UsageError
-from bt_ai.files import replacing
 from bt_ai.language import catalogue
 from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.scenario.reader import load_scenario
+from bt_ai.outputs import DIAGRAM, writing
 
 _FORMATS: dict[str, Callable[[list[diagrams.Box]], str]] = {
     "text": diagrams.as_text,
@@ -53,7 +53,7 @@ def command(
         raise UsageError(f"give --format, or end the name with one of: {', '.join(_BY_SUFFIX)}")
     trees = diagrams.boxes_of(_agents(file, LoadOptions(import_leaves(leaves), allow_python)))
     if output is not None:
-        with replacing(output) as opened:
+        with writing(output, DIAGRAM) as opened:
             opened.write(_FORMATS[form](trees).encode("utf-8"))
     elif form == "text":
         is_plain = not (sys.stdout.encoding or "").lower().startswith("utf")

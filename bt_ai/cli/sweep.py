@@ -1,9 +1,8 @@
-"""bt-ai sweep"""
+"""`bt-ai sweep`: runs a scenario over seeds and a grid of settings, and compares the results."""
 
 from __future__ import annotations
 
 import errno
-import shlex
 import shutil
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
@@ -18,9 +17,10 @@ from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.cli.interrupts import finishing_the_tick
 from bt_ai.errors import UsageError
-from bt_ai.files import replacing
 from bt_ai.language.diagnostics import suggest
+from bt_ai.outputs import PNG, SWEEP_CSV, check_output, writing
 from bt_ai.plain import printable
+from bt_ai.shell import command_line
 from bt_ai.sweep import executors, tables
 from bt_ai.sweep.grid import Grid, Job, read_grid
 from bt_ai.sweep.plan import Plan, make_plan
@@ -105,7 +105,7 @@ def command(
     failed = [job for job in grid.jobs() if results[job].error]
     try:
         if csv_file:
-            with replacing(csv_file) as file:
+            with writing(csv_file, SWEEP_CSV) as file:
                 file.write(tables.as_csv(grid, results).encode("utf-8"))
         if as_json or len(failed) < len(results):
             summary = _only(chosen, summarise(grid, results))
@@ -113,7 +113,7 @@ def command(
                 tables.as_json(grid, results, summary) if as_json else _table(plan, grid, summary)
             )
             if plot_file:
-                with replacing(plot_file) as file:
+                with writing(plot_file, PNG) as file:
                     plot(plan.name, grid, summary).save(file, "PNG", optimize=True)
     finally:
         _tell_failures(failed, results, scenario, plan)
@@ -130,6 +130,9 @@ def _check_outputs(csv_file: Path | None, plot_file: Path | None, store: Path) -
         raise UsageError("--csv, --plot and --store each need a file of their own")
     if plot_file and plot_file.suffix.lower() != ".png":
         raise UsageError(f"a plot is a PNG file. Write --plot {plot_file.with_suffix('.png')}")
+    for output, sort in ((csv_file, SWEEP_CSV), (plot_file, PNG)):
+        if output:
+            check_output(output, sort)
 
 
 def _play(
@@ -185,7 +188,7 @@ def _tell_failures(failed: list[Job], results: Results, scenario: str, plan: Pla
         words += ["--set", f"{key}={value}"]
     for place, member in plan.leaves:
         words += ["--leaves", f"{place}:{member}" if member else place]
-    _tell(f"To see the first again: {shlex.join(words)}")
+    _tell(f"To see the first again: {command_line(words)}")
 
 
 def _tell(text: str) -> None:

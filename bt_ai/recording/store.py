@@ -9,11 +9,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from bt_ai.errors import Error
+from bt_ai.errors import Error, UsageError
 from bt_ai.files import replacing
 from bt_ai.frames.frame import SceneInfo
 from bt_ai.frames.packing import MOST_BYTES, FormatError
 from bt_ai.frames.scene_codec import decode_scene, encode_scene
+from bt_ai.outputs import RECORDING, check_output
 from bt_ai.recording.history import Chunk, History
 
 SUFFIX = ".btr"
@@ -132,11 +133,10 @@ class Recorder:
 def _check_target(path: Path) -> None:
     if path.exists() and not path.is_file():
         raise RecordingError(f"cannot record to {path}: it is not an ordinary file")
-    if path.exists() and path.suffix.lower() != SUFFIX:
-        head = _head(path)
-        if head and head[68:72] != _APPLICATION:
-            fix = f"Choose a name that ends in {SUFFIX}."
-            raise RecordingError(f"{path} is not a recording, and would be overwritten. {fix}")
+    try:
+        check_output(path, RECORDING)
+    except UsageError as error:
+        raise RecordingError(str(error)) from None
 
 
 def _connect(path: Path) -> sqlite3.Connection:

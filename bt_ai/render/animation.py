@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from bt_ai.capture.simulations import frame_of, scene_of
-from bt_ai.files import replacing
+from bt_ai.outputs import GIF, writing
 from bt_ai.render.pictures import picture
 from bt_ai.simulation.run import Run
 
@@ -31,7 +31,7 @@ def animating(run: Run, path: Path) -> Iterator[None]:
         if len(frames) > _MOST_PICTURES:
             frames[:], every = frames[::2], every * 2
 
-    with replacing(path) as file:  # opened first, so that a bad path is told before a long run
+    with writing(path, GIF) as file:  # opened first, so that a bad path is told before the run
         run.watchers.append(keep)
         try:
             yield

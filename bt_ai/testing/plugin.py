@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -16,12 +15,6 @@ if TYPE_CHECKING:
 PLAYS: pytest.StashKey[list[Play]] = pytest.StashKey()
 ON_TRIAL: pytest.StashKey[bool] = pytest.StashKey()
 """Set under `bt-ai mutate`, where no test may write a file of the user's."""
-_KEYS = re.compile(rb"\b(\w+)[\"']?[ \t]*:")
-_TELLING_KEYS = (
-    {b"test", b"tests"},
-    {b"stage", b"tree"},
-    {b"expect", b"eventually", b"always", b"never"},
-)
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -70,10 +63,10 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if not file_path.name.startswith("test_") or file_path.suffix not in (".yaml", ".yml"):
         return None
+    from bt_ai.authoring.case_files import is_test_file
+
     # Other tools keep test_*.yaml files too, in projects that merely have bt-ai installed.
-    # Any two of the three groups will do, so that a slip in one key cannot hide a file.
-    keys = set(_KEYS.findall(file_path.read_bytes().replace(b"\0", b"").lower()))
-    if sum(not keys.isdisjoint(group) for group in _TELLING_KEYS) < 2:
+    if not is_test_file(file_path):
         return None
     from bt_ai.testing.yaml_cases.collecting import CaseFile
 

@@ -10,12 +10,13 @@ from typing import Any, NamedTuple
 import pytest
 
 from bt_ai import instruments
-from bt_ai.files import replacing
+from bt_ai.errors import UsageError
 from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError, Report
 from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.values import YamlMap
+from bt_ai.outputs import LCOV, writing
 from bt_ai.plain import printable
 from bt_ai.testing.coverage.reach import Reach, Watcher, guards_of
 from bt_ai.testing.coverage.sources import Sources, shown
@@ -68,6 +69,8 @@ class Coverage:
                 self._write_lcov(self._config.invocation_params.dir / option.bt_cov_lcov)
             except OSError as error:
                 self._trouble = f"Cannot write {option.bt_cov_lcov}: {error.strerror}."
+            except UsageError as error:
+                self._trouble = str(error)
         if self._trouble and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
@@ -118,7 +121,7 @@ class Coverage:
     def _write_lcov(self, path: Path) -> None:
         records = [_lcov(shown(f, self._config.rootpath), g) for f, g in self._by_file().items()]
         path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(path) as file:
+        with writing(path, LCOV) as file:
             file.write("".join(records).encode("utf-8"))
 
 
@@ -166,7 +169,8 @@ def _lcov(file: str, goals: dict[Goal, bool]) -> str:
             lines[goal.line] = is_met and lines.get(goal.line, True)
     branches = []
     for block, (guard, ways) in enumerate(guards.items()):
-        lines.setdefault(guard.line, any(ways))
+        # lcov 2 refuses a line that has no hits, yet a branch that was evaluated.
+        lines[guard.line] = any(ways) or lines.get(guard.line, False)
         taken = [str(int(way)) if any(ways) else "-" for way in ways]
         branches += [f"BRDA:{guard.line},{block},{n},{count}" for n, count in enumerate(taken)]
     record = ["TN:", f"SF:{file}", *branches, f"BRF:{len(branches)}"]

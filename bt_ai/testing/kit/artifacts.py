@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import os
 import re
-import shlex
-import subprocess
 from collections.abc import Callable
 
 import pytest
 
 from bt_ai.errors import Error, TickError
 from bt_ai.plain import printable
+from bt_ai.shell import command_line
 from bt_ai.testing.coverage.sources import shown
 from bt_ai.testing.kit import golden
 from bt_ai.testing.kit.assertions import Unmet
@@ -78,8 +76,7 @@ def _recording(item: pytest.Item, play: Play, tick: int, id: int) -> str:
         return f"The recording could not be saved: {error}"
     words = ["bt-ai", "debug", shown(path, item.config.invocation_params.dir), "--ticks", str(tick)]
     words += ["--agent", str(id)] if id else []
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return f"To see it happen:\n  {join(words)}"
+    return f"To see it happen:\n  {command_line(words)}"
 
 
 def _file_name(name: str) -> str:

@@ -7,13 +7,14 @@ from collections.abc import Callable, Iterable, Mapping, MutableMapping, Sequenc
 from pathlib import Path
 from typing import Any
 
+from bt_ai.authoring.case_files import find_near
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.brain import Tree, load, load_options, loads
 from bt_ai.testing.kit.solo import Solo
 from bt_ai.testing.kit.stage import Stage
-from bt_ai.testing.kit.staging import Staging, find, is_text
+from bt_ai.testing.kit.staging import Staging, is_text
 from bt_ai.testing.kit.subjects import Play
 
 
@@ -47,7 +48,7 @@ class Kit:
             if is_text(source):
                 text, name = textwrap.dedent(str(source)), str(self._folder / "<tree>")
                 return loads(text, leaves=offered, name=name)
-            return load(find(source, self._folder), leaves=offered)
+            return load(find_near(source, self._folder), leaves=offered)
 
         seed = self.seed if seed is None else seed
         shared = {} if shared is None else shared

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from bt_ai.authoring.case_files import find_near
 from bt_ai.errors import UsageError
-from bt_ai.language import catalogue
 from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Report
@@ -18,22 +18,6 @@ from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.values import YamlMap
-
-
-def find(name: str | Path, folder: Path) -> Path:
-    """Beside the test, or in a folder above it in its project, or else among the bundled files."""
-    relative = Path(str(name).replace("\\", "/"))
-    for place in (folder, *folder.parents):
-        if (place / relative).is_file():
-            return place / relative
-        if (copy := place / relative / f"{relative.name}.scenario.yaml").is_file():
-            return copy  # of a bundled game, whose name must now mean the copy
-        if any((place / mark).exists() for mark in _PROJECT_MARKS):
-            break
-    return catalogue.locate(relative)
-
-
-_PROJECT_MARKS = ("pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg", ".git")
 
 
 def is_text(source: str | Path) -> bool:
@@ -66,14 +50,14 @@ class Staging:
         if not self.sources:
             raise UsageError("a stage needs a scenario, or some agent files")
         first, name = self.sources[0], str(self.folder / "<stage>")
-        is_scenario = is_text(first) or not _is_agent(find(first, self.folder))
+        is_scenario = is_text(first) or not _is_agent(find_near(first, self.folder))
         if is_scenario and (len(self.sources) > 1 or self.kinds):
             raise UsageError("a stage takes either one scenario, or agent files and kinds")
         if is_text(first):
             return load_scenario_text(str(first), name, options, self.settings)
         if is_scenario:
-            return load_scenario(find(first, self.folder), options, self.settings)
-        paths = [find(source, self.folder).absolute() for source in self.sources]
+            return load_scenario(find_near(first, self.folder), options, self.settings)
+        paths = [find_near(source, self.folder).absolute() for source in self.sources]
         agents = [load_agent(path, options) for path in paths]
         known = {each for agent in agents for each in (agent.name, agent.kind)} | {OBSTACLE}
         known |= {kind for agent in agents for pack in agent.packs for kind in pack.kinds}

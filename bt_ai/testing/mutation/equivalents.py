@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from bt_ai.authoring.case_files import find_near
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.values import as_pairs, as_text, fields
-from bt_ai.testing.kit.staging import find
 from bt_ai.testing.mutation.mutants import Mutant
 
 FILE_NAME = "bt-ai.equivalent.yaml"
@@ -31,7 +31,7 @@ def read_reasons(lists: Iterable[Path], mutants: Iterable[Mutant]) -> dict[Mutan
         with report.recovering():
             found = fields(read_file(path, report), "this file", ("equivalent",), report)
             for file, listed in as_pairs(found.get("equivalent"), "'equivalent'"):
-                tree = find(file.text, path.parent)
+                tree = find_near(file.text, path.parent)
                 if not tree.is_file():
                     raise Fault(file.at, f"there is no file '{file.text}'", "Check the path.")
                 names: Mapping[str, Mutant] = known.get(str(tree.resolve()), {})

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from bt_ai.authoring.case_files import find_near
 from bt_ai.declarations.columns import CORE_COLUMNS, Column
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import SnapshotError, UsageError
@@ -21,7 +22,7 @@ from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.literals import as_flag, literal, type_of
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.testing.kit.questions import check_kinds, check_names, read_question, read_stage_question
-from bt_ai.testing.kit.staging import Staging, find
+from bt_ai.testing.kit.staging import Staging
 from bt_ai.testing.kit.stubs import Series, Stubs, targets
 from bt_ai.testing.yaml_cases.reader import Case, Given, Said, Step, Values, read_cases
 
@@ -43,7 +44,7 @@ def check_case(case: Case, options: LoadOptions) -> tuple[Any, ...]:
     report, folder = case.report(), case.path.parent
     vocabulary = Vocabulary(report, LoadOptions(allow_python=options.allow_python), case.at)
     for file in case.leaves:
-        vocabulary.use(Scalar(file.at, str(find(file.text, folder).absolute())), folder)
+        vocabulary.use(Scalar(file.at, str(find_near(file.text, folder).absolute())), folder)
     leaves = (*options.leaves, *vocabulary.leaves.values())
     stubs = Stubs(None)  # type: ignore[arg-type]  # none of them is called
 
@@ -51,11 +52,11 @@ def check_case(case: Case, options: LoadOptions) -> tuple[Any, ...]:
         offered = LoadOptions(stubs.offered(leaves), options.allow_python)
         if case.has_world:
             return staging_of(case).read(offered)
-        return load_agent(find(case.sources[0].text, folder), offered)
+        return load_agent(find_near(case.sources[0].text, folder), offered)
 
     with report.recovering(), located(case.sources[0].at):
         for source in case.sources:
-            if "." in source.text and not find(source.text, folder).is_file():
+            if "." in source.text and not find_near(source.text, folder).is_file():
                 raise Fault(source.at, f"there is no file '{source.text}'", "Check the path.")
         try:
             spec = stubs.load_with_unwritten(load, stubbed_names(case))
@@ -92,7 +93,7 @@ def staging_of(case: Case) -> Staging:
 
 def snapshot_of(case: Case, written: Scalar) -> Any:
     try:
-        return json.loads(find(written.text, case.path.parent).read_bytes())
+        return json.loads(find_near(written.text, case.path.parent).read_bytes())
     except (OSError, ValueError, RecursionError) as error:
         reason = getattr(error, "strerror", None) or "it is not JSON"
         raise Fault(

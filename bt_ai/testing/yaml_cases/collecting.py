@@ -10,11 +10,14 @@ from typing import Any
 import pytest
 
 from bt_ai.language.diagnostics import LoadError
+from bt_ai.plain import printable
 from bt_ai.testing.coverage.sources import shown
 from bt_ai.testing.yaml_cases.reader import Case, read_cases
 
 
 class CaseFile(pytest.File):
+    """A file of YAML tests, as pytest collects it."""
+
     def collect(self) -> Iterator[CaseItem]:
         try:
             cases = read_cases(self.path)
@@ -30,6 +33,8 @@ class CaseFile(pytest.File):
 
 
 class CaseItem(pytest.Item):
+    """One YAML test with one seed, as pytest runs it."""
+
     def __init__(self, *, case: Case, seed: int, **more: Any) -> None:
         super().__init__(**more)
         self._case, self._seed = case, seed
@@ -45,7 +50,9 @@ class CaseItem(pytest.Item):
 
         if isinstance(excinfo.value, Unmet | LoadError):
             return _brief(str(excinfo.value), self)
-        return super().repr_failure(excinfo, "short")
+        failure = super().repr_failure(excinfo, "short")
+        # An error may quote the file's text, which must not drive the terminal.
+        return failure if (text := printable(str(failure))) == str(failure) else text
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, self._case.at.line - 1, self.name

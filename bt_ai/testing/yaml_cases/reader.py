@@ -23,6 +23,7 @@ from bt_ai.language.yaml.values import (
     fields,
     is_empty,
 )
+from bt_ai.plain import printable
 from bt_ai.testing.kit.spans import Span, read_span
 from bt_ai.testing.yaml_cases import grammar
 
@@ -94,16 +95,19 @@ def read_cases(path: Path) -> list[Case]:
     report = Report()
     document, cases = read_file(path, report), []
     with report.recovering():
-        tests, common = (document,), dict[str, Value]()
+        tests: tuple[Value, ...] = (document,)
+        common: dict[str, Value] = {}
         if any(key.text.lower() == "tests" for key, _ in as_pairs(document, "a file of tests")):
             common = fields(document, "a file of tests", grammar.FILE_KEYS, report)
-            if not (tests := as_items(common["tests"])):  # type: ignore[assignment]
+            if not (tests := as_items(common["tests"])):
                 raise Fault(common["tests"].at, "'tests' is empty", "Add '- test: NAME' below it.")
+        names = set()
         for test in tests:
             with report.recovering():
                 cases.append(_Reader(path, report).case(test, common))
-                if sum(case.name == cases[-1].name for case in cases) > 1:
-                    raise Fault(test.at, f"two tests are called '{cases[-1].name}'", "Rename one.")
+                if (name := cases[-1].name) in names:
+                    raise Fault(test.at, f"two tests are called '{name}'", "Rename one.")
+                names.add(name)
     report.raise_errors()
     return cases
 
@@ -137,7 +141,8 @@ class _Reader:
                 written = fields(item, "a step", grammar.STEP_KEYS, report)
                 steps.append(self._step(item.at, written, mode))
         case = Case(
-            as_text(own["test"], "'test'"), test.at, self._path, report.sources[test.at.file],
+            printable(as_text(own["test"], "'test'")).replace("\n", " "),
+            test.at, self._path, report.sources[test.at.file],
             mode == "stage", sources or [_word(found[mode], f"'{mode}'")], steps,
             empty="given" in found and "snapshot" not in found,
         )  # fmt: skip

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import Any
 
+from bt_ai.authoring.case_files import find_near
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Fault, Report
 from bt_ai.language.yaml.literals import as_flag
@@ -16,7 +17,6 @@ from bt_ai.testing.kit.assertions import Claim, Invariant
 from bt_ai.testing.kit.solo import Solo
 from bt_ai.testing.kit.spans import Span
 from bt_ai.testing.kit.stage import Actor, Stage
-from bt_ai.testing.kit.staging import find
 from bt_ai.testing.kit.subjects import Agent, Play
 from bt_ai.testing.yaml_cases.checker import (
     check_case,
@@ -51,7 +51,7 @@ def _start(
     if not case.has_world:
 
         def read(play: Play) -> Tree:
-            path = find(case.sources[0].text, case.path.parent)
+            path = find_near(case.sources[0].text, case.path.parent)
             return load(path, leaves=play.stubs.offered(leaves))
 
         params = {key.text: value for key, value in case.params.items()}

@@ -73,3 +73,17 @@ def test_a_source_that_is_not_there_is_an_error(outside):
     result = outside.pytest("--bt-cov-source=gaurd.yaml")
     assert result.ret == pytest.ExitCode.USAGE_ERROR
     assert "there is no file or folder 'gaurd.yaml'" in result.stderr.str()
+
+
+def test_a_line_whose_guard_was_tested_has_a_hit_as_lcov_2_demands(outside):
+    tree = "{selector: [{name: fight, if: hp > 400, selector: [idle, fail]}, idle]}"
+    outside.write("guard.yaml", f"agent: guard\nblackboard: {{hp: 0}}\ntree: {tree}")
+    outside.pytest("--bt-cov-lcov=trees.lcov", passed=2)
+    lines = (outside.path / "trees.lcov").read_text(encoding="utf-8").split()
+    assert {"BRDA:3,0,0,1", "DA:3,1"} <= set(lines)
+
+
+def test_the_report_replaces_no_file_of_another_sort(outside):
+    before = (outside.path / "guard.yaml").read_bytes()
+    assert "would be overwritten" in outside.printed("--bt-cov-lcov=guard.yaml")
+    assert (outside.path / "guard.yaml").read_bytes() == before
