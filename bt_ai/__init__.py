@@ -8,6 +8,7 @@ from __future__ import annotations
 import importlib
 from typing import TYPE_CHECKING, Any
 
+from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import action, array_form, condition, sense
 from bt_ai.declarations.types import Kind, Point
 from bt_ai.errors import Error, SnapshotError, TickError, UsageError
@@ -28,6 +29,7 @@ __all__ = [
     "Entity",
     "Error",
     "Event",
+    "Explained",
     "Kind",
     "Link",
     "LoadError",

@@ -1,6 +1,7 @@
 """All that the author of a pack needs. docs/packs.md shows how it fits together."""
 
 from bt_ai.declarations.columns import DOWN, FIRE, LEFT, RIGHT, UP, Column
+from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.looks import Overlay
 from bt_ai.declarations.pack import Pack
 from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points
@@ -33,6 +34,7 @@ __all__ = [
     "Array",
     "Column",
     "Entities",
+    "Explained",
     "Flags",
     "Kind",
     "NeighbourSums",

@@ -23,6 +23,26 @@ class PassiveKind:
     look: Look
 
 
+@dataclass(frozen=True)
+class Group:
+    """Entities that depend on who asks, such as `allies`. See `Pack.group`."""
+
+    by: str
+    members: Callable[..., Any]
+
+
+class GroupKind(str):
+    """A group as seen by askers with one value of its column. World takes it as it takes a kind."""
+
+    name: str
+    value: float
+
+    def __new__(cls, name: str, value: float) -> GroupKind:
+        kind = super().__new__(cls, f"{name} of {value}")
+        kind.name, kind.value = name, value
+        return kind
+
+
 @dataclass(eq=False)
 class Pack:
     name: str
@@ -37,6 +57,7 @@ class Pack:
     """Kinds for which one of its systems turns the `keys` column into orders."""
     leaves: dict[str, Leaf] = field(default_factory=dict, init=False)
     kinds: dict[str, PassiveKind] = field(default_factory=dict, init=False)
+    groups: dict[str, Group] = field(default_factory=dict, init=False)
     systems: list[tuple[Phase, Callable[..., None]]] = field(default_factory=list, init=False)
     metrics: dict[str, Callable[..., Any]] = field(default_factory=dict, init=False)
 
@@ -79,6 +100,19 @@ class Pack:
             self.leaves[leaf.name] = dataclasses.replace(
                 leaf, succeeds=succeeds, fails=fails, instant=instant, claims=claims
             )
+            return target
+
+        return declare
+
+    def group(self, *, by: str) -> Callable[[Function], Function]:
+        """Declare `function(world, value)` as a word that can stand wherever a kind can.
+
+        It tells, for every row of the world, whether that row is in the group of an asker whose
+        column `by` holds `value`. A scenario's kind of the same name wins.
+        """
+
+        def declare(target: Function) -> Function:
+            self.groups[target.__name__] = Group(by, target)
             return target
 
         return declare

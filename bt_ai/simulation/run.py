@@ -279,6 +279,8 @@ class Run:
         self._phases: dict[str, list[Callable[[World], None]]] = {}
         for phase, system in (each for pack in spec.packs for each in pack.systems):
             self._phases.setdefault(phase, []).append(system)
+        groups = {name: group for pack in spec.packs for name, group in pack.groups.items()}
+        world.groups = {name: group for name, group in groups.items() if name not in spec.kinds()}
         self._measures = {name: f for pack in spec.packs for name, f in pack.metrics.items()}
         compiler = ScalarCompiler(END_SENSES)
         self._end_when = compiler.test(spec.end_when) if spec.end_when else None

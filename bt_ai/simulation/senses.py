@@ -90,7 +90,9 @@ class Senses:
 
     def for_one(self, name: str, id: int, arguments: dict[str, Any]) -> Any:
         leaf, row = self.leaves[name], self.entity(id).row
-        if leaf.scalar_form is not None:
+        if leaf.scalar_form is not None and not (
+            self.world.groups and any(map(self.world.is_group, arguments.values()))
+        ):
             places = {p.name: point(arguments[p.name]) for p in leaf.params if p.type == "point"}
             return leaf.scalar_form(self.world, row, **(arguments | places))
         given = {key: ValueBatch("same", value) for key, value in arguments.items()}

@@ -7,9 +7,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
 from bt_ai.world.geometry import Array
+from bt_ai.world.groups import as_seen_by
 from bt_ai.world.world import World
 
 Form = Literal["same", "number", "flag", "entity", "point", "object"]
@@ -51,7 +53,9 @@ def objects(values: list[Any]) -> ValueBatch:
 
 
 def returned(leaf: Leaf, result: Any, count: int) -> ValueBatch:
-    data = np.asarray(result)
+    data = np.asarray(result.value if type(result) is Explained else result)
+    if data.ndim == 0 and leaf.returns == "entity":
+        data = np.full(count, data)
     if data.ndim == 0:
         return ValueBatch("same", data.item())
     if len(data) != count:
@@ -107,13 +111,25 @@ def call_kernel(
         many = given.get(param.name) or ValueBatch("same", param.default)
         if param.per_row:
             arguments[param.name] = as_array(world, param.type, many, len(rows))
-        elif many.form == "same":
-            arguments[param.name] = many.data
+        elif many.form != "same":
+            return _call_apart(leaf, world, rows, given, starting, param, _alike(many, len(rows)))
+        elif param.type == "kind" and world.is_group(many.data) and len(rows):
+            parts = as_seen_by(world, rows, many.data)
+            return _call_apart(leaf, world, rows, given, starting, param, parts)
         else:
-            return _call_apart(leaf, world, rows, given, starting, param)
+            arguments[param.name] = many.data
     if leaf.injected:
         arguments["starting"] = np.broadcast_to(starting, len(rows))
     return leaf.function(world, rows, **arguments)
+
+
+def _alike(many: ValueBatch, count: int) -> list[tuple[Array, Any]]:
+    """The places that hold each value."""
+    found: dict[Any, tuple[list[int], Any]] = {}
+    for place, value in enumerate(many.items(count, lambda id: id)):
+        key = repr(value) if isinstance(value, list) else value
+        found.setdefault(key, ([], value))[0].append(place)
+    return [(np.array(places), value) for places, value in found.values()]
 
 
 def _call_apart(
@@ -123,18 +139,32 @@ def _call_apart(
     given: Mapping[str, ValueBatch],
     starting: Any,
     param: Param,
+    parts: list[tuple[Array, Any]],
 ) -> Any:
-    groups: dict[Any, tuple[Any, list[int]]] = {}
-    for place, value in enumerate(given[param.name].items(len(rows), lambda id: id)):
-        groups.setdefault(repr(value) if isinstance(value, list) else value, (value, []))[1].append(
-            place
-        )
-    order, results = [], []
-    for value, members in groups.values():
-        places = np.array(members)
+    results = []
+    for places, value in parts:
         part = {name: many.take(places) for name, many in given.items()}
         part[param.name] = ValueBatch("same", value)
         is_starting = np.broadcast_to(starting, len(rows))[places]
         results.append(call_kernel(leaf, world, rows[places], part, is_starting))
-        order += members
-    return None if leaf.role == "order" else np.concatenate(results)[np.argsort(order)]
+    return None if leaf.role == "order" else _joined([places for places, _ in parts], results)
+
+
+def _joined(parts: list[Array], results: list[Any]) -> Any:
+    """The results of several calls as that of one. Each may be one value for all of its rows."""
+    order = np.concatenate(parts).argsort()
+    values = [np.asarray(each.value if type(each) is Explained else each) for each in results]
+    values = [v if v.ndim else np.full(len(p), v) for p, v in zip(parts, values, strict=True)]
+    joined = np.concatenate(values)[order]
+    if not any(type(each) is Explained for each in results):
+        return joined
+    starts = np.cumsum([0, *map(len, parts)])
+
+    def reason(place: int) -> str:
+        part = int(starts.searchsorted(order[place], "right")) - 1
+        if type(results[part]) is not Explained:
+            return ""
+        own: str | Callable[[int], str] = results[part].reason
+        return own if isinstance(own, str) else own(int(order[place] - starts[part]))
+
+    return Explained(joined, reason)

@@ -12,6 +12,7 @@ import numpy as np
 from bt_ai import limits
 from bt_ai.chance import draw, site_key
 from bt_ai.declarations.columns import CORE_COLUMNS
+from bt_ai.declarations.pack import Group, GroupKind
 from bt_ai.errors import UsageError
 from bt_ai.world import neighbours
 from bt_ai.world.event_log import Batch, EventLog
@@ -56,6 +57,8 @@ class World:
         self.table.declare(CORE_COLUMNS)
         self.templates: list[Template] = []
         """By the number in the `breed` column."""
+        self.groups: dict[str, Group] = {}
+        """The packs' groups, but for those whose name the scenario gives to a kind."""
         self.log = EventLog()
         self.next_id = 1
         is_allowed = os.environ.get("BT_AI_KERNELS", "").lower() != "numpy"
@@ -116,11 +119,25 @@ class World:
 
     def members(self, kind: str) -> Array:
         """The rows of a kind or a variant, even those offstage."""
+        if isinstance(kind, GroupKind):
+            group, value = self.groups[kind.name], kind.value
+            return self.cached(("group", kind), lambda: np.flatnonzero(group.members(self, value)))
         if kind not in self._members:
             matches = np.array([kind in (each.name, each.kind) for each in self.templates], bool)
             self._members[kind] = matches.take(self["breed"]).nonzero()[0]
             self._members[kind].flags.writeable = False
         return self._members[kind]
+
+    def is_group(self, word: object) -> bool:
+        return type(word) is str and word in self.groups
+
+    def names(self, ids: Array) -> Callable[[int], str]:
+        """For an Explained's reason: gives "thief 3" for `ids[place]`, even after the step."""
+        rows, templates = self.rows_of(ids), self.templates
+        archetypes = self["breed"].take(rows)
+        return lambda place: (
+            f"{templates[archetypes[place]].kind} {ids[place]}" if rows[place] >= 0 else "nobody"
+        )
 
     def rows(self, kind: str | Array) -> Array:
         """The rows of a kind or a variant that are in play."""

@@ -281,7 +281,7 @@ class _ScenarioReader:
                 message = f"'{archetype.kind}' and '{first}' would be two different kinds"
                 self._report.error(at, message, f"Write '{first}', or a name that is less alike.")
         for kind, at in named + self._kinds_named:
-            if kind in known:
+            if kind in known or any(kind in pack.groups for pack in spec.packs):
                 continue
             message = f"this scenario has no '{kind}'"
             declare = f"add '{{kind: {kind}, count: 0}}' to 'spawn'"

@@ -1,0 +1,129 @@
+"""The members of a kind, or of a group such as `allies`, that are near each of some askers.
+
+Unlike `World.neighbours`, these searches leave nobody out of a crush, and a pair's distance has
+the same bits however it was found, so that one agent's answer equals its share of a crowd's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from bt_ai.declarations.pack import GroupKind
+from bt_ai.world import neighbours
+from bt_ai.world.geometry import Array, length
+from bt_ai.world.neighbours import FEW_TARGETS, Pairs
+from bt_ai.world.world import World
+
+_BLOCK_PAIRS = 200_000
+"""About how many pairs are held at once."""
+
+
+def as_seen_by(world: World, rows: Array, among: str) -> list[tuple[Array, str]]:
+    """Splits askers by what a word means to them: (indices into `rows`, a kind for World)."""
+    if not world.is_group(among):
+        return [(np.arange(len(rows)), among)]
+    values = world[world.groups[among].by].take(rows)
+    return [
+        ((values == value).nonzero()[0], GroupKind(among, value))
+        for value in np.unique(values).tolist()
+    ]
+
+
+def members_near(world: World, rows: Array, among: str, radius: float | Array = np.inf) -> Pairs:
+    """Each other member of a kind or a group within `radius` (one, or one for each) of each row.
+
+    `who` indexes `rows` and `other` is a row. They are in order of `who`, and then of id.
+    """
+    found = [
+        (askers.take(pairs.who), pairs.other, pairs.dx, pairs.dy, pairs.distance)
+        for askers, pairs in member_blocks(world, rows, among, radius)
+    ]
+    nobody = (rows[:0], rows[:0], *[np.empty(0)] * 3)
+    parts = [np.concatenate(part) for part in zip(nobody, *found, strict=True)]
+    order = parts[0].argsort(kind="stable")
+    return Pairs(len(rows), *(part.take(order) for part in parts))
+
+
+def member_blocks(
+    world: World, rows: Array, among: str, radius: float | Array
+) -> Iterator[tuple[Array, Pairs]]:
+    """As `members_near`, in bounded memory: (rising indices into `rows`, the pairs of those).
+
+    An asker with no pairs may be in no block.
+    """
+    radii = np.broadcast_to(np.asarray(radius, float), len(rows))
+    for places, kind in as_seen_by(world, rows, among):
+        targets, places = world.rows(kind), places[radii.take(places) >= 0]
+        if not len(targets):
+            continue
+        # Radii within a factor of two share a search, so that one long one costs the rest nothing.
+        sizes = np.frexp(np.minimum(radii.take(places), 1e300))[1]
+        for size in np.unique(sizes):
+            alike = places[sizes == size]
+            reach = _widened(float(radii.take(alike).max()))
+            for askers, who, other in _candidates(world, rows.take(alike), targets, reach):
+                askers = alike.take(askers)
+                yield askers, _measured(world, rows.take(askers), who, other, radii.take(askers))
+
+
+def near_one(world: World, row: int, among: str, radius: float) -> tuple[Array, Array]:
+    """One asker's share of `members_near`: the members' rows, and their distances."""
+    if world.is_group(among):
+        among = GroupKind(among, world[world.groups[among].by].item(row))
+    targets, own = world.rows(among), world.position[row]
+    if len(targets) > FEW_TARGETS and radius < world.size[0] / 4:
+        xs, by_x = world.cached(("by x", among), lambda: _sorted_by_x(world, targets))
+        reach = _widened(radius)
+        first, last = xs.searchsorted((own[0] - reach, own[0] + reach))
+        targets = np.sort(by_x[first:last])
+    offset = world.position.take(targets, axis=0) - own
+    if world.edges == "wrap":
+        offset -= world.size * np.rint(offset / world.size)
+    distance = length(offset)
+    kept = ((distance <= radius) & (targets != row)).nonzero()[0]
+    return targets.take(kept), distance.take(kept)
+
+
+def _sorted_by_x(world: World, targets: Array) -> tuple[Array, Array]:
+    xs = world.position[:, 0].take(targets)
+    order = xs.argsort()
+    xs, targets = xs.take(order), targets.take(order)
+    if world.edges != "wrap":
+        return xs, targets
+    return np.concatenate([xs - world.size[0], xs, xs + world.size[0]]), np.tile(targets, 3)
+
+
+def _widened(radius: float) -> float:
+    """So that a first, rough search loses nobody to rounding."""
+    return radius * (1 + 1e-9) + 1e-6
+
+
+def _candidates(
+    world: World, rows: Array, targets: Array, reach: float
+) -> Iterator[tuple[Array, Array, Array]]:
+    """(rising indices into `rows`, who among those, other), sorted, with all who are in reach."""
+    held: list[Array] = []
+    count, size = 0, len(world)
+    for askers, who, other, *_ in neighbours.blocks(world, rows, targets, reach, len(targets) + 1):
+        held.append(askers.take(who) * size + other)
+        count += len(who)
+        if count >= _BLOCK_PAIRS:
+            yield _in_order(held, size)
+            held, count = [], 0
+    if count:
+        yield _in_order(held, size)
+
+
+def _in_order(keys: list[Array], size: int) -> tuple[Array, Array, Array]:
+    asker, other = np.divmod(np.sort(np.concatenate(keys)), size)
+    is_first = np.concatenate([[True], asker[1:] != asker[:-1]])
+    return asker[is_first], is_first.cumsum() - 1, other
+
+
+def _measured(world: World, rows: Array, who: Array, other: Array, radii: Array) -> Pairs:
+    offset = world.offset(rows.take(who), world.position.take(other, axis=0))
+    pairs = Pairs(len(rows), who, other, offset[:, 0], offset[:, 1], length(offset))
+    is_near = pairs.distance <= radii.take(who)
+    return pairs if is_near.all() else pairs.where(is_near)
