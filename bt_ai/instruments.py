@@ -1,8 +1,8 @@
-"""The one hook through which test tools watch trees that they did not load themselves."""
+"""The one hook through which tools watch or alter trees that they did not load themselves."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +15,8 @@ class Instruments:
     """Given a YAML file's path and its located Value, returns the Value to load instead."""
     observe: Callable[[Any, Any], None] | None = None
     """Given an AgentSpec and a Trace after each tick of each agent built while this is set."""
+    unsaved: Mapping[Path, str] | None = None
+    """Texts to load in place of these files, by resolved path, as the editor tries an edit."""
 
 
 _NONE = Instruments()

@@ -23,7 +23,7 @@ ABOVE = {
     "recording": ["frames", "capture"],
     "render": ["frames", "capture"],
     "capture": ["recording", "simulation"],
-    "session": ["capture", "render"],
+    "session": ["authoring", "capture", "render"],
     "link": ["session"],
     "testing": ["capture", "render", "authoring"],
     "sweep": ["simulation", "authoring"],

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
+from bt_ai.authoring.editing.source_file import SourceFile
 from bt_ai.errors import UsageError
 from bt_ai.files import file_stamps
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.session.sources import SourceFile
 from bt_ai.session.watching import FileWatcher
 
 
@@ -51,8 +51,7 @@ class Files:
 
     def write(self, file: str, text: str, base: str) -> None:
         source = self.open(file, base)
-        source.text = text.replace("\r\n", "\n").replace("\n", source.line_end)
-        source.write()
+        source.write(source.encoded(text.replace("\r\n", "\n")))
 
     def close(self) -> None:
         if self._watcher is not None:

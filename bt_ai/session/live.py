@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.authoring.editing.params import save_params
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import ArchetypeInfo, Frame
 from bt_ai.language.diagnostics import Position
@@ -19,7 +20,6 @@ from bt_ai.session.commands import Command, Edit
 from bt_ai.session.edits import Swap
 from bt_ai.session.files import Files
 from bt_ai.session.focus import future_paths
-from bt_ai.session.params import save_params
 from bt_ai.session.playhead import Job
 from bt_ai.session.protocol import Stop
 from bt_ai.session.replay_log import Replayer

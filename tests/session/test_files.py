@@ -80,7 +80,7 @@ def saved(yard, head, *changes):
         ("params: {a: calm}", "no", 'params: {a: "no"}'),
         ("params: {a: calm}", "a: #b, é", 'params: {a: "a: #b, é"}'),
         ("params:\n  a: (1, 2)", (3, 4), "params:\n  a: (3, 4)"),
-        ("params:\n  a:\n  - 1\n  - 2\n  # end", [3], "params:\n  a:\n    [3]\n  # end"),
+        ("params:\n  a:\n  - 1\n  - 2\n  # end", [3], "params:\n  a: [3]\n  # end"),
         ("params:\n  a:\n  b: 1", 4, "params:\n  a: 4\n  b: 1"),
         ("doc: Страж 🙂\nparams: {é: 1, a:\u00a01}", 2, "doc: Страж 🙂\nparams: {é: 1, a:\u00a02}"),
     ],

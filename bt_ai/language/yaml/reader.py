@@ -26,6 +26,8 @@ _SMART_QUOTED = re.compile("[“„]([^“”]*)[”“]|‘([^‘’]*)’")
 
 def read_file(path: Path, report: Report, named_at: Position | None = None) -> Value:
     at = named_at or Position(str(path))
+    if (unsaved := instruments.current.get().unsaved) and path.resolve() in unsaved:
+        return read_text(unsaved[path.resolve()], str(path), report)
     try:
         if named_at and path.exists() and not path.is_file():  # a pipe could block for ever
             raise ValueError("it is not a file")

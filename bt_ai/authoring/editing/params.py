@@ -2,42 +2,59 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
 
+from bt_ai.authoring.editing import fragments
+from bt_ai.authoring.editing.source_file import SourceFile
+from bt_ai.authoring.editing.syntax import EditRefused, Route
+from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue
 from bt_ai.language.agent.spec import AgentSpec
-from bt_ai.language.diagnostics import Report
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.language.yaml.reader import read_text
-from bt_ai.language.yaml.values import Scalar, YamlMap, as_items
-from bt_ai.session.sources import Route, SourceFile
 
-Params = Mapping[str, Mapping[str, Any]]
+Params = Mapping[str, Mapping[str, object]]
+
+
+def with_params(
+    spec: ScenarioSpec, tuned: Params, document: Callable[[str], YamlText], only: str = ""
+) -> tuple[dict[str, str], list[str]]:
+    """The new text of each file that changes, and the changes in words."""
+    documents: dict[str, YamlText] = {}
+    written = []
+    for archetype, name, file, holder in _changes(spec, tuned, only):
+        old, route = documents.get(file) or document(file), (*holder, "params", name)
+        was = old.get(route)
+        try:
+            new = fragments.from_value(
+                tuned[archetype][name], was.text if was and not was.style else ""
+            )
+        except TypeError as error:
+            raise EditRefused(f"cannot save '{name}': {error}") from None
+        documents[file] = old.put(route, new, before="tree")
+        written.append(f"{archetype}.{name} in {Path(file).name}")
+    return {file: new.text for file, new in documents.items()}, list(dict.fromkeys(written))
 
 
 def save_params(spec: ScenarioSpec, tuned: Params, only: str = "") -> list[str]:
     """Returns what was written. If any file is refused, none is changed."""
     files: dict[str, SourceFile] = {}
-    written = []
-    for archetype, name, file, route in _changes(spec, tuned, only):
-        if file not in files:
-            files[file] = SourceFile(file, spec.sources[file])
-        files[file].set_param(route, name, tuned[archetype][name])
-        written.append(f"{archetype}.{name} in {Path(file).name}")
-    for source in files.values():
-        source.encoded()
-    for source in files.values():
-        source.write()
-    return list(dict.fromkeys(written))
+
+    def document(file: str) -> YamlText:
+        files[file] = SourceFile(file, spec.sources[file])
+        return YamlText(files[file].text, file)
+
+    texts, written = with_params(spec, tuned, document, only)
+    for file, data in {file: files[file].encoded(text) for file, text in texts.items()}.items():
+        files[file].write(data)
+    return written
 
 
 def _changes(spec: ScenarioSpec, tuned: Params, only: str) -> Iterator[tuple[str, str, str, Route]]:
     agents = {
         name: archetype.agent for name, archetype in spec.archetypes.items() if archetype.agent
     }
-    saved: dict[tuple[str, str], Any] = {}
+    saved: dict[tuple[str, str], object] = {}
     # Bases first, so that a variant is given a line only if it would not inherit its value.
     for archetype in sorted(agents, key=lambda archetype: len(_files_of(agents[archetype]))):
         agent, loaded = agents[archetype], spec.archetypes[archetype].params
@@ -60,14 +77,10 @@ def _files_of(agent: AgentSpec) -> set[str]:
 
 def _in_scenario(spec: ScenarioSpec, agent: AgentSpec, name: str) -> Iterator[Route]:
     """The spawn items that give this agent's param a value of their own."""
-    document = read_text(spec.sources[spec.at.file], spec.at.file, Report())
-    for place, item in enumerate(as_items(_fields(document).get("spawn"))):
-        file, params = _fields(item).get("agent"), _fields(item).get("params")
-        if isinstance(file, Scalar) and isinstance(params, YamlMap):
+    document = YamlText(spec.sources[spec.at.file], spec.at.file)
+    for route in document.items(("spawn",)):
+        file = document.get((*route, "agent"))
+        if file and document.get((*route, "params", name)):
             path = catalogue.locate(file.text.strip(), Path(spec.at.file).parent)
-            if str(path) == agent.at.file and any(key.text == name for key, _ in params):
-                yield ("spawn", place)
-
-
-def _fields(value: Any) -> dict[str, Any]:
-    return {key.text.lower(): item for key, item in value} if isinstance(value, YamlMap) else {}
+            if str(path) == agent.at.file:
+                yield route
