@@ -8,6 +8,14 @@ class Error(Exception):
 class UsageError(Error, ValueError):
     """A call was given a name or a value that it cannot use."""
 
+    def __init__(self, *args: object, fix: str = "") -> None:
+        """`fix` is kept apart from the message, for a caller that will give both a position."""
+        super().__init__(*args)
+        self.message, self.fix = super().__str__(), fix
+
+    def __str__(self) -> str:
+        return f"{self.message}. {self.fix}" if self.fix else self.message
+
 
 class SnapshotError(Error, ValueError):
     """A snapshot cannot be made, or does not fit what it is restored into."""

@@ -47,3 +47,9 @@ def file_stamps(names: Iterable[str]) -> dict[str, tuple[int, int] | None]:
         except (OSError, ValueError):
             stamps[name] = None
     return stamps
+
+
+def shown(file: str | Path, start: Path | None = None) -> str:
+    """A path from `start` or the working folder, if it lies below that."""
+    path, start = Path(file), (start or Path.cwd()).resolve()
+    return path.relative_to(start).as_posix() if path.is_relative_to(start) else str(path)

@@ -74,12 +74,12 @@ def save_test(window: Window) -> None:
     state = window.state
 
     def write(text: str) -> str:
-        from bt_ai.testing.yaml_cases import moments
+        from bt_ai.testing.yaml_cases import from_run
 
         path = Path(text if Path(text).suffix else f"{text}.yaml")
         try:
             run = state.session.run_shown()
-            moments.save_test(
+            from_run.save_test(
                 run, state.agent, path, scenario=state.target, settings=state.settings
             )
         except (Error, OSError) as error:

@@ -12,7 +12,7 @@ import click
 from bt_ai.plain import printable
 
 if TYPE_CHECKING:
-    from bt_ai.testing.mutation.run import Verdict
+    from bt_ai.testing.mutation.run import MutantResult
 
 
 class _WithPytestArguments(click.Command):
@@ -64,7 +64,7 @@ def command(
     ctx.exit(int(any(verdict.is_alive != bool(verdict.reason) for verdict in verdicts)))
 
 
-def _as_json(verdicts: list[Verdict]) -> str:
+def _as_json(verdicts: list[MutantResult]) -> str:
     rows = [
         {
             "file": verdict.mutant.file,
@@ -79,8 +79,8 @@ def _as_json(verdicts: list[Verdict]) -> str:
     return json.dumps({"mutants": rows}, indent=2)
 
 
-def _as_text(verdicts: list[Verdict]) -> str:
-    from bt_ai.testing.coverage.sources import shown
+def _as_text(verdicts: list[MutantResult]) -> str:
+    from bt_ai.files import shown
     from bt_ai.testing.mutation.equivalents import FILE_NAME
 
     lines, counts = [], Counter[str]()

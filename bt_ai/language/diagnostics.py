@@ -29,6 +29,13 @@ class Position(NamedTuple):
         return f"{name}:{self.line}" if self.line else name
 
 
+class MissingLeaf(NamedTuple):
+    """A word that would load if a leaf had its name: a node, or one that expressions can call."""
+
+    name: str
+    in_expression: bool
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     at: Position
@@ -38,6 +45,7 @@ class Diagnostic:
     source_line: str = ""
     code: str = ""
     """For a warning, the word that silences it."""
+    missing: MissingLeaf | None = None
 
     def __str__(self) -> str:
         text = f"{self.at}: {self.severity}: {self.message}"
@@ -65,9 +73,11 @@ class LoadError(Error):
 class Fault(Exception):
     """Gives up on the value being read. `Report.recovering` notes it and goes on with the next."""
 
-    def __init__(self, at: Position, message: str, fix: str = "") -> None:
+    def __init__(
+        self, at: Position, message: str, fix: str = "", missing: MissingLeaf | None = None
+    ) -> None:
         super().__init__(message)
-        self.at, self.message, self.fix = at, message, fix
+        self.at, self.message, self.fix, self.missing = at, message, fix, missing
 
 
 class Report:
@@ -85,8 +95,10 @@ class Report:
         lines = self._lines[at.file]
         return lines[at.line - 1] if 0 < at.line <= len(lines) else ""
 
-    def error(self, at: Position, message: str, fix: str = "") -> None:
-        self._found[Diagnostic(at, message, fix, "error", self.line(at))] = None
+    def error(
+        self, at: Position, message: str, fix: str = "", missing: MissingLeaf | None = None
+    ) -> None:
+        self._found[Diagnostic(at, message, fix, "error", self.line(at), missing=missing)] = None
         self.error_count += 1
         if self.error_count >= limits.REPORTED_ERRORS:
             self.raise_errors()
@@ -104,7 +116,7 @@ class Report:
         try:
             yield
         except Fault as fault:
-            self.error(fault.at, fault.message, fault.fix)
+            self.error(fault.at, fault.message, fault.fix, fault.missing)
 
     def found(self, severity: str) -> tuple[Diagnostic, ...]:
         return tuple(sorted((d for d in self._found if d.severity == severity), key=lambda d: d.at))

@@ -4,17 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Generator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pytest
 
+from bt_ai.testing.stash import HARNESSES, UNDER_MUTATION
+
 if TYPE_CHECKING:
     from bt_ai.testing.kit.fixture import Kit
-    from bt_ai.testing.kit.subjects import Play
-
-PLAYS: pytest.StashKey[list[Play]] = pytest.StashKey()
-ON_TRIAL: pytest.StashKey[bool] = pytest.StashKey()
-"""Set under `bt-ai mutate`, where no test may write a file of the user's."""
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -50,7 +47,7 @@ def pytest_configure(config: pytest.Config) -> None:
     )
     option = config.option
     wanted = option.bt_cov or option.bt_cov_source or option.bt_cov_lcov or option.bt_cov_fail_under
-    if wanted and ON_TRIAL not in config.stash and not option.collectonly:
+    if wanted and UNDER_MUTATION not in config.stash and not option.collectonly:
         from bt_ai.errors import Error
         from bt_ai.testing.coverage.report import Coverage
 
@@ -93,29 +90,29 @@ def bt_seed() -> int:
 @pytest.fixture
 def bt(request: pytest.FixtureRequest, bt_seed: int) -> Kit:
     """Loads a behaviour tree with `bt.tree(...)`, or stages a world with `bt.stage(...)`."""
-    from bt_ai.testing.kit.artifacts import adopter
+    from bt_ai.testing.kit.artifacts import registrar
     from bt_ai.testing.kit.fixture import Kit
 
-    return Kit(request.path.parent, bt_seed, request.config.option.bt_engine, adopter(request.node))
+    return Kit(
+        request.path.parent, bt_seed, request.config.option.bt_engine, registrar(request.node)
+    )
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     __tracebackhide__ = True
     yield
-    for play in item.stash.get(PLAYS, ()):
-        from bt_ai.testing.kit.assertions import require_checked
-
-        for invariant in play.invariants:
-            require_checked(invariant)
+    for harness in item.stash.get(HARNESSES, ()):
+        for invariant in harness.invariants:
+            invariant.finish()
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
-) -> Generator[None, Any, Any]:
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    is_explained = item.stash.get(PLAYS, None) and ON_TRIAL not in item.config.stash
+    is_explained = item.stash.get(HARNESSES, None) and UNDER_MUTATION not in item.config.stash
     if is_explained and report.failed and call.excinfo is not None:
         from bt_ai.testing.kit.artifacts import explanation
 
@@ -123,10 +120,10 @@ def pytest_runtest_makereport(
             text = explanation(item, call.excinfo.value)
         except Exception as error:  # the test's own failure matters more
             text = f"The trees cannot be shown: {error!r}"
-        if hasattr(report.longrepr, "addsection"):
-            report.longrepr.addsection("behaviour", text)
+        if add_section := getattr(report.longrepr, "addsection", None):
+            add_section("behaviour", text)
         else:
             report.longrepr = f"{report.longrepr}\n\n{text}"
-    if call.when == "teardown" and PLAYS in item.stash:
-        item.stash[PLAYS].clear()
+    if call.when == "teardown" and HARNESSES in item.stash:
+        item.stash[HARNESSES].clear()
     return report

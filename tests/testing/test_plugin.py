@@ -35,7 +35,7 @@ def test_loading_the_plugin_imports_nothing_heavy():
 
 
 def test_checking_and_saving_tests_need_neither_pytest_nor_a_gui():
-    code = "import sys, bt_ai.testing.yaml_cases.moments; print(*sys.modules)"
+    code = "import sys, bt_ai.testing.yaml_cases.from_run; print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pytest", "dearpygui"} & set(modules)
 

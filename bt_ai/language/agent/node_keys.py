@@ -13,7 +13,7 @@ from bt_ai.language.agent.grammar import (
     OTHER_WORDS,
 )
 from bt_ai.language.agent.vocabulary import Vocabulary
-from bt_ai.language.diagnostics import Fault, Position, Report, closest
+from bt_ai.language.diagnostics import Fault, MissingLeaf, Position, Report, closest
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, is_empty
 
 
@@ -57,9 +57,10 @@ class NodeKeys:
                 unknown.append((key, value))
         for key, value in unknown:
             message, fix, meant = self._explain_unknown(key, nodes[0][1] if nodes else "")
+            missing = None if key.text in self._vocabulary.leaves else MissingLeaf(key.text, False)
             if not nodes and meant not in CORE_NODES and key is unknown[-1][0]:
-                raise Fault(key.at, message, fix)
-            self._report.error(key.at, message, fix)
+                raise Fault(key.at, message, fix, missing)
+            self._report.error(key.at, message, fix, missing)
             if not nodes and meant in CORE_NODES:
                 nodes.append((key, meant, value))  # read on, to find the faults below it too
         if not nodes:

@@ -111,5 +111,5 @@ def find_nodes(nodes: tuple[NodeSpec, ...], name: str) -> list[NodeSpec]:
     )
     if not found:
         names = [node.name for node in nodes]
-        raise UsageError(f"there is no node named '{name}'. {suggest(name, names)}")
+        raise UsageError(f"there is no node named '{name}'", fix=suggest(name, names))
     return found

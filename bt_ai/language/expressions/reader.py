@@ -13,7 +13,7 @@ from bt_ai.chance import site_key
 from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
 from bt_ai.declarations.types import ValueType
 from bt_ai.language.agent.grammar import COMMON_OPTIONS, CORE_NODES
-from bt_ai.language.diagnostics import Fault, Position, closest, suggest
+from bt_ai.language.diagnostics import Fault, MissingLeaf, Position, closest, suggest
 from bt_ai.language.expressions import operands, syntax
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.scope import FUNCTIONS, Passed, Scope
@@ -264,7 +264,7 @@ class ExpressionReader:
             return self.make("const", at, WORDS[name.lower()])
         if name in scope.leaves:
             return self.call(self._sense(name, at), {}, at)
-        raise Fault(at, f"unknown name '{name}'", self._fix_for(name))
+        raise Fault(at, f"unknown name '{name}'", self._fix_for(name), MissingLeaf(name, True))
 
     def _mentions_a_name(self, passed: Passed) -> bool:
         return isinstance(passed.value, Scalar) and passed.value.text in passed.scope.names()
@@ -296,10 +296,11 @@ class ExpressionReader:
         if leaf is None:
             known = [n for n, other in self.scope.leaves.items() if other.in_expressions]
             fix = self.scope.where_else(name) or suggest(name, [*known, *FUNCTIONS])
-            raise Fault(at, f"unknown sense '{name}'", fix)
+            raise Fault(at, f"unknown sense '{name}'", fix, MissingLeaf(name, True))
         if not leaf.in_expressions:
             fix = "Use it as a node, or declare it with @bt_ai.condition or @bt_ai.sense."
-            raise Fault(at, f"'{name}' is an action, so an expression cannot call it", fix)
+            message = f"'{name}' is an action, so an expression cannot call it"
+            raise Fault(at, message, fix, MissingLeaf(name, True))
         return leaf
 
     def _call(self, name: str, node: ast.Call, start: Position, at: Position) -> Expr:

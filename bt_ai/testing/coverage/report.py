@@ -11,6 +11,7 @@ import pytest
 
 from bt_ai import instruments
 from bt_ai.errors import UsageError
+from bt_ai.files import shown
 from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError, Report
@@ -18,11 +19,11 @@ from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.values import YamlMap
 from bt_ai.outputs import LCOV, writing
 from bt_ai.plain import printable
-from bt_ai.testing.coverage.reach import Reach, Watcher, guards_of
-from bt_ai.testing.coverage.sources import Sources, shown
+from bt_ai.testing.coverage.observer import AgentCoverage, CoverageObserver, guards_of
+from bt_ai.testing.coverage.sources import Sources
 
 
-class Goal(NamedTuple):
+class CoveragePoint(NamedTuple):
     """A node to be ticked, or one way for a guard to go."""
 
     file: str
@@ -34,36 +35,36 @@ class Goal(NamedTuple):
 
 
 class Coverage:
-    """A pytest plugin. Under xdist each worker hands what it saw to the controller."""
+    """The pytest plugin that reports coverage. Under xdist, workers hand theirs to the first."""
 
     def __init__(self, config: pytest.Config) -> None:
-        self._config, self._watcher = config, Watcher()
+        self._config, self._observer = config, CoverageObserver()
         self._sources = Sources(config.option.bt_cov_source, config.rootpath)
-        self._goals: dict[Goal, bool] = {}
+        self._points: dict[CoveragePoint, bool] = {}
         self._trouble = ""
-        token = instruments.current.set(instruments.Instruments(observe=self._watcher.observe))
+        token = instruments.current.set(instruments.Instruments(observe=self._observer.observe))
         config.add_cleanup(lambda: instruments.current.reset(token))
 
     def pytest_runtest_logfinish(self) -> None:
-        for reach in self._watcher.take():
-            self._merge(_goals_of(reach))
+        for covered in self._observer.take():
+            self._merge(_points_of(covered))
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any) -> None:
         rows = getattr(node, "workeroutput", {}).get("bt_cov", ())
-        self._merge((Goal(*row), is_met) for row, is_met in rows)
+        self._merge((CoveragePoint(*row), is_met) for row, is_met in rows)
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         self.pytest_runtest_logfinish()
         option = self._config.option
         if hasattr(self._config, "workeroutput"):
-            self._config.workeroutput["bt_cov"] = [(tuple(g), x) for g, x in self._goals.items()]
+            self._config.workeroutput["bt_cov"] = [(tuple(g), x) for g, x in self._points.items()]
             return
         self._add_untested_files()
-        self._goals = {g: x for g, x in sorted(self._goals.items()) if g.file in self._sources}
+        self._points = {g: x for g, x in sorted(self._points.items()) if g.file in self._sources}
         least = option.bt_cov_fail_under
-        if least and _percent(self._goals) < least:
-            self._trouble = f"Tree coverage is {_percent(self._goals):g}%, below {least:g}%."
+        if least and _percent(self._points) < least:
+            self._trouble = f"Tree coverage is {_percent(self._points):g}%, below {least:g}%."
         if option.bt_cov_lcov:
             try:
                 self._write_lcov(self._config.invocation_params.dir / option.bt_cov_lcov)
@@ -81,41 +82,45 @@ class Coverage:
         if self._trouble:
             terminalreporter.line(self._trouble, red=True, bold=True)
 
-    def _merge(self, goals: Iterable[tuple[Goal, bool]]) -> None:
-        for goal, is_met in goals:
-            self._goals[goal] = is_met or self._goals.get(goal, False)
+    def _merge(self, points: Iterable[tuple[CoveragePoint, bool]]) -> None:
+        for point, is_met in points:
+            self._points[point] = is_met or self._points.get(point, False)
 
     def _add_untested_files(self) -> None:
-        seen = {goal.file for goal in self._goals}
+        seen = {point.file for point in self._points}
         for path in self._sources.files():
             if str(path) not in seen and _has_a_tree(path):
                 try:
-                    self._merge(_goals_of(Reach(load_agent(path, LoadOptions()))))
+                    self._merge(_points_of(AgentCoverage(load_agent(path, LoadOptions()))))
                 except LoadError:  # its leaves may come from the game, so its nodes are unknown
-                    self._goals[Goal(str(path), 1, 1, "", "", "the whole tree")] = False
+                    self._points[CoveragePoint(str(path), 1, 1, "", "", "the whole tree")] = False
 
-    def _by_file(self) -> dict[str, dict[Goal, bool]]:
-        files: dict[str, dict[Goal, bool]] = {}
-        for goal, is_met in self._goals.items():
-            files.setdefault(goal.file, {})[goal] = is_met
+    def _by_file(self) -> dict[str, dict[CoveragePoint, bool]]:
+        files: dict[str, dict[CoveragePoint, bool]] = {}
+        for point, is_met in self._points.items():
+            files.setdefault(point.file, {})[point] = is_met
         return files
 
     def _summary(self) -> list[str]:
-        if not self._goals:
+        if not self._points:
             return ["This project has no agent files. Name others with --bt-cov-source."]
         start = self._config.invocation_params.dir
-        parts = {shown(file, start): goals for file, goals in self._by_file().items()}
+        parts = {shown(file, start): points for file, points in self._by_file().items()}
         width = max(5, *map(len, parts))
         lines = [f"{'File':<{width}}  {'Nodes':>9}  {'Guard ways':>10}  {'Cover':>6}"]
-        for name, goals in [*parts.items(), ("Total", self._goals)]:
-            nodes, ways = ([x for g, x in goals.items() if bool(g.way) is w] for w in (False, True))
+        for name, points in [*parts.items(), ("Total", self._points)]:
+            nodes, ways = (
+                [x for g, x in points.items() if bool(g.way) is w] for w in (False, True)
+            )
             ticked, gone = f"{sum(nodes)}/{len(nodes)}", f"{sum(ways)}/{len(ways)}"
-            lines.append(f"{name:<{width}}  {ticked:>9}  {gone:>10}  {_percent(goals):>5g}%")
-        for name, goals in parts.items():
-            missed: dict[Goal, list[str]] = {}
-            for goal in (goal for goal, is_met in goals.items() if not is_met):
-                missed.setdefault(goal._replace(way=""), []).append(goal.way)
-            lines += [f"{name}:{goal.line}: {_lack(goal, ways)}" for goal, ways in missed.items()]
+            lines.append(f"{name:<{width}}  {ticked:>9}  {gone:>10}  {_percent(points):>5g}%")
+        for name, points in parts.items():
+            missed: dict[CoveragePoint, list[str]] = {}
+            for point in (point for point, is_met in points.items() if not is_met):
+                missed.setdefault(point._replace(way=""), []).append(point.way)
+            lines += [
+                f"{name}:{point.line}: {_lack(point, ways)}" for point, ways in missed.items()
+            ]
         return lines
 
     def _write_lcov(self, path: Path) -> None:
@@ -125,16 +130,16 @@ class Coverage:
             file.write("".join(records).encode("utf-8"))
 
 
-def _goals_of(reach: Reach) -> Iterable[tuple[Goal, bool]]:
-    for node in reach.spec.nodes:
-        if (at := reach.place(node.at)) is None:
+def _points_of(covered: AgentCoverage) -> Iterable[tuple[CoveragePoint, bool]]:
+    for node in covered.spec.nodes:
+        if (at := covered.place(node.at)) is None:
             continue
-        yield Goal(*at, "", "", node.name), node.index not in reach.unticked
+        yield CoveragePoint(*at, "", "", node.name), node.index not in covered.unticked
         for word, test in guards_of(node):
-            _, unseen = reach.unseen.get((node.index, word), (test, set()))
-            place = reach.place(test.at) or at
+            _, unseen = covered.unseen.get((node.index, word), (test, set()))
+            place = covered.place(test.at) or at
             for way in (True, False):
-                yield Goal(*place, word, str(way).lower(), node.name), way not in unseen
+                yield CoveragePoint(*place, word, str(way).lower(), node.name), way not in unseen
 
 
 def _has_a_tree(path: Path) -> bool:
@@ -147,26 +152,26 @@ def _has_a_tree(path: Path) -> bool:
     }
 
 
-def _percent(goals: dict[Goal, bool]) -> float:
+def _percent(points: dict[CoveragePoint, bool]) -> float:
     """Rounded down, so that 100 means all."""
-    return math.floor(1000 * sum(goals.values()) / len(goals)) / 10 if goals else 0
+    return math.floor(1000 * sum(points.values()) / len(points)) / 10 if points else 0
 
 
-def _lack(goal: Goal, ways: list[str]) -> str:
-    if not goal.guard:
-        return f"{goal.name} was never ticked"
-    what = goal.name if goal.guard == "check" else f"'{goal.guard}' of {goal.name}"
+def _lack(point: CoveragePoint, ways: list[str]) -> str:
+    if not point.guard:
+        return f"{point.name} was never ticked"
+    what = point.name if point.guard == "check" else f"'{point.guard}' of {point.name}"
     return f"{what} was never {ways[0] if len(ways) == 1 else 'tested'}"
 
 
-def _lcov(file: str, goals: dict[Goal, bool]) -> str:
+def _lcov(file: str, points: dict[CoveragePoint, bool]) -> str:
     lines: dict[int, bool] = {}
-    guards: dict[Goal, list[bool]] = {}
-    for goal, is_met in goals.items():
-        if goal.way:
-            guards.setdefault(goal._replace(way=""), []).append(is_met)
+    guards: dict[CoveragePoint, list[bool]] = {}
+    for point, is_met in points.items():
+        if point.way:
+            guards.setdefault(point._replace(way=""), []).append(is_met)
         else:
-            lines[goal.line] = is_met and lines.get(goal.line, True)
+            lines[point.line] = is_met and lines.get(point.line, True)
     branches = []
     for block, (guard, ways) in enumerate(guards.items()):
         # lcov 2 refuses a line that has no hits, yet a branch that was evaluated.

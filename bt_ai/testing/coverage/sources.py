@@ -47,9 +47,3 @@ def _located(name: str) -> Path:
 def _is_foreign(folder: Path) -> bool:
     name = folder.name
     return name.startswith(".") or name in _NOT_OURS or os.path.exists(folder / "pyvenv.cfg")  # noqa: PTH110 - Path.exists raises in an unreadable folder
-
-
-def shown(file: str | Path, start: Path | None = None) -> str:
-    """A path from `start` or the working folder, if it lies below that."""
-    path, start = Path(file), (start or Path.cwd()).resolve()
-    return path.relative_to(start).as_posix() if path.is_relative_to(start) else str(path)

@@ -1,4 +1,4 @@
-"""What the plugin keeps for a test's trees and stages: golden files, and recordings of failures."""
+"""The files that tests leave: golden traces, and recordings of failures with their explanation."""
 
 from __future__ import annotations
 
@@ -8,62 +8,63 @@ from collections.abc import Callable
 
 import pytest
 
+from bt_ai.capture.buffer import FrameBuffer
 from bt_ai.errors import Error, TickError
+from bt_ai.files import shown
 from bt_ai.plain import printable
 from bt_ai.shell import command_line
-from bt_ai.testing.coverage.sources import shown
 from bt_ai.testing.kit import golden
-from bt_ai.testing.kit.assertions import Unmet
+from bt_ai.testing.kit.assertions import UnmetExpectation
 from bt_ai.testing.kit.explaining import describe, of_interest
-from bt_ai.testing.kit.subjects import Play
-from bt_ai.testing.plugin import ON_TRIAL, PLAYS
+from bt_ai.testing.kit.harness import Harness
+from bt_ai.testing.stash import HARNESSES, UNDER_MUTATION
 
-_KEPT_PLAYS = 8
+_KEPT_HARNESSES = 8
 """A test may make thousands in a loop, of which it is the last that failed."""
 
 
-def adopter(item: pytest.Item) -> Callable[[Play], None]:
-    plays = item.stash.setdefault(PLAYS, [])
-    option, is_trial = item.config.option, ON_TRIAL in item.config.stash
+def registrar(item: pytest.Item) -> Callable[[Harness], None]:
+    harnesses = item.stash.setdefault(HARNESSES, [])
+    option, is_under_mutation = item.config.option, UNDER_MUTATION in item.config.stash
 
-    def compare(play: Play, name: str | None) -> None:
+    def compare(harness: Harness, name: str | None) -> None:
         __tracebackhide__ = True
         own = f"{item.path.stem}.{item.nodeid.partition('::')[2]}"
         path = item.path.parent / "golden" / f"{_file_name(name or own)}.txt"
-        golden.compare(play, path, update=option.bt_update_golden and not is_trial)
+        golden.compare(harness, path, update=option.bt_update_golden and not is_under_mutation)
 
-    def adopt(play: Play) -> None:
-        play.golden = compare
-        if not is_trial:
-            play.record()
-        plays.append(play)
-        if len(plays) > _KEPT_PLAYS:
-            old = plays[-_KEPT_PLAYS - 1]
+    def register(harness: Harness) -> None:
+        harness.golden = compare
+        if not is_under_mutation:
+            harness.record()
+        harnesses.append(harness)
+        if len(harnesses) > _KEPT_HARNESSES:
+            old = harnesses[-_KEPT_HARNESSES - 1]
             old.stop_recording()
             if all(invariant.checked for invariant in old.invariants):
-                plays.remove(old)
+                harnesses.remove(old)
 
-    return adopt
+    return register
 
 
 def explanation(item: pytest.Item, error: BaseException) -> str:
-    play, blamed, moment = item.stash[PLAYS][-1], None, None
-    if isinstance(error, Unmet):
-        play, blamed, moment = error.play, error.agent, error.moment
+    harness, blamed, tick_and_agent = item.stash[HARNESSES][-1], None, None
+    if isinstance(error, UnmetExpectation):
+        harness, blamed, tick_and_agent = error.harness, error.agent, error.tick_and_agent
     elif isinstance(error, TickError) and error.entity:
-        blamed = next((agent for agent in play.cast() if agent.id == error.entity), None)
-    blamed = play.agents.get(moment[1]) if moment else blamed
-    agents = of_interest(play, blamed)
+        blamed = next((agent for agent in harness.all_agents() if agent.id == error.entity), None)
+    blamed = harness.agents.get(tick_and_agent[1]) if tick_and_agent else blamed
+    agents = of_interest(harness, blamed)
     parts = ["\n".join(describe(agent)) for agent in agents]
-    if play.tape is not None:
-        tick, id = moment or (play.tick, agents[0].id if agents else 0)
-        if not moment and agents and not agents[0].alive:
+    if harness.frames is not None:
+        tick, id = tick_and_agent or (harness.tick, agents[0].id if agents else 0)
+        if not tick_and_agent and agents and not agents[0].alive:
             tick = agents[0].last_seen
-        parts.append(_recording(item, play, tick, id))
-    return printable("\n\n".join([*parts, f"Seed {play.seed}."]))
+        parts.append(_recording(item, harness.frames, tick, id))
+    return printable("\n\n".join([*parts, f"Seed {harness.seed}."]))
 
 
-def _recording(item: pytest.Item, play: Play, tick: int, id: int) -> str:
+def _recording(item: pytest.Item, frames: FrameBuffer, tick: int, id: int) -> str:
     folder = item.config.rootpath / ".bt-ai"
     digest = hashlib.sha256(item.nodeid.encode(errors="replace")).hexdigest()[:6]
     path = folder / "failures" / f"{_file_name(item.name)}-{digest}.btr"
@@ -71,7 +72,7 @@ def _recording(item: pytest.Item, play: Play, tick: int, id: int) -> str:
         path.parent.mkdir(parents=True, exist_ok=True)
         if not (folder / ".gitignore").exists():
             (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-        play.tape.save(path)
+        frames.save(path)
     except (OSError, Error) as error:
         return f"The recording could not be saved: {error}"
     words = ["bt-ai", "debug", shown(path, item.config.invocation_params.dir), "--ticks", str(tick)]

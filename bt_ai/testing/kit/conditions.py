@@ -12,15 +12,15 @@ from bt_ai.language.agent.spec import find_nodes
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.evidence import evidence
-from bt_ai.testing.kit.questions import check_names
-from bt_ai.testing.kit.subjects import Agent, Play, Question
-from bt_ai.testing.yaml_cases.grammar import CONDITION_KEYS
-
-WORDS = tuple(word for word in CONDITION_KEYS if word != "who")
+from bt_ai.testing.kit.check_reader import check_names
+from bt_ai.testing.kit.condition_words import CONDITIONS
+from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
 
 
 @dataclass(frozen=True)
 class Condition:
+    """One thing that a test states, with its wording and a way to say what was found instead."""
+
     wording: str
     holds: Callable[[int], bool]
     """Given the tick after which events, interruptions and changes of branch count."""
@@ -30,11 +30,13 @@ class Condition:
     is_lasting: bool = False
 
 
-def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> list[Condition]:
+def conditions(
+    harness: Harness, agent: TrackedAgent | None, given: Mapping[str, Any]
+) -> list[Condition]:
     found = []
     for word, value in given.items():
-        if word not in WORDS:
-            raise UsageError(f"there is no condition '{word}'. {suggest(word, WORDS)}")
+        if word not in CONDITIONS:
+            raise UsageError(f"there is no condition '{word}'. {suggest(word, CONDITIONS)}")
         if agent is None and word not in ("check", "event", "over"):
             raise UsageError(f"'{word}' is about one agent: ask it of an actor, not of the stage")
         if isinstance(value, list | tuple) and not value:
@@ -42,16 +44,16 @@ def conditions(play: Play, agent: Agent | None, given: Mapping[str, Any]) -> lis
         several = isinstance(value, list | tuple) and word not in ("branch", "branches")
         for each in value if several else [value]:
             if word == "check":
-                found.append(_check(play, agent, each))
+                found.append(_check(harness, agent, each))
             elif word == "event":
-                found.append(_event(play, agent, each))
+                found.append(_event(harness, agent, each))
             elif word == "over":
-                found.append(_over(play, bool(each)))
+                found.append(_over(harness, bool(each)))
             elif agent is not None:
                 check_names(agent.spec, word, each)
                 found.append(_ABOUT_AN_AGENT[word](agent, each))
     if not found:
-        raise UsageError(f"nothing is asked. Give a condition: {', '.join(WORDS)}.")
+        raise UsageError(f"nothing is asked. Give a condition: {', '.join(CONDITIONS)}.")
     return found
 
 
@@ -59,7 +61,7 @@ def _listed(names: Any) -> str:
     return ", ".join(f"'{name}'" for name in dict.fromkeys(names)) or "none"
 
 
-def _branch(agent: Agent, wanted: Any) -> Condition:
+def _branch(agent: TrackedAgent, wanted: Any) -> Condition:
     names = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
 
     def worded(name: str | None) -> str:
@@ -67,13 +69,17 @@ def _branch(agent: Agent, wanted: Any) -> Condition:
 
     return Condition(
         " or ".join(map(worded, names)),
-        lambda since: agent.face.branch in names,
-        lambda: f"it is in {worded(agent.face.branch)}" if agent.alive else "it has been removed",
+        lambda since: agent.brain_or_entity.branch in names,
+        lambda: (
+            f"it is in {worded(agent.brain_or_entity.branch)}"
+            if agent.alive
+            else "it has been removed"
+        ),
         tuple(name for name in names if name is not None),
     )
 
 
-def _branches(agent: Agent, names: Any) -> Condition:
+def _branches(agent: TrackedAgent, names: Any) -> Condition:
     def holds(since: int) -> bool:
         taken = iter(agent.branches(since))
         return all(name in taken for name in names)
@@ -86,17 +92,17 @@ def _branches(agent: Agent, names: Any) -> Condition:
     return Condition(wording, holds, found, nodes, is_lasting=True)
 
 
-def _running(agent: Agent, name: str) -> Condition:
+def _running(agent: TrackedAgent, name: str) -> Condition:
     nodes = {node.index for node in find_nodes(agent.spec.nodes, name)}
     return Condition(
         f"'{name}' running",
         lambda since: not nodes.isdisjoint(agent.running()),
-        lambda: f"it is running {_listed(agent.face.active)}",
+        lambda: f"it is running {_listed(agent.brain_or_entity.active)}",
         (name,),
     )
 
 
-def _interrupted(agent: Agent, name: str) -> Condition:
+def _interrupted(agent: TrackedAgent, name: str) -> Condition:
     nodes = {node.index for node in find_nodes(agent.spec.nodes, name)}
     return Condition(
         f"an interruption of '{name}'",
@@ -106,11 +112,11 @@ def _interrupted(agent: Agent, name: str) -> Condition:
     )
 
 
-def _order(agent: Agent, name: str) -> Condition:
+def _order(agent: TrackedAgent, name: str) -> Condition:
     is_node = any(node.key == name for node in agent.spec.nodes)
 
     def holds(since: int) -> bool:
-        if agent.spec.leaves[name].role != "order" and name not in agent.play.stubs.leaves:
+        if agent.spec.leaves[name].role != "order" and name not in agent.harness.stubs.leaves:
             raise UsageError(
                 f"'{name}' is a Python action, not an order. Stub it, or use 'running'."
             )
@@ -124,36 +130,36 @@ def _order(agent: Agent, name: str) -> Condition:
     )
 
 
-def _event(play: Play, agent: Agent | None, name: Any) -> Condition:
+def _event(harness: Harness, agent: TrackedAgent | None, name: Any) -> Condition:
     if not isinstance(name, str):
         raise UsageError(f"'event' takes a name, not {name!r}")
     id = agent.id if agent else None
     return Condition(
         f"the event '{name}'",
-        lambda since: play.last_event.get((name, id), since) > since,
-        lambda: f"the events were {_listed(n for n, whose in play.last_event if whose == id)}",
+        lambda since: harness.last_event.get((name, id), since) > since,
+        lambda: f"the events were {_listed(n for n, whose in harness.last_event if whose == id)}",
     )
 
 
-def _over(play: Play, wanted: bool) -> Condition:
+def _over(harness: Harness, wanted: bool) -> Condition:
     wording = "the game to be over" if wanted else "the game to go on"
-    return Condition(wording, lambda since: play.over == wanted, lambda: "")
+    return Condition(wording, lambda since: harness.over == wanted, lambda: "")
 
 
-def _check(play: Play, agent: Agent | None, test: Any) -> Condition:
+def _check(harness: Harness, agent: TrackedAgent | None, test: Any) -> Condition:
     if callable(test):
         return Condition(_wording(test), lambda since: bool(test()), lambda: "")
     if isinstance(test, str):
         report = Report()
         report.sources["<check>"] = test
         with report.recovering():
-            test = (agent or play).expression(Scalar(Position("<check>"), test), report)
+            test = (agent or harness).expression(Scalar(Position("<check>"), test), report)
         report.raise_errors()
-    if not isinstance(test, Question):
+    if not isinstance(test, CheckExpression):
         raise UsageError(f"{test!r} cannot be asked again. Give an expression, or 'lambda: ...'.")
 
     def holds(since: int) -> bool:
-        return (agent is None or agent.alive) and test.ask()
+        return (agent is None or agent.alive) and test.evaluate()
 
     def found() -> str:
         is_gone = agent is not None and not agent.alive
@@ -172,7 +178,7 @@ def _wording(function: Callable[[], Any]) -> str:
         return "the lambda"
 
 
-_ABOUT_AN_AGENT: dict[str, Callable[[Agent, Any], Condition]] = {
+_ABOUT_AN_AGENT: dict[str, Callable[[TrackedAgent, Any], Condition]] = {
     "branch": _branch,
     "branches": _branches,
     "running": _running,

@@ -5,30 +5,30 @@ from __future__ import annotations
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.plain import show
 from bt_ai.runtime.trace import FAILURE, FORCED, OUTCOMES, Trace
-from bt_ai.testing.kit.subjects import Agent, Play
+from bt_ai.testing.kit.harness import Harness, TrackedAgent
 
 _AGENTS = 3
 _CHANGES = 6
 _NODES = 60
 
 
-def of_interest(play: Play, blamed: Agent | None) -> list[Agent]:
-    """The one to blame, or else the first few that the test had in its hands, or in play."""
+def of_interest(harness: Harness, blamed: TrackedAgent | None) -> list[TrackedAgent]:
+    """The one to blame, or else the first few that the test asked for, or in play."""
     if blamed is not None and blamed.has_tree:
         return [blamed]
-    held = [agent for agent in play.agents.values() if agent.has_tree]
-    return (sorted(held, key=lambda agent: not agent.alive) or play.cast())[:_AGENTS]
+    held = [agent for agent in harness.agents.values() if agent.has_tree]
+    return (sorted(held, key=lambda agent: not agent.alive) or harness.all_agents())[:_AGENTS]
 
 
-def describe(agent: Agent) -> list[str]:
-    play = agent.play
-    lines = [f"{agent.label} at tick {play.tick}" + ("" if agent.alive else ": removed")]
+def describe(agent: TrackedAgent) -> list[str]:
+    harness = agent.harness
+    lines = [f"{agent.label} at tick {harness.tick}" + ("" if agent.alive else ": removed")]
     if agent.alive:
         lines += _tree(agent.spec.nodes, agent.trace())
-        lines += ["Why:", *(f"  {line}" for line in agent.face.why().splitlines())]
-        if values := agent.face.blackboard:
+        lines += ["Why:", *(f"  {line}" for line in agent.brain_or_entity.why().splitlines())]
+        if values := agent.brain_or_entity.blackboard:
             lines.append("Blackboard: " + ", ".join(f"{k} {show(v)}" for k, v in values.items()))
-    changes = play.changes.get(agent.id, [])[-_CHANGES:]
+    changes = harness.changes.get(agent.id, [])[-_CHANGES:]
     lines.append("Last changes of branch:" + ("" if changes else " none"))
     return lines + [f"  tick {tick}: {name or '(none)'}" for tick, name in changes]
 

@@ -12,18 +12,20 @@ from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.brain import Tree, load, load_options, loads
+from bt_ai.testing.kit.harness import Harness
 from bt_ai.testing.kit.solo import Solo
 from bt_ai.testing.kit.stage import Stage
-from bt_ai.testing.kit.staging import Staging, is_text
-from bt_ai.testing.kit.subjects import Play
+from bt_ai.testing.kit.stage_source import StageSource, is_text
 
 
 class Kit:
     """Loads trees and stages worlds for one test. Paths are taken from the test's folder."""
 
-    def __init__(self, folder: Path, seed: int, engine: str, adopt: Callable[[Play], None]) -> None:
+    def __init__(
+        self, folder: Path, seed: int, engine: str, register: Callable[[Harness], None]
+    ) -> None:
         self.seed = seed
-        self._folder, self._engine, self._adopt = folder, engine, adopt
+        self._folder, self._engine, self._register = folder, engine, register
 
     def tree(
         self,
@@ -43,8 +45,8 @@ class Kit:
         if not rate > 0:
             raise UsageError(f"'rate' is ticks a second, and cannot be {rate}")
 
-        def read(play: Play) -> Tree:
-            offered = play.stubs.offered(own)
+        def read(harness: Harness) -> Tree:
+            offered = harness.stubs.offered(own)
             if is_text(source):
                 text, name = textwrap.dedent(str(source)), str(self._folder / "<tree>")
                 return loads(text, leaves=offered, name=name)
@@ -59,7 +61,7 @@ class Kit:
                     f"there is no blackboard key '{key}'. {suggest(key, solo.blackboard)}"
                 )
             solo.blackboard[key] = value
-        self._adopt(solo._play)
+        self._register(solo._harness)
         return solo
 
     def stage(
@@ -79,12 +81,12 @@ class Kit:
         With `empty`, a scenario keeps its world and rules, but has nobody in it and no `end`.
         """
         own = load_options(leaves, True).leaves
-        staging = Staging(sources, self._folder, empty, dict(set or {}), kinds, walls)
+        stage_source = StageSource(sources, self._folder, empty, dict(set or {}), kinds, walls)
 
-        def read(play: Play) -> ScenarioSpec:
-            return staging.read(load_options(play.stubs.offered(own), True))
+        def read(harness: Harness) -> ScenarioSpec:
+            return stage_source.read(load_options(harness.stubs.offered(own), True))
 
         seed = self.seed if seed is None else seed
         stage = Stage(read, stubs or {}, seed, engine or self._engine, empty)
-        self._adopt(stage._play)
+        self._register(stage._harness)
         return stage

@@ -6,21 +6,20 @@ import itertools
 from pathlib import Path
 
 from bt_ai.errors import UsageError
-from bt_ai.files import replacing
+from bt_ai.files import replacing, shown
 from bt_ai.plain import printable
-from bt_ai.testing.coverage.sources import shown
-from bt_ai.testing.kit.assertions import Unmet
-from bt_ai.testing.kit.subjects import Play
+from bt_ai.testing.kit.assertions import UnmetExpectation
+from bt_ai.testing.kit.harness import Harness
 
 HEADER = "# bt-ai golden trace, version 1"
 _CONTEXT = 3
 
 
-def compare(play: Play, path: Path, *, update: bool) -> None:
+def compare(harness: Harness, path: Path, *, update: bool) -> None:
     __tracebackhide__ = True
-    changes = sorted((t, id, name) for id, own in play.changes.items() for t, name in own)
+    changes = sorted((t, id, name) for id, own in harness.changes.items() for t, name in own)
     lines = [
-        " ".join(printable(f"tick {tick}: {play.label_of(id)} > {name or '(none)'}").split())
+        " ".join(printable(f"tick {tick}: {harness.label_of(id)} > {name or '(none)'}").split())
         for tick, id, name in changes
     ]
     kept = _read(path) if path.exists() else None
@@ -32,16 +31,18 @@ def compare(play: Play, path: Path, *, update: bool) -> None:
             file.write("\n".join([HEADER, *lines, ""]).encode("utf-8"))
         return
     if kept is None:
-        raise Unmet(f"there is no {shown(path)}. Write it with --bt-update-golden.", play, None)
+        raise UnmetExpectation(
+            f"there is no {shown(path)}. Write it with --bt-update-golden.", harness, None
+        )
     pairs = enumerate(itertools.zip_longest(kept, lines, fillvalue="(no more changes)"))
     place, (expected, found) = next((n, pair) for n, pair in pairs if pair[0] != pair[1])
     told = [f"{shown(path)}:{place + 2}: the run first differs from the golden trace here"]
     told += [f"            {line}" for line in kept[max(0, place - _CONTEXT) : place]]
     told += [f"  expected  {expected}", f"  found     {found}"]
     told += ["If that is meant, run again with --bt-update-golden."]
-    failure = Unmet("\n".join(told), play, None)
+    failure = UnmetExpectation("\n".join(told), harness, None)
     if place < len(changes):
-        failure.moment = changes[place][:2]
+        failure.tick_and_agent = changes[place][:2]
     raise failure
 
 

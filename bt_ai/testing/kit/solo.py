@@ -17,8 +17,8 @@ from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
-from bt_ai.testing.kit.stubs import Series, forcing, targets
-from bt_ai.testing.kit.subjects import Agent, Play, Question
+from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
+from bt_ai.testing.kit.stubs import StubResults, node_result, targets
 
 _ID = 1
 """What a recording calls a lone brain."""
@@ -27,11 +27,11 @@ _ID = 1
 class Solo(Brain, Assertions, AgentRecords):
     """A Brain with stubs and assertions. Made by `bt.tree`."""
 
-    _play: SoloPlay
+    _harness: SoloHarness
 
     def __init__(
         self,
-        load: Callable[[Play], Tree],
+        load: Callable[[Harness], Tree],
         stubs: Mapping[str, Any],
         rate: float,
         agent: Any,
@@ -40,35 +40,35 @@ class Solo(Brain, Assertions, AgentRecords):
         shared: MutableMapping[str, Any],
         unwritten: Collection[str] = (),
     ) -> None:
-        play = self._play = SoloPlay(self, rate)
-        self._load: Callable[[], Tree] = lambda: load(play)
-        tree = play.stubs.load_with_unwritten(self._load, [*stubs, *unwritten])
+        harness = self._harness = SoloHarness(self, rate)
+        self._load: Callable[[], Tree] = lambda: load(harness)
+        tree = harness.stubs.load_with_unwritten(self._load, [*stubs, *unwritten])
         found = {name: targets([spec_of(tree)], name) for name in stubs}
         leaves = {name: leaf for name, leaf in found.items() if isinstance(leaf, Leaf)}
-        if sum(play.stubs.set_leaf(leaf, stubs[name]) for name, leaf in leaves.items()):
+        if sum(harness.stubs.set_leaf(leaf, stubs[name]) for name, leaf in leaves.items()):
             tree = self._load()
         super().__init__(tree, agent, seed, params, shared)
-        self._agent = play.agents[_ID] = _SoloAgent(play, self)
+        self._agent = harness.agents[_ID] = _SoloAgent(harness, self)
         for name in stubs.keys() - leaves.keys():
             self.stub(name, stubs[name])
-        watchers_of(self).append(play.note)
+        watchers_of(self).append(harness.note)
 
     def stub(self, name: str, results: Any) -> None:
         """From now on a leaf, a sense or a node gives this result, or those of a list in turn."""
-        play, instance = self._play, instance_of(self)
+        harness, instance = self._harness, instance_of(self)
         target = targets([instance.program.spec], name)
         if isinstance(target, Leaf):
-            if play.stubs.set_leaf(target, results):
+            if harness.stubs.set_leaf(target, results):
                 self.reload(self._load())
             return
-        series = Series(name, results, statuses=True)
+        series = StubResults(name, results, statuses=True)
         for node in target[instance.program.spec.name]:
-            instance.force(node, forcing(series, name, _ID, self.agent, play))
+            instance.force(node, node_result(series, name, _ID, self.agent, harness))
 
     def tick(self, dt: float | None = None) -> Status:
         __tracebackhide__ = True
-        status = super().tick(1 / self._play.rate if dt is None else dt)
-        self._play.check_invariants()
+        status = super().tick(1 / self._harness.rate if dt is None else dt)
+        self._harness.check_invariants()
         return status
 
     def step(self, ticks: int = 1) -> None:
@@ -79,19 +79,21 @@ class Solo(Brain, Assertions, AgentRecords):
     def run(self, duration: Duration) -> None:
         """Go on for a simulated time, such as "2s" or "3 ticks"."""
         __tracebackhide__ = True
-        assertions.run(self._play, duration)
+        assertions.run(self._harness, duration)
 
     def restore(self, data: Any, **options: Any) -> None:
         super().restore(data, **options)
-        self._play.rewind()
+        self._harness.rewind()
 
     def expect_golden(self, name: str | None = None) -> None:
         """The changes of branch so far are those of this test's golden file."""
         __tracebackhide__ = True
-        self._play.golden(self._play, name)
+        self._harness.golden(self._harness, name)
 
 
-class SoloPlay(Play):
+class SoloHarness(Harness):
+    """Ticks one Brain for a test, and notes its changes of branch and its events."""
+
     def __init__(self, brain: Brain, rate: float) -> None:
         super().__init__()
         self.brain, self._rate = brain, rate
@@ -112,7 +114,7 @@ class SoloPlay(Play):
     def record(self) -> None:
         from bt_ai.capture.buffer import FrameBuffer
 
-        self.tape = FrameBuffer.of_brain(self.brain)
+        self.frames = FrameBuffer.of_brain(self.brain)
 
     def id_of(self, agent: Any) -> int:
         return _ID
@@ -127,10 +129,10 @@ class SoloPlay(Play):
     def specs(self) -> list[AgentSpec]:
         return [instance_of(self.brain).program.spec]
 
-    def cast(self) -> list[Agent]:
+    def all_agents(self) -> list[TrackedAgent]:
         return [self.agents[_ID]]
 
-    def expression(self, written: Scalar, report: Report) -> Question:
+    def expression(self, written: Scalar, report: Report) -> CheckExpression:
         return self.agents[_ID].expression(written, report)
 
     def note(self, brain: Brain) -> None:
@@ -148,9 +150,11 @@ class SoloPlay(Play):
         self.last_event |= {(e.name, id): e.tick for e in self.brain.events for id in (_ID, None)}
 
 
-class _SoloAgent(Agent):
-    def __init__(self, play: Play, brain: Brain) -> None:
-        super().__init__(play, _ID)
+class _SoloAgent(TrackedAgent):
+    """A lone Brain, as the assertions observe it."""
+
+    def __init__(self, harness: Harness, brain: Brain) -> None:
+        super().__init__(harness, _ID)
         self._brain = brain
 
     @property
@@ -158,7 +162,7 @@ class _SoloAgent(Agent):
         return instance_of(self._brain).program.spec
 
     @property
-    def face(self) -> Brain:
+    def brain_or_entity(self) -> Brain:
         return self._brain
 
     def trace(self) -> Trace:

@@ -14,20 +14,20 @@ from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
-from bt_ai.testing.kit.stage_play import StagePlay
-from bt_ai.testing.kit.subjects import Agent, Play
+from bt_ai.testing.kit.harness import Harness, TrackedAgent
+from bt_ai.testing.kit.stage_harness import StageHarness
 from bt_ai.world.geometry import direction
 
 
 class Actor(Entity, Assertions, AgentRecords):
     """An Entity with stubs and assertions. Those that run, run the whole stage."""
 
-    _play: StagePlay
+    _harness: StageHarness
 
-    def __init__(self, play: StagePlay, run: Run, entity: Entity) -> None:
+    def __init__(self, harness: StageHarness, run: Run, entity: Entity) -> None:
         super().__init__(run, entity.id, entity.kind, entity.variant)
-        object.__setattr__(self, "_play", play)
-        object.__setattr__(self, "_agent", play.agent(entity))
+        object.__setattr__(self, "_harness", harness)
+        object.__setattr__(self, "_agent", harness.agent(entity))
 
     @property
     def events(self) -> list[Event]:
@@ -36,35 +36,35 @@ class Actor(Entity, Assertions, AgentRecords):
 
     def stub(self, name: str, results: Any) -> None:
         """For this agent alone, a leaf, a sense or a node gives this result, or a list in turn."""
-        self._play.stub(name, results, self._own)
+        self._harness.stub(name, results, self._own)
 
 
 class Stage(Simulation, Assertions):
     """A Simulation with stubs and assertions, whose entities are Actors. Made by `bt.stage`."""
 
-    _play: StagePlay
+    _harness: StageHarness
 
     def __init__(
         self,
-        read: Callable[[Play], ScenarioSpec],
+        read: Callable[[Harness], ScenarioSpec],
         stubs: Mapping[str, Any],
         seed: int,
         engine: str,
         empty: bool,
         unwritten: Collection[str] = (),
     ) -> None:
-        play = self._play = StagePlay(self)
-        self._agent: Agent | None = None
+        harness = self._harness = StageHarness(self)
+        self._agent: TrackedAgent | None = None
         self._actors: dict[int, Actor] = {}
-        ready = [play.stubs.load_with_unwritten(lambda: read(play), [*stubs, *unwritten])]
-        nodes = play.stub_leaves(ready[0].agents(), stubs)
-        if play.is_stale:
+        ready = [harness.stubs.load_with_unwritten(lambda: read(harness), [*stubs, *unwritten])]
+        nodes = harness.stub_leaves(ready[0].agents(), stubs)
+        if harness.is_stale:
             ready.clear()
-        super().__init__(lambda: ready.pop() if ready else read(play), seed, engine)
+        super().__init__(lambda: ready.pop() if ready else read(harness), seed, engine)
         run = run_of(self)
         if empty:  # a pack's rules may have brought some on
             run.remove([e.id for e in super().entities() if e.kind != OBSTACLE])
-        play.begin()
+        harness.begin()
         for name in nodes:
             self.stub(name, stubs[name])
 
@@ -97,28 +97,28 @@ class Stage(Simulation, Assertions):
 
     def stub(self, name: str, results: Any) -> None:
         """For all agents, a leaf, a sense or a node gives this result, or a list's in turn."""
-        self._play.stub(name, results, None)
+        self._harness.stub(name, results, None)
 
     def step(self, ticks: int = 1) -> None:
         __tracebackhide__ = True
         for _ in range(ticks):
             if self.over:
                 return
-            self._play.advance()
+            self._harness.advance()
 
     def run(self, duration: Duration) -> None:
         """Go on for a simulated time, such as "2s" or "3 ticks", or until the game is over."""
         __tracebackhide__ = True
-        assertions.run(self._play, duration)
+        assertions.run(self._harness, duration)
 
     def restore(self, data: Any, *, strict: bool = True) -> None:
         super().restore(data, strict=strict)
-        self._play.rewind()
+        self._harness.rewind()
 
     def expect_golden(self, name: str | None = None) -> None:
         """All agents' changes of branch so far are those of this test's golden file."""
         __tracebackhide__ = True
-        self._play.golden(self._play, name)
+        self._harness.golden(self._harness, name)
 
     def _first_of(self, which: int | str) -> list[Actor]:
         """By id or kind, if there is one."""
@@ -127,5 +127,5 @@ class Stage(Simulation, Assertions):
 
     def _actor(self, entity: Entity) -> Actor:
         if entity.id not in self._actors:
-            self._actors[entity.id] = Actor(self._play, run_of(self), entity)
+            self._actors[entity.id] = Actor(self._harness, run_of(self), entity)
         return self._actors[entity.id]

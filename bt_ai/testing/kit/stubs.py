@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dataclasses
-import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
@@ -23,34 +22,38 @@ EVERYONE = -1
 REAL = "real "
 """Before the name under which a stubbed leaf of a pack stays at hand for the other agents."""
 _STATUSES = {status.name.lower(): status for status in Status if status is not Status.INVALID}
-_UNKNOWN = re.compile(r"(?:unknown (node|name|sense)|'.*' has no (option)) '(.*)'")
 
 
-class Surroundings(Protocol):
+class StubCaller(Protocol):
+    """What a stub needs to know when it is called: the tick, and which agent is calling."""
+
     @property
     def tick(self) -> int: ...
 
     def id_of(self, agent: Any) -> int: ...
 
 
-def as_status(result: Any, name: str) -> Any:
+def as_status(result: object, name: str) -> Status:
     if isinstance(result, bool):
         return Status.SUCCESS if result else Status.FAILURE
     word = result.name if isinstance(result, Status) else result
     if isinstance(word, str) and word.lower() in _STATUSES:
         return _STATUSES[word.lower()]
     raise UsageError(
-        f"'{name}' cannot give {show(result)}. Use true, false, 'success', 'failure' or 'running'."
+        f"'{name}' cannot give {show(result)}",
+        fix="Use true, false, 'success', 'failure' or 'running'.",
     )
 
 
-class Series:
-    """One result for each tick in which an agent asks. The last is given for ever."""
+class StubResults:
+    """A stub's results: one for each tick in which an agent calls it, and then the last."""
 
     def __init__(self, name: str, results: Any, *, statuses: bool) -> None:
         listed = results if isinstance(results, list) else [results]
         if not listed:
-            raise UsageError(f"the stub '{name}' has no results. For an empty list write [[]].")
+            raise UsageError(
+                f"the stub '{name}' has no results", fix="For an empty list write [[]]."
+            )
         self._results = [
             as_status(each, name) if statuses and not callable(each) else each for each in listed
         ]
@@ -68,14 +71,14 @@ class Series:
 class Stubs:
     """The stand-in leaves of one tree or stage, and the calls that they have had."""
 
-    def __init__(self, surroundings: Surroundings) -> None:
+    def __init__(self, caller: StubCaller) -> None:
         self.leaves: dict[str, Leaf] = {}
         self.calls: dict[tuple[str, int], list[tuple[int, dict[str, Any]]]] = {}
         """By name and agent: the tick and the arguments of each call."""
-        self.peeking = False
+        self.is_checking = False
         """Set while a test's own expression is evaluated, which must use up no series."""
-        self._surroundings = surroundings
-        self._series: dict[tuple[str, int], Series] = {}
+        self._caller = caller
+        self._results: dict[tuple[str, int], StubResults] = {}
         self._real: dict[str, Leaf] = {}
 
     def offered(self, own: Iterable[Any]) -> tuple[Any, ...]:
@@ -91,15 +94,13 @@ class Stubs:
             try:
                 return load()
             except LoadError as error:
-                found = (_UNKNOWN.fullmatch(each.message) for each in error.diagnostics)
-                unknown = [(match[3], match[1]) for match in found if match and match[3] in names]
-                roles: dict[str, Role] = {name: "action" for name, _ in unknown}
-                roles |= {name: "condition" for name, use in unknown if use in ("name", "sense")}
-                for name in self.leaves.keys() - roles.keys():
-                    is_called = any(
-                        f"'{name}' is an action" in d.message for d in error.diagnostics
-                    )
-                    roles |= {name: "condition"} if is_called else {}
+                missing = [each.missing for each in error.diagnostics if each.missing]
+                # A condition can be a node too, so it wins where a name is used in both ways.
+                roles: dict[str, Role] = {
+                    each.name: "condition" if each.in_expression else "action"
+                    for each in sorted(missing)
+                    if each.name in names
+                }
                 fresh = {
                     name: role
                     for name, role in roles.items()
@@ -115,10 +116,10 @@ class Stubs:
         name, is_new = real.name, real.name not in self.leaves
         if id != EVERYONE and self._real.get(name, real).role == "behaviour":
             raise UsageError(f"'{name}' is a py_trees Behaviour: stub it on the stage, for all")
-        series = Series(name, results, statuses=not real.in_expressions)
+        series = StubResults(name, results, statuses=not real.in_expressions)
         if id == EVERYONE:
-            self._series = {key: old for key, old in self._series.items() if key[0] != name}
-        self._series[name, id] = series
+            self._results = {key: old for key, old in self._results.items() if key[0] != name}
+        self._results[name, id] = series
         if is_new:
             self._real[name], self.leaves[name] = real, self._stand_in(real)
             if real.kernel:
@@ -140,15 +141,15 @@ class Stubs:
 
     def _function(self, name: str) -> Callable[..., Any]:
         def stub(agent: Any, /, **arguments: Any) -> Any:
-            id, tick = self._surroundings.id_of(agent), self._surroundings.tick
-            series = self._series.get((name, id)) or self._series.get((name, EVERYONE))
+            id, tick = self._caller.id_of(agent), self._caller.tick
+            series = self._results.get((name, id)) or self._results.get((name, EVERYONE))
             if series is None and name not in self._real:
                 raise UsageError(f"'{name}' is not written yet, and has no stub for this agent")
             if series is None:
                 return self._call_real(self._real[name], agent, arguments)
-            if not self.peeking:
+            if not self.is_checking:
                 self.calls.setdefault((name, id), []).append((tick, arguments))
-            result = series.take(id, tick, peek=self.peeking)
+            result = series.take(id, tick, peek=self.is_checking)
             return result(agent, **arguments) if callable(result) else result
 
         return stub
@@ -185,17 +186,17 @@ def targets(specs: Collection[AgentSpec], name: str) -> Leaf | Mapping[str, list
     if not found:
         known = [n for spec in specs for n in (*(node.name for node in spec.nodes), *spec.leaves)]
         fix = suggest(name, known, "To stub a leaf that is not written yet, use it in the tree.")
-        raise UsageError(f"there is no leaf, sense or node '{name}' to stub. {fix}")
+        raise UsageError(f"there is no leaf, sense or node '{name}' to stub", fix=fix)
     return found
 
 
-def forcing(
-    series: Series, name: str, id: int, agent: Any, surroundings: Surroundings
+def node_result(
+    series: StubResults, name: str, id: int, agent: Any, caller: StubCaller
 ) -> Callable[[], Any]:
     """What an engine calls for the result of a stubbed node."""
 
     def result() -> Any:
-        given = series.take(id, surroundings.tick)
+        given = series.take(id, caller.tick)
         return as_status(given(agent), name) if callable(given) else given
 
     return result

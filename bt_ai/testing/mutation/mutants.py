@@ -15,6 +15,8 @@ Pair = tuple[Scalar, Value]
 
 
 class Mutant(NamedTuple):
+    """One small change to a tree's file, which some test ought to notice."""
+
     file: str
     line: int
     column: int

@@ -1,4 +1,4 @@
-"""Imported once by the process from which trials are forked, as imports are most of a quick one."""
+"""Imports made once by the process from which pytest runs are forked, to make each quick."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ _MODULES = (
     *(
         f"bt_ai.testing.{name}"
         for name in (
-            "mutation.trials",
+            "mutation.pytest_runs",
             "kit.fixture",
             "kit.artifacts",
             "yaml_cases.collecting",

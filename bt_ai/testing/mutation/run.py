@@ -9,17 +9,20 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from bt_ai.errors import Error, UsageError
-from bt_ai.testing.coverage.sources import Sources, shown
+from bt_ai.files import shown
+from bt_ai.testing.coverage.sources import Sources
 from bt_ai.testing.mutation.equivalents import lists_near, read_reasons
 from bt_ai.testing.mutation.mutants import Mutant
-from bt_ai.testing.mutation.trials import EVERY_TEST, Trials
+from bt_ai.testing.mutation.pytest_runs import EVERY_TEST, PytestRunner
 
 Fate = Literal["killed", "timed out", "survived", "not reached"]
-_PATIENCE = 5
+_SLOWDOWN = 5
 """How many times slower than usual the tests may be before a mutant is taken to hang."""
 
 
-class Verdict(NamedTuple):
+class MutantResult(NamedTuple):
+    """What became of one mutant, and which test killed it."""
+
     mutant: Mutant
     fate: Fate
     killer: str = ""
@@ -36,20 +39,20 @@ class Mutation:
 
     def __init__(self, files: Sequence[str], pytest_arguments: Sequence[str]) -> None:
         Sources(files, Path())  # a wrong name is told before any test is run
-        self._trials = Trials(pytest_arguments)
+        self._runner = PytestRunner(pytest_arguments)
         started = time.monotonic()
-        survey = self._trials.run()
-        if survey.get("exit") != 0:
-            problem = "there are no tests" if survey.get("exit") == 5 else "the tests must pass"
-            raise Error(f"{problem} before any mutant is tried. pytest said:\n{survey['output']}")
-        self._tests: dict[str, tuple[str, float]] = survey["tests"]
+        baseline = self._runner.run()
+        if baseline.get("exit") != 0:
+            problem = "there are no tests" if baseline.get("exit") == 5 else "the tests must pass"
+            raise Error(f"{problem} before any mutant is tried. pytest said:\n{baseline['output']}")
+        self._tests: dict[str, tuple[str, float]] = baseline["tests"]
         self._start_up = time.monotonic() - started - sum(t for _, t in self._tests.values())
-        root = Path(survey["root"])
+        root = Path(baseline["root"])
         sources = Sources(files, root)
         self._reached: dict[Mutant, set[str]] = {}
         first: dict[tuple[object, ...], Mutant] = {}
         # A subtree that is called twice is still written once.
-        for mutant, tests in sorted((Mutant(*row), tests) for row, tests in survey["reached"]):
+        for mutant, tests in sorted((Mutant(*row), tests) for row, tests in baseline["reached"]):
             if mutant.file in sources:
                 same = first.setdefault(mutant[:5], mutant)
                 self._reached.setdefault(same, set()).update(tests)
@@ -62,7 +65,7 @@ class Mutation:
         tests = (Path(file) for file, _ in self._tests.values())
         self._reasons = read_reasons(lists_near(tests, root), self.mutants)
 
-    def verdicts(self, jobs: int, seconds: float | None = None) -> Iterator[Verdict]:
+    def verdicts(self, jobs: int, seconds: float | None = None) -> Iterator[MutantResult]:
         pool = ThreadPoolExecutor(jobs)
         killers = set()
         try:
@@ -72,35 +75,35 @@ class Mutation:
             self._control(killers & self._tests.keys())
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-            self._trials.close()
+            self._runner.close()
             pool.shutdown()
 
     def _control(self, killers: set[str]) -> None:
         """A test that needs others to have run before it would seem to kill every mutant."""
         quickest = sorted(killers, key=lambda test: self._tests[test][1])
         tests = {test: self._tests[test][0] for test in quickest}
-        if tests and (result := self._trials.run((None, tests))).get("exit") != 0:
+        if tests and (result := self._runner.run((None, tests))).get("exit") != 0:
             failed = result.get("failed") or "pytest"
             raise Error(
                 f"{failed} fails with no mutant too, so it shows nothing. It may need other tests "
                 "to run before it, or a file may have changed meanwhile."
             )
 
-    def _try(self, mutant: Mutant, seconds: float | None) -> Verdict:
+    def _try(self, mutant: Mutant, seconds: float | None) -> MutantResult:
         reached, reason = self._reached[mutant], self._reasons.get(mutant, "")
         if not reached:
-            return Verdict(mutant, "not reached", reason=reason)
+            return MutantResult(mutant, "not reached", reason=reason)
         chosen = self._tests if EVERY_TEST in reached else reached
         quickest = sorted(chosen, key=lambda test: (test not in reached, self._tests[test][1]))
         usual = self._start_up + sum(self._tests[test][1] for test in quickest)
         task = (mutant, {test: self._tests[test][0] for test in quickest})
-        result = self._trials.run(task, seconds or 10 + _PATIENCE * usual)
+        result = self._runner.run(task, seconds or 10 + _SLOWDOWN * usual)
         if result.get("late"):
-            return Verdict(mutant, "timed out", reason=reason)
+            return MutantResult(mutant, "timed out", reason=reason)
         if "exit" not in result or result["failed"] is not None:
             if result.get("failed") not in self._tests:  # no one test can be checked later
                 self._control(set(quickest))
-            return Verdict(mutant, "killed", result.get("failed") or "a crash", reason)
+            return MutantResult(mutant, "killed", result.get("failed") or "a crash", reason)
         if result["exit"] != 0:
             raise Error(f'pytest could not try "{mutant.name}". It said:\n{result["output"]}')
-        return Verdict(mutant, "survived", reason=reason)
+        return MutantResult(mutant, "survived", reason=reason)

@@ -21,10 +21,19 @@ from bt_ai.language.scenario.settings import Typed
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.literals import as_flag, literal, type_of
 from bt_ai.language.yaml.values import Scalar
-from bt_ai.testing.kit.questions import check_kinds, check_names, read_question, read_stage_question
-from bt_ai.testing.kit.staging import Staging
-from bt_ai.testing.kit.stubs import Series, Stubs, targets
-from bt_ai.testing.yaml_cases.reader import Case, Given, Said, Step, Values, read_cases
+from bt_ai.testing.kit.check_reader import check_kinds, check_names, read_check, read_stage_check
+from bt_ai.testing.kit.stage_source import StageSource
+from bt_ai.testing.kit.stubs import StubResults, Stubs, targets
+from bt_ai.testing.yaml_cases.reader import Case, Given, Step, Values, WrittenClaim, read_cases
+
+
+class _NeverCalled:
+    """Stands in for a harness while a test's files are only loaded, and no stub runs."""
+
+    tick = 0
+
+    def id_of(self, agent: object) -> int:
+        return 0
 
 
 def check_file(path: Path, options: LoadOptions) -> None:
@@ -46,12 +55,12 @@ def check_case(case: Case, options: LoadOptions) -> tuple[Any, ...]:
     for file in case.leaves:
         vocabulary.use(Scalar(file.at, str(find_near(file.text, folder).absolute())), folder)
     leaves = (*options.leaves, *vocabulary.leaves.values())
-    stubs = Stubs(None)  # type: ignore[arg-type]  # none of them is called
+    stubs = Stubs(_NeverCalled())
 
     def load() -> AgentSpec | ScenarioSpec:
         offered = LoadOptions(stubs.offered(leaves), options.allow_python)
         if case.has_world:
-            return staging_of(case).read(offered)
+            return stage_source_of(case).read(offered)
         return load_agent(find_near(case.sources[0].text, folder), offered)
 
     with report.recovering(), located(case.sources[0].at):
@@ -73,7 +82,7 @@ def stubbed_names(case: Case) -> list[str]:
     return [key.text for table in tables for key in table]
 
 
-def staging_of(case: Case) -> Staging:
+def stage_source_of(case: Case) -> StageSource:
     settings = {
         key.text: Typed(value.text)
         if isinstance(value, Scalar) and not value.quoted
@@ -81,7 +90,7 @@ def staging_of(case: Case) -> Staging:
         for key, value in case.settings.items()
     }
     sources = [source.text for source in case.sources]
-    return Staging(
+    return StageSource(
         sources,
         case.path.parent,
         case.empty,
@@ -110,9 +119,10 @@ def names_in(word: str, written: Collection[Scalar]) -> list[str | None]:
 def located(at: Position) -> Iterator[None]:
     try:
         yield
-    except (UsageError, SnapshotError) as error:
-        message, _, fix = str(error).partition(". ")
-        raise Fault(at, message, fix) from None
+    except UsageError as error:
+        raise Fault(at, error.message, error.fix) from None
+    except SnapshotError as error:
+        raise Fault(at, str(error)) from None
 
 
 def _relocated(error: LoadError, case: Case, report: Report) -> LoadError:
@@ -126,6 +136,8 @@ def _relocated(error: LoadError, case: Case, report: Report) -> LoadError:
 
 
 class _Checker:
+    """Checks the names in one test against the agent or the scenario that it runs on."""
+
     def __init__(self, case: Case, spec: AgentSpec | ScenarioSpec, report: Report) -> None:
         self._case, self._report, self._spec = case, report, spec
         self._named: dict[str, AgentSpec | None] = {}
@@ -159,9 +171,9 @@ class _Checker:
             self._keys(step.values.get("shared", {}), spec.shared, "shared key")
         agents = spec.agents() if isinstance(spec, ScenarioSpec) else [spec]
         self._stubs(step.values.get("stub", {}), agents)
-        for said in (said for claims in step.claims.values() for said in claims):
+        for claim in (claim for claims in step.claims.values() for claim in claims):
             with report.recovering():
-                self._said(said)
+                self._written_claim(claim)
 
     def _keys(self, values: Values, known: Collection[str], noun: str) -> None:
         for key in values:
@@ -174,9 +186,11 @@ class _Checker:
             with self._report.recovering(), located(key.at):
                 target = targets(agents, key.text)
                 is_sense = isinstance(target, Leaf) and target.in_expressions
-                Series(key.text, results, statuses=not is_sense)
+                StubResults(key.text, results, statuses=not is_sense)
 
-    def _agent_of(self, kind: Scalar, spec: ScenarioSpec, others: Collection[str] = ()) -> Any:
+    def _agent_of(
+        self, kind: Scalar, spec: ScenarioSpec, others: Collection[str] = ()
+    ) -> AgentSpec | None:
         of_kind = [
             archetype for archetype in spec.archetypes.values() if archetype.kind == kind.text
         ]
@@ -232,7 +246,7 @@ class _Checker:
         if not fits:
             self._report.error(key.at, f"'{key.text}' cannot take this", f"Give it {wanted}.")
 
-    def _subject(self, who: Scalar | None) -> tuple[list[AgentSpec], bool]:
+    def _tested(self, who: Scalar | None) -> tuple[list[AgentSpec], bool]:
         """The trees that it may have, and whether it is the stage."""
         spec = self._spec
         if who is None:
@@ -245,13 +259,13 @@ class _Checker:
         agent = self._named[who.text] if is_named else self._agent_of(who, spec, self._named)
         return [agent] if agent else [], False
 
-    def _said(self, said: Said) -> None:
-        agents, is_stage = self._subject(said.who)
-        for word, written in said.conditions.items():
+    def _written_claim(self, claim: WrittenClaim) -> None:
+        agents, is_stage = self._tested(claim.who)
+        for word, written in claim.conditions.items():
             for each, name in zip(written, names_in(word, written), strict=True):
                 with self._report.recovering(), located(each.at):
                     if word == "check" and is_stage and isinstance(self._spec, ScenarioSpec):
-                        read_stage_question(each, self._spec, self._report)
+                        read_stage_check(each, self._spec, self._report)
                     elif word == "over" and isinstance(self._spec, AgentSpec):
                         raise Fault(each.at, "a tree has no game to be over", "Use a 'stage'.")
                     elif word == "over":
@@ -265,6 +279,6 @@ class _Checker:
         if word != "check":
             check_names(agent, word, [name])
             return
-        expr = read_question(written, agent, self._named, self._report, self._case.has_world)
+        expr = read_check(written, agent, self._named, self._report, self._case.has_world)
         if isinstance(self._spec, ScenarioSpec):
             check_kinds(expr, self._spec)

@@ -9,9 +9,9 @@ from typing import Any
 
 import pytest
 
+from bt_ai.files import shown
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.plain import printable
-from bt_ai.testing.coverage.sources import shown
 from bt_ai.testing.yaml_cases.reader import Case, read_cases
 
 
@@ -40,15 +40,15 @@ class CaseItem(pytest.Item):
         self._case, self._seed = case, seed
 
     def runtest(self) -> None:
-        from bt_ai.testing.kit.artifacts import adopter
+        from bt_ai.testing.kit.artifacts import registrar
         from bt_ai.testing.yaml_cases.runner import run_case
 
-        run_case(self._case, self._seed, self.config.option.bt_engine, adopter(self))
+        run_case(self._case, self._seed, self.config.option.bt_engine, registrar(self))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
-        from bt_ai.testing.kit.assertions import Unmet
+        from bt_ai.testing.kit.assertions import UnmetExpectation
 
-        if isinstance(excinfo.value, Unmet | LoadError):
+        if isinstance(excinfo.value, UnmetExpectation | LoadError):
             return _brief(str(excinfo.value), self)
         failure = super().repr_failure(excinfo, "short")
         # An error may quote the file's text, which must not drive the terminal.

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
+from bt_ai.testing.kit.condition_words import CONDITIONS
+
 SETTING_KEYS = {
     "doc": "A note for readers.",
     "stage": "A scenario's name or file, or a list of agent files for an open world.",
@@ -56,14 +58,7 @@ ENTITY_KEYS = {
 }
 CONDITION_KEYS = {
     "who": "A name, the first of a kind, an id, or `stage`. The first agent given by default.",
-    "check": "An expression holds.",
-    "branch": "This is its branch, or one of a list is. `none` is no branch.",
-    "branches": "It has taken these branches in this order, with or without others between.",
-    "running": "This node is running.",
-    "order": "It gave this order, or called this stubbed action, in the last tick.",
-    "interrupted": "This node has been interrupted.",
-    "event": "There has been an event of this name about it.",
-    "over": "Whether the game is over.",
+    **CONDITIONS,
 }
 ONLY_FOR = {
     "stage": ("kinds", "empty", "set", "walls", "snapshot", "given", "remove"),

@@ -1,4 +1,4 @@
-"""A file of YAML tests to Cases. Names that only the agents' files can confirm stay as written."""
+"""Reads a file of YAML tests. Names that only the agents' files can confirm stay as written."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from bt_ai.language.yaml.values import (
     is_empty,
 )
 from bt_ai.plain import printable
-from bt_ai.testing.kit.spans import Span, read_span
+from bt_ai.testing.kit.time_spans import TimeSpan, read_span
 from bt_ai.testing.yaml_cases import grammar
 
 Values = dict[Scalar, Any]
@@ -34,6 +34,8 @@ _MOST_SEEDS = 100_000
 
 @dataclass(frozen=True)
 class Given:
+    """One item of `given`: entities to add, or a named one to change."""
+
     at: Position
     kind: Scalar | None
     name: Scalar | None
@@ -44,28 +46,32 @@ class Given:
 
 
 @dataclass(frozen=True)
-class Said:
-    """Conditions that are to hold together."""
+class WrittenClaim:
+    """One item of `expect`, `eventually`, `always` or `never`: conditions that hold together."""
 
     at: Position
     who: Scalar | None
     conditions: Mapping[str, tuple[Scalar, ...]]
-    within: Span | None = None
+    within: TimeSpan | None = None
 
 
 @dataclass
 class Step:
+    """One step of a test: what it sets up, how long it runs, and what must hold."""
+
     at: Position
     given: list[Given] = field(default_factory=list)
     remove: list[Scalar] = field(default_factory=list)
     values: dict[str, Values] = field(default_factory=dict)
     """Those of `self`, `blackboard`, `shared` and `stub`."""
-    claims: dict[str, list[Said]] = field(default_factory=dict)
-    spans: dict[str, Span] = field(default_factory=dict)
+    claims: dict[str, list[WrittenClaim]] = field(default_factory=dict)
+    spans: dict[str, TimeSpan] = field(default_factory=dict)
 
 
 @dataclass
 class Case:
+    """One YAML test: what it runs on, and its steps."""
+
     name: str
     at: Position
     path: Path
@@ -121,6 +127,8 @@ def _words(value: Value | None, what: str) -> list[Scalar]:
 
 
 class _Reader:
+    """Turns one test's YAML into a Case."""
+
     def __init__(self, path: Path, report: Report) -> None:
         self._path, self._report = path, report
 
@@ -149,7 +157,7 @@ class _Reader:
         for key, value in found.items():
             with report.recovering():
                 self._setting(case, key, value)
-        says = case.golden or any(said for step in steps for said in step.claims.values())
+        says = case.golden or any(claim for step in steps for claim in step.claims.values())
         if not says and report.error_count == errors_before:
             fix = "Add 'expect', 'eventually', 'always' or 'never'."
             raise Fault(test.at, "this test expects nothing, so it cannot fail", fix)
@@ -209,7 +217,7 @@ class _Reader:
                         if key == "given":
                             step.given.append(self._given(item))
                         else:
-                            step.claims.setdefault(key, []).append(self._said(item, key))
+                            step.claims.setdefault(key, []).append(self._written_claim(item, key))
         if "within" in found and "eventually" not in found:
             report.error(found["within"].at, "'within' goes with 'eventually'", "Use 'after'.")
         return step
@@ -235,11 +243,11 @@ class _Reader:
         tables = (self._values(found.get(k), f"'{k}'") for k in ("with", "blackboard", "stub"))
         return Given(item.at, kind, name, placement, *tables)
 
-    def _said(self, item: Value, key: str) -> Said:
+    def _written_claim(self, item: Value, key: str) -> WrittenClaim:
         if isinstance(item, Scalar) and item.text == "over":
-            return Said(item.at, None, {"over": (Scalar(item.at, "true"),)})
+            return WrittenClaim(item.at, None, {"over": (Scalar(item.at, "true"),)})
         if isinstance(item, Scalar):
-            return Said(item.at, None, {"check": (_word(item, f"'{key}'"),)})
+            return WrittenClaim(item.at, None, {"check": (_word(item, f"'{key}'"),)})
         errors_before = self._report.error_count
         found = fields(item, f"'{key}'", grammar.keys_of(key), self._report)
         within = read_span(found.pop("within"), self._report) if "within" in found else None
@@ -250,4 +258,4 @@ class _Reader:
             word: tuple(_words(value, f"'{word}'") or [_word(value, f"'{word}'")])
             for word, value in found.items()
         }
-        return Said(item.at, who, conditions, within)
+        return WrittenClaim(item.at, who, conditions, within)

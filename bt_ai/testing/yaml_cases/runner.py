@@ -14,34 +14,34 @@ from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.brain import Tree, load
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import Claim, Invariant
+from bt_ai.testing.kit.harness import Harness, TrackedAgent
 from bt_ai.testing.kit.solo import Solo
-from bt_ai.testing.kit.spans import Span
 from bt_ai.testing.kit.stage import Actor, Stage
-from bt_ai.testing.kit.subjects import Agent, Play
+from bt_ai.testing.kit.time_spans import TimeSpan
 from bt_ai.testing.yaml_cases.checker import (
     check_case,
     located,
     names_in,
     snapshot_of,
-    staging_of,
+    stage_source_of,
     stubbed_names,
 )
-from bt_ai.testing.yaml_cases.reader import Case, Given, Said, Step, Values
+from bt_ai.testing.yaml_cases.reader import Case, Given, Step, Values, WrittenClaim
 from bt_ai.world.geometry import direction
 
 
-def run_case(case: Case, seed: int, engine: str, adopt: Callable[[Play], None]) -> None:
+def run_case(case: Case, seed: int, engine: str, register: Callable[[Harness], None]) -> None:
     """Raises LoadError for a fault in the file, and Unmet for a thing that did not hold."""
     leaves, report = check_case(case, LoadOptions()), case.report()
     # What is stubbed only later, or only for some, must still be known when the tree is loaded.
     unwritten = stubbed_names(case)
     with report.recovering():
         runner = _Runner(case, report, _start(case, leaves, unwritten, seed, engine))
-        adopt(runner.play)
+        register(runner.harness)
         for step in case.steps:
             runner.take(step)
         if case.golden:
-            runner.play.golden(runner.play, None)
+            runner.harness.golden(runner.harness, None)
     report.raise_errors()
 
 
@@ -50,15 +50,15 @@ def _start(
 ) -> Stage | Solo:
     if not case.has_world:
 
-        def read(play: Play) -> Tree:
+        def read(harness: Harness) -> Tree:
             path = find_near(case.sources[0].text, case.path.parent)
-            return load(path, leaves=play.stubs.offered(leaves))
+            return load(path, leaves=harness.stubs.offered(leaves))
 
         params = {key.text: value for key, value in case.params.items()}
         return Solo(read, {}, case.rate, SimpleNamespace(), seed, params, {}, unwritten)
-    staging = staging_of(case)
+    stage_source = stage_source_of(case)
     stage = Stage(
-        lambda play: staging.read(LoadOptions(play.stubs.offered(leaves))),
+        lambda harness: stage_source.read(LoadOptions(harness.stubs.offered(leaves))),
         {}, seed, engine, case.empty, unwritten,
     )  # fmt: skip
     if case.snapshot is not None:
@@ -68,47 +68,51 @@ def _start(
 
 
 class _Runner:
-    def __init__(self, case: Case, report: Report, subject: Stage | Solo) -> None:
-        self._case, self._report, self._subject = case, report, subject
-        self.play: Play = subject._play
-        self._first: Agent | None = subject._agent
+    """Carries out the steps of one YAML test on its tree or stage."""
+
+    def __init__(self, case: Case, report: Report, tested: Stage | Solo) -> None:
+        self._case, self._report, self._tested = case, report, tested
+        self.harness: Harness = tested._harness
+        self._first: TrackedAgent | None = tested._agent
 
     def take(self, step: Step) -> None:
         with located(step.at):
             self._arrange(step)
-            play, claims = self.play, step.claims
-            play.invariants = [
-                Invariant(self._claim(said), word == "always")
+            harness, claims = self.harness, step.claims
+            harness.invariants = [
+                Invariant(self._claim(claim), word == "always")
                 for word in ("always", "never")
-                for said in claims.get(word, ())
+                for claim in claims.get(word, ())
             ]
             # Found before the run, since 'the first tank' may be gone after it.
             expected = [
-                self._claim(said) if self._is_here(said) else said
-                for said in claims.get("expect", ())
+                self._claim(claim) if self._is_here(claim) else claim
+                for claim in claims.get("expect", ())
             ]
-            assertions.run(play, step.spans.get("after", Span("eventually" not in claims, True)))
-            for said in claims.get("eventually", ()):
-                within = said.within or step.spans.get("within", assertions.PATIENCE)
-                self._claim(said).await_(within)
-            for invariant in play.invariants:
-                assertions.require_checked(invariant)
+            assertions.run(
+                harness, step.spans.get("after", TimeSpan("eventually" not in claims, True))
+            )
+            for claim in claims.get("eventually", ()):
+                within = claim.within or step.spans.get("within", assertions.DEFAULT_WITHIN)
+                self._claim(claim).run_until(within)
+            for invariant in harness.invariants:
+                invariant.finish()
             for each in expected:
                 (each if isinstance(each, Claim) else self._claim(each)).require()
 
     def _arrange(self, step: Step) -> None:
-        subject, values = self._subject, step.values
-        if isinstance(subject, Stage):
-            added = [(given, self._add(given, subject)) for given in step.given]
+        tested, values = self._tested, step.values
+        if isinstance(tested, Stage):
+            added = [(given, self._add(given, tested)) for given in step.given]
             for name in step.remove:
-                subject.remove(self.play.names[name.text])
+                tested.remove(self.harness.names[name.text])
         else:
             added = []
-            vars(subject.agent).update(self._resolved(values.get("self", {})))
-            subject.blackboard.update(self._resolved(values.get("blackboard", {})))
-        subject.shared.update(self._resolved(values.get("shared", {})))
+            vars(tested.agent).update(self._resolved(values.get("self", {})))
+            tested.blackboard.update(self._resolved(values.get("blackboard", {})))
+        tested.shared.update(self._resolved(values.get("shared", {})))
         for stubbed, results in self._resolved(values.get("stub", {})).items():
-            subject.stub(stubbed, results)
+            tested.stub(stubbed, results)
         for given, actors in added:
             for actor in actors:
                 with located(given.at):
@@ -117,14 +121,14 @@ class _Runner:
     def _add(self, given: Given, stage: Stage) -> list[Actor]:
         points = given.placement.get("points") or (None,)
         if given.kind is None:
-            actor = self.play.names[given.name.text if given.name else ""]
+            actor = self.harness.names[given.name.text if given.name else ""]
             with located(given.at):
                 actor.position = points[0] or actor.position
             return [actor]
         count = given.placement.get("count", 1)
         actors = [stage.spawn(given.kind.text, points[n % len(points)]) for n in range(count)]
         if given.name is not None:
-            self.play.names[given.name.text] = actors[0]
+            self.harness.names[given.name.text] = actors[0]
         if self._first is None and actors and actors[0]._own.has_tree:
             self._first = actors[0]._own
         return actors
@@ -148,35 +152,35 @@ class _Runner:
                 return [resolve(item) for item in value]
             if isinstance(value, dict):
                 return {key: resolve(item) for key, item in value.items()}
-            return self.play.names.get(value, value) if isinstance(value, str) else value
+            return self.harness.names.get(value, value) if isinstance(value, str) else value
 
         return {key.text: resolve(value) for key, value in values.items()}
 
     def _candidates(self, who: Scalar) -> list[Actor]:
-        stage = self._subject
+        stage = self._tested
         assert isinstance(stage, Stage)
-        if who.text in self.play.names:
-            return [self.play.names[who.text]]
+        if who.text in self.harness.names:
+            return [self.harness.names[who.text]]
         return stage._first_of(int(who.text) if who.text.isdecimal() else who.text)
 
-    def _is_here(self, said: Said) -> bool:
-        return said.who is None or said.who.text == "stage" or bool(self._candidates(said.who))
+    def _is_here(self, claim: WrittenClaim) -> bool:
+        return claim.who is None or claim.who.text == "stage" or bool(self._candidates(claim.who))
 
-    def _claim(self, said: Said) -> Claim:
-        who, play, agent = said.who, self.play, self._first
-        if who is not None and not self._is_here(said):
+    def _claim(self, claim: WrittenClaim) -> Claim:
+        who, harness, agent = claim.who, self.harness, self._first
+        if who is not None and not self._is_here(claim):
             raise Fault(
-                who.at, f"there is no '{who.text}' at tick {play.tick}", "Add it to 'given'."
+                who.at, f"there is no '{who.text}' at tick {harness.tick}", "Add it to 'given'."
             )
         if who is not None:
             agent = None if who.text == "stage" else self._candidates(who)[0]._own
         given: dict[str, Any] = {
-            word: [(agent or play).expression(each, self._report) for each in written]
+            word: [(agent or harness).expression(each, self._report) for each in written]
             if word == "check"
             else names_in(word, written)
-            for word, written in said.conditions.items()
+            for word, written in claim.conditions.items()
         }
         if "over" in given:
-            given["over"] = [as_flag(each, "'over'") for each in said.conditions["over"]]
-        with located(said.at):
-            return Claim(play, agent, None, given, f"{said.at}: ")
+            given["over"] = [as_flag(each, "'over'") for each in claim.conditions["over"]]
+        with located(claim.at):
+            return Claim(harness, agent, None, given, f"{claim.at}: ")

@@ -10,7 +10,7 @@ from bt_ai import instruments
 from bt_ai.language import catalogue
 from bt_ai.runtime.brain import spec_of
 from bt_ai.runtime.state import outline
-from bt_ai.testing.coverage.reach import guards_of
+from bt_ai.testing.coverage.observer import guards_of
 from bt_ai.testing.mutation.mutants import mutants_of, mutate
 
 TREE = """\

@@ -132,9 +132,9 @@ def test_a_copy_of_a_bundled_game_passes_its_test(project, name):
     project.run("new", "copy", "--from", name)
     cases = read_cases(Path("copy", "tests", f"test_{name}.yaml").resolve())
     assert cases
-    plays = []
-    run_case(cases[0], 0, "crowd", plays.append)
-    assert all(Path(file).parent.name == "copy" for file in plays[0].run.spec.sources)
+    harnesses = []
+    run_case(cases[0], 0, "crowd", harnesses.append)
+    assert all(Path(file).parent.name == "copy" for file in harnesses[0].run.spec.sources)
 
 
 def test_a_bundled_name_means_the_projects_own_copy(project):
@@ -143,4 +143,4 @@ def test_a_bundled_name_means_the_projects_own_copy(project):
         "test_it.yaml", "{test: it, stage: ripoff, expect: {who: tank, branch: x}}"
     )
     with pytest.raises(LoadError, match=re.escape(f"{Path('ripoff/tank.yaml').resolve()} has no")):
-        run_case(*read_cases(path.resolve()), 0, "py_trees", lambda play: None)
+        run_case(*read_cases(path.resolve()), 0, "py_trees", lambda harness: None)

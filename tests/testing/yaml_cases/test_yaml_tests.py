@@ -107,10 +107,10 @@ def test_every_key_takes_effect(write, engine):
             - {name: hurt, while: self.hp < limit and seen and shared.alarm and brave, unwritten: }
     """
     write(scout, "scout.yaml")
-    plays = []
+    harnesses = []
     for case in read_cases(write(EVERY_KEY)):
-        run_case(case, 0, engine, plays.append)
-    assert [play.tick for play in plays] == [4, 3]
+        run_case(case, 0, engine, harnesses.append)
+    assert [harness.tick for harness in harnesses] == [4, 3]
 
 
 @pytest.mark.parametrize(
@@ -128,7 +128,7 @@ def test_every_key_takes_effect(write, engine):
 def test_each_claim_can_fail(write, claim):
     (case,) = read_cases(write(f"{{test: it, tree: guard.yaml, {claim}}}"))
     with pytest.raises(AssertionError, match=r"test_it\.yaml:1:\d+: "):
-        run_case(case, 0, "py_trees", lambda play: None)
+        run_case(case, 0, "py_trees", lambda harness: None)
 
 
 @pytest.mark.parametrize(
@@ -190,6 +190,8 @@ def test_a_test_can_wait_for_the_end_of_the_game_and_read_metrics(write):
         eventually: [{over: true, within: 5 ticks}, over]
         expect: metric(shout) == 2 and alarm
     """
-    run_case(*read_cases(write(text)), 0, "py_trees", lambda play: None)
+    run_case(*read_cases(write(text)), 0, "py_trees", lambda harness: None)
     with pytest.raises(AssertionError, match=r"at tick 4 .* expected the game to be over"):
-        run_case(*read_cases(write(text.replace("5 t", "4 t"))), 0, "py_trees", lambda play: None)
+        run_case(
+            *read_cases(write(text.replace("5 t", "4 t"))), 0, "py_trees", lambda harness: None
+        )

@@ -1,4 +1,4 @@
-"""Which nodes have been ticked, and which ways their guards have gone."""
+"""Notes, as trees tick, which nodes have run and which ways their guards have gone."""
 
 from __future__ import annotations
 
@@ -18,8 +18,8 @@ def guards_of(node: NodeSpec) -> Iterator[tuple[str, Expr]]:
     return ((word, test) for word, test in tests.items() if test and not test.literal)
 
 
-class Reach:
-    """Of one loaded agent. It holds what is still to be seen, so gets cheaper as it goes."""
+class AgentCoverage:
+    """What is still uncovered in one loaded agent, so that it gets cheaper as tests go on."""
 
     def __init__(self, spec: AgentSpec) -> None:
         self.spec = spec
@@ -55,19 +55,19 @@ def _is_file(name: str) -> bool:
         return False
 
 
-class Watcher:
-    """Its `observe` is for `bt_ai.instruments`."""
+class CoverageObserver:
+    """Gathers an AgentCoverage for each agent that ticks, through `bt_ai.instruments`."""
 
     def __init__(self) -> None:
-        self._reaches: dict[int, Reach] = {}
+        self._by_agent: dict[int, AgentCoverage] = {}
 
     def observe(self, spec: AgentSpec, trace: Trace) -> None:
-        reach = self._reaches.get(id(spec))
-        if reach is None:
-            reach = self._reaches[id(spec)] = Reach(spec)
-        reach.see(trace)
+        covered = self._by_agent.get(id(spec))
+        if covered is None:
+            covered = self._by_agent[id(spec)] = AgentCoverage(spec)
+        covered.see(trace)
 
-    def take(self) -> list[Reach]:
+    def take(self) -> list[AgentCoverage]:
         """All that was seen since this was last called."""
-        reaches, self._reaches = self._reaches, {}
-        return list(reaches.values())
+        all_covered, self._by_agent = self._by_agent, {}
+        return list(all_covered.values())

@@ -1,4 +1,4 @@
-"""A simulation as the assertions see it, through the protocol that both engines follow."""
+"""The harness for a stage: a simulation under test, on either engine."""
 
 from __future__ import annotations
 
@@ -21,21 +21,25 @@ from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.testing.kit.questions import check_kinds, read_stage_question, senses_of
-from bt_ai.testing.kit.stubs import EVERYONE, REAL, Series, forcing, targets
-from bt_ai.testing.kit.subjects import Agent, Play, Question
+from bt_ai.testing.kit.check_reader import check_kinds, read_stage_check, senses_of
+from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
+from bt_ai.testing.kit.stubs import EVERYONE, REAL, StubResults, node_result, targets
 from bt_ai.world.event_log import Batch
 
 
 class _NodeStub(NamedTuple):
+    """Results that replace some nodes, and the agents to which they have been applied."""
+
     name: str
-    series: Series
+    series: StubResults
     nodes: Mapping[str, list[int]]
     whose: int
     done: set[int]
 
 
-class StagePlay(Play):
+class StageHarness(Harness):
+    """Steps a simulation for a test, and notes its changes of branch and its events."""
+
     def __init__(self, simulation: Simulation) -> None:
         super().__init__()
         self.simulation = simulation
@@ -68,7 +72,7 @@ class StagePlay(Play):
     def record(self) -> None:
         from bt_ai.capture.buffer import FrameBuffer
 
-        self.tape = FrameBuffer.of_run(self.run)
+        self.frames = FrameBuffer.of_run(self.run)
 
     def begin(self) -> None:
         self.is_stale = False
@@ -91,21 +95,21 @@ class StagePlay(Play):
     def specs(self) -> list[AgentSpec]:
         return self.run.spec.agents()
 
-    def cast(self) -> list[Agent]:
+    def all_agents(self) -> list[TrackedAgent]:
         ids = sorted(id for group in self.run.groups.values() for id in group.members.tolist())
         return [self.agent(self.run.entity(id)) for id in ids]
 
-    def agent(self, entity: Entity) -> Agent:
+    def agent(self, entity: Entity) -> TrackedAgent:
         if entity.id not in self.agents:
             self._labels[entity.id] = f"{entity.variant} {entity.id}"
             self.agents[entity.id] = _StageAgent(self, entity)
         return self.agents[entity.id]
 
-    def expression(self, written: Scalar, report: Report) -> Question:
+    def expression(self, written: Scalar, report: Report) -> CheckExpression:
         run = self.run
-        expr = read_stage_question(written, run.spec, report)
+        expr = read_stage_check(written, run.spec, report)
         compiler = ScalarCompiler(END_SENSES)
-        return Question(expr, compiler, run.environment, self.stubs)
+        return CheckExpression(expr, compiler, run.environment, self.stubs)
 
     def stub_leaves(self, specs: list[AgentSpec], stubs: Mapping[str, Any]) -> list[str]:
         """Before the run starts. Returns the names that are nodes instead."""
@@ -117,13 +121,13 @@ class StagePlay(Play):
                 nodes.append(name)
         return nodes
 
-    def stub(self, name: str, results: Any, agent: Agent | None) -> None:
+    def stub(self, name: str, results: Any, agent: TrackedAgent | None) -> None:
         target = targets([agent.spec] if agent else self.specs(), name)
         if isinstance(target, Leaf):
             if self.stubs.set_leaf(target, results, agent.id if agent else EVERYONE):
                 self.simulation.reload()
             return
-        series = Series(name, results, statuses=True)
+        series = StubResults(name, results, statuses=True)
         self._forced.append(_NodeStub(name, series, target, agent.id if agent else EVERYONE, set()))
 
     def _force(self, stub: _NodeStub) -> None:
@@ -131,7 +135,7 @@ class StagePlay(Play):
         for variant, group in self.run.groups.items():
             for id in set(group.members.tolist()) - stub.done if stub.nodes.get(variant) else ():
                 stub.done.add(id)
-                result = forcing(stub.series, stub.name, id, group.entity(id), self)
+                result = node_result(stub.series, stub.name, id, group.entity(id), self)
                 for node in stub.nodes[variant] if stub.whose in (id, EVERYONE) else ():
                     group.engine.force(id, node, result)
 
@@ -171,17 +175,19 @@ class StagePlay(Play):
                 self.last_event[batch.name, id] = batch.tick
 
 
-class _StageAgent(Agent):
-    play: StagePlay
+class _StageAgent(TrackedAgent):
+    """An entity of a stage, as the assertions observe it."""
+
+    harness: StageHarness
     has_world = True
 
-    def __init__(self, play: StagePlay, entity: Entity) -> None:
-        super().__init__(play, entity.id)
+    def __init__(self, harness: StageHarness, entity: Entity) -> None:
+        super().__init__(harness, entity.id)
         self._entity = entity
 
     @property
     def _population(self) -> Population:
-        group = self.play.run.groups.get(self._entity.variant)
+        group = self.harness.run.groups.get(self._entity.variant)
         if group is None:
             raise UsageError(f"{self.label} has no tree. Ask an agent about it, or use a lambda.")
         return group
@@ -192,10 +198,10 @@ class _StageAgent(Agent):
 
     @property
     def has_tree(self) -> bool:
-        return self._entity.variant in self.play.run.groups
+        return self._entity.variant in self.harness.run.groups
 
     @property
-    def face(self) -> Entity:
+    def brain_or_entity(self) -> Entity:
         return self._entity
 
     @property
@@ -209,7 +215,7 @@ class _StageAgent(Agent):
         return self._population.engine.running(self.id) if self.alive else []
 
     def context(self) -> Environment:
-        values = ChainMap(self.play.names, self._entity.blackboard)
+        values = ChainMap(self.harness.names, self._entity.blackboard)
         group = self._population
         return Environment(group.clock, group.params, group.shared, self._entity, self.id, values)
 
@@ -217,10 +223,10 @@ class _StageAgent(Agent):
         return ScalarCompiler(senses_of(self.spec, True), self._population.senses)
 
     def orders(self) -> dict[str, dict[str, Any]]:
-        given = self._population.orders.of(self.id, self.play.run.entity)
+        given = self._population.orders.of(self.id, self.harness.run.entity)
         return super().orders() | {x.name.removeprefix(REAL): x.arguments for x in given}
 
-    def expression(self, written: Scalar, report: Report) -> Question:
-        question = super().expression(written, report)
-        check_kinds(question.expr, self.play.run.spec)
-        return question
+    def expression(self, written: Scalar, report: Report) -> CheckExpression:
+        check = super().expression(written, report)
+        check_kinds(check.expr, self.harness.run.spec)
+        return check

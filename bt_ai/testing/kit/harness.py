@@ -1,10 +1,10 @@
-"""What the assertions need to know of a tree or a stage, and of one agent in it."""
+"""The interface through which assertions drive and observe a tree or a stage under test."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any, Protocol
 
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
@@ -13,28 +13,45 @@ from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
-from bt_ai.testing.kit.questions import read_question
+from bt_ai.testing.kit.check_reader import read_check
 from bt_ai.testing.kit.stubs import Stubs
+
+if TYPE_CHECKING:
+    from bt_ai.capture.buffer import FrameBuffer
+    from bt_ai.runtime.brain import Brain
+    from bt_ai.simulation.entity import Entity
 
 Change = tuple[int, str | None]
 """A tick, and the branch taken from then on."""
 
 
-class Play(ABC):
-    """A tree or a stage as time passes: its clock, what has happened, and what must hold."""
+class CheckedEachTick(Protocol):
+    """An `always` or a `never`, as the harness needs it."""
+
+    checked: bool
+
+    def check(self) -> None:
+        """Raises AssertionError if it is broken now."""
+
+    def finish(self) -> None:
+        """Raises if it could not have failed."""
+
+
+class Harness(ABC):
+    """Runs one tree or stage for a test, and keeps its stubs, its history and its invariants."""
 
     def __init__(self) -> None:
         self.stubs = Stubs(self)
-        self.agents: dict[int, Agent] = {}
-        """Those that the test has had in its hands."""
+        self.agents: dict[int, TrackedAgent] = {}
+        """Those that the test has asked for."""
         self.changes: dict[int, list[Change]] = {}
         self.last_event: dict[tuple[str, int | None], int] = {}
         """The tick of the latest event by name and entity, where None stands for any."""
-        self.invariants: list[Any] = []
+        self.invariants: list[CheckedEachTick] = []
         self.names: dict[str, Any] = {}
         """Entities that a YAML test has named, for its expressions."""
-        self.tape: Any = None
-        self.golden: Callable[[Play, str | None], None]
+        self.frames: FrameBuffer | None = None
+        self.golden: Callable[[Harness, str | None], None]
 
     @property
     @abstractmethod
@@ -54,7 +71,7 @@ class Play(ABC):
 
     @abstractmethod
     def record(self) -> None:
-        """Start a tape, in case the test fails."""
+        """Start keeping frames, in case the test fails."""
 
     @abstractmethod
     def id_of(self, agent: Any) -> int: ...
@@ -70,11 +87,11 @@ class Play(ABC):
     def specs(self) -> list[AgentSpec]: ...
 
     @abstractmethod
-    def cast(self) -> list[Agent]:
+    def all_agents(self) -> list[TrackedAgent]:
         """Every agent with a tree that is in play now."""
 
     @abstractmethod
-    def expression(self, written: Scalar, report: Report) -> Question:
+    def expression(self, written: Scalar, report: Report) -> CheckExpression:
         """An expression that is about no one agent."""
 
     def check_invariants(self) -> None:
@@ -89,18 +106,18 @@ class Play(ABC):
         for agent in self.agents.values():
             agent.interruptions = [x for x in agent.interruptions if x[0] <= self.tick]
         self.last_event.clear()
-        if self.tape is not None:
+        if self.frames is not None:
             self.stop_recording()
             self.record()
 
     def stop_recording(self) -> None:
-        if self.tape is not None:
-            self.tape.detach()
-        self.tape = None
+        if self.frames is not None:
+            self.frames.detach()
+        self.frames = None
 
 
-class Question:
-    """An expression of a test, which can be asked between ticks."""
+class CheckExpression:
+    """A test's expression, compiled so that it can be evaluated between ticks."""
 
     def __init__(
         self, expr: Expr, compiler: ScalarCompiler, context: Callable[[], Environment], stubs: Stubs
@@ -109,30 +126,30 @@ class Question:
         self._test = compiler.test(expr)
         self.trace = Trace()
 
-    def ask(self) -> bool:
+    def evaluate(self) -> bool:
         context = self._context()
-        self._stubs.peeking = True
+        self._stubs.is_checking = True
         try:
             return self._test(context)
         finally:
-            self._stubs.peeking = False
+            self._stubs.is_checking = False
             self.trace = Trace(seen=context.seen)
 
 
-class Agent(ABC):
-    """One agent of a Play."""
+class TrackedAgent(ABC):
+    """One agent under test, whose branches, orders and interruptions the harness keeps."""
 
     has_world = False
 
-    def __init__(self, play: Play, id: int) -> None:
-        self.play, self.id = play, id
+    def __init__(self, harness: Harness, id: int) -> None:
+        self.harness, self.id = harness, id
         self.interruptions: list[tuple[int, int, str]] = []
         """Tick, node and name."""
-        self.last_seen = play.tick
+        self.last_seen = harness.tick
 
     @property
     def label(self) -> str:
-        return self.play.label_of(self.id)
+        return self.harness.label_of(self.id)
 
     @property
     @abstractmethod
@@ -140,8 +157,7 @@ class Agent(ABC):
 
     @property
     @abstractmethod
-    def face(self) -> Any:
-        """The Brain or the Entity."""
+    def brain_or_entity(self) -> Brain | Entity: ...
 
     @property
     def alive(self) -> bool:
@@ -159,34 +175,34 @@ class Agent(ABC):
 
     @abstractmethod
     def context(self) -> Environment:
-        """A fresh one, so that asking a question leaves the agent's own trace alone."""
+        """A fresh one, so that evaluating a check leaves the agent's own trace alone."""
 
     @abstractmethod
     def compiler(self) -> ScalarCompiler: ...
 
     def orders(self) -> dict[str, dict[str, Any]]:
         """The stubbed actions that it called in the last tick. A world adds the real orders."""
-        stubs = self.play.stubs
+        stubs = self.harness.stubs
         return {
             name: calls[-1][1]
             for (name, id), calls in stubs.calls.items()
-            if id == self.id and calls[-1][0] == self.play.tick
+            if id == self.id and calls[-1][0] == self.harness.tick
             if not stubs.leaves[name].in_expressions
         }
 
     def branches(self, since: int = -1) -> list[str]:
         """Those that it has been in after a tick, or at it."""
-        changes = self.play.changes.get(self.id, [])
+        changes = self.harness.changes.get(self.id, [])
         earlier = [change for change in changes if change[0] <= since]
         return [name for _, name in changes[max(0, len(earlier) - 1) :] if name is not None]
 
     def note_interruptions(self) -> None:
-        trace, self.last_seen = self.trace(), self.play.tick
-        if trace.tick == self.play.tick and trace.interrupted:
+        trace, self.last_seen = self.trace(), self.harness.tick
+        if trace.tick == self.harness.tick and trace.interrupted:
             nodes = self.spec.nodes
             fresh = [(trace.tick, n, nodes[n].name) for n in sorted(trace.interrupted)]
             self.interruptions += [x for x in fresh if x not in self.interruptions[-len(fresh) :]]
 
-    def expression(self, written: Scalar, report: Report) -> Question:
-        expr = read_question(written, self.spec, self.play.names, report, self.has_world)
-        return Question(expr, self.compiler(), self.context, self.play.stubs)
+    def expression(self, written: Scalar, report: Report) -> CheckExpression:
+        expr = read_check(written, self.spec, self.harness.names, report, self.has_world)
+        return CheckExpression(expr, self.compiler(), self.context, self.harness.stubs)

@@ -1,4 +1,4 @@
-"""'Save as test': a moment of a run, as a YAML test of what one agent does next."""
+"""The debugger's 'Save as test': writes a run's present state as a YAML test of one agent."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ from bt_ai.plain import show
 from bt_ai.simulation import saving
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.run import Run
-from bt_ai.testing.kit.assertions import Unmet
+from bt_ai.testing.kit.assertions import UnmetExpectation
 from bt_ai.testing.yaml_cases.reader import read_cases
 from bt_ai.testing.yaml_cases.runner import run_case
 
@@ -103,8 +103,8 @@ def _passes(text: Callable[[list[str], Path], str], body: list[str], engine: str
         path.write_text(text(body, Path(folder).resolve()), encoding="utf-8")
         try:
             (case,) = read_cases(path)
-            run_case(case, (case.seeds or [0])[0], engine, lambda play: None)
-        except (Unmet, Error):
+            run_case(case, (case.seeds or [0])[0], engine, lambda harness: None)
+        except (UnmetExpectation, Error):
             return False
     return True
 

@@ -5,7 +5,7 @@ import pytest
 from bt_ai import Simulation, UsageError
 from bt_ai.language.scenario.settings import Typed
 from bt_ai.simulation.simulation import run_of
-from bt_ai.testing.yaml_cases.moments import save_test
+from bt_ai.testing.yaml_cases.from_run import save_test
 from bt_ai.testing.yaml_cases.reader import read_cases
 from bt_ai.testing.yaml_cases.runner import run_case
 from support.outside import GUARD
@@ -13,7 +13,7 @@ from support.outside import GUARD
 
 def run_saved(path):
     (case,) = read_cases(path)
-    run_case(case, (case.seeds or [0])[0], "py_trees", lambda play: None)
+    run_case(case, (case.seeds or [0])[0], "py_trees", lambda harness: None)
 
 
 @pytest.fixture

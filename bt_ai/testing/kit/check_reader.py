@@ -1,4 +1,4 @@
-"""Reading the expressions and names in a test, which needs no running world."""
+"""Reads and checks the expressions and names in a test, which needs no running world."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def senses_of(spec: AgentSpec, has_world: bool) -> dict[str, Leaf]:
     return {**extra, **spec.leaves}
 
 
-def read_question(
+def read_check(
     written: Scalar, spec: AgentSpec, names: Iterable[str], report: Report, has_world: bool
 ) -> Expr:
     """An expression as the agent's own tree could have it, with `names` for some entities."""
@@ -35,7 +35,7 @@ def read_question(
     return ExpressionReader(scope, "test").read(written, "flag", "'check'")
 
 
-def read_stage_question(written: Scalar, spec: ScenarioSpec, report: Report) -> Expr:
+def read_stage_check(written: Scalar, spec: ScenarioSpec, report: Report) -> Expr:
     """An expression as a scenario's `end` could have it."""
     scope = Scope(report, END_SENSES, shared=spec.shared)
     expr = ExpressionReader(scope, "test").read(written, "flag", "'check'")
@@ -70,11 +70,11 @@ def check_names(spec: AgentSpec, word: str, value: Any) -> None:
                 is_deeper = any(node.name == name for node in spec.nodes)
                 fix = "It is not a child of the root: use 'running'." if is_deeper else ""
                 lack = f"'{spec.name}' of {spec.nodes[0].at.file} has no branch '{name}'"
-                raise UsageError(f"{lack}. {fix or suggest(name, known)}")
+                raise UsageError(lack, fix=fix or suggest(name, known))
         elif word == "order":
             leaf = spec.leaves.get(name)
             if leaf is None or leaf.in_expressions:
                 known = [n for n, each in spec.leaves.items() if not each.in_expressions]
-                raise UsageError(f"'{spec.name}' has no order '{name}'. {suggest(name, known)}")
+                raise UsageError(f"'{spec.name}' has no order '{name}'", fix=suggest(name, known))
         else:
             find_nodes(spec.nodes, name)

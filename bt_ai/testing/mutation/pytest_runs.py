@@ -16,15 +16,15 @@ import pytest
 
 from bt_ai import instruments
 from bt_ai.language.yaml.values import Value
-from bt_ai.testing.coverage.reach import Watcher
+from bt_ai.testing.coverage.observer import CoverageObserver
 from bt_ai.testing.mutation.mutants import Mutant, mutants_of, mutate
-from bt_ai.testing.plugin import ON_TRIAL
+from bt_ai.testing.stash import UNDER_MUTATION
 
 EVERY_TEST = ""
 """Stands for the test that ticked a node, when a fixture that tests share did."""
 
 
-class _Trial:
+class _RunPlugin:
     """The pytest plugin of any such run."""
 
     def __init__(self) -> None:
@@ -32,7 +32,7 @@ class _Trial:
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:
-        config.stash[ON_TRIAL] = True
+        config.stash[UNDER_MUTATION] = True
         # Whatever the project's settings say: no workers, no prompts, and no reports written.
         quiet = {"numprocesses": 0, "dist": "no", "usepdb": False, "xmlpath": None, "no_cov": True}
         vars(config.option).update(quiet, maxfail=1)
@@ -45,24 +45,24 @@ class _Trial:
     pytest_collectreport = pytest_runtest_logreport
 
 
-class _Survey(_Trial):
+class _BaselinePlugin(_RunPlugin):
     """Finds the mutants, and for each the tests that tick its node."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._watcher = Watcher()
+        self._observer = CoverageObserver()
         self._reached: dict[Mutant, set[str]] = {}
         self._tests: dict[str, tuple[str, float]] = {}
-        instruments.current.set(instruments.Instruments(observe=self._watcher.observe))
+        instruments.current.set(instruments.Instruments(observe=self._observer.observe))
 
     def _credit(self, test: str) -> None:
-        for reach in self._watcher.take():
-            nodes = reach.spec.nodes
+        for covered in self._observer.take():
+            nodes = covered.spec.nodes
             for node in nodes:
-                at = reach.place(node.at)
+                at = covered.place(node.at)
                 for mutant in mutants_of(nodes, node, at) if at else ():
                     tests = self._reached.setdefault(mutant, set())
-                    tests.update(() if node.index in reach.unticked else (test,))
+                    tests.update(() if node.index in covered.unticked else (test,))
 
     def pytest_collection_finish(self) -> None:
         self._credit(EVERY_TEST)
@@ -88,7 +88,7 @@ class _Survey(_Trial):
         self.result["reached"] = reached
 
 
-class _Challenge(_Trial):
+class _MutantPlugin(_RunPlugin):
     """Runs some tests, in the order given, against a mutant or as a control."""
 
     def __init__(self, mutant: Mutant | None, tests: dict[str, str]) -> None:
@@ -117,17 +117,17 @@ def _run_here(folder: str, environment: dict[str, str], arguments: list[str], ta
     with Path(folder, "output").open("wb") as output:
         for stream in (sys.__stdout__, sys.__stderr__):
             os.dup2(output.fileno(), stream.fileno() if stream else 1)
-    trial = _Challenge(*task) if task else _Survey()
+    plugin = _MutantPlugin(*task) if task else _BaselinePlugin()
     own = ["-q", f"--basetemp={Path(folder, 'tmp')}", "-o", f"cache_dir={Path(folder, 'cache')}"]
     own += ["-W", "ignore::pytest.PytestAssertRewriteWarning", *(["--tb=no"] if task else [])]
-    trial.result["exit"] = int(pytest.main([*arguments, *own], plugins=[trial]))
-    Path(folder, "result").write_text(json.dumps(trial.result), encoding="utf-8")
+    plugin.result["exit"] = int(pytest.main([*arguments, *own], plugins=[plugin]))
+    Path(folder, "result").write_text(json.dumps(plugin.result), encoding="utf-8")
     sys.stdout.flush()
     os._exit(0)  # a thread that a test left behind must not look like a hang
 
 
-class Trials:
-    """Each run starts afresh, since tests may load a tree once, as they are imported."""
+class PytestRunner:
+    """Runs pytest, each time in a new process, since tests may load a tree once on import."""
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._arguments = list(arguments)

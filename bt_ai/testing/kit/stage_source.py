@@ -1,4 +1,4 @@
-"""From what a test names to the scenario that it runs in."""
+"""Builds a stage's scenario from what a test names: a scenario, or some agent files."""
 
 from __future__ import annotations
 
@@ -25,7 +25,9 @@ def is_text(source: str | Path) -> bool:
 
 
 @dataclass(frozen=True)
-class Staging:
+class StageSource:
+    """The files and changes from which a stage's scenario is loaded."""
+
     sources: Sequence[str | Path]
     """One scenario, or some agent files."""
     folder: Path
