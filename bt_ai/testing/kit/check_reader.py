@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from bt_ai.authoring.mentions import metrics_in
 from bt_ai.declarations.leaves import Leaf, describe
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec, find_nodes
@@ -32,7 +33,9 @@ def read_check(
 ) -> Expr:
     """An expression as the agent's own tree could have it, with `names` for some entities."""
     scope = Scope(report, senses_of(spec, has_world), spec.params, [*spec.blackboard, *names])
-    return ExpressionReader(scope, "test").read(written, "flag", "'check'")
+    expr = ExpressionReader(scope, "test").read(written, "flag", "'check'")
+    _check_can_fail(expr, is_whole=True)
+    return expr
 
 
 def read_stage_check(written: Scalar, spec: ScenarioSpec, report: Report) -> Expr:
@@ -43,14 +46,33 @@ def read_stage_check(written: Scalar, spec: ScenarioSpec, report: Report) -> Exp
         if part.op == "self":
             raise Fault(part.at, "a stage has no 'self'", "Ask this of one agent.")
     check_kinds(expr, spec)
+    _check_can_fail(expr, is_whole=True)
     return expr
+
+
+def _check_can_fail(expr: Expr, *, is_whole: bool = False) -> None:
+    """Refuses a part that is tested for truth, but is true whatever happens."""
+    if expr.op in ("point", "list") and expr.args:
+        fix = "Join conditions with 'and', not with a comma."
+        raise Fault(expr.at, f"{expr.text} is a list, so it always holds", fix)
+    if expr.literal and expr.value and expr.value is not True:
+        fix = "Compare it with something" + ("." if is_whole else ", as in 'a == 1 or a == 2'.")
+        raise Fault(expr.at, f"{expr.text} always holds", fix)
+    for part in expr.args if expr.op in ("and", "or", "not") else ():
+        _check_can_fail(part)
+
+
+def metrics_read(expr: Expr, agent: AgentSpec | None) -> list[Expr]:
+    """The names given to `metric`, unless that is a sense of the agent's own."""
+    return [] if agent and "metric" in agent.leaves else list(metrics_in(expr))
 
 
 def check_kinds(expr: Expr, spec: ScenarioSpec) -> None:
     """Nobody is ever of a misspelt kind, which would make many a check pass."""
+    known = [*spec.kinds(), *(group for pack in spec.packs for group in pack.groups)]
     for part in expr.walk():
-        if part.type == "kind" and part.literal and part.value not in spec.kinds():
-            fix = suggest(part.value, spec.kinds())
+        if part.type == "kind" and part.literal and part.value not in known:
+            fix = suggest(part.value, known)
             raise Fault(part.at, f"this stage has no '{part.value}'", fix)
 
 

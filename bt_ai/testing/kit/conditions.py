@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
+
+from py_trees.common import Status
 
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import find_nodes
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.evidence import evidence
-from bt_ai.testing.kit.check_reader import check_names
+from bt_ai.testing.kit.check_reader import check_names, metrics_read
 from bt_ai.testing.kit.condition_words import CONDITIONS
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
 
@@ -28,6 +30,8 @@ class Condition:
     nodes: tuple[str, ...] = ()
     """The nodes to explain if it turns out wrong."""
     is_lasting: bool = False
+    names: tuple[tuple[str, str], ...] = ()
+    """The events and metrics that it reads, each with which of the two it is."""
 
 
 def conditions(
@@ -48,7 +52,7 @@ def conditions(
             elif word == "event":
                 found.append(_event(harness, agent, each))
             elif word == "over":
-                found.append(_over(harness, bool(each)))
+                found.append(_over(harness, each))
             elif agent is not None:
                 check_names(agent.spec, word, each)
                 found.append(_ABOUT_AN_AGENT[word](agent, each))
@@ -57,7 +61,7 @@ def conditions(
     return found
 
 
-def _listed(names: Any) -> str:
+def _listed(names: Iterable[str]) -> str:
     return ", ".join(f"'{name}'" for name in dict.fromkeys(names)) or "none"
 
 
@@ -138,17 +142,20 @@ def _event(harness: Harness, agent: TrackedAgent | None, name: Any) -> Condition
         f"the event '{name}'",
         lambda since: harness.last_event.get((name, id), since) > since,
         lambda: f"the events were {_listed(n for n, whose in harness.last_event if whose == id)}",
+        names=((name, "event"),),
     )
 
 
-def _over(harness: Harness, wanted: bool) -> Condition:
+def _over(harness: Harness, wanted: object) -> Condition:
+    if wanted not in (True, False):
+        raise UsageError(f"'over' takes True or False, not {wanted!r}")
     wording = "the game to be over" if wanted else "the game to go on"
     return Condition(wording, lambda since: harness.over == wanted, lambda: "")
 
 
 def _check(harness: Harness, agent: TrackedAgent | None, test: Any) -> Condition:
     if callable(test):
-        return Condition(_wording(test), lambda since: bool(test()), lambda: "")
+        return Condition(_wording(test), lambda since: _truth(test), lambda: "")
     if isinstance(test, str):
         report = Report()
         report.sources["<check>"] = test
@@ -165,7 +172,33 @@ def _check(harness: Harness, agent: TrackedAgent | None, test: Any) -> Condition
         is_gone = agent is not None and not agent.alive
         return "it has been removed" if is_gone else evidence(test.expr, test.trace)
 
-    return Condition(test.expr.text, holds, found)
+    metrics = metrics_read(test.expr, agent.spec if agent else None)
+    return Condition(
+        test.expr.text, holds, found, names=tuple((x.value, "metric") for x in metrics)
+    )
+
+
+def _truth(function: Callable[[], object]) -> bool:
+    """What a test's function says. Some results are true to Python whatever they stand for."""
+    result = function()
+    if isinstance(result, Status):
+        return result is Status.SUCCESS
+    if inspect.iscoroutine(result):
+        result.close()
+        noun, fix = "a coroutine", "Make it a plain function."
+    elif isinstance(result, Iterator):
+        noun, fix = "a generator", "Put all(...) or any(...) around it."
+    elif inspect.isroutine(result):
+        noun, fix = "a function", "Call it."
+    elif type(result) in (tuple, list) and _are_all_flags(result):
+        noun, fix = "several conditions", "Join them with 'and', not with a comma."
+    else:
+        return bool(result)
+    raise UsageError(f"{_wording(function)} gave {noun}, which would always hold", fix=fix)
+
+
+def _are_all_flags(items: Any) -> bool:
+    return bool(items) and all(type(item).__name__ == "bool" for item in items)  # numpy's too
 
 
 def _wording(function: Callable[[], Any]) -> str:

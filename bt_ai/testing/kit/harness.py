@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
+from bt_ai.authoring.mentions import Mentions
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
 from bt_ai.language.expressions.expr import Expr
@@ -85,6 +86,10 @@ class Harness(ABC):
 
     @abstractmethod
     def specs(self) -> list[AgentSpec]: ...
+
+    @abstractmethod
+    def mentions(self) -> Mentions:
+        """The names that its files can produce."""
 
     @abstractmethod
     def all_agents(self) -> list[TrackedAgent]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from py_trees.common import Status
 
+from bt_ai.authoring.mentions import Mentions
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
@@ -128,6 +129,12 @@ class SoloHarness(Harness):
 
     def specs(self) -> list[AgentSpec]:
         return [instance_of(self.brain).program.spec]
+
+    def mentions(self) -> Mentions:
+        # A leaf may hand the brain to any method of the game's object.
+        agent = self.brain.agent
+        owners = [type(agent)] if type(agent).__module__ not in ("builtins", "types") else []
+        return Mentions(self.specs()[0], [*owners, *self.stubs.replaced()])
 
     def all_agents(self) -> list[TrackedAgent]:
         return [self.agents[_ID]]

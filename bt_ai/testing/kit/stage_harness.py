@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bt_ai.authoring.mentions import Mentions
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
@@ -94,6 +95,9 @@ class StageHarness(Harness):
 
     def specs(self) -> list[AgentSpec]:
         return self.run.spec.agents()
+
+    def mentions(self) -> Mentions:
+        return Mentions(self.run.spec, self.stubs.replaced())
 
     def all_agents(self) -> list[TrackedAgent]:
         ids = sorted(id for group in self.run.groups.values() for id in group.members.tolist())

@@ -62,7 +62,9 @@ class StageSource:
         paths = [find_near(source, self.folder).absolute() for source in self.sources]
         agents = [load_agent(path, options) for path in paths]
         known = {each for agent in agents for each in (agent.name, agent.kind)} | {OBSTACLE}
-        known |= {kind for agent in agents for pack in agent.packs for kind in pack.kinds}
+        known |= {
+            kind for agent in agents for pack in agent.packs for kind in (*pack.kinds, *pack.groups)
+        }
         named = [x.value for agent in agents for x in agent.expressions() if x.type == "kind"]
         items = [{"agent": str(path), "count": 0} for path in paths]
         items += [

@@ -57,6 +57,7 @@ class StubResults:
         self._results = [
             as_status(each, name) if statuses and not callable(each) else each for each in listed
         ]
+        self.has_function = any(map(callable, listed))
         self._places: dict[int, tuple[int, int]] = {}
 
     def take(self, id: int, tick: int, *, peek: bool = False) -> Any:
@@ -80,6 +81,14 @@ class Stubs:
         self._caller = caller
         self._results: dict[tuple[str, int], StubResults] = {}
         self._real: dict[str, Leaf] = {}
+
+    def replaced(self) -> list[Callable[..., Any]]:
+        """The functions of the leaves that are stubbed."""
+        return [leaf.function for leaf in self._real.values()]
+
+    def may_emit(self) -> bool:
+        """Whether a stub is a function, which can emit any event."""
+        return any(results.has_function for results in self._results.values())
 
     def offered(self, own: Iterable[Any]) -> tuple[Any, ...]:
         """The test's own leaves, less those that are stubbed, and the stand-ins."""

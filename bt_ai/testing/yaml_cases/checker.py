@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai.authoring.case_files import find_near
+from bt_ai.authoring.mentions import Mentions
 from bt_ai.declarations.columns import CORE_COLUMNS, Column
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import SnapshotError, UsageError
@@ -16,12 +17,19 @@ from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
 from bt_ai.language.diagnostics import Diagnostic, Fault, LoadError, Position, Report, suggest
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.operands import NOUNS
 from bt_ai.language.scenario.settings import Typed
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.literals import as_flag, literal, type_of
 from bt_ai.language.yaml.values import Scalar
-from bt_ai.testing.kit.check_reader import check_kinds, check_names, read_check, read_stage_check
+from bt_ai.testing.kit.check_reader import (
+    check_kinds,
+    check_names,
+    metrics_read,
+    read_check,
+    read_stage_check,
+)
 from bt_ai.testing.kit.stage_source import StageSource
 from bt_ai.testing.kit.stubs import StubResults, Stubs, targets
 from bt_ai.testing.yaml_cases.reader import Case, Given, Step, Values, WrittenClaim, read_cases
@@ -140,6 +148,8 @@ class _Checker:
 
     def __init__(self, case: Case, spec: AgentSpec | ScenarioSpec, report: Report) -> None:
         self._case, self._report, self._spec = case, report, spec
+        self._mentions = Mentions(spec)
+        self._checks: list[Expr] = []
         self._named: dict[str, AgentSpec | None] = {}
         self._first = spec if isinstance(spec, AgentSpec) else None
 
@@ -152,6 +162,11 @@ class _Checker:
                 snapshot_of(case, case.snapshot)
         for step in case.steps:
             self._step(step)
+        if isinstance(self._spec, AgentSpec) and not self._report.error_count:
+            for owner in ("self",) if self._spec.shared else ("self", "shared"):
+                for key in (key for step in case.steps for key in step.values.get(owner, ())):
+                    with self._report.recovering(), located(key.at):
+                        self._mentions.require_read(owner, key.text, self._checks)
 
     def _step(self, step: Step) -> None:
         spec, report, errors_before = self._spec, self._report, self._report.error_count
@@ -265,14 +280,16 @@ class _Checker:
             for each, name in zip(written, names_in(word, written), strict=True):
                 with self._report.recovering(), located(each.at):
                     if word == "check" and is_stage and isinstance(self._spec, ScenarioSpec):
-                        read_stage_check(each, self._spec, self._report)
+                        self._expression(read_stage_check(each, self._spec, self._report), None)
+                    elif word == "event":
+                        self._mentions.require_event(each.text)
                     elif word == "over" and isinstance(self._spec, AgentSpec):
                         raise Fault(each.at, "a tree has no game to be over", "Use a 'stage'.")
                     elif word == "over":
                         as_flag(each, "'over'")
-                    elif word != "event" and not agents:
+                    elif not agents:
                         raise Fault(each.at, f"'{word}' is about an agent", "Name one with 'who'.")
-                    elif word != "event" and len(agents) == 1:
+                    elif len(agents) == 1:
                         self._condition(word, each, name, agents[0])
 
     def _condition(self, word: str, written: Scalar, name: str | None, agent: AgentSpec) -> None:
@@ -282,3 +299,10 @@ class _Checker:
         expr = read_check(written, agent, self._named, self._report, self._case.has_world)
         if isinstance(self._spec, ScenarioSpec):
             check_kinds(expr, self._spec)
+        self._expression(expr, agent)
+
+    def _expression(self, expr: Expr, agent: AgentSpec | None) -> None:
+        self._checks += expr.walk()
+        for name in metrics_read(expr, agent):
+            with located(name.at):
+                self._mentions.require_event(name.value, "metric")

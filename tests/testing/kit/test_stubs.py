@@ -98,12 +98,12 @@ def test_a_stub_set_later_closes_a_running_generator(bt, tmp_path, engine):
 
 
 def test_an_actors_stubs_leave_the_others_real(arena):
-    def harness(stage):
+    def play(stage):
         stage.spawn("canister", (500, 300))
         real, other = stage.spawn("tank", (450, 310), 0), stage.spawn("tank", (100, 700), 0)
         return real, other
 
-    real, stubbed = harness(arena)
+    real, stubbed = play(arena)
     saved = arena.snapshot()
     arena.run("2s")
     unstubbed = real.position, real.heading
