@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BASE = {"errors", "limits", "chance", "instruments", "plain", "events", "files", "declarations"}
-BASE |= {"outputs", "shell"}
+BASE |= {"outputs", "shell", "fonts"}
 ABOVE = {
     "language": [],
     "authoring": ["language"],

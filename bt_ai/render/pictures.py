@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from bt_ai import fonts
 from bt_ai.frames.frame import Frame, SceneInfo
 from bt_ai.render import strokes as drawing
 
@@ -36,7 +37,7 @@ def picture(scene: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) 
         if is_crowd:
             pen.point((frame.columns["position"][rows] * scale).ravel().tolist(), colour)
     image = image.reduce(_OVERSAMPLING)
-    pen, font, x = ImageDraw.Draw(image), ImageFont.load_default(13), 8.0
+    pen, font, x = ImageDraw.Draw(image), fonts.sans(12), 8.0
     pen.text((8, 6), f"{scene.name}   tick {frame.tick}", drawing.PLAIN, font)
     for (label, colour), count in legend.items():
         pen.text(

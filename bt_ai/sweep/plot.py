@@ -1,4 +1,4 @@
-"""A panel for each metric: against the grid's first key, or with no grid as a histogram."""
+"""Plots a sweep: each metric against the grid's first key, or with no grid as a histogram."""
 
 from __future__ import annotations
 
@@ -7,8 +7,9 @@ import math
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
+from bt_ai import fonts
 from bt_ai.language.yaml.literals import parse_number
 from bt_ai.sweep.grid import Grid, Point
 from bt_ai.sweep.summary import Estimate, Summary
@@ -73,14 +74,15 @@ def _axis(low: float, high: float, start: float, end: float) -> Axis:
 
 
 class _Canvas:
+    """An image drawn on in the plot's own pixels, at a larger scale underneath."""
+
     def __init__(self, width: int, height: int) -> None:
         self.image = Image.new("RGB", (width * _SCALE, height * _SCALE), "white")
         self._draw = ImageDraw.Draw(self.image)
-        self._fonts = {size: ImageFont.load_default(size * _SCALE) for size in (12, 14, 16)}
 
     def text(self, x: float, y: float, text: str, anchor: str, size: int = 12) -> None:
         place, ink = (x * _SCALE, y * _SCALE), _FAINT if size == 12 else _INK
-        self._draw.text(place, " ".join(text[:200].split()), ink, self._fonts[size], anchor)
+        self._draw.text(place, " ".join(text[:200].split()), ink, fonts.sans(size * _SCALE), anchor)
 
     def line(self, points: Sequence[tuple[float, float]], colour: str, width: float = 1) -> None:
         scaled = [(x * _SCALE, y * _SCALE) for x, y in points]
@@ -94,6 +96,8 @@ class _Canvas:
 
 
 class _Panel:
+    """The chart of one metric."""
+
     def __init__(self, canvas: _Canvas, x: float, y: float, name: str) -> None:
         self._canvas = canvas
         self._left, self._right = x + _LEFT, x + _WIDTH - _RIGHT

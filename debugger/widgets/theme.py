@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import functools
 import re
-from pathlib import Path
 from typing import TypeAlias
 
 from PIL import ImageColor, ImageFont
 
+from bt_ai import fonts
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
 
 Colour: TypeAlias = tuple[int, int, int, int]
@@ -47,8 +47,7 @@ OUTCOME_WORDS = {
     NOT_TICKED: "not ticked",
 }
 
-SANS = Path(__file__).parents[1] / "fonts" / "DejaVuSans.ttf"
-MONO = SANS.with_name("DejaVuSansMono.ttf")
+SANS, MONO = fonts.SANS, fonts.MONO
 BODY, SMALL = 15, 13
 """Text sizes in pixels, at a scale of 1."""
 

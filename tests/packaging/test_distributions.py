@@ -37,7 +37,7 @@ def test_the_wheel_holds_every_source_and_data_file_under_one_import_name(built)
         held = {name for name in wheel.namelist() if ".dist-info/" not in name}
     wanted = {f"{to}/{f}" for name, to in INSTALLED_AS.items() for f in files_under(built / name)}
     assert held == wanted
-    assert {"bt_ai/py.typed", "bt_ai/debugger/fonts/DejaVuSans.ttf"} < held
+    assert {"bt_ai/py.typed", "bt_ai/fonts/DejaVuSans.ttf"} < held
 
 
 def test_the_sdist_holds_them_too_with_the_licence(built):

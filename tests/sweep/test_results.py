@@ -102,3 +102,9 @@ def test_a_store_of_version_1_is_read_and_a_newer_one_is_left_alone(tmp_path):
         database.execute("PRAGMA user_version = 2")
     with pytest.raises(UsageError, match="newer"), open_store(path, "sample"):
         pass
+
+
+def test_a_plot_tells_letters_apart_that_are_not_ascii():
+    grid = read_grid([], "1")
+    summary = summarise(grid, {grid.jobs()[0]: Result()})
+    assert len({plot(title, grid, summary).tobytes() for title in "éßЖ"}) == 3
