@@ -11,6 +11,7 @@ EXPRESSION_DEPTH = 60
 EXPRESSION_PARTS = 250_000  # in one agent, after subtrees are expanded
 VALUE_ITEMS = 100_000  # in a list that an expression builds
 VALUE_DEPTH = 32
+TICK_SECONDS = 1e15  # the dt of a Brain
 ENTITIES = 1_000_000
 KEPT_EVENTS = 20_000
 REPORTED_ERRORS = 100

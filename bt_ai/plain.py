@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import enum
 import math
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from bt_ai import limits
 from bt_ai.declarations.types import EntityRef
+from bt_ai.declarations.vector import Vector
 from bt_ai.errors import SnapshotError
 
 Convert = Callable[[Any], Any]
@@ -22,48 +24,109 @@ class Shown:
     text: str
 
 
-def to_plain(value: Any, encode: Convert | None = None, depth: int = 0) -> Any:
-    """`encode` turns an object of the user's into something that this function knows."""
+class ReadOnly:
+    """Marks a read-only list, dict or set, which is saved and copied as a plain one."""
+
+    __slots__ = ()
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        plain = type(self).__mro__[2]
+        return plain, (plain(self),)
+
+
+class _Absent(enum.Enum):
+    ABSENT = "absent"
+
+
+ABSENT = _Absent.ABSENT
+"""In a list of many agents' values of one key: this agent does not have the key."""
+_SEQUENCES: dict[type, str] = {tuple: "$tuple", Vector: "$point", set: "$set", frozenset: "$frozen"}
+_MAPPINGS: dict[type, str] = {dict: "$dict", Counter: "$counter", OrderedDict: "$ordered"}
+_FACTORIES = {factory.__name__: factory for factory in (list, dict, set, int, float, str, bool)}
+
+
+def to_plain(value: Any, encode: Convert | None = None, depth: int = 0, exact: bool = True) -> Any:
+    """`encode` turns an object of the user's into something that this function knows.
+
+    Unless `exact`, a value may come back as a simpler type: a named tuple as a tuple.
+    """
     kind = type(value)
     if value is None or kind is bool or kind is int or kind is str:
         return value
-    if isinstance(value, float):
+    if kind is float or (not exact and isinstance(value, float)):
         return float(value) if math.isfinite(value) else {"$float": repr(float(value))}
     if isinstance(value, EntityRef):
         return {"$entity": value.id, "kind": value.kind}
     if isinstance(value, Shown):
         return {"$shown": value.text}
+    if value is ABSENT:
+        return {"$absent": True} if exact else None
     if depth > limits.VALUE_DEPTH:
         raise SnapshotError(f"a value is nested more than {limits.VALUE_DEPTH} deep")
-    if isinstance(value, list | tuple | set):
-        ordered = sorted(value, key=repr) if isinstance(value, set) else value
-        items = [to_plain(item, encode, depth + 1) for item in ordered]
-        if isinstance(value, list):
-            return items
-        return {"$set" if isinstance(value, set) else "$tuple": items}
-    if isinstance(value, dict):
-        return {"$dict": [to_plain(list(pair), encode, depth + 1) for pair in value.items()]}
-    if kind.__module__ == "numpy":
-        if value.ndim == 0:
-            return to_plain(value.item(), encode, depth + 1)
-        return {"$array": to_plain(value.tolist(), encode, depth + 1)}
+
+    def inner(item: Any) -> Any:
+        return to_plain(item, encode, depth + 1, exact)
+
+    if not exact or isinstance(value, ReadOnly):
+        kind = next((base for base in (list, tuple, set, dict) if isinstance(value, base)), kind)
+    if kind is list:
+        return list(map(inner, value))
+    if kind in _SEQUENCES:
+        ordered = value if isinstance(value, tuple) else sorted(value, key=repr)
+        return {_SEQUENCES[kind]: list(map(inner, ordered))}
+    if kind in _MAPPINGS:
+        return {_MAPPINGS[kind]: [inner(list(pair)) for pair in value.items()]}
+    if kind is defaultdict and value.default_factory in _FACTORIES.values():
+        return {"$default": [value.default_factory.__name__, inner(dict(value))]}
+    if _is_numpy(value) and not exact:
+        return {"$array": inner(value.tolist())} if value.ndim else inner(value.item())
+    if _is_numpy(value) and _is_plain_numpy(value):
+        shape = list(value.shape) if kind.__name__ == "ndarray" else None
+        return {"$numpy": [value.dtype.str, shape, inner(value.ravel().tolist())]}
     if encode is None:
         raise SnapshotError(f"a {kind.__name__} is not plain data")
-    encoded = encode(value)
+    try:
+        encoded = encode(value)
+    except SnapshotError:
+        raise
+    except Exception as error:
+        raise SnapshotError(f"encode failed on a {kind.__name__}: {error!r}") from error
     if isinstance(encoded, Shown):
         return to_plain(encoded)
-    return {"$object": to_plain(encoded, None, depth + 1)}
+    return {"$object": to_plain(encoded, None, depth + 1, exact=False)}
+
+
+def _is_numpy(value: Any) -> bool:
+    """Whether it is an array or one of numpy's scalars, found without importing numpy."""
+    return type(value).__module__ == "numpy" and hasattr(value, "dtype") and hasattr(value, "ndim")
+
+
+def _is_plain_numpy(value: Any) -> bool:
+    is_base = type(value).__name__ == "ndarray" or not value.ndim
+    return is_base and (
+        value.dtype.kind == "U" or (value.dtype.kind in "biuf" and value.itemsize <= 8)
+    )
+
+
+def _from_numpy(saved: list[Any]) -> Any:
+    import numpy as np
+
+    dtype, shape, items = np.dtype(saved[0]), saved[1], saved[2]
+    if dtype.kind not in "biufU" or dtype.itemsize > limits.FILE_BYTES:
+        raise ValueError("an array holds neither numbers nor text")
+    array = np.array(items, dtype)
+    return array[0] if shape is None else array.reshape(shape)
 
 
 def plain_values(
-    values: Mapping[str, Any], encode: Convert | None = None, advice: str = ""
+    values: Mapping[str, Any], encode: Convert | None = None, advice: str = "", exact: bool = True
 ) -> dict[str, Any]:
     saved = {}
     for key, value in values.items():
         try:
-            saved[key] = to_plain(value, encode)
+            saved[key] = to_plain(value, encode, exact=exact)
         except SnapshotError as error:
-            raise SnapshotError(f"cannot save '{key}': {error}.{advice}") from None
+            raise SnapshotError(f"cannot save '{key}': {error}.{advice}") from error.__cause__
     return saved
 
 
@@ -72,7 +135,7 @@ def for_display(value: Any, most_items: int = 2_000) -> Any:
     if not _is_within(value, most_items):
         return {"$shown": f"<{type(value).__name__}, too large to show>"}
     try:
-        return to_plain(value, lambda item: Shown(show(item)))
+        return to_plain(value, lambda item: Shown(show(item)), exact=False)
     except Exception:  # nested too deep, or a user's own __repr__ raised
         return {"$shown": "..."}
 
@@ -89,7 +152,7 @@ def _is_within(value: Any, left: int) -> bool:
             left -= len(item) // 10
         elif type(item) is int and item.bit_length() > 8_000:  # JSON refuses so many digits
             return False
-        elif type(item).__module__ == "numpy":
+        elif _is_numpy(item):
             left -= getattr(item, "size", 1)
     return left >= 0
 
@@ -113,14 +176,23 @@ def from_plain(
         import numpy as np
 
         return np.array(inner)
-    builders: dict[str, Convert] = {
-        "$float": float,
-        "$tuple": tuple,
-        "$set": set,
-        "$dict": dict,
-        "$shown": lambda text: Shown(str(text)),
-    }
-    return builders[tag](inner)
+    return _BUILDERS[tag](inner)
+
+
+_BUILDERS: dict[str, Convert] = {
+    "$float": float,
+    "$tuple": tuple,
+    "$point": lambda pair: Vector(*pair),
+    "$set": set,
+    "$frozen": frozenset,
+    "$dict": dict,
+    "$counter": lambda pairs: Counter(dict(pairs)),
+    "$ordered": OrderedDict,
+    "$default": lambda saved: defaultdict(_FACTORIES[saved[0]], saved[1]),
+    "$numpy": _from_numpy,
+    "$absent": lambda _: ABSENT,
+    "$shown": lambda text: Shown(str(text)),
+}
 
 
 def show(value: Any, depth: int = 0) -> str:

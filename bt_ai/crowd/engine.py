@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Collection, Mapping, MutableMapping
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from bt_ai.crowd.crowd import Crowd
 from bt_ai.crowd.expressions import ArrayCompiler
 from bt_ai.crowd.host import CrowdHost
 from bt_ai.crowd.node import Node, anyone, without
-from bt_ai.crowd.values import packed
 from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
 from bt_ai.runtime.instance import Forced
@@ -156,6 +155,9 @@ class CrowdEngine:
     def blackboard(self, id: int) -> MutableMapping[str, Any]:
         return Blackboard(lambda: self._crowd.boards, id)
 
+    def copy_blackboards(self, ids: Array, keys: Collection[str] | None) -> Blackboards:
+        return self._crowd.boards.copy(keys)
+
     def values(self, key: str, ids: Array | None = None) -> Any:
         boards = self._crowd.boards
         if ids is None:
@@ -197,9 +199,7 @@ class CrowdEngine:
 
     def save(self) -> TreeState:
         boards = self._crowd.boards
-        return TreeState(
-            boards.ids, self._states(), {key: boards.values(key) for key in boards.columns}
-        )
+        return TreeState(boards.ids, self._states(), boards.save())
 
     def _states(self) -> dict[str, NodeState]:
         ids, states = self._crowd.boards.ids, {}
@@ -216,10 +216,8 @@ class CrowdEngine:
         crowd.boards.ids = crowd.locals.ids = np.asarray(state.ids)
         for by_id in (crowd.contexts, crowd.calls, crowd.forced, self._walks):
             by_id.clear()
+        crowd.boards.load(state.blackboards)
         crowd.boards.declare(self._program.spec.blackboard)
-        crowd.boards.columns |= {
-            key: packed(list(values)) for key, values in state.blackboards.items()
-        }
         self._assign(state.nodes)
 
     def _assign(self, states: Mapping[str, NodeState]) -> None:

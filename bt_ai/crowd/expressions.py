@@ -18,7 +18,7 @@ from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime import operations as scalar
 from bt_ai.runtime.scalar import BUILDERS, converter
 from bt_ai.world.geometry import Array, length
-from bt_ai.world.kernels import ValueBatch, as_array, call_kernel, returned
+from bt_ai.world.kernels import ValueBatch, as_array, call_kernel, objects, returned
 
 Evaluate = Callable[[Array], ValueBatch]
 Test = Callable[[Array], Array]
@@ -77,8 +77,11 @@ class ArrayCompiler:
 
         def kept(members: Array) -> ValueBatch:
             many = evaluate(members)
-            is_python = many.form in ("same", "object")
-            return self._crowd.apply(members, self._blame, scalar.kept, many) if is_python else many
+            if many.form == "object":
+                return objects(list(map(scalar.kept_in_world, many.data.tolist())))
+            return (
+                ValueBatch("same", scalar.kept_in_world(many.data)) if many.form == "same" else many
+            )
 
         return kept
 

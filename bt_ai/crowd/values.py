@@ -1,4 +1,4 @@
-"""Keeping many agents' values in the tightest form that loses nothing."""
+"""Keeping many agents' values in the tightest form that holds them all."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai.declarations.types import EntityRef
+from bt_ai.declarations.vector import Vector
 from bt_ai.language.yaml.literals import EXACT_INTEGER
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch, objects
@@ -16,8 +17,8 @@ _NONE = type(None)
 _NOWHERE = (np.nan, np.nan)
 
 
-def _is_point(value: Any) -> bool:
-    if not isinstance(value, tuple) or len(value) != 2:
+def is_point(value: Any) -> bool:
+    if type(value) not in (tuple, Vector) or len(value) != 2:
         return False
     return all(type(part) in (int, float) and abs(part) <= EXACT_INTEGER for part in value)
 
@@ -32,7 +33,7 @@ def packed(values: list[Any]) -> ValueBatch:
         return ValueBatch("number", np.array(values, float if float in types else np.int64))
     if all(kind is _NONE or issubclass(kind, EntityRef) for kind in types):
         return ValueBatch("entity", np.array([0 if v is None else v.id for v in values], np.int64))
-    if all(value is None or _is_point(value) for value in values):
+    if all(value is None or is_point(value) for value in values):
         return ValueBatch("point", np.array([value or _NOWHERE for value in values], float))
     return objects(values)
 
@@ -90,5 +91,5 @@ def points(many: ValueBatch) -> Any:
     """An array of pairs, or None if these are not all places."""
     if many.form == "same":
         pair = tuple(many.data) if type(many.data) is list else many.data
-        return np.array(pair, float) if _is_point(pair) else None
+        return np.array(pair, float) if is_point(pair) else None
     return many.data if many.form == "point" and not np.isnan(many.data).any() else None

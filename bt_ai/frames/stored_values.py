@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from bt_ai.declarations.types import EntityRef
+from bt_ai.declarations.vector import Vector
 from bt_ai.frames.packing import FormatError, reading, whole
 from bt_ai.plain import Shown, for_display, from_plain
 from bt_ai.simulation.entity import Entity
-from bt_ai.simulation.vector import Vector
 
 _FLOAT, _INT, _BOOL, _NONE, _OTHER = range(5)
 _TAGS = {float: _FLOAT, int: _INT, bool: _BOOL, type(None): _NONE}

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import logging
-import math
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from functools import partial
 from pathlib import Path
@@ -14,6 +13,7 @@ from weakref import WeakKeyDictionary
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
+from bt_ai import limits
 from bt_ai.errors import UsageError
 from bt_ai.events import Event
 from bt_ai.files import file_stamps
@@ -140,7 +140,7 @@ class Brain:
 
     def tick(self, dt: float = 1 / 60) -> Status:
         """Tick the tree once. `dt` is the seconds since the previous tick. Raises TickError."""
-        if not 0 <= dt < math.inf:
+        if not 0 <= dt <= limits.TICK_SECONDS:
             raise UsageError(f"dt is the seconds since the previous tick, and cannot be {dt}")
         if self._is_ticking:
             self._between_ticks("tick")
@@ -213,7 +213,7 @@ class Brain:
 
     def random(self) -> float:
         """For leaves: a number in [0, 1) that is the same whenever the run is repeated."""
-        return self._instance.random(self._instance.program.codes[self._instance.node].site)
+        return self._instance.random()
 
     def emit(self, name: str, **data: Any) -> None:
         self._host.emit(self._instance, self._instance.node, name, data)

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import MutableMapping
 from typing import Any, Protocol
 
-from bt_ai.chance import draw
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.environment import Clock, Environment
 
@@ -42,11 +41,3 @@ class Context(Environment):
         self.host = host
         self.node = 0
         """The node whose own code is running, if it is a leaf's."""
-        self._draws = (-1, -1, 0)
-
-    def random(self, site: int) -> float:
-        """A draw for a user's leaf: each call within one node and tick gives another number."""
-        tick, node, count = self._draws
-        count = count + 1 if (tick, node) == (self.clock.tick, self.node) else 0
-        self._draws = (self.clock.tick, self.node, count)
-        return float(draw(self.clock.seed, self.id, site + count, self.clock.tick))

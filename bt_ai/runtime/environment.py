@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, MutableMapping
 from typing import Any, Protocol
 
+from bt_ai.chance import draw
 from bt_ai.language.expressions.expr import Expr
 
 Evaluate = Callable[["Environment"], Any]
@@ -65,6 +66,17 @@ class Environment:
         self.starting = False
         self.arguments: dict[str, Any] = {}
         """Whether an order is new, and its arguments, for its `fails` and `succeeds`."""
+        self.site = 0
+        """The key of the call site whose Python code is running."""
+        self._draws: tuple[object, dict[int, int]] = (None, {})
+
+    def random(self) -> float:
+        """A draw for a user's leaf: each call at one site in one tick gives another number."""
+        if self._draws[0] is not self.seen:  # which is new for each tick, even a repeated one
+            self._draws = (self.seen, {})
+        counts, site = self._draws[1], self.site
+        count = counts[site] = counts.get(site, -1) + 1
+        return float(draw(self.clock.seed, self.id, site + count, self.clock.tick))
 
 
 class WorldSenses(Protocol):

@@ -6,26 +6,32 @@ of x, 0 / 0 and x % 0 are NaN, and integers too large to be exact become floats.
 
 from __future__ import annotations
 
+import inspect
 import math
 import operator
 from collections.abc import Callable
 from contextlib import suppress
 from numbers import Real
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
+
+from py_trees.common import Status
 
 from bt_ai import limits
 from bt_ai.declarations.types import EntityRef
 from bt_ai.language.yaml.literals import EXACT_INTEGER
 from bt_ai.plain import show
+from bt_ai.runtime.values import owned, owned_in_world
 
 Binary = Callable[[Any, Any], Any]
 _NUMBERS = frozenset((int, float, bool))
+_NOT_TRUTHS = frozenset((Status, GeneratorType, CoroutineType, AsyncGeneratorType))
 
 
 def number(value: Any) -> Any:
     if type(value) in _NUMBERS:
         return value
-    if type(value).__module__ == "numpy" and value.ndim == 0:
+    if type(value).__module__ == "numpy" and getattr(value, "ndim", None) == 0:
         return number(value.item())
     if isinstance(value, Real):
         return value if isinstance(value, int) else float(value)
@@ -47,8 +53,19 @@ def point(value: Any) -> tuple[float, float] | None:
 
 
 def kept(value: Any) -> Any:
-    """A value fit to be remembered: another library's vector is copied, or it would move on."""
-    if type(value) in _NUMBERS or isinstance(value, tuple | list) or not _is_vector(value):
+    """A value fit to be remembered: lists and other libraries' vectors are copied."""
+    return value if type(value) in _NUMBERS else owned(_as_tuple(value))
+
+
+def kept_in_world(value: Any) -> Any:
+    """As `kept`, in a simulation."""
+    if type(value) in _NUMBERS or value is None:
+        return value
+    return owned_in_world(value if type(value) is tuple else _as_tuple(value))
+
+
+def _as_tuple(value: Any) -> Any:
+    if isinstance(value, (tuple, list, EntityRef)) or not _is_vector(value):
         return value
     if getattr(value, "ndim", 1) != 1 or len(value) not in (2, 3):
         return value
@@ -133,10 +150,26 @@ def index(whole: Any, key: Any) -> Any:
 
 
 def truth(value: Any) -> bool:
+    if type(value) in _NOT_TRUTHS:
+        return bool(answer(value))
     try:
         return bool(value)
     except ValueError:  # a numpy array, which counts as a list does
         return len(value) > 0
+
+
+def answer(result: Any) -> Any:
+    """What a condition's result means. Python would count each of those changed here as true."""
+    if type(result) is Status:
+        if result in (Status.SUCCESS, Status.FAILURE):
+            return result is Status.SUCCESS
+        raise TypeError(f"a condition gave {result.name}. To take time, make it a @bt_ai.action")
+    if inspect.isawaitable(result) or isinstance(result, GeneratorType | AsyncGeneratorType):
+        if isinstance(result, CoroutineType):
+            result.close()  # or Python would warn that it was never awaited
+        what = "a generator" if isinstance(result, GeneratorType) else "something to await"
+        raise TypeError(f"a condition gave {what}, but must answer at once. Return true or false")
+    return result
 
 
 def bounded(items: list[Any]) -> list[Any]:

@@ -8,6 +8,7 @@ from types import MethodType
 from typing import Any
 
 from bt_ai.chance import draw
+from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
 from bt_ai.language.diagnostics import suggest
@@ -16,6 +17,8 @@ from bt_ai.plain import show
 from bt_ai.runtime import operations
 from bt_ai.runtime.environment import Arguments, Environment, Evaluate, WorldSenses
 from bt_ai.runtime.operations import ARITHMETIC, COMPARISONS, FUNCTIONS, number, truth
+from bt_ai.runtime.trace import detail_slot
+from bt_ai.runtime.values import owned
 
 Test = Callable[[Environment], bool]
 _NOBODY: Any = None
@@ -79,8 +82,14 @@ class ScalarCompiler:
         return lambda env: number(evaluate(env))
 
     def stored(self, expr: Expr) -> Evaluate:
+        """The value for a new owner, such as a key or a message."""
         evaluate = self.value(expr)
-        return lambda env: operations.kept(evaluate(env))
+        keep = operations.kept_in_world if self._senses else operations.kept
+        return (
+            evaluate
+            if expr.type in ("number", "flag") and expr.args and expr.op != "call"
+            else lambda env: keep(evaluate(env))
+        )
 
     def value(self, expr: Expr) -> Evaluate:
         op, name = expr.op, expr.value
@@ -128,6 +137,8 @@ class ScalarCompiler:
             choice = param.choices[expr.value]
             return lambda env: choice
         convert = converter(param, leaf.kernel)
+        if convert is None and self._senses and not leaf.kernel and _may_be_common(expr):
+            convert = owned
         return evaluate if convert is None else lambda env: convert(evaluate(env))
 
     def _call(self, expr: Expr) -> Evaluate:
@@ -135,12 +146,32 @@ class ScalarCompiler:
         arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))
         if leaf.kernel:
             return self._senses.sense(expr, arguments) if self._senses else _needs_world(leaf)
-        function = leaf.function
-        if leaf.injected:
-            return lambda env: function(env.agent, **arguments(env), brain=env.owner)
-        if not expr.args:
-            return lambda env: function(env.agent)
-        return lambda env: function(env.agent, **arguments(env))
+        function, site, slot = leaf.function, expr.site, detail_slot(expr)
+        is_bare, is_condition = not expr.args and not leaf.injected, leaf.role == "condition"
+
+        def call(env: Environment) -> Any:
+            if is_bare:
+                env.site = site
+                result = function(env.agent)
+            else:
+                given = arguments(env)
+                if leaf.injected:
+                    given["brain"] = env.owner
+                env.site = site
+                result = function(env.agent, **given)
+            if type(result) is bool:
+                return result
+            if type(result) is Explained:
+                result, env.seen[slot] = result.value, str(result.reason)
+            return operations.answer(result) if is_condition else result
+
+        return call
+
+
+def _may_be_common(expr: Expr) -> bool:
+    """Whether it may give a list that other agents have too."""
+    is_plain = expr.type in ("number", "flag", "text") and expr.op != "param"
+    return not is_plain and any(part.op in ("param", "shared", "field") for part in expr.walk())
 
 
 def converter(param: Param, for_kernel: bool) -> Callable[[Any], Any] | None:

@@ -22,6 +22,11 @@ def note_slot(node: int) -> int:
     return -1 - node
 
 
+def detail_slot(expr: Expr) -> int:
+    """Where a sense's own reason, or a query's report, is kept."""
+    return expr.slot + 2**20
+
+
 @dataclass(frozen=True)
 class Trace:
     tick: int = 0

@@ -9,6 +9,7 @@ from typing import Any
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
+from bt_ai.declarations.explained import Explained
 from bt_ai.plain import show
 from bt_ai.runtime.context import Context
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode
@@ -30,7 +31,11 @@ def as_status(result: Any) -> Status:
         return SUCCESS
     if result is False:
         return FAILURE
-    if type(result).__module__ == "numpy" and result.dtype == bool and not result.ndim:
+    if (
+        type(result).__module__ == "numpy"
+        and getattr(result, "dtype", None) == "bool"
+        and not result.ndim
+    ):
         return SUCCESS if result else FAILURE
     raise TypeError(f"it returned {show(result)}. Return a Status, true, false or None")
 
@@ -50,6 +55,7 @@ class Call:
         context.node = code.index
         if self._generator is None:
             if code.bare is not None:
+                context.site = code.site
                 result = code.bare(context.agent)
             else:
                 arguments = code.arguments(context)
@@ -57,15 +63,19 @@ class Call:
                     return FAILURE
                 if code.leaf.injected:
                     arguments["brain"] = context.owner
+                context.site = code.site
                 result = code.leaf.function(context.agent, **arguments)
             if type(result) is not GeneratorType:
-                return as_status(result)
+                return as_status(self._noted(result) if type(result) is Explained else result)
             self._generator = result
+        context.site = code.site
         try:
             yielded = next(self._generator)
         except StopIteration as stop:
             self._generator = None
-            return as_status(stop.value)
+            return as_status(self._noted(stop.value))
+        if type(yielded) is Explained:
+            yielded = self._noted(yielded)
         if yielded is SUCCESS or yielded is FAILURE or type(yielded) is bool:
             raise TypeError(f"it yielded {show(yielded)}, but a yield is RUNNING. Use return")
         if type(yielded) is float:
@@ -75,8 +85,15 @@ class Call:
     def close(self) -> None:
         generator, self._generator = self._generator, None
         if generator is not None:
-            self.context.node = self.code.spec.index
+            self.context.node, self.context.site = self.code.spec.index, self.code.site
             generator.close()
+
+    def _noted(self, result: Any) -> Any:
+        """The result itself, once its reason, if it has one, is kept for `why`."""
+        if type(result) is not Explained:
+            return result
+        self.context.seen[note_slot(self.code.index)] = f'"{result.reason}"'
+        return result.value
 
 
 class BehaviourCall(Call):
@@ -97,7 +114,7 @@ class BehaviourCall(Call):
 
     def step(self) -> Status:
         behaviour, context = self.behaviour, self.context
-        context.node = self.code.spec.index
+        context.node, context.site = self.code.spec.index, self.code.site
         self._entered = True
         behaviour.tick_once()
         self._entered = behaviour.status is RUNNING
@@ -110,6 +127,7 @@ class BehaviourCall(Call):
     def close(self) -> None:
         if self._entered:
             self._entered = False
+            self.context.node, self.context.site = self.code.spec.index, self.code.site
             self.behaviour.stop(INVALID)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from py_trees.common import Status
 
+from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import REQUIRED, Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.leaf_calls import order_conditions
@@ -13,6 +14,7 @@ from bt_ai.language.diagnostics import Report
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.scope import Scope
 from bt_ai.runtime.context import Context
+from bt_ai.runtime.operations import answer
 from bt_ai.runtime.scalar import converter
 
 if TYPE_CHECKING:
@@ -40,7 +42,9 @@ def sense(
         raise UsageError(f"'{name}' is not a sense. Give it with order().")
     if not leaf.kernel:
         entity = population.entity(id)
-        return leaf.function(entity, *args, **named, **dict.fromkeys(leaf.injected, entity))
+        result = leaf.function(entity, *args, **named, **dict.fromkeys(leaf.injected, entity))
+        result = result.value if type(result) is Explained else result
+        return answer(result) if leaf.role == "condition" else result
     return population.senses.for_one(name, id, _bound(leaf, args, named))
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import MutableMapping
+from collections.abc import Collection, MutableMapping
 from typing import Any, Protocol
 
 from bt_ai.errors import TickError
 from bt_ai.runtime.instance import Forced
 from bt_ai.runtime.state import TreeState
 from bt_ai.runtime.trace import Trace, TraceTable
+from bt_ai.simulation.onlookers import BlackboardCopies
 from bt_ai.world.geometry import Array
 
 
@@ -30,6 +31,9 @@ class Engine(Protocol):
         """Tick the group's thinkers. Returns each one's branch, and the errors in order of id."""
 
     def blackboard(self, id: int) -> MutableMapping[str, Any]: ...
+
+    def copy_blackboards(self, ids: Array, keys: Collection[str] | None) -> BlackboardCopies:
+        """Of at least these agents, and these keys or all, as they are now."""
 
     def values(self, key: str, ids: Array | None = None) -> Any:
         """A blackboard key's value for some agents, as a list; or for all, maybe as an array."""

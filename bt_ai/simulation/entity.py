@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING, Any
 from py_trees.common import Status
 
 from bt_ai.declarations.types import EntityRef
+from bt_ai.declarations.vector import Vector
 from bt_ai.errors import UsageError
 from bt_ai.runtime.context import Context
+from bt_ai.runtime.values import GuardedMapping, owned
 from bt_ai.runtime.why import why_named
 from bt_ai.simulation import direct
 from bt_ai.simulation.assignment import column_value
-from bt_ai.simulation.vector import Vector
+from bt_ai.simulation.onlookers import OtherBlackboard
 from bt_ai.world.geometry import direction
 from bt_ai.world.motion import keep_inside
 
@@ -76,7 +78,7 @@ class Entity(EntityRef):
         column = None if name.startswith("_") else self._run.world.table.columns.get(name)
         if column is None:
             raise AttributeError(f"an entity has no '{name}'", name=name, obj=self)
-        value = self._run.world[name][self.row].tolist()
+        value = self._run.onlookers.column(name)[self.row].tolist()
         if column.entity:
             return self._run.entity(value) if value else None
         if isinstance(value, list):
@@ -102,17 +104,32 @@ class Entity(EntityRef):
 
     @property
     def blackboard(self) -> MutableMapping[str, Any]:
+        """Another's leaf reads it as it was before this tick, and its writes wait for the end."""
+        onlookers = self._run.onlookers
+        if onlookers.asker in (0, self.id):
+            return self._live_blackboard()
+        return OtherBlackboard(onlookers, self, self.variant, self._live_blackboard())
+
+    def _live_blackboard(self) -> MutableMapping[str, Any]:
         population = self._run.groups.get(self.variant)
         return population.engine.blackboard(self.id) if population and self.row >= 0 else {}
 
     @property
     def params(self) -> Mapping[str, Any]:
-        """Shared by all of its variant."""
-        return MappingProxyType(self._population.params)
+        """Shared by all of its variant, so a leaf gets its own copy of a list."""
+        params = self._population.params
+        return (
+            GuardedMapping(params, owned) if self._run.onlookers.asker else MappingProxyType(params)
+        )
 
     @property
     def shared(self) -> Mapping[str, Any]:
-        return MappingProxyType(self._run.world.shared)
+        shared, onlookers = self._run.world.shared, self._run.onlookers
+        return (
+            GuardedMapping(shared, onlookers.read_only)
+            if onlookers.asker
+            else MappingProxyType(shared)
+        )
 
     @property
     def time(self) -> float:
@@ -133,7 +150,7 @@ class Entity(EntityRef):
     @property
     def branch(self) -> str | None:
         """The name of the root's child that ran or succeeded when it last thought."""
-        place = self._run.world["branch"][self._row] if self.alive else -1
+        place = self._run.onlookers.column("branch")[self._row] if self.alive else -1
         if place < 0:
             return None
         nodes = self._population.spec.nodes
@@ -161,8 +178,7 @@ class Entity(EntityRef):
 
     def random(self) -> float:
         """From a leaf: a number in [0, 1) that is the same whenever the run is repeated."""
-        context = self._thinking("random")
-        return context.random(self._population.program.codes[context.node].site)
+        return self._thinking("random").random()
 
     @property
     def _population(self) -> Population:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import MutableMapping
+from collections.abc import Collection, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from bt_ai.runtime.context import Context
 from bt_ai.runtime.state import carry_params, moved_branches
 from bt_ai.simulation import slots
 from bt_ai.simulation.engine import Engine
+from bt_ai.simulation.onlookers import BlackboardCopies
 from bt_ai.simulation.orders import SLOT, OrderBatch, Orders
 from bt_ai.simulation.senses import Senses
 from bt_ai.world.event_log import Batch
@@ -87,6 +88,7 @@ class Population:
         self.rows, self.ids = rows, self.world.id[rows]
         if not len(rows):
             return []
+        self.run.onlookers.before_thinking(self)
         self.senses.begin(rows)
         self.world["thinks"][rows] = True
         try:
@@ -95,6 +97,9 @@ class Population:
             self.senses.end()
             self.thinker = self.anyone
         return errors
+
+    def copy_blackboards(self, keys: Collection[str] | None) -> BlackboardCopies:
+        return self.engine.copy_blackboards(self.ids, keys)
 
     def carry_out(self, wishes: dict[str, list[Any]]) -> list[TickError]:
         """Records this tick's events, and writes its orders into the world, in tree order."""

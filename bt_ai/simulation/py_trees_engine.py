@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Collection, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bt_ai.errors import TickError
+from bt_ai.plain import ABSENT
 from bt_ai.runtime.instance import Forced, TreeInstance
 from bt_ai.runtime.state import TreeState
 from bt_ai.runtime.state_transfer import gather, scatter, swap, tabulate
 from bt_ai.runtime.trace import OUTCOMES, Trace, TraceTable
+from bt_ai.runtime.values import CONTAINERS, owned
 from bt_ai.world.geometry import Array
 
 if TYPE_CHECKING:
@@ -74,6 +76,18 @@ class PyTreesEngine:
     def blackboard(self, id: int) -> MutableMapping[str, Any]:
         return self.instances[id].blackboard
 
+    def copy_blackboards(
+        self, ids: Array, keys: Collection[str] | None
+    ) -> dict[int, dict[str, Any]]:
+        copies = {}
+        for id in ids.tolist():
+            board = self.instances[id].blackboard
+            kept = dict(board) if keys is None else {k: board[k] for k in keys if k in board}
+            if not CONTAINERS.isdisjoint(map(type, kept.values())):
+                kept = {key: owned(value) for key, value in kept.items()}
+            copies[id] = kept
+        return copies
+
     def values(self, key: str, ids: Array | None = None) -> Any:
         return [
             self.instances[id].blackboard.get(key)
@@ -111,7 +125,7 @@ class PyTreesEngine:
             [*self._population.spec.blackboard, *(k for m in instances for k in m.blackboard)]
         )
         blackboards = {
-            key: [instance.blackboard.get(key) for instance in instances] for key in keys
+            key: [instance.blackboard.get(key, ABSENT) for instance in instances] for key in keys
         }
         return TreeState(list(self.instances), gather(instances), blackboards)
 
@@ -120,7 +134,8 @@ class PyTreesEngine:
         self.add(state.ids)
         for key, values in state.blackboards.items():
             for instance, value in zip(self.instances.values(), values, strict=True):
-                instance.blackboard[key] = value
+                if value is not ABSENT:
+                    instance.blackboard[key] = value
         scatter(list(self.instances.values()), state.nodes)
 
     def swap(self) -> None:

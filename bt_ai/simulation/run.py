@@ -19,6 +19,7 @@ from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation import placement, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.onlookers import Onlookers
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.py_trees_engine import PyTreesEngine
 from bt_ai.world import motion
@@ -47,6 +48,7 @@ class Run:
         self.departed: dict[int, str] = {}
         """The kinds of the latest to be removed, for naming them."""
         self.shared = world.shared
+        self.onlookers = Onlookers(world)
         self._entities: dict[int, Entity] = {}
         self._writes: dict[str, tuple[int, Any]] = {}
         self._is_stepping = False
@@ -79,6 +81,7 @@ class Run:
             self._check_end()
         finally:
             self._is_stepping = False
+            self.onlookers.forget()
         self.errors = errors
         for watcher in tuple(self.watchers):  # another thread may add one
             watcher(self)
@@ -109,6 +112,7 @@ class Run:
                 resting[rows] = (world.id[rows] + world.tick) % every != 0
                 rows = rows[~resting[rows]]
             errors += population.think(rows)
+        errors += self.onlookers.after_thinking()
         renewed = (~resting).nonzero()[0] if resting.any() else None
         for column in self._passing:
             world.table.reset(column.name, renewed if column.lasts == "thought" else None)
@@ -281,6 +285,7 @@ class Run:
             self._phases.setdefault(phase, []).append(system)
         groups = {name: group for pack in spec.packs for name, group in pack.groups.items()}
         world.groups = {name: group for name, group in groups.items() if name not in spec.kinds()}
+        self.onlookers.adopt(spec.agents())
         self._measures = {name: f for pack in spec.packs for name, f in pack.metrics.items()}
         compiler = ScalarCompiler(END_SENSES)
         self._end_when = compiler.test(spec.end_when) if spec.end_when else None

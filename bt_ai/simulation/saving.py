@@ -13,7 +13,7 @@ import numpy as np
 
 from bt_ai.errors import SnapshotError
 from bt_ai.language.scenario.settings import EDGES
-from bt_ai.plain import for_display, from_plain, plain_values
+from bt_ai.plain import Convert, for_display, from_plain, plain_values
 from bt_ai.runtime import snapshots
 from bt_ai.runtime.state import NodeState, TreeState, adapt, check_fit
 from bt_ai.simulation.entity import Entity
@@ -23,8 +23,10 @@ from bt_ai.world.event_log import Batch, EventLog
 from bt_ai.world.geometry import Array
 from bt_ai.world.table import filled
 
+_ADVICE = " Pass encode= to snapshot."
 
-def checkpoint(run: Run, *, events: bool = False) -> dict[str, Any]:
+
+def checkpoint(run: Run, *, events: bool = False, encode: Convert | None = None) -> dict[str, Any]:
     run.between_steps("take a snapshot")
     world = run.world
     return snapshots.envelope("simulation") | {
@@ -41,9 +43,9 @@ def checkpoint(run: Run, *, events: bool = False) -> dict[str, Any]:
         "columns": {name: _column(array) for name, array in world.table.arrays.items()},
         "state": {key: _state(key, value) for key, value in world.state.items()},
         "rules": plain_values(world.rules),
-        "shared": plain_values(world.shared),
-        "metrics": plain_values(world.metrics),
-        "agents": {name: _agents(population) for name, population in run.groups.items()},
+        "shared": plain_values(world.shared, encode, _ADVICE),
+        "metrics": plain_values(world.metrics, exact=False),
+        "agents": {name: _agents(population, encode) for name, population in run.groups.items()},
         "events": [
             [event.tick, event.name, event.entity, for_display(dict(event.data))]
             for event in (world.log.events() if events else ())
@@ -77,7 +79,7 @@ def _state(key: str, value: Any) -> Any:
     return plain_values({key: value})[key]
 
 
-def _agents(population: Population) -> dict[str, Any]:
+def _agents(population: Population, encode: Convert | None) -> dict[str, Any]:
     state = population.engine.save()
     nodes = {
         path: {
@@ -88,12 +90,14 @@ def _agents(population: Population) -> dict[str, Any]:
         for path, node in state.nodes.items()
     }
     blackboards = {
-        key: values.copy() if isinstance(values, np.ndarray) else plain_values({key: values})[key]
+        key: values.copy()
+        if isinstance(values, np.ndarray)
+        else plain_values({key: values}, encode, _ADVICE)[key]
         for key, values in state.blackboards.items()
     }
     return {
         "tree": dict(population.program.outline),
-        "params": plain_values(population.params),
+        "params": plain_values(population.params, encode, _ADVICE),
         "nodes": nodes,
         "blackboards": {key: _typed(values) for key, values in blackboards.items()},
     }
@@ -105,15 +109,17 @@ def _typed(values: Any) -> Any:
     return {"floats": values} if is_floats else values
 
 
-def restore(run: Run, data: Any, *, strict: bool = True) -> None:
+def restore(run: Run, data: Any, *, strict: bool = True, decode: Convert | None = None) -> None:
     """Changes nothing unless all of it can be read."""
     run.between_steps("restore")
     with snapshots.reading(data, "simulation"):
-        apply = _read(run, data, strict)
+        apply = _read(run, data, strict, decode)
     apply()
 
 
-def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
+def _read(
+    run: Run, data: dict[str, Any], strict: bool, decode: Convert | None
+) -> Callable[[], None]:
     world = run.world
     if (strict and data["scenario"] != run.spec.name) or data["rate"] != world.rate:
         raise SnapshotError(
@@ -141,7 +147,7 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
         return Entity(run, id, *names)
 
     def values(part: Mapping[str, Any]) -> dict[str, Any]:
-        return {str(key): from_plain(value, entity) for key, value in part.items()}
+        return {str(key): from_plain(value, entity, decode) for key, value in part.items()}
 
     trees, params = {}, {}
     for name, population in run.groups.items():
@@ -149,7 +155,7 @@ def _read(run: Run, data: dict[str, Any], strict: bool) -> Callable[[], None]:
         saved = data["agents"].get(name, {"tree": {}, "params": {}, "nodes": {}, "blackboards": {}})
         if strict and name in data["agents"]:
             check_fit(saved["tree"], population.spec.nodes, name)
-        trees[name] = _read_tree(population, saved, ids, entity)
+        trees[name] = _read_tree(population, saved, ids, entity, decode)
         params[name] = {k: v for k, v in values(saved["params"]).items() if k in population.params}
         branches = columns["branch"][columns["breed"] == population.number]
         if (branches >= len(population.spec.nodes[0].children)).any():
@@ -219,7 +225,11 @@ def _read_state(saved: Any, entity: Callable[[int, str], Any]) -> Any:
 
 
 def _read_tree(
-    population: Population, saved: dict[str, Any], ids: Array, entity: Callable[[int, str], Any]
+    population: Population,
+    saved: dict[str, Any],
+    ids: Array,
+    entity: Callable[[int, str], Any],
+    decode: Convert | None,
 ) -> TreeState:
     nodes = {}
     for path, parts in saved["nodes"].items():
@@ -232,7 +242,7 @@ def _read_tree(
     for key, items in saved["blackboards"].items():
         items = np.array(items["floats"], float) if isinstance(items, dict) else items
         blackboards[key] = (
-            items.tolist() if isinstance(items, np.ndarray) else from_plain(items, entity)
+            items.tolist() if isinstance(items, np.ndarray) else from_plain(items, entity, decode)
         )
         if not isinstance(blackboards[key], list) or len(blackboards[key]) != len(ids):
             raise ValueError(f"'{key}' does not have a value for each agent")

@@ -11,6 +11,7 @@ from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.plain import Convert
 from bt_ai.runtime.brain import load_options
 from bt_ai.simulation import saving
 from bt_ai.simulation.assignment import column_value
@@ -26,6 +27,9 @@ class Simulation:
     def __init__(self, read: Callable[[], ScenarioSpec], seed: int, engine: str) -> None:
         self._read = read
         self._run = Run(read(), seed, engine)
+
+    def __reduce__(self) -> Any:
+        raise TypeError("a Simulation cannot be pickled or copied. Use snapshot() and restore().")
 
     @classmethod
     def load(
@@ -143,14 +147,16 @@ class Simulation:
         """A hash of entities, blackboards and active nodes, the same on both engines."""
         return digest(self._run)
 
-    def snapshot(self) -> dict[str, Any]:
-        """Plain data that survives JSON."""
-        data: dict[str, Any] = saving.listed(saving.checkpoint(self._run, events=True))
+    def snapshot(self, *, encode: Convert | None = None) -> dict[str, Any]:
+        """Plain data that survives JSON. `encode` makes such data of your own objects."""
+        data: dict[str, Any] = saving.listed(
+            saving.checkpoint(self._run, events=True, encode=encode)
+        )
         return data
 
-    def restore(self, data: Any, *, strict: bool = True) -> None:
+    def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         """Go back to a snapshot. With `strict=False`, one of edited trees gives what fits."""
-        saving.restore(self._run, data, strict=strict)
+        saving.restore(self._run, data, strict=strict, decode=decode)
 
     def _known(self, kind: str) -> str:
         kinds = self._run.spec.kinds()

@@ -42,6 +42,8 @@ class Expr:
     slot: int = field(default=0, compare=False)
     """Where a Trace keeps what this was seen to be. Unique within an agent."""
     at: Position = field(default=Position(""), compare=False)
+    site: int = field(default=0, compare=False)
+    """For a call of a Python leaf: the key of the random numbers that it draws."""
 
     def walk(self) -> Iterator[Expr]:
         yield self

@@ -56,6 +56,7 @@ class ExpressionReader:
     def __init__(self, scope: Scope, site: str, depth: int = 0) -> None:
         self.scope, self._site, self._depth = scope, site, depth
         self._draws = 0
+        self._calls: dict[str, int] = {}
 
     def make(
         self, op: str, at: Position, value: Any = None, args: Sequence[Expr] = (), **more: Any
@@ -127,9 +128,10 @@ class ExpressionReader:
     def call(self, leaf: Leaf, given: dict[str, Expr], at: Position) -> Expr:
         ordered = self.arguments(leaf, given, at)
         returns = "text" if leaf.returns == "kind" else leaf.returns
-        return self.make(
-            "call", at, leaf.name, list(ordered.values()), names=tuple(ordered), type=returns
-        )
+        count = self._calls[leaf.name] = self._calls.get(leaf.name, 0) + 1
+        site = 0 if leaf.kernel else site_key(f"{self._site} {leaf.name} {count}")
+        args = list(ordered.values())
+        return self.make("call", at, leaf.name, args, names=tuple(ordered), type=returns, site=site)
 
     def arguments(self, leaf: Leaf, given: dict[str, Expr], at: Position) -> dict[str, Expr]:
         """The arguments given, in the order of the signature. All required ones must be there."""

@@ -9,6 +9,7 @@ from bt_ai.errors import UsageError
 from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
+from bt_ai.plain import Convert
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
@@ -111,8 +112,8 @@ class Stage(Simulation, Assertions):
         __tracebackhide__ = True
         assertions.run(self._harness, duration)
 
-    def restore(self, data: Any, *, strict: bool = True) -> None:
-        super().restore(data, strict=strict)
+    def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
+        super().restore(data, decode=decode, strict=strict)
         self._harness.rewind()
 
     def expect_golden(self, name: str | None = None) -> None:

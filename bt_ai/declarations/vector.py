@@ -1,4 +1,4 @@
-"""What an entity gives for a column of points, such as its position."""
+"""The type of a point in a simulation, such as an entity's position."""
 
 from __future__ import annotations
 

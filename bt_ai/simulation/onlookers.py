@@ -1,0 +1,159 @@
+"""What agents see of each other while trees tick: everything as it stood before any of them did.
+
+So no result depends on the order in which agents think, which differs between the engines.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
+from typing import Any, Protocol
+
+from bt_ai.declarations.types import EntityRef
+from bt_ai.errors import TickError, UsageError
+from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.runtime.environment import Environment
+from bt_ai.runtime.operations import equal
+from bt_ai.runtime.values import CONTAINERS, owned, read_only
+from bt_ai.world.geometry import Array
+from bt_ai.world.world import World
+
+_CHANGED_BY_THINKING = ("branch", "thinks")
+
+
+class BlackboardCopies(Protocol):
+    """Copies of an archetype's blackboards, by id."""
+
+    def get(self, id: int, /) -> Mapping[str, Any] | None: ...
+
+
+class Thinkers(Protocol):
+    """An archetype whose agents are about to think."""
+
+    spec: AgentSpec
+
+    @property
+    def thinker(self) -> Environment: ...
+
+    def copy_blackboards(self, keys: Collection[str] | None) -> BlackboardCopies: ...
+
+
+class Onlookers:
+    """Keeps copies of what thinking changes, and holds back leaves' writes to other agents."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._keys: frozenset[str] | None = frozenset()
+        """Those that anyone may read of another; None for all."""
+        self._thinking: Thinkers | None = None
+        self.copies: dict[str, BlackboardCopies] = {}
+        """By archetype. One that has not yet thought in this tick needs none."""
+        self._columns: dict[str, Array] = {}
+        self._read_only: dict[int, tuple[Any, Any]] = {}
+        self._reads: set[tuple[int, int, str]] = set()
+        self._writes: dict[tuple[int, str], tuple[OtherBlackboard, dict[int, Any]]] = {}
+
+    def adopt(self, agents: Iterable[AgentSpec]) -> None:
+        agents = list(agents)
+        has_python = any(not leaf.kernel for agent in agents for leaf in agent.leaves.values())
+        fields = (part.value for a in agents for part in a.expressions() if part.op == "field")
+        self._keys = None if has_python else frozenset(fields)
+
+    @property
+    def asker(self) -> int:
+        """The id of the agent whose leaf is running, or 0."""
+        return self._thinking.thinker.id if self._thinking else 0
+
+    def before_thinking(self, thinkers: Thinkers) -> None:
+        if self._keys is None or self._keys:
+            if self._thinking is None:
+                self._columns = {name: self._world[name].copy() for name in _CHANGED_BY_THINKING}
+            if self._keys is None or not self._keys.isdisjoint(thinkers.spec.blackboard):
+                self.copies[thinkers.spec.name] = thinkers.copy_blackboards(self._keys)
+        self._thinking = thinkers
+
+    def after_thinking(self) -> list[TickError]:
+        """Makes the writes that were held back. Of several to one key, the lowest id's wins."""
+        errors = [self._write(key, *write) for (_, key), write in sorted(self._writes.items())]
+        self.forget()
+        return [error for error in errors if error]
+
+    def forget(self) -> None:
+        self._thinking = None
+        for held in (self.copies, self._columns, self._read_only, self._reads, self._writes):
+            held.clear()
+
+    def column(self, name: str) -> Array:
+        return self._columns[name] if name in self._columns else self._world[name]
+
+    def blackboard(self, archetype: str, id: int, live: Mapping[str, Any]) -> Mapping[str, Any]:
+        copy = self.copies[archetype].get(id) if archetype in self.copies else None
+        return live if copy is None else copy
+
+    def read_only(self, value: Any) -> Any:
+        """Made once a tick, since every agent may ask for the same long list."""
+        if id(value) not in self._read_only:
+            self._read_only[id(value)] = (value, read_only(value))  # holding it keeps its id unique
+        return self._read_only[id(value)][1]
+
+    def read(self, board: OtherBlackboard, key: str) -> Any:
+        _, written = self._writes.get((board.owner.id, key), (board, {}))
+        if board.asker in written:
+            return written[board.asker]
+        self._reads.add((board.asker, board.owner.id, key))
+        value = board.before()[key]
+        return self.read_only(value) if type(value) in CONTAINERS else value
+
+    def hold(self, board: OtherBlackboard, key: str, value: Any) -> None:
+        self._writes.setdefault((board.owner.id, key), (board, {}))[1][board.asker] = owned(value)
+
+    def _write(self, key: str, board: OtherBlackboard, values: dict[int, Any]) -> TickError | None:
+        owner, first = board.owner, min(values)
+        before, now = board.before().get(key), board.live.get(key)
+        is_contested = len(values) > 1 or not (now is before or equal(now, before))
+        builds_on_old = type(values[first]) in (int, float, *CONTAINERS) and any(
+            (asker, owner.id, key) in self._reads for asker in values
+        )
+        board.live[key] = values[first]
+        if not (is_contested and builds_on_old):
+            return None
+        tick = self._world.tick
+        return TickError(
+            f"on tick {tick} a leaf of entity {first} read and wrote '{key}' of {owner.kind} "
+            f"{owner.id}, which another changed too, so one change is lost. Use 'add' or 'send'.",
+            entity=first,
+            tick=tick,
+        )
+
+
+class OtherBlackboard(MutableMapping[str, Any]):
+    """Another entity's blackboard, as a leaf has it while trees tick."""
+
+    def __init__(
+        self, onlookers: Onlookers, owner: EntityRef, archetype: str, live: MutableMapping[str, Any]
+    ) -> None:
+        self._onlookers, self._archetype = onlookers, archetype
+        self.owner, self.live, self.asker = owner, live, onlookers.asker
+
+    def before(self) -> Mapping[str, Any]:
+        return self._onlookers.blackboard(self._archetype, self.owner.id, self.live)
+
+    def __getitem__(self, key: str) -> Any:
+        return self._onlookers.read(self, key) if self._onlookers.asker else self.live[key]
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        if self._onlookers.asker:
+            self._onlookers.hold(self, key, value)
+        else:
+            self.live[key] = value
+
+    def __delitem__(self, key: str) -> None:
+        raise UsageError("a leaf cannot delete another agent's key. Set it to None instead")
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.before())
+
+    def __len__(self) -> int:
+        return len(self.before())
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
