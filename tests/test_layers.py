@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 BASE = {"errors", "limits", "chance", "instruments", "plain", "events", "files", "declarations"}
-BASE |= {"outputs", "shell", "fonts"}
+BASE |= {"outputs", "shell", "fonts", "batches"}
 ABOVE = {
     "language": [],
     "authoring": ["language"],
@@ -19,10 +19,10 @@ ABOVE = {
     "packs": ["world"],
     "crowd": ["runtime", "world"],
     "simulation": ["crowd"],
-    "frames": ["simulation"],
-    "recording": ["frames", "capture"],
-    "render": ["frames", "capture"],
-    "capture": ["recording", "simulation"],
+    "frames": ["runtime"],
+    "recording": ["frames"],
+    "render": ["frames", "world"],
+    "capture": ["recording", "render", "simulation"],
     "session": ["authoring", "capture", "render"],
     "link": ["session"],
     "testing": ["capture", "render", "authoring"],
@@ -35,9 +35,9 @@ ABOVE = {
 }
 
 
-def reachable(layer, seen=()):
-    below = [other for other in ABOVE.get(layer, []) if other not in seen]
-    return {layer}.union(*(reachable(other, (*seen, layer)) for other in below))
+def reachable(layer):
+    """A circle among the layers would make this recurse for ever."""
+    return {layer}.union(*map(reachable, ABOVE.get(layer, [])))
 
 
 def sources(*folders):
@@ -78,6 +78,7 @@ def test_no_games_name_is_in_the_core_or_the_debugger():
         ("import bt_ai", ["dearpygui", "py_trees", "numpy"]),
         ("import bt_ai; bt_ai.loads('{agent: a, tree: idle}').brain().tick()", ["numpy"]),
         ("import bt_ai; bt_ai.Simulation.load('ripoff').step()", ["dearpygui", "numba", "scipy"]),
+        ("import bt_ai.recording.diff, bt_ai.render.pictures", ["py_trees", "bt_ai.world.world"]),
     ],
 )
 def test_nothing_heavy_is_loaded_before_it_is_needed(code, absent):

@@ -104,7 +104,7 @@ def command(
     branches, started = BranchTime(run), time.perf_counter()
     with ExitStack() as stack:
         if gif is not None:
-            from bt_ai.render.animation import animating
+            from bt_ai.capture.animating import animating
 
             stack.enter_context(animating(run, gif))
         recorder = stack.enter_context(recording_to(run, record, watch)) if record else None

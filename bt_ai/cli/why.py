@@ -11,7 +11,8 @@ import numpy as np
 from click.core import ParameterSource
 
 from bt_ai.authoring.offered import import_leaves
-from bt_ai.capture.simulations import FrameCapture
+from bt_ai.capture.search import search_run
+from bt_ai.capture.simulations import RunCapture
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.errors import TickError, UsageError
@@ -20,7 +21,7 @@ from bt_ai.frames.frame import Frame
 from bt_ai.language.yaml.literals import SECONDS_PER_UNIT
 from bt_ai.plain import printable
 from bt_ai.recording.history import History
-from bt_ai.recording.search import search_history, search_run
+from bt_ai.recording.search import search_history
 from bt_ai.recording.store import Recording, is_recording
 from bt_ai.simulation.simulation import Simulation, run_of
 
@@ -148,7 +149,7 @@ def _simulated(simulation: Simulation, written: str, who: int | str) -> Frame:
         click.echo(printable(f"error: {error}"), err=True)
     if simulation.tick < tick:
         raise UsageError(f"the game is over at tick {simulation.tick}, before tick {tick}")
-    capture = FrameCapture(run)
+    capture = RunCapture(run)
     frame = capture.frame(detailed=0)
     if frame.row(id := _one(frame, who)) >= 0:
         capture.watched = {id}

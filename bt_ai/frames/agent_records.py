@@ -9,14 +9,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bt_ai.batches import Array, Order, OrderBatch, ValueBatch, orders_of
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.frame import AgentRecord, SceneInfo
 from bt_ai.frames.packing import starts
 from bt_ai.frames.stored_values import frozen
 from bt_ai.runtime.trace import Trace, TraceTable
-from bt_ai.simulation.orders import OrderBatch, Orders
-from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch
 
 _ALONE, _PARTS = "alone", "parts"
 
@@ -40,7 +38,7 @@ class AgentRecordBatch(NamedTuple):
 
 
 class LazyRecords(Mapping[int, AgentRecord]):
-    """Makes each AgentRecord on first use."""
+    """A frame's AgentRecords by id, each made when it is first asked for."""
 
     def __init__(self, scene: SceneInfo, columns: Mapping[str, Array]) -> None:
         self._scene, self._columns = scene, columns
@@ -61,12 +59,10 @@ class LazyRecords(Mapping[int, AgentRecord]):
     def _make(self, id: int) -> AgentRecord:
         raise NotImplementedError
 
-    def _orders(self, id: int, batches: Sequence[OrderBatch]) -> list[Any]:
-        orders = Orders()
-        orders.batches = list(batches)
+    def _orders(self, id: int, batches: Sequence[OrderBatch]) -> list[Order]:
         return [
             order._replace(arguments={k: frozen(v) for k, v in order.arguments.items()})
-            for order in orders.of(id, self._entity)
+            for order in orders_of(id, batches, self._entity)
         ]
 
     def _seen(self, id: int, batches: Sequence[OrderBatch]) -> dict[int, Any]:
@@ -84,6 +80,8 @@ class LazyRecords(Mapping[int, AgentRecord]):
 
 
 class BatchedRecords(LazyRecords):
+    """The records of a frame that has just been captured, still in the batches of its engines."""
+
     def __init__(
         self, scene: SceneInfo, columns: Mapping[str, Array], batches: list[AgentRecordBatch]
     ) -> None:

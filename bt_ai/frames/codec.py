@@ -9,13 +9,13 @@ from typing import Any, overload
 import numpy as np
 
 from bt_ai import limits
+from bt_ai.batches import Array
 from bt_ai.events import Event
 from bt_ai.frames.agent_records import BatchedRecords
 from bt_ai.frames.frame import DRAWN_COLUMNS, Failure, Frame, SceneInfo
 from bt_ai.frames.packing import narrowed, pack, reading, starts, unpack, whole
 from bt_ai.frames.scene_codec import decode_scene, encode_scene, named_values, read_named_values
 from bt_ai.frames.stored_records import Entries, StoredRecords, pack_records
-from bt_ai.world.geometry import Array
 
 __all__ = ["Frames", "decode_frames", "decode_scene", "encode_frames", "encode_scene"]
 
@@ -47,6 +47,7 @@ def encode_frames(frames: Sequence[Frame]) -> bytes:
             "shared": _changes([frame.shared for frame in frames], named_values),
             "metrics": _changes([frame.metrics for frame in frames], named_values),
             "close_up": [[n, list(f.close_up.items())] for n, f in enumerate(frames) if f.close_up],
+            "names": _changes([f.names for f in frames], lambda names: list(names.items())),
             "walls": _changes([frame.walls for frame in frames], np.asarray),
             "state": [
                 [
@@ -139,6 +140,9 @@ class Frames(Sequence[Frame]):
         self._shared = self._spread(data["shared"], read_named_values)
         self._metrics = self._spread(data["metrics"], read_named_values)
         self._close_ups = {int(n): self._read_close_up(pairs) for n, pairs in data["close_up"]}
+        self._names = self._spread(
+            data.get("names", [[0, []]]), lambda pairs: {int(id): str(name) for id, name in pairs}
+        )
         self._walls = self._spread(data["walls"], lambda walls: walls.astype(float).reshape(-1, 4))
         self._state = {str(k): self._spread(v, _read_state) for k, v in data["state"]}
         ticks = self.ticks.tolist()
@@ -207,6 +211,7 @@ class Frames(Sequence[Frame]):
             over,
             self._metrics[place],
             self._close_ups.get(place, {}),
+            self._names[place],
         )
 
     def _spread(self, changes: list[Any], read: Callable[[Any], Any]) -> list[Any]:

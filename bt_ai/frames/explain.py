@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from bt_ai.batches import Array
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import DETAILED_AGENTS, Frame
 from bt_ai.frames.packing import reading
 from bt_ai.language.agent.spec import find_nodes
 from bt_ai.runtime.why import why, why_named
-from bt_ai.world.geometry import Array
 
 _LISTED = 12
 

@@ -1,4 +1,4 @@
-"""What a viewer gets: a SceneInfo that seldom changes, and a Frame for each tick. Both are data."""
+"""The data of a frame: what every entity was and did in one tick, and the scene that it is in."""
 
 from __future__ import annotations
 
@@ -9,12 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bt_ai.batches import Array, Order
 from bt_ai.declarations.looks import Look, Overlay
 from bt_ai.events import Event
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.trace import Trace
-from bt_ai.simulation.orders import Order
-from bt_ai.world.geometry import Array
 
 DRAWN_COLUMNS: Mapping[str, Any] = {
     "id": 0,
@@ -27,14 +26,14 @@ DRAWN_COLUMNS: Mapping[str, Any] = {
     "asleep": False,
     "piloted": False,
 }
-"""The columns that every frame has, each with the value that a host with no world gives it."""
+"""The columns that every frame has, each with the value that a game with no world gives it."""
 DETAILED_AGENTS = 500
 """Up to this many agents, a frame has the AgentRecord of each. Above it, only of those watched."""
 
 
 @dataclass(frozen=True, eq=False)
 class ArchetypeInfo:
-    """An archetype as a viewer knows it."""
+    """What a frame knows of one archetype: its name, look, tree and params."""
 
     name: str
     kind: str
@@ -59,7 +58,10 @@ class ArchetypeInfo:
 
 @dataclass(frozen=True, eq=False)
 class SceneInfo:
-    """A new one is made whenever a tree changes, so `is` tells whether to lay things out again."""
+    """What frames share until a tree changes: the archetypes, the world's size and the YAML.
+
+    A new one is made for each change, so `is` tells whether to lay things out again.
+    """
 
     name: str
     archetypes: tuple[ArchetypeInfo, ...]
@@ -119,6 +121,8 @@ class Frame:
     """The world's counters, such as the score. Those that a pack must measure are left out."""
     close_up: Mapping[str, Array] = field(default_factory=dict)
     """In a crowd: the columns that `columns` leaves out, with `id`, for those watched."""
+    names: Mapping[int, str] = field(default_factory=dict)
+    """By id, for the agents that their game has named."""
 
     @property
     def stage(self) -> SceneInfo:
@@ -163,6 +167,8 @@ class Frame:
         )
 
     def label(self, id: int) -> str:
+        if id in self.names:
+            return self.names[id]
         archetype = self.archetype_of(id)
         return f"{archetype.name if archetype else 'entity'} {id}"
 
@@ -174,7 +180,7 @@ class Frame:
 
 
 def columns_for(ids: Sequence[int], **given: Any) -> dict[str, Array]:
-    """Columns for a host with no world of ours. `ids` rise; what is not given has its default."""
+    """Columns for a game with no world of ours. `ids` rise; what is not given has its default."""
     if unknown := given.keys() - DRAWN_COLUMNS.keys():
         raise TypeError(f"a frame has no column {min(unknown)!r}")
     columns = {}

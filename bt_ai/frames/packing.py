@@ -16,8 +16,8 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import Array
 from bt_ai.errors import Error
-from bt_ai.world.geometry import Array
 
 MOST_BYTES = 256_000_000
 """Of any one part, once expanded."""
@@ -25,6 +25,11 @@ _SQUEEZED_UP_TO = 32_000
 _FLOATS_SQUEEZED_UP_TO = 1_000
 _LENGTHS = struct.Struct("<II")
 _DTYPES = ("|b1", "|u1", "|i1", "<i2", "<i4", "<i8", "<f2", "<f4", "<f8")
+MALFORMED = (
+    ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError,
+    struct.error, zlib.error,
+)  # fmt: skip
+"""What a decoder raises when its data is not as it expects."""
 
 
 class FormatError(Error, ValueError):
@@ -38,10 +43,7 @@ def reading(what: str) -> Iterator[None]:
         yield
     except FormatError:
         raise
-    except (
-        ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError,
-        struct.error, zlib.error,
-    ) as error:  # fmt: skip
+    except MALFORMED as error:
         raise FormatError(f"{what} is damaged ({type(error).__name__}: {error})"[:300]) from None
 
 

@@ -1,4 +1,4 @@
-"""The records of several ticks as a few flat arrays. An entry is one agent at one tick."""
+"""The agents' records of several ticks, stored as a few flat arrays."""
 
 from __future__ import annotations
 
@@ -9,14 +9,12 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import Array, OrderBatch, ValueBatch, objects
 from bt_ai.frames.agent_records import LazyRecords, batches_of, listed, steps_of
 from bt_ai.frames.frame import AgentRecord, Frame, SceneInfo
 from bt_ai.frames.packing import narrowed, starts, whole
 from bt_ai.frames.stored_values import StoredValues, pack_values
 from bt_ai.runtime.trace import Trace, TraceTable
-from bt_ai.simulation.orders import OrderBatch
-from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch, objects
 
 _NUMBERS_EACH = {"number": 1, "flag": 1, "entity": 1, "point": 2, "same": 0, "object": 0}
 _DTYPES = {"flag": bool, "entity": np.int64}
@@ -90,7 +88,10 @@ def _pack_orders(by_batch: list[Sequence[OrderBatch]]) -> dict[str, Any]:
 
 
 class Entries:
-    """Checks that all the counts agree, so that nothing read later can be out of range."""
+    """The records of a chunk of frames, as read back. An entry is one agent at one tick.
+
+    It checks that all the counts agree, so that nothing read later can be out of range.
+    """
 
     def __init__(self, data: dict[str, Any], frames: int) -> None:
         self._batch_starts = starts(whole(data["sheets"], frames, high=2**31))
@@ -155,6 +156,8 @@ class Entries:
 
 
 class _StoredOrders:
+    """The order batches of a chunk of frames, as read back."""
+
     def __init__(self, data: dict[str, Any], batches: int) -> None:
         self._batch_starts = starts(whole(data["counts"], batches, high=2**31))
         self._layouts = [
@@ -216,6 +219,8 @@ def _values(data: dict[str, Any], count: int) -> StoredValues:
 
 
 class StoredRecords(LazyRecords):
+    """The records of one frame that was decoded from bytes."""
+
     def __init__(
         self, scene: SceneInfo, columns: Mapping[str, Array], entries: Entries, frame: int
     ) -> None:

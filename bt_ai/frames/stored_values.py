@@ -4,52 +4,76 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from bt_ai.declarations.types import EntityRef
 from bt_ai.declarations.vector import Vector
-from bt_ai.frames.packing import FormatError, reading, whole
+from bt_ai.errors import SnapshotError
+from bt_ai.frames.packing import MALFORMED, whole
 from bt_ai.plain import Shown, for_display, from_plain
-from bt_ai.simulation.entity import Entity
 
 _FLOAT, _INT, _BOOL, _NONE, _OTHER = range(5)
 _TAGS = {float: _FLOAT, int: _INT, bool: _BOOL, type(None): _NONE}
 _SCALARS = frozenset((*_TAGS, str))
-_UNCHANGING = _SCALARS | {Entity, EntityRef, Vector, Shown}
+_FEW_ITEMS = 64
+Types = frozenset[type]
+UNCHANGING: Types = _SCALARS | {EntityRef, Shown, Vector}
+"""The types whose values a frame can keep with no copy."""
 
 
 def frozen(value: Any) -> Any:
     """A copy that is plain data, in which what is not keeps only its text."""
-    return value if type(value) in _SCALARS else thawed(for_display(value))
+    kind = type(value)
+    if kind in _SCALARS:
+        return value
+    is_short = (kind is tuple or kind is list) and len(value) <= _FEW_ITEMS
+    if is_short and _SCALARS.issuperset(map(type, value)):
+        return kind(value)
+    return thawed(for_display(value))
+
+
+def frozen_values(values: Mapping[Any, Any]) -> dict[str, Any]:
+    return {str(key): frozen(value) for key, value in values.items()}
 
 
 def thawed(plain: Any) -> Any:
+    """The value that stored data stands for. One that is damaged shows as dots."""
     try:
-        with reading("a value"):
-            return from_plain(plain)
-    except (FormatError, ValueError):
+        return from_plain(plain)
+    except (*MALFORMED, SnapshotError):
         return Shown("...")
 
 
-def kept(values: list[Any]) -> list[Any]:
+def kept(values: list[Any], unchanging: Types = UNCHANGING) -> list[Any]:
     """As `frozen` for each, but leaves alone those that cannot change anyway."""
-    if _UNCHANGING.issuperset(map(type, values)):
+    if unchanging.issuperset(map(type, values)):
         return values
-    return [value if _is_unchanging(value) else frozen(value) for value in values]
+    return [value if _is_unchanging(value, unchanging) else frozen(value) for value in values]
 
 
-def kept_seen(seen: dict[int, Any]) -> dict[int, Any]:
-    """A trace's `seen`, which may hold a list that a leaf goes on to change."""
-    if all(map(_is_unchanging, seen.values())):
+def kept_seen(
+    seen: Sequence[dict[int, Any]], unchanging: Types = UNCHANGING
+) -> Sequence[dict[int, Any]]:
+    """Some traces' `seen`, which may hold a list that a leaf goes on to change."""
+    noted = list(itertools.chain.from_iterable(map(dict.values, seen)))
+    parts = itertools.chain.from_iterable([each for each in noted if type(each) is tuple])
+    if set(map(type, noted)) - unchanging <= {tuple} and unchanging.issuperset(map(type, parts)):
         return seen
-    return {slot: frozen(value) for slot, value in seen.items()}
+    return [{slot: _kept_noted(value, unchanging) for slot, value in each.items()} for each in seen]
 
 
-def _is_unchanging(value: Any) -> bool:
+def _kept_noted(value: Any, unchanging: Types) -> Any:
+    if _is_unchanging(value, unchanging):
+        return value
+    return tuple(kept(list(value), unchanging)) if type(value) is tuple else frozen(value)
+
+
+def _is_unchanging(value: Any, unchanging: Types) -> bool:
     kind = type(value)
-    return kind in _UNCHANGING or (kind is tuple and _UNCHANGING.issuperset(map(type, value)))
+    return kind in unchanging or (kind is tuple and unchanging.issuperset(map(type, value)))
 
 
 def pack_values(values: list[Any]) -> dict[str, Any]:
@@ -73,6 +97,8 @@ def pack_values(values: list[Any]) -> dict[str, Any]:
 
 
 class StoredValues:
+    """What `pack_values` made, read back one value at a time."""
+
     def __init__(self, data: dict[str, Any]) -> None:
         self._tags = tags = whole(data["tags"], high=_OTHER)
         self._others = list(data["others"])

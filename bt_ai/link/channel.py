@@ -22,10 +22,12 @@ _TEXT_CHARACTERS = 20_000
 
 
 class Channel:
+    """The queues of frames, notices and commands between a game and its debugger."""
+
     def __init__(self, wake_sender: Callable[[], None]) -> None:
         self.is_open = True
         self.commands: deque[Command] = deque()
-        self.stirred = threading.Event()
+        self.woken = threading.Event()
         """Set when a command comes or the debugger goes."""
         self.has_frames = False
         self._wake_sender = wake_sender
@@ -63,7 +65,7 @@ class Channel:
             )
             self._announce()
 
-    def report(self, state: str, obeyed: int, stop: Stop | None = None) -> None:
+    def report(self, state: str, handled: int, stop: Stop | None = None) -> None:
         """Only the latest state is sent, after the frames that led to it. A stop is sent once."""
         with self._lock:
             if stop is None and state == "paused":
@@ -71,12 +73,12 @@ class Channel:
             elif stop is not None:
                 message, traceback = stop.message[:_TEXT_CHARACTERS], stop.traceback
                 stop = stop._replace(message=message, traceback=traceback[-_TEXT_CHARACTERS:])
-            self._state = {"state": state, "obeyed": obeyed, "stop": stop}
+            self._state = {"state": state, "obeyed": handled, "stop": stop}
             self._announce()
 
     def hang_up(self) -> None:
         self.is_open = False
-        self.stirred.set()
+        self.woken.set()
 
     def _announce(self) -> None:
         if not self._has_news:

@@ -1,10 +1,9 @@
-"""The host's socket, served by one thread of its own. It never waits for the game, nor the game
-for it.
-"""
+"""The game's socket, served by a thread of its own. Neither thread ever waits for the other."""
 
 from __future__ import annotations
 
 import asyncio
+import logging
 import secrets
 import socket
 import threading
@@ -32,20 +31,22 @@ _BATCH_SECONDS = 0.01
 _FAREWELL_SECONDS = 1.0
 
 
-class Keeper(Protocol):
-    """Whoever has the game's side of a line. These are called in the listener's thread."""
+class Handler(Protocol):
+    """Whoever has the game's side of a channel. These are called in the listener's thread."""
 
-    def attach(self, line: Channel) -> str:
+    def attach(self, channel: Channel) -> str:
         """Returns the first message."""
 
-    def beat(self, line: Channel) -> None:
+    def beat(self, channel: Channel) -> None:
         """Called ten times a second while a debugger is attached."""
 
-    def detach(self, line: Channel) -> None: ...
+    def detach(self, channel: Channel) -> None: ...
 
 
 class Listener:
-    def __init__(self, port: int, keeper: Keeper) -> None:
+    """A WebSocket server on loopback that admits one debugger, by its token."""
+
+    def __init__(self, port: int, handler: Handler) -> None:
         try:
             self._socket = socket.create_server((tokens.LOOPBACK, port))
         except OSError as error:
@@ -59,10 +60,10 @@ class Listener:
             self._socket.close()
             raise
         self._credential = f"Bearer {token}".encode()
-        self._keeper = keeper
+        self._handler = handler
         self._debugger: ServerConnection | None = None
         self._loop = asyncio.new_event_loop()
-        self._loop.set_exception_handler(lambda loop, context: None)
+        self._loop.set_exception_handler(_log_quietly)
         self._closing, self._news = asyncio.Event(), asyncio.Event()
         self._unanswered = 0
         self._thread = threading.Thread(target=self._run, name="bt-ai link", daemon=True)
@@ -138,19 +139,23 @@ class Listener:
         if self._debugger is not None:  # two were admitted in the same moment
             return
         self._debugger, self._unanswered = debugger, 0
-        line = Channel(lambda: self._signal(self._news))
+        channel = Channel(lambda: self._signal(self._news))
         tasks: list[asyncio.Task[Any]] = []
         try:
-            await debugger.send(self._keeper.attach(line))
-            jobs = (self._send(debugger, line), self._receive(debugger, line), self._beat(line))
+            await debugger.send(self._handler.attach(channel))
+            jobs = (
+                self._send(debugger, channel),
+                self._receive(debugger, channel),
+                self._beat(channel),
+            )
             tasks = [asyncio.create_task(job) for job in (*jobs, debugger.wait_closed())]
             done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             error = next(filter(None, (task.exception() for task in done)), None)
         finally:
             for task in tasks:
                 task.cancel()
-            line.hang_up()
-            self._keeper.detach(line)
+            channel.hang_up()
+            self._handler.detach(channel)
             self._debugger = None
         code = CloseCode.POLICY_VIOLATION if error else CloseCode.GOING_AWAY
         reason = str(error or "").encode("ascii", "replace")[:120].decode()
@@ -158,12 +163,12 @@ class Listener:
             await asyncio.wait_for(debugger.close(code, reason), _FAREWELL_SECONDS)
         debugger.transport.abort()
 
-    async def _send(self, debugger: ServerConnection, line: Channel) -> None:
+    async def _send(self, debugger: ServerConnection, channel: Channel) -> None:
         while True:
             is_last = self._closing.is_set()
             if self._unanswered < _UNANSWERED or is_last:
                 is_sent = False
-                for message in line.take():
+                for message in channel.take():
                     if len(message) > messages.HOST_MESSAGE_BYTES:
                         raise messages.LinkError("a tick is too large to send")
                     await asyncio.wait_for(debugger.send(message), PATIENCE)
@@ -177,7 +182,7 @@ class Listener:
             await self._news.wait()
             self._news.clear()
 
-    async def _receive(self, debugger: ServerConnection, line: Channel) -> None:
+    async def _receive(self, debugger: ServerConnection, channel: Channel) -> None:
         with suppress(ConnectionClosed):
             async for message in debugger:
                 data = messages.read(message)
@@ -185,14 +190,21 @@ class Listener:
                     self._unanswered -= 1
                     self._news.set()
                 elif data["is"] == "command":
-                    line.commands.append(command_from_plain(data.get("command")))
-                    line.stirred.set()
+                    channel.commands.append(command_from_plain(data.get("command")))
+                    channel.woken.set()
                 else:
                     raise messages.LinkError("a message came out of turn")
-                while len(line.commands) >= WAITING_COMMANDS:
+                while len(channel.commands) >= WAITING_COMMANDS:
                     await asyncio.sleep(_BATCH_SECONDS)
 
-    async def _beat(self, line: Channel) -> None:
+    async def _beat(self, channel: Channel) -> None:
         while True:
             await asyncio.sleep(_BEAT)
-            self._keeper.beat(line)
+            self._handler.beat(channel)
+
+
+def _log_quietly(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+    """A stray or broken connection is no business of the game's, so it is logged for debugging."""
+    logging.getLogger("bt_ai").debug(
+        "link: %s", context["message"], exc_info=context.get("exception")
+    )

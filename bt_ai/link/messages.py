@@ -1,11 +1,11 @@
 """What the two ends say to each other. WebSocket messages carry it, and all of it is plain data.
 
-The debugger asks for PATH with the token as a bearer credential. The host then sends:
+The debugger asks for PATH with the token as a bearer credential. The game then sends:
 
 - text: a JSON object whose `is` says what it is: `hello`, `state`, `notice`, `ask`;
 - binary: SCENE or FRAMES, then what bt_ai.frames.codec makes of them.
 
-The debugger sends only text: a `command`, or `ready` in answer to each `ask`. The host sends
+The debugger sends only text: a `command`, or `ready` in answer to each `ask`. The game sends
 nothing more while too many are unanswered, so a slow debugger never has a backlog to work through.
 """
 

@@ -1,41 +1,41 @@
-"""A run as an animated GIF."""
+"""Frames as an animated GIF."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
+import itertools
+from typing import BinaryIO
 
-from bt_ai.capture.simulations import frame_of, scene_of
-from bt_ai.outputs import GIF, writing
+from bt_ai.frames.frame import Frame
 from bt_ai.render.pictures import picture
-from bt_ai.simulation.run import Run
 
 _PICTURES_A_SECOND = 15
 _MOST_PICTURES = 400
 _SIDE = 640
+_SHORTEST, _LONGEST = 0.02, 1.0
+"""Seconds for one picture. Browsers slow down anything shorter."""
 
 
-@contextmanager
-def animating(run: Run, path: Path) -> Iterator[None]:
-    """Writes the steps made meanwhile. A long run is speeded up rather than cut short."""
-    scene = scene_of(run)
-    frames = [frame_of(run, scene)]
-    every = max(1, round(scene.rate / _PICTURES_A_SECOND))
-    milliseconds = min(max(20, round(100 * every / scene.rate) * 10), 1000)
+class Animation:
+    """The frames chosen for a GIF. A long run is speeded up rather than cut short."""
 
-    def keep(run: Run) -> None:
-        nonlocal every
-        if run.world.tick - frames[-1].tick >= every or run.world.over:
-            frames.append(frame_of(run, scene))
-        if len(frames) > _MOST_PICTURES:
-            frames[:], every = frames[::2], every * 2
+    def __init__(self, first: Frame) -> None:
+        self._frames = [first]
+        self._every = max(1, round(first.scene.rate / _PICTURES_A_SECOND))
+        self._seconds = min(max(_SHORTEST, self._every / first.scene.rate), _LONGEST)
 
-    with writing(path, GIF) as file:  # opened first, so that a bad path is told before the run
-        run.watchers.append(keep)
-        try:
-            yield
-        finally:
-            run.watchers.remove(keep)
-        first, *rest = (picture(scene, frame, _SIDE).quantize(64, method=2) for frame in frames)
-        first.save(file, "GIF", save_all=True, append_images=rest, duration=milliseconds, loop=0)
+    def is_due(self, tick: int) -> bool:
+        return tick - self._frames[-1].tick >= self._every
+
+    def add(self, frame: Frame) -> None:
+        self._frames.append(frame)
+        if len(self._frames) > _MOST_PICTURES:
+            self._frames, self._every = self._frames[::2], self._every * 2
+
+    def write(self, file: BinaryIO) -> None:
+        scene = self._frames[0].scene
+        first, *rest = (picture(scene, each, _SIDE).quantize(64, method=2) for each in self._frames)
+        # A GIF counts whole hundredths of a second. Rounding the running total keeps it in time.
+        ends = [round(100 * self._seconds * count) for count in range(len(self._frames) + 1)]
+        durations = [10 * (end - start) for start, end in itertools.pairwise(ends)]
+        duration = durations if rest else durations[0]
+        first.save(file, "GIF", save_all=True, append_images=rest, duration=duration, loop=0)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import Array
 from bt_ai.errors import UsageError
 from bt_ai.frames.agent_records import trace_in
 from bt_ai.frames.frame import DETAILED_AGENTS, ArchetypeInfo, Frame
@@ -19,7 +20,6 @@ from bt_ai.session.expressions import Question, Unknown
 from bt_ai.session.protocol import Stop
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.run import Run
-from bt_ai.world.geometry import Array
 
 _OUTCOMES = {"success": SUCCESS, "failure": FAILURE, "interruption": INTERRUPTED}
 _VERBS = {

@@ -1,15 +1,17 @@
-"""Changes made to a run from outside, between two ticks."""
+"""The one way in which an edit is checked and made, in a simulation or in a game, between ticks."""
 
 from __future__ import annotations
 
 import math
 import re
+import typing
 from collections.abc import Hashable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from py_trees.common import Status
 
+from bt_ai.capture.target import Target, Values
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
@@ -31,56 +33,115 @@ from bt_ai.session.commands import (
     SetValue,
     Spawn,
 )
-from bt_ai.simulation.entity import Entity
-from bt_ai.simulation.population import Population
-from bt_ai.simulation.reloading import swap
-from bt_ai.simulation.run import Run
 
+if TYPE_CHECKING:
+    from bt_ai.capture.simulation_target import SimulationTarget
+
+OWN_WORLD = "The game has a world of its own, which the debugger can only watch."
+_NOUNS = {**NOUNS, "mapping": "a mapping", "object": "an entity, or none"}
 _RESULTS = {"running": Status.RUNNING, "success": Status.SUCCESS, "failure": Status.FAILURE}
 
 
 @dataclass(frozen=True, eq=False)
 class Swap(Edit):
-    """A reload, as the record keeps it."""
+    """A reload, as an edit that can be made again."""
 
     spec: ScenarioSpec
 
 
-def apply_edit(run: Run, edit: Edit) -> str:
-    """Returns it in words. Raises UsageError, and then has changed nothing; or TickError."""
+def apply_edit(target: Target, edit: Edit, *, can_rewind: bool = False) -> str:
+    """Returns it in words. Raises UsageError, and then has changed nothing; or TickError.
+
+    A value of the wrong type may make the next tick raise, which ends a game. So a key keeps its
+    type, except in a simulation that the debugger can take back to before the error.
+    """
+    match edit:
+        case SetValue(0, key, value):
+            holders = _holders(target.shared(), key, "there is no key")
+            _assign(target, holders, key, value, any_type=can_rewind)
+            return f"set shared.{key} to {show(value)}"
+        case SetValue(id, key, value):
+            agent = target.agent(id)
+            holders = _holders([agent.blackboard], key, "there is no key")
+            _assign(target, holders, key, value, any_type=can_rewind)
+            return f"set {key} of {agent.label} to {show(value)}"
+        case SetParam(archetype, name, value):
+            holders = _holders(target.params(archetype, name), name, f"'{archetype}' has no param")
+            _assign(target, holders, name, value, any_type=False)
+            return f"set {archetype}.{name} to {show(value)}"
+        case Force(id, path, result):
+            agent = target.agent(id)
+            nodes = {node.path: node for node in agent.nodes}
+            if path not in nodes or (result is not None and result not in _RESULTS):
+                raise UsageError(f"cannot force '{path}' to {result}. {suggest(path, nodes)}")
+            agent.force(nodes[path], _RESULTS.get(result or ""))
+            what = f"{nodes[path].name} of {agent.label}"
+            return f"forced {what} to {result}" if result else f"freed {what}"
+    if target.run is None:
+        raise UsageError(OWN_WORLD)
+    return _change_world(typing.cast("SimulationTarget", target), edit)
+
+
+def _holders(places: list[Values], key: str, missing: str) -> list[Values]:
+    holders = [place for place in places if key in place.live]
+    if not holders:
+        known = (str(name) for place in places for name in place.live)
+        raise UsageError(f"{missing} '{key}'. {suggest(key, known)}")
+    return holders
+
+
+def _assign(target: Target, holders: list[Values], key: str, value: Any, any_type: bool) -> None:
+    for holder in () if any_type else holders:
+        _check_type(key, value, holder)
+    for holder in holders:  # each gets a copy, which a leaf may go on to change
+        holder.live[key] = from_plain(to_plain(value), target.entity)
+
+
+def _check_type(key: str, value: Any, holder: Values) -> None:
+    now = holder.live[key]
+    start = holder.declared.get(key, now)
+    types = {_type_of(start), _type_of(now)}
+    if types & {"point", "list"}:
+        types |= {"point", "list"}
+    if types & {"entity", "object"}:
+        types |= {"entity", "none"}
+    is_free = start is None and now is None
+    if value != value or not (is_free or _type_of(value) in types):
+        noun = _NOUNS[_type_of(now if start is None else start)]
+        raise UsageError(f"'{key}' cannot be {show(value)}. Give it {noun}.")
+
+
+def _type_of(value: Any) -> str:
+    if type(value).__module__ == "numpy":
+        value = value.tolist()
+    if (name := type_of(value)) != "any":
+        return name
+    return "mapping" if isinstance(value, dict) else "object"
+
+
+def _change_world(target: SimulationTarget, edit: Edit) -> str:
+    run = target.run
     match edit:
         case Swap(spec):
-            swap(run, spec)
+            target.swap(spec)
             return "reloaded the files"
-        case SetValue(0, key, value):
-            run.world.shared[_key(key, run.world.shared)] = _in_world(run, value)
-            return f"set shared.{key} to {show(value)}"
-        case SetParam(archetype, name, value):
-            _set_param(run, archetype, name, value)
-            return f"set {archetype}.{name} to {show(value)}"
         case Spawn(archetype, position, heading):
             if archetype not in run.spec.archetypes:
-                raise UsageError(
-                    f"there is no '{archetype}' to spawn. {suggest(archetype, run.spec.archetypes)}"
-                )
+                hint = suggest(archetype, run.spec.archetypes)
+                raise UsageError(f"there is no '{archetype}' to spawn. {hint}")
             _check_place(position, heading)
             points = (tuple(map(float, position)),)
             spawn = scenario_spec.Spawn(archetype, run.spec.at, 1, points, heading=heading)
             return f"spawned {archetype} {run.place(spawn)[0]}"
-        case SetValue() | Move() | Remove() | Pilot() | Keys() | Force():
-            entity = run.entity(edit.agent)
-            if not entity.alive:
-                raise UsageError(f"there is no entity {edit.agent} at tick {run.world.tick}")
-            return _change(run, entity, edit)
+        case Move() | Remove() | Pilot() | Keys():
+            return _change_entity(target, edit)
     raise UsageError(f"{type(edit).__name__} is not an edit")
 
 
-def _change(run: Run, entity: Entity, edit: Edit) -> str:
+def _change_entity(target: SimulationTarget, edit: Move | Remove | Pilot | Keys) -> str:
+    run, entity = target.run, target.living(edit.agent)
     who = f"{entity.variant} {entity.id}"
     match edit:
-        case SetValue(_, key, value):
-            entity.blackboard[_key(key, entity.blackboard)] = _in_world(run, value)
-            return f"set {key} of {who} to {show(value)}"
         case Move(_, position, heading):
             _check_place(position, heading)
             entity.position = position
@@ -94,68 +155,16 @@ def _change(run: Run, entity: Entity, edit: Edit) -> str:
             playable = {kind for pack in run.spec.packs for kind in pack.playable}
             if playable.isdisjoint((entity.kind, entity.variant)):
                 raise UsageError(f"{who} cannot be driven by the keyboard")
-            entity.piloted, entity.keys = enabled, 0
+            target.pilot(entity, enabled)
             return f"took over {who}" if enabled else f"handed back {who}"
         case Keys(_, bits):
             entity.keys = bits & 0xFFFF
-        case Force(_, path, result):
-            group = _population(run, entity.variant)
-            paths = [node.path for node in group.spec.nodes]
-            if path not in paths or (result is not None and result not in _RESULTS):
-                raise UsageError(f"cannot force '{path}' to {result}. {suggest(path, paths)}")
-            status, node = _RESULTS.get(result or ""), group.spec.nodes[paths.index(path)]
-            group.engine.force(entity.id, node.index, (lambda: status) if status else None)
-            return (
-                f"forced {node.name} of {who} to {result}"
-                if result
-                else f"freed {node.name} of {who}"
-            )
-    return ""
-
-
-def _population(run: Run, name: str) -> Population:
-    if name not in run.groups:
-        raise UsageError(f"'{name}' has no tree. {suggest(name, run.groups)}")
-    return run.groups[name]
-
-
-def _key(key: str, known: Any) -> str:
-    if key not in known:
-        raise UsageError(f"there is no key '{key}'. {suggest(key, map(str, known))}")
-    return key
-
-
-def _in_world(run: Run, value: Any) -> Any:
-    """A copy, so that a leaf which changes it does not change the record."""
-    return from_plain(to_plain(value), run.entity)
+            return ""
 
 
 def _check_place(position: tuple[float, float], heading: float | None) -> None:
     if len(position) != 2 or not all(map(math.isfinite, (*position, heading or 0))):
         raise UsageError(f"{position} is not a place in the world")
-
-
-def _set_param(run: Run, archetype: str, name: str, value: Any) -> None:
-    group = _population(run, archetype)
-    if name not in group.params:
-        raise UsageError(f"'{archetype}' has no param '{name}'. {suggest(name, group.params)}")
-    old, new = type_of(group.archetype.params[name]), type_of(value)
-    if (old not in (new, "none") and {old, new} != {"point", "list"}) or value != value:
-        raise UsageError(f"'{name}' cannot be {show(value)}. Give it {NOUNS[old]}.")
-    for other in run.groups.values():
-        if other is group or inherits(other, group, name):
-            other.params[name] = _in_world(run, value)
-
-
-def inherits(variant: Population, base: Population, name: str) -> bool:
-    """Whether a variant has its value of a param from the line in the base's own file."""
-    place = base.spec.declared[f"params.{name}"]
-    return (
-        variant is not base
-        and place.file == base.spec.at.file
-        and variant.spec.declared.get(f"params.{name}") == place
-        and variant.archetype.params[name] == base.archetype.params[name]
-    )
 
 
 def subject(edit: Edit) -> Hashable | None:

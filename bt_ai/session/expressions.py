@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
+from bt_ai.batches import Array
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
@@ -21,7 +22,6 @@ from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.senses import Senses
-from bt_ai.world.geometry import Array
 
 
 class Unknown(Exception):

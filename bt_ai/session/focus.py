@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import Array
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame, SceneInfo
 from bt_ai.language.expressions.expr import COMPARISONS, Expr
@@ -17,7 +18,6 @@ from bt_ai.recording.history import History
 from bt_ai.render.strokes import Strokes, arcs, is_finite
 from bt_ai.session.protocol import Aim, Focus, Ring
 from bt_ai.session.timelines import Timelines
-from bt_ai.world.geometry import Array
 
 _TRAIL_SECONDS, _GHOST_SECONDS = 3, 10
 _GHOST_POINTS, _GHOST_CHUNKS, _MOST_GHOSTS = 150, 40, 100

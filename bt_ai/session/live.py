@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai.authoring.editing.params import save_params
+from bt_ai.batches import Array
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import ArchetypeInfo, Frame
 from bt_ai.language.diagnostics import Position
@@ -27,7 +28,6 @@ from bt_ai.session.replaying import Replaying
 from bt_ai.session.viewer import MEMORY_BUDGET
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, read_again, run_of
-from bt_ai.world.geometry import Array
 
 
 class LiveSession(Replaying):

@@ -11,11 +11,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, Protocol
 
+from bt_ai.batches import Array
 from bt_ai.events import Event
 from bt_ai.frames.frame import AgentRecord, Frame
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
 from bt_ai.simulation.run import Run
-from bt_ai.world.geometry import Array
 
 NOT_TICKED, UNKNOWN = 4, 5
 """In a lane, beside RUNNING, SUCCESS, FAILURE and INTERRUPTED of bt_ai.runtime.trace."""

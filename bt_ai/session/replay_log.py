@@ -8,7 +8,9 @@ from collections.abc import Callable, Generator
 from contextlib import suppress
 from typing import NamedTuple
 
-from bt_ai.capture.simulations import FrameCapture, failure_of
+from bt_ai.capture.frame_capture import failure_of
+from bt_ai.capture.simulation_target import SimulationTarget
+from bt_ai.capture.simulations import RunCapture
 from bt_ai.errors import Error, SnapshotError, TickError, UsageError
 from bt_ai.frames.frame import DETAILED_AGENTS, Failure, Frame, SceneInfo
 from bt_ai.frames.packing import FormatError, pack, unpack
@@ -39,7 +41,8 @@ class Replayer:
         self.run = run
         self.specs: tuple[ScenarioSpec, ...] = (run.spec,)
         """All that it has run on, in order."""
-        self.capture = FrameCapture(run, scenes.get(run.spec))
+        self._target = SimulationTarget(run, scenes.get(run.spec))
+        self.capture = self._target.capture
         self.forced: dict[tuple[int, str], str] = {}
         self.applied = 0
         """How many of this tick's edits have been made."""
@@ -54,12 +57,12 @@ class Replayer:
 
     def apply(self, edit: Edit) -> None:
         try:
-            words = apply_edit(self.run, edit)
+            words = apply_edit(self._target, edit, can_rewind=True)
         finally:
             if self.run.spec is not self.specs[-1]:
                 self.specs += (self.run.spec,)
                 watched = self.capture.watched
-                self.capture = FrameCapture(self.run, self._scenes.get(self.run.spec))
+                self.capture = RunCapture(self.run, self._scenes.get(self.run.spec))
                 self.capture.watched, self._scenes[self.run.spec] = watched, self.capture.scene
         self.told += [words] if words else []
         if isinstance(edit, Force):

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import Array
 from bt_ai.frames.frame import Frame
 from bt_ai.frames.stored_values import frozen
 from bt_ai.session.commands import Watch
 from bt_ai.session.expressions import Question, Unknown, as_number
 from bt_ai.simulation.run import Run
-from bt_ai.world.geometry import Array
 
 _BLOCK = 1024
 _UNASKED = np.inf

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from bt_ai.batches import Array
 from bt_ai.errors import Error
 from bt_ai.events import Event
 from bt_ai.frames.agent_records import batches_of, steps_of, trace_in
@@ -17,7 +18,6 @@ from bt_ai.frames.frame import ArchetypeInfo, Frame
 from bt_ai.recording.history import Chunk, History, decode_chunk
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.protocol import NOT_TICKED, UNKNOWN, Dither, Timeline
-from bt_ai.world.geometry import Array
 
 MOST_CELLS = 40_000_000
 _READING_SECONDS, _FEWEST_READ = 0.004, 4

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from bt_ai.batches import Array
 from bt_ai.errors import Error, UsageError
 from bt_ai.frames.explain import why_at
 from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame
@@ -24,7 +25,6 @@ from bt_ai.session.protocol import Focus, NodeProfile, Status, Timeline
 from bt_ai.session.series import Series
 from bt_ai.session.timelines import MOST_CELLS, Timelines
 from bt_ai.simulation.run import Run
-from bt_ai.world.geometry import Array
 
 MEMORY_BUDGET = 256_000_000
 """Bytes of history. Beyond it the oldest ticks are forgotten."""

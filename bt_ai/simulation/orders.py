@@ -3,32 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import SLOT as SLOT
+from bt_ai.batches import Order as Order
+from bt_ai.batches import OrderBatch as OrderBatch
+from bt_ai.batches import orders_of
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.context import Context
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch, objects
-
-SLOT = ""
-"""The name of the order with which a `slot` node asks for its slot, or keeps it."""
-
-
-class OrderBatch(NamedTuple):
-    node: int
-    name: str
-    ids: Array
-    arguments: Mapping[str, ValueBatch]
-    starting: Any = False
-
-
-class Order(NamedTuple):
-    node: int
-    name: str
-    arguments: dict[str, Any]
 
 
 class Orders:
@@ -73,13 +60,7 @@ class Orders:
         return self.batches
 
     def of(self, id: int, entity: Callable[[int], Any]) -> list[Order]:
-        found = []
-        for batch in self.batches:
-            place = int(batch.ids.searchsorted(id))
-            if batch.name != SLOT and place < len(batch.ids) and batch.ids[place] == id:
-                arguments = {key: many.item(place, entity) for key, many in batch.arguments.items()}
-                found.append(Order(batch.node, batch.name, arguments))
-        return found
+        return orders_of(id, self.batches, entity)
 
 
 def _without(batch: OrderBatch, ids: Array) -> OrderBatch:

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
+from bt_ai.batches import Array as Array
+
 TINY = 1e-12
 DEGREE = np.pi / 180
 

@@ -1,12 +1,15 @@
-"""Values for many agents at once, and calling a pack's kernel with them."""
+"""Calling a pack's kernel with the values of many agents at once."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import Form as Form
+from bt_ai.batches import ValueBatch as ValueBatch
+from bt_ai.batches import objects as objects
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
@@ -14,42 +17,7 @@ from bt_ai.world.geometry import Array
 from bt_ai.world.groups import as_seen_by
 from bt_ai.world.world import World
 
-Form = Literal["same", "number", "flag", "entity", "point", "object"]
 _NOWHERE = (np.nan, np.nan)
-
-
-class ValueBatch(NamedTuple):
-    """A value for each of some agents.
-
-    `same` is one Python value for all. `number`, `flag`, `entity` (ids) and `point` are arrays as
-    kernels know them. `object` is an array of Python values.
-    """
-
-    form: Form
-    data: Any
-
-    def take(self, places: Array) -> ValueBatch:
-        return (
-            self if self.form == "same" else ValueBatch(self.form, self.data.take(places, axis=0))
-        )
-
-    def item(self, place: int, entity: Callable[[int], Any]) -> Any:
-        if self.form in ("same", "object"):
-            return self.data if self.form == "same" else self.data[place]
-        return self.take(np.array([place])).items(1, entity)[0]
-
-    def items(self, count: int, entity: Callable[[int], Any]) -> list[Any]:
-        """As the Python values that expressions use."""
-        if self.form == "same":
-            return [self.data] * count
-        values: list[Any] = self.data.tolist()
-        if self.form == "point":
-            return [(x, y) if x == x and y == y else None for x, y in values]
-        return [entity(id) if id else None for id in values] if self.form == "entity" else values
-
-
-def objects(values: list[Any]) -> ValueBatch:
-    return ValueBatch("object", np.fromiter(values, object, len(values)))
 
 
 def returned(leaf: Leaf, result: Any, count: int) -> ValueBatch:

@@ -7,8 +7,8 @@ import pytest
 
 import bt_ai
 from bt_ai import Simulation
-from bt_ai.capture.brains import LONE_ID, BrainCamera
-from bt_ai.capture.simulations import FrameCapture, scene_of
+from bt_ai.capture.buffer import FrameBuffer
+from bt_ai.capture.simulations import RunCapture, scene_of
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames import packing
 from bt_ai.frames.codec import decode_frames, decode_scene, encode_frames, encode_scene
@@ -37,7 +37,7 @@ def facts(trace, blackboard, orders):
 def test_a_stored_frame_tells_what_the_engine_did(scenario, settings, start, engine):
     simulation = Simulation.load(scenario, engine=engine, set=settings)
     run, frames, expected = run_of(simulation), [], []
-    capture = FrameCapture(run)
+    capture = RunCapture(run)
     simulation.step(start)
     for _ in range(10):
         simulation.step()
@@ -87,7 +87,7 @@ def test_values_keep_their_types_and_an_object_keeps_only_its_text():
     brain = bt_ai.loads("{agent: a, tree: idle}").brain()
     shy = type("Shy", (), {"__repr__": lambda self: 1 / 0})()
     brain.blackboard.update(values, thing=range(3), shy=shy)
-    read = through_bytes([BrainCamera(brain).frame()])[0].records[LONE_ID].blackboard
+    read = through_bytes([FrameBuffer.of_brain(brain).history.frame(0)])[0].records[1].blackboard
     assert repr(read) == repr(values | {"thing": Shown("range(0, 3)"), "shy": Shown("...")})
 
 
@@ -102,7 +102,7 @@ def test_a_list_that_a_leaf_changes_later_is_kept_as_it_was(yard):
     yard.with_leaves("{selector: [{check: 2 in queue}, grow]}", code, "{queue: []}")
     simulation = Simulation.load("yard.yaml")
     simulation.step()
-    frame = FrameCapture(run_of(simulation)).frame()
+    frame = RunCapture(run_of(simulation)).frame()
     simulation.step(3)
     assert frame.records[1].blackboard == {"queue": [1]}
     assert "queue [1] " in why_at(frame, 1, "check")
@@ -125,7 +125,7 @@ def spoil(data, chance):
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
 def test_malformed_data_is_refused_or_else_is_safe_to_use():
     simulation, chance = Simulation.load("ripoff", engine="crowd"), random.Random(0)
-    capture, frames = FrameCapture(run_of(simulation)), []
+    capture, frames = RunCapture(run_of(simulation)), []
     simulation.step(100)
     for _ in range(2):
         simulation.step()

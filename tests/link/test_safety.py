@@ -217,7 +217,7 @@ def test_a_debugger_that_reads_nothing_neither_holds_the_game_nor_fills_its_memo
 ):
     monkeypatch.setattr(channel, "WAITING_BYTES", 20_000)
     session = game.attach()
-    waiting = game.link._keeper.control.line
+    waiting = game.link._game.control._debugger
     until(lambda: waiting._has_dropped)
     assert game.runs_on() and len(waiting._frames) < 10
     assert step(session).tick == game.ticks
@@ -228,7 +228,7 @@ def test_a_debugger_that_reads_nothing_neither_holds_the_game_nor_fills_its_memo
 def test_a_flood_of_commands_does_not_hold_the_game(game):
     with game.call() as debugger:
         until(lambda: game.link.attached)
-        waiting, start = game.link._keeper.control.line.commands, game.ticks
+        waiting, start = game.link._game.control._debugger.commands, game.ticks
         while game.ticks < start + 20:
             debugger.send(command(commands.SetValue(1, "no such key", "x" * 5000)))
             assert len(waiting) <= channel.WAITING_COMMANDS

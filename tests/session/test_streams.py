@@ -3,7 +3,7 @@ import json
 import pytest
 
 from bt_ai import Simulation
-from bt_ai.capture.simulations import FrameCapture
+from bt_ai.capture.simulations import RunCapture
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.packing import FormatError
 from bt_ai.session import commands
@@ -18,7 +18,7 @@ from support.sessions import GUARD, do, update_until
 class Host:
     def __init__(self):
         self.simulation, self.asked = Simulation.load("yard.yaml"), []
-        self.capture = FrameCapture(run_of(self.simulation))
+        self.capture = RunCapture(run_of(self.simulation))
         cannot = {"rewind": "The game keeps its own world."}
         self.session = StreamSession(self.capture.frame(), self.asked.append, cannot, lambda: None)
 

@@ -1,34 +1,63 @@
-"""The debugger's hold on a game: it runs in the game's own thread, at the end of each tick."""
+"""The debugger's hold on a game in another process: pausing, stepping, breakpoints and edits."""
 
 from __future__ import annotations
 
-import dataclasses
 import os
+import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import Protocol
 
+from bt_ai.capture.py_trees_adapter import CANNOT_FORCE
+from bt_ai.capture.target import Target
 from bt_ai.errors import Error, UsageError
 from bt_ai.frames.frame import Frame
-from bt_ai.link.channel import Channel
-from bt_ai.link.host import Deliver, Host
 from bt_ai.session import commands
 from bt_ai.session.breakpoints import Breakpoints
+from bt_ai.session.commands import Ability
+from bt_ai.session.edits import OWN_WORLD, apply_edit
 from bt_ai.session.protocol import Stop
 
 _COMMAND_SECONDS = 0.004
 """How long after a tick it goes on taking commands, so that a flood of them cannot stall a game."""
 _PAUSED_SECONDS = 1 / 60
+_NO_GAME_CAN: Mapping[Ability, str] = {
+    "rewind": "The game is another program, which cannot be taken back to a past tick.",
+    "restart": "The game is another program. Restart it there.",
+    "save params": "The files belong to another program. Edit them in your editor.",
+    "time nodes": "Nodes are not timed in another program.",
+}
+_NO_WORLD: Mapping[Ability, str] = {"move": OWN_WORLD, "spawn": OWN_WORLD, "play": OWN_WORLD}
+_HANDWRITTEN: Mapping[Ability, str] = {
+    "force": CANNOT_FORCE,
+    "reload": "A hand-written tree has no file to read again.",
+}
 
 
-class Control:
+class Debugger(Protocol):
+    """The other end, as the game's thread sees it. None of this waits."""
+
+    is_open: bool
+    commands: deque[commands.Command]
+    woken: threading.Event
+    """Set when a command comes or the debugger goes."""
+
+    def post(self, frame: Frame) -> None: ...
+
+    def notify(self, level: str, text: str) -> None: ...
+
+    def report(self, state: str, handled: int, stop: Stop | None = None) -> None: ...
+
+
+class GameControl:
+    """Runs in the game's own thread at the end of each tick, and stays there while it is paused."""
+
     def __init__(
-        self,
-        line: Channel,
-        make_host: Callable[[Deliver], Host],
-        while_paused: Callable[[], object] | None,
+        self, debugger: Debugger, target: Target, while_paused: Callable[[], object] | None
     ) -> None:
-        self.line, self.host = line, make_host(self._deliver)
+        self._debugger, self.target = debugger, target
         self._while_paused = while_paused
         self._process = os.getpid()
         self._breakpoints = Breakpoints()
@@ -40,19 +69,35 @@ class Control:
         self._selected = 0
         self._leaving: tuple[int, str | None] | None = None
         """An agent and its branch, if it is to pause when that changes."""
-        self._obeyed = 0
-        self._trouble = ""
+        self._handled = 0
+        self._last_complaint = ""
 
     def hold(self) -> None:
         """Pause after the next tick."""
         self._ticks_left = 1
 
-    def _deliver(self, make_frame: Callable[[], Frame]) -> None:
+    @property
+    def cannot(self) -> Mapping[Ability, str]:
+        no_world = _NO_WORLD if self.target.run is None else {}
+        return {**_NO_GAME_CAN, **no_world, **(_HANDWRITTEN if self.target.is_handwritten else {})}
+
+    def follow(self) -> None:
+        self.target.follow(self._ticked)
+
+    def outline(self) -> Frame | None:
+        """Who is there, for a game that is not ticking. It is called from the link's thread."""
+        try:
+            return self.target.outline()
+        except Exception as error:  # the game may be changing what is read, so it is tried again
+            self._complain("its agents cannot be listed yet", error)
+            return None
+
+    def _ticked(self) -> None:
         if os.getpid() != self._process:  # a forked child has no link's thread to wake it
             return
         stop = None
         try:
-            stop = self._show(make_frame())
+            stop = self._show()
         except Exception as error:
             self._complain("this tick cannot be shown", error)
         is_due = self._ticks_left == 1
@@ -61,27 +106,25 @@ class Control:
             is_due |= self._frame.branch_of(self._leaving[0]) != self._leaving[1]
         if stop or is_due:
             self._pause(stop)
-        self._obey_all()
+        self._handle_waiting()
         try:
-            while self._is_paused and self.line.is_open:
-                if not self.line.commands:
-                    self.line.stirred.wait(_PAUSED_SECONDS)
-                self.line.stirred.clear()
+            while self._is_paused and self._debugger.is_open:
+                if not self._debugger.commands:
+                    self._debugger.woken.wait(_PAUSED_SECONDS)
+                self._debugger.woken.clear()
                 if self._while_paused is not None:
                     self._while_paused()
-                self._obey_all()
+                self._handle_waiting()
         finally:
             if self._is_paused:  # Ctrl-C, or the game's own exception from while_paused
                 self._go()
                 self._report()
 
-    def _show(self, frame: Frame) -> Stop | None:
-        if self._edits:
-            frame = dataclasses.replace(frame, edits=(*frame.edits, *self._edits))
-            self._edits = []
-        self._frame = frame
-        self.line.post(frame)
-        stop = self._breakpoints.check(frame, self.host.run)
+    def _show(self) -> Stop | None:
+        edits, self._edits = self._edits, []
+        self._frame = frame = self.target.frame(edits)
+        self._debugger.post(frame)
+        stop = self._breakpoints.check(frame, self.target.run)
         if frame.failure is not None:
             return Stop("error", *frame.failure)
         return stop
@@ -95,31 +138,32 @@ class Control:
 
     def _report(self, stop: Stop | None = None) -> None:
         state = "stepping" if self._ticks_left or self._leaving else "playing"
-        self.line.report("paused" if self._is_paused else state, self._obeyed, stop)
+        self._debugger.report("paused" if self._is_paused else state, self._handled, stop)
 
-    def _obey_all(self) -> None:
-        waiting, deadline = self.line.commands, time.perf_counter() + _COMMAND_SECONDS
+    def _handle_waiting(self) -> None:
+        waiting, deadline = self._debugger.commands, time.perf_counter() + _COMMAND_SECONDS
         if not waiting:
             return
         edits = self._edits
-        while waiting and self.line.is_open and time.perf_counter() < deadline:
-            self._obeyed += 1
+        while waiting and self._debugger.is_open and time.perf_counter() < deadline:
+            self._handled += 1
             try:
                 self._handle(waiting.popleft())
             except Error as error:
-                self.line.notify("error", str(error))
+                self._debugger.notify("error", str(error))
             except Exception as error:
                 self._complain("a command failed", error)
         try:
             if self._is_paused and self._frame and self._edits is not edits:
-                self._frame = self.host.retake(self._frame)
-                self.line.post(self._frame)
+                self.target.edited()
+                self._frame = self.target.frame(self._frame.edits)
+                self._debugger.post(self._frame)
         except Exception as error:
             self._complain("this tick cannot be shown", error)
         self._report()
 
     def _handle(self, command: commands.Command) -> None:
-        if command.needs and (reason := self.host.cannot.get(command.needs)):
+        if command.needs and (reason := self.cannot.get(command.needs)):
             raise UsageError(reason)
         match command:
             case commands.Play():
@@ -134,12 +178,12 @@ class Control:
                 self._selected = agent
                 self._watch()
             case commands.SetBreakpoint(breakpoint, enabled) if self._frame:
-                self._breakpoints.set(breakpoint, enabled, self._frame, self.host.run)
+                self._breakpoints.set(breakpoint, enabled, self._frame, self.target.run)
                 self._watch()
             case commands.Edit():
-                self._note(self.host.edit(command))
+                self._note(apply_edit(self.target, command))
             case commands.Reload():
-                self.host.reload()
+                self.target.reload()
                 self._note("reloaded the files")
             case _:
                 raise UsageError(f"the game cannot do this: {type(command).__name__}")
@@ -149,15 +193,13 @@ class Control:
             self._edits = [*self._edits[-99:], words]
 
     def _watch(self) -> None:
-        self.host.watched.clear()
-        self.host.watched.update(
-            {self._selected, *(each.agent for each in self._breakpoints)} - {0}
-        )
+        agents = {self._selected, *(each.agent for each in self._breakpoints)}
+        self.target.capture.watched = agents - {0}
 
     def _complain(self, what: str, error: Exception) -> None:
         """To the debugger, and once: the game did nothing that it would not have done alone."""
         place = traceback.extract_tb(error.__traceback__)[-1]
         text = f"In the game, {what}: {error!r} ({place.filename}:{place.lineno})"
-        if text != self._trouble:
-            self._trouble = text
-            self.line.notify("error", text)
+        if text != self._last_complaint:
+            self._last_complaint = text
+            self._debugger.notify("error", text)

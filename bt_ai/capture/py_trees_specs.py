@@ -25,7 +25,7 @@ _TYPES: dict[type[Behaviour], str] = {
 }
 
 
-class Joint(NamedTuple):
+class NodeShape(NamedTuple):
     """As much of one node as its NodeSpec depends on."""
 
     made_by: type[Behaviour]
@@ -34,19 +34,19 @@ class Joint(NamedTuple):
     memory: bool
 
 
-def walk(root: Behaviour) -> tuple[list[Behaviour], tuple[Joint, ...]]:
+def walk(root: Behaviour) -> tuple[list[Behaviour], tuple[NodeShape, ...]]:
     """The nodes in tree order, and a shape that is equal for trees that would be drawn alike."""
     nodes, waiting = [], [(root, -1)]
-    joints: list[Joint] = []
+    shapes: list[NodeShape] = []
     while waiting:
         node, parent = waiting.pop()
         if node.children:
-            waiting += [(child, len(joints)) for child in reversed(node.children)]
+            waiting += [(child, len(shapes)) for child in reversed(node.children)]
         nodes.append(node)
-        joints.append(Joint(type(node), node.name, parent, getattr(node, "memory", 0) is True))
+        shapes.append(NodeShape(type(node), node.name, parent, getattr(node, "memory", 0) is True))
         if len(nodes) > limits.TREE_NODES:
             raise UsageError(f"the tree has over {limits.TREE_NODES:,} nodes, or holds itself")
-    return nodes, tuple(joints)
+    return nodes, tuple(shapes)
 
 
 def type_of(made_by: type[Behaviour]) -> str:
@@ -58,16 +58,16 @@ def type_of(made_by: type[Behaviour]) -> str:
     return "behaviour"
 
 
-def specs_of(nodes: list[Behaviour], shape: tuple[Joint, ...]) -> tuple[NodeSpec, ...]:
+def specs_of(nodes: list[Behaviour], shape: tuple[NodeShape, ...]) -> tuple[NodeSpec, ...]:
     specs: list[NodeSpec] = []
     children: list[list[int]] = [[] for _ in shape]
     paths: Counter[str] = Counter()
-    for index, (node, joint) in enumerate(zip(nodes, shape, strict=True)):
-        name = " ".join(str(joint.name).split()) or joint.made_by.__name__
+    for index, (node, own) in enumerate(zip(nodes, shape, strict=True)):
+        name = " ".join(str(own.name).split()) or own.made_by.__name__
         path = name.replace("/", "|")
-        if joint.parent >= 0:
-            children[joint.parent].append(index)
-            path = f"{specs[joint.parent].path}/{path}"
+        if own.parent >= 0:
+            children[own.parent].append(index)
+            path = f"{specs[own.parent].path}/{path}"
         while paths[path]:
             paths[path] += 1
             path = f"{path}#{paths[path]}"
@@ -75,15 +75,15 @@ def specs_of(nodes: list[Behaviour], shape: tuple[Joint, ...]) -> tuple[NodeSpec
         specs.append(
             NodeSpec(
                 index,
-                type_of(joint.made_by),
-                joint.made_by.__name__,
+                type_of(own.made_by),
+                own.made_by.__name__,
                 name,
                 path,
                 _position(node),
-                joint.parent,
-                doc=_doc(joint.made_by),
+                own.parent,
+                doc=_doc(own.made_by),
                 detail=_summary(node),
-                memory=joint.memory,
+                memory=own.memory,
             )
         )
     for index in reversed(range(len(specs))):

@@ -8,23 +8,20 @@ from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 from numbers import Real
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from bt_ai.world.geometry import Array
+from bt_ai.batches import Array
 
-
-class Place(NamedTuple):
-    x: float
-    y: float
-    heading: float = 0.0
-    radius: float | None = None
+Place = tuple[float, float, float, float]
+"""x, y, heading and radius. A radius of 0 is unknown."""
+_PLAIN = (float, int)
 
 
 @dataclass(frozen=True)
-class Scenery:
-    """What `serve` was told of the game's world."""
+class GameWorld:
+    """What `serve` or `record` was told of the game's own world."""
 
     position: Callable[[Any], Any] | None = None
     size: tuple[float, float] | None = None
@@ -32,40 +29,43 @@ class Scenery:
     others: Collection[Any] = ()
 
     def place_of(self, thing: Any) -> Place | None:
-        rect = _read(thing, "rect")
-        numbers: Any
+        read = dict.get if isinstance(thing, dict) else getattr
+        heading = None
         if self.position is not None:
-            given = self.position(thing)
-            if given is None:
+            if (given := self.position(thing)) is None:
                 return None
             numbers = [float(number) for number in given]
             if len(numbers) not in (2, 3):
                 raise ValueError("position= must give (x, y), (x, y, heading) or None")
+            x, y, heading = numbers[0], numbers[1], numbers[2] if len(numbers) == 3 else None
+        elif thing is not None and (
+            pair := _pair(read(thing, "position", None))
+            or _pair(read(thing, "pos", None))
+            or _pair(getattr(read(thing, "rect", None), "center", None))
+            or _pair((read(thing, "x", None), read(thing, "y", None)))
+        ):
+            x, y = pair
         else:
-            guesses = (
-                _read(thing, "position"),
-                _read(thing, "pos"),
-                _read(rect, "center"),
-                (_read(thing, "x"), _read(thing, "y")),
-            )
-            numbers = next(filter(None, map(_pair, guesses)), None)
-            if numbers is None:
-                return None
-        x, y, heading = [*numbers, _number(_read(thing, "heading")) or 0.0][:3]
-        radius = _number(_read(thing, "radius")) or (_number(_read(rect, "width")) or 0) / 2
-        is_somewhere = all(map(math.isfinite, (x, y, heading)))
-        return Place(x, y, heading, radius if radius > 0 else None) if is_somewhere else None
+            return None
+        if heading is None:
+            heading = _number(read(thing, "heading", None)) or 0.0
+        radius = _number(read(thing, "radius", None))
+        if not radius:
+            radius = (_number(getattr(read(thing, "rect", None), "width", None)) or 0) / 2
+        return (x, y, heading, radius) if math.isfinite(x + y + heading) else None
 
     def size_for(self, places: Iterable[Place]) -> tuple[float, float]:
         """If none was given, one that holds all that can be seen now."""
         if self.size is not None:
             return self.size
-        points = [(place.x, place.y) for place in places] + self.segments().reshape(-1, 2).tolist()
+        points = [place[:2] for place in places] + self.segments().reshape(-1, 2).tolist()
         reach = 1.25 * np.abs(points).max() or 100.0
         return float(reach), float(reach)
 
     def segments(self) -> Array:
         """Rows of x1, y1, x2, y2. An edge that two tiles share is inside, so is left out."""
+        if not len(self.walls):
+            return np.empty((0, 4))
         edges: Counter[tuple[float, ...]] = Counter()
         for wall in self.walls:
             if hasattr(wall, "right"):
@@ -77,17 +77,18 @@ class Scenery:
         return np.array([edge for edge, count in edges.items() if count % 2], float).reshape(-1, 4)
 
 
-def _read(thing: Any, name: str) -> Any:
-    return thing.get(name) if isinstance(thing, dict) else getattr(thing, name, None)
-
-
 def _number(value: Any) -> float | None:
-    return float(value) if isinstance(value, Real) and math.isfinite(value) else None
+    if value is None:
+        return None
+    is_number = type(value) in _PLAIN or isinstance(value, Real)  # the second is slow
+    return float(value) if is_number and math.isfinite(value) else None
 
 
 def _pair(value: Any) -> tuple[float, float] | None:
+    if value is None:
+        return None
     try:
         x, y = _number(value[0]), _number(value[1])
-    except (TypeError, LookupError):
+    except (TypeError, LookupError):  # it is something else by the same name
         return None
     return None if x is None or y is None else (x, y)

@@ -9,18 +9,20 @@ from __future__ import annotations
 import threading
 import traceback
 from collections.abc import Callable, Iterator
-from typing import Any
 
 from py_trees.behaviour import Behaviour
-from py_trees.blackboard import Blackboard
 from py_trees.common import Status
 from py_trees.decorators import EternalGuard
 from py_trees.trees import BehaviourTree
 
-from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Failure
-from bt_ai.frames.stored_values import frozen
-from bt_ai.link import shapes
-from bt_ai.link.tree_adapter import Role, TickSample, TreeAdapter
+from bt_ai.capture import py_trees_specs
+from bt_ai.capture.py_trees_blackboard import GlobalBlackboard
+from bt_ai.capture.target import Values
+from bt_ai.capture.tree_adapter import TickNews, TreeAdapter, TreeInfo, packed_steps
+from bt_ai.errors import UsageError
+from bt_ai.frames.frame import ArchetypeInfo, Failure
+from bt_ai.frames.stored_values import frozen_values
+from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime import trace
 from bt_ai.runtime.trace import Trace, note_slot
 
@@ -30,6 +32,7 @@ _OUTCOMES = {
     Status.FAILURE: trace.FAILURE,
     Status.INVALID: trace.FAILURE,
 }
+CANNOT_FORCE = "A hand-written node may rely on its own initialise(), so its result is not forced."
 _NOTE_CHARACTERS = 300
 Tick = Callable[[], Iterator[Behaviour]]
 
@@ -52,24 +55,26 @@ class _Wrapping:
 
 
 class PyTreesAdapter(TreeAdapter):
+    """A hand-written tree, followed through its root's `tick`."""
+
     def __init__(
-        self, id: int, tree: BehaviourTree | Behaviour, owner: Any, ticked: Callable[[Any], None]
+        self,
+        id: int,
+        tree: BehaviourTree | Behaviour,
+        owner: object,
+        ticked: Callable[[TreeAdapter], None],
     ) -> None:
-        super().__init__(id, ticked)
-        self._tree, self._owner = tree, owner
+        super().__init__(id, owner, ticked)
+        self._tree = tree
         self._watching: _Wrapping | None = None
         self._rewrapping = threading.Lock()
         self._is_hooked = False
         self._nodes: list[Behaviour] = []
-        self._role: Role | None = None
+        self._info: TreeInfo | None = None
         self._steps: list[tuple[Behaviour, Status | None]] = []
         """None is an interruption."""
         self._running: dict[int, Behaviour] = {}
         self._error: Exception | None = None
-
-    @property
-    def subject(self) -> Any:
-        return self._owner
 
     @property
     def ticks(self) -> int:
@@ -81,12 +86,16 @@ class PyTreesAdapter(TreeAdapter):
     def _root(self) -> Behaviour:
         return self._tree.root if isinstance(self._tree, BehaviourTree) else self._tree
 
-    def role(self) -> Role:
-        self._nodes, shape = shapes.walk(self._root)
-        if self._role is None or self._role.key != shape:
-            specs = shapes.specs_of(self._nodes, shape)
-            self._role = Role(shape, ArchetypeInfo(specs[0].name, specs[0].name, nodes=specs), {})
-        return self._role
+    def tree(self) -> TreeInfo:
+        return self._info or self._read_tree()
+
+    def _read_tree(self) -> TreeInfo:
+        self._nodes, shape = py_trees_specs.walk(self._root)
+        if self._info is None or self._info.key != shape:
+            specs = py_trees_specs.specs_of(self._nodes, shape)
+            archetype = ArchetypeInfo(specs[0].name, specs[0].name, nodes=specs)
+            self._info = TreeInfo(shape, archetype, {})
+        return self._info
 
     def hook(self) -> None:
         tree = self._tree
@@ -139,8 +148,9 @@ class PyTreesAdapter(TreeAdapter):
         self._steps = steps
         self._ticked(self)
 
-    def sighting(self) -> TickSample:
-        specs = self.role().archetype.nodes
+    def sample(self) -> TickNews | None:
+        self.sampled_tree = self._read_tree()
+        specs = self.sampled_tree.archetype.nodes
         indices = {id(node): index for index, node in enumerate(self._nodes)}
         for key in self._running.keys() - indices.keys():
             del self._running[key]
@@ -166,18 +176,21 @@ class PyTreesAdapter(TreeAdapter):
                 Failure(f"{specs[culprit].name} {problem}", 0, culprit, text),
                 None,
             )
-        return TickSample(AgentRecord(Trace(0, steps, seen), self.blackboard()), failure=failure)
+        self.steps, self.seen = packed_steps(steps), seen
+        self.branch = Trace(0, steps).branch(specs)
+        self.sample_blackboard()
+        return TickNews(failure=failure) if failure else None
 
-    def blackboard(self) -> dict[str, Any]:
-        storage = dict(Blackboard.storage)
-        if not self.is_alone:  # py_trees has one for the whole process
-            clients = (client for node in self._nodes for client in node.blackboards)
-            own = {key for client in clients for key in client.remappings.values()}
-            storage = {key: value for key, value in storage.items() if key in own}
-        return {key.removeprefix("/"): frozen(value) for key, value in sorted(storage.items())}
+    def sample_blackboard(self) -> None:
+        self.blackboard = frozen_values(self.live_blackboard().live)
 
-    def write(self, key: str, value: Any) -> None:
-        Blackboard.set(f"/{key}", value)
+    def live_blackboard(self) -> Values:
+        clients = (client for node in self._nodes for client in node.blackboards)
+        own = {key for client in clients for key in client.remappings.values()}
+        return Values(GlobalBlackboard(None if self.is_alone else own), {})
+
+    def force(self, node: NodeSpec, result: Status | None) -> None:
+        raise UsageError(CANNOT_FORCE)
 
 
 def _note(node: Behaviour, status: Status, type: str, ticked_a_child: bool) -> str:

@@ -1,0 +1,111 @@
+"""Following a Brain. `sample` runs after every tick of every brain, so it does very little."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import takewhile
+from typing import Any
+
+from py_trees.common import Status
+
+from bt_ai.capture.frame_capture import failure_of
+from bt_ai.capture.target import Values
+from bt_ai.capture.tree_adapter import TickNews, TreeAdapter, TreeInfo, packed_steps
+from bt_ai.errors import TickError
+from bt_ai.events import Event
+from bt_ai.frames.frame import ArchetypeInfo
+from bt_ai.frames.stored_values import UNCHANGING, frozen_values
+from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.runtime.brain import Brain, instance_of, watchers_of
+from bt_ai.runtime.environment import Clock
+
+
+class BrainAdapter(TreeAdapter):
+    """A Brain, followed through its watchers."""
+
+    def __init__(self, id: int, brain: Brain, ticked: Callable[[TreeAdapter], None]) -> None:
+        super().__init__(id, brain.agent, ticked)
+        self.brain = brain
+        self._instance = instance_of(brain)
+        self._tree: TreeInfo | None = None
+        self._log: list[Any] | None = None
+        self._forced: dict[str, Status] = {}
+        self._last_event: Event | None = brain.events[-1] if brain.events else None
+
+    @property
+    def ticks(self) -> int:
+        return self.brain.ticks
+
+    @property
+    def clock(self) -> Clock:
+        return self._instance.clock
+
+    def tree(self) -> TreeInfo:
+        spec = self._instance.program.spec
+        if self._tree is None or self._tree.archetype.nodes is not spec.nodes:
+            archetype = ArchetypeInfo(
+                spec.name, spec.kind, spec.look, spec.nodes, dict(spec.params), spec.doc
+            )
+            # By text, since a game may load the same file once for each of its agents.
+            self._tree = TreeInfo((spec.name, *spec.sources.items()), archetype, spec.sources)
+        return self._tree
+
+    def hook(self) -> None:
+        if self._watch not in watchers_of(self.brain):
+            watchers_of(self.brain).append(self._watch)
+
+    def unhook(self) -> None:
+        self._forced.clear()
+        with suppress(ValueError):  # another thread was first
+            watchers_of(self.brain).remove(self._watch)
+
+    def _watch(self, brain: Brain) -> None:
+        self._ticked(self)
+
+    def sample(self) -> TickNews | None:
+        instance, events = self._instance, self.brain.events
+        if instance.log != self._log or not instance.log:  # most ticks go as the one before did
+            self._log, self.branch = instance.log, instance.branch
+            self.sampled_tree, self.steps = self.tree(), packed_steps(instance.trace.steps)
+        self.seen = instance.seen
+        self.sample_blackboard()
+        if sys.exception() is None and (not events or events[-1] is self._last_event):
+            return None
+        return self._news()
+
+    def _news(self) -> TickNews:
+        def is_new(event: Event) -> bool:
+            return event is not self._last_event and event.tick >= self.ticks - 1
+
+        events = list(takewhile(is_new, reversed(self.brain.events)))[::-1]
+        self._last_event = self.brain.events[-1] if self.brain.events else None
+        # Watchers are called as the error passes. A finished tick gives the root a status.
+        error = sys.exception()
+        if isinstance(error, TickError) and self.brain.root.status is Status.INVALID:
+            self._log = None
+            return TickNews(events, failure_of(error))
+        return TickNews(events)
+
+    def sample_blackboard(self) -> None:
+        live = self._instance.blackboard
+        is_plain = UNCHANGING.issuperset(map(type, live.values()))
+        self.blackboard = {**live} if is_plain else frozen_values(live)
+
+    def live_blackboard(self) -> Values:
+        return Values(self.brain.blackboard, self._instance.program.spec.blackboard)
+
+    def shared(self) -> Values:
+        return Values(self.brain.shared, self._instance.program.spec.shared)
+
+    def params(self) -> Values:
+        return Values(self.brain.params, self._instance.program.spec.params)
+
+    def force(self, node: NodeSpec, result: Status | None) -> None:
+        if result is None:
+            self._forced.pop(node.path, None)
+        else:
+            self._forced[node.path] = result
+            # Through a dict of ours, which any thread can empty when the debugger goes.
+            self._instance.force(node.index, lambda: self._forced.get(node.path))
