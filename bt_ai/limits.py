@@ -13,5 +13,6 @@ VALUE_ITEMS = 100_000  # in a list that an expression builds
 VALUE_DEPTH = 32
 TICK_SECONDS = 1e15  # the dt of a Brain
 ENTITIES = 1_000_000
+COORDINATE = 1e150  # so that squared distances stay finite
 KEPT_EVENTS = 20_000
 REPORTED_ERRORS = 100

@@ -45,7 +45,7 @@ def separate(
     seen = sums_in_view(world, rows, kind, within, view, gap)
     velocity, size = _full_speed(world, rows, seen.separation)
     _show(world, "separation_urge", rows, velocity)
-    urgency = np.clip(size * min(gap, within) - 1, 0, _MOST_URGENT)
+    urgency = np.clip(size * max(min(gap, within, 1e15), 0) - 1, 0, _MOST_URGENT)
     request(world, rows, velocity, weight * urgency)
 
 
@@ -101,7 +101,7 @@ def feel_fields(
     to ten times that further in. It is felt from every side.
     """
     sources = world.rows(kind_or_own(world, rows, kind))
-    if not len(sources) or not reach > 0:
+    if not len(sources) or not 0 < reach < np.inf:
         return
     near = world.neighbours(rows, sources, reach + world.radius[sources].max())
     clear = np.maximum(near.distance - world.radius[near.other], reach / (_MOST_URGENT + 1))

@@ -1,3 +1,5 @@
+"""The steering pack's columns."""
+
 from bt_ai.packs import Column, Pack
 
 pack = Pack(

@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from bt_ai.packs import (
     Array,
     Entities,
+    Explained,
     Flags,
     Numbers,
     Points,
     World,
     direction,
+    dot,
     heading_of,
     length,
     own_way,
     scaled,
     steer,
+    unit,
 )
 
 from .declaration import pack
 
 
-def _go(world: World, rows: Array, offset: Array, speed: Any, weight: Any) -> None:
+def _go(world: World, rows: Array, offset: Array, speed: Array, weight: Array) -> None:
     steer(
         world,
         rows,
@@ -49,14 +50,84 @@ def _ahead_of(world: World, rows: Array, target: Array, look_ahead: Array) -> Ar
     return future
 
 
-def _approach(world: World, rows: Array, offset: Array, speed: Any, weight: Any) -> None:
-    gap = np.maximum(length(offset), 1e-9)
+def safe_speed(world: World, rows: Array, gap: Array) -> Array:
+    """The most at which each can go, and neither overshoot nor orbit a point `gap` away."""
     can_stop = np.sqrt(1.5 * gap * world["acceleration"][rows] / world["mass"][rows])
     # A target inside the turning circle can only be orbited, so keep that circle small enough.
     can_turn = 0.45 * gap * np.radians(world["turn_rate"][rows])
-    safe = np.minimum(np.minimum(can_stop, can_turn), gap * world.rate / 2)
-    wanted = np.minimum(speed * world["max_speed"][rows], safe)
-    steer(world, rows, scaled(offset, wanted / gap), weight)
+    period = world.think_time(rows)
+    in_time = np.where(period > 2.5 * world.dt, gap / (1.5 * period), gap * world.rate / 2)
+    safe: Array = np.minimum(np.minimum(can_stop, can_turn), in_time)
+    return safe
+
+
+def approach(
+    world: World, rows: Array, offset: Array, speed: Array, weight: Array, within: Array
+) -> None:
+    """Steers for a point at an offset, slowing so as to come `within` reach of it."""
+    gap = np.maximum(length(offset), 1e-9)
+    wanted = np.minimum(speed * world["max_speed"][rows], safe_speed(world, rows, gap))
+    steer(world, rows, clear_of_orbit(world, rows, offset, within, wanted / gap), weight)
+
+
+def clear_of_orbit(world: World, rows: Array, offset: Array, within: Array, scale: Array) -> Array:
+    """The offsets, scaled to velocities; but straight on for those who would only circle.
+
+    One who cannot slow down has a least turning circle, and must first leave a point behind that
+    lies too deep inside it.
+    """
+    velocity = scaled(offset, scale)
+    slow = np.flatnonzero(world["min_speed"][rows] > 0)
+    if len(slow):
+        own = rows[slow]
+        least, turn_rate = world["min_speed"][own], np.radians(world["turn_rate"][own])
+        swerve = world["acceleration"][own] / world["mass"][own] / least
+        radius = least / np.maximum(np.where(turn_rate < np.inf, turn_rate, swerve), 1e-9)
+        ahead = unit(world.velocity[own])
+        forward = dot(offset[slow], ahead)
+        aside = np.abs(offset[slow, 1] * ahead[:, 0] - offset[slow, 0] * ahead[:, 1])
+        depth = radius - np.hypot(forward, aside - radius)
+        circling = (depth > within[slow]) & (forward <= within[slow]) & ahead.any(axis=1)
+        velocity[slow[circling]] = scaled(ahead, least)[circling]
+    return velocity
+
+
+def _one_cannot_arrive(
+    world: World, row: int, target: tuple[float, float], within: float, speed: float
+) -> bool | Explained:
+    is_able = world["max_speed"].item(row) > 0 and world["acceleration"].item(row) > 0
+    is_able = is_able and world["turn_rate"].item(row) > 0 and world["min_speed"].item(row) == 0
+    if is_able and within >= 0 and speed == speed:
+        return False
+    given = (np.array([each], float) for each in (target, within, speed))
+    found = _cannot_arrive(world, np.array([row]), *given)
+    return Explained(bool(found.value[0]), found.reason(0))
+
+
+@pack.sense(scalar=_one_cannot_arrive)
+def _cannot_arrive(
+    world: World, rows: Array, target: Points, within: Numbers, speed: Numbers
+) -> Flags:
+    faults = {
+        "'within' or 'speed' is not a usable number": ~(within >= 0) | np.isnan(speed),
+        "its body cannot move": (world["max_speed"][rows] <= 0)
+        | ((world["acceleration"][rows] <= 0) & (world["min_speed"][rows] <= 0)),
+        "its body cannot turn": world["turn_rate"][rows] <= 0,
+    }
+    least = world["min_speed"][rows]
+    if least.any() or any(each.any() for each in faults.values()):
+        offset, ahead = world.offset(rows, target), world.facing(rows)
+        forward, gap = dot(offset, ahead), length(offset)
+        in_line = gap * gap - forward * forward <= within * within
+        faults["its body cannot turn"] &= ~(in_line & (forward > 0))
+        stride = least * world.think_time(rows)
+        is_near = (stride > 2 * within) & (gap < stride) & (forward < 0)
+        faults["it cannot go slowly enough to be that near when it thinks"] = is_near
+        faults = {why: flags & ~(gap <= within) for why, flags in faults.items()}
+    return Explained(
+        np.logical_or.reduce(list(faults.values())),
+        lambda place: next((why for why, flags in faults.items() if flags[place]), ""),
+    )
 
 
 @pack.order()
@@ -67,7 +138,7 @@ def seek(
     _go(world, rows, world.offset(rows, target), speed, weight)
 
 
-@pack.order(succeeds="distance(target) <= within")
+@pack.order(succeeds="distance(target) <= within", fails="_cannot_arrive(target, within, speed)")
 def arrive(
     world: World,
     rows: Array,
@@ -76,8 +147,12 @@ def arrive(
     speed: Numbers = 1,
     weight: Numbers = 1,
 ) -> None:
-    """Head for a target, slowing so as not to overshoot or orbit it. Succeeds once within reach."""
-    _approach(world, rows, world.offset(rows, target), speed, weight)
+    """Head for a target, slowing so as not to overshoot or orbit it. Succeeds once within reach.
+
+    Fails if its body cannot get there. A body that `coasts` slides on afterwards: follow with
+    `stop`. It goes straight, so among walls use navigation's `go_to`.
+    """
+    approach(world, rows, world.offset(rows, target), speed, weight, within)
 
 
 @pack.order()
@@ -129,35 +204,6 @@ def wander(
     # Scaled by the tick, so that a nimble body does not turn by the whole angle on every one.
     aim = world.heading[rows] + angle * min(1, 10 * world.dt)
     _go(world, rows, direction(aim), speed, weight)
-
-
-@pack.order(succeeds="not starting and past_last_waypoint", claims="path")
-def follow_path(
-    world: World,
-    rows: Array,
-    path: list[Any],
-    loop: bool = False,
-    within: Numbers = 15,
-    speed: Numbers = 1,
-    weight: Numbers = 1,
-    starting: Flags = False,
-) -> None:
-    """Pass each point of a list in turn, and succeed at the last.
-
-    With `loop` it joins the path at the nearest point, and goes round for ever.
-    """
-    points = np.array(path, float)
-    if points.ndim != 2 or points.shape[1] != 2:
-        raise ValueError("a path is a list of points, such as [[0, 0], [100, 50]]")
-    waypoint = world["waypoint"][rows] % len(points)
-    if starting.any():
-        gaps = [length(world.offset(rows[starting], point)) for point in points]
-        waypoint[starting] = np.argmin(gaps, axis=0) if loop else 0
-    waypoint += length(world.offset(rows, points[waypoint])) <= within
-    is_done = (waypoint == len(points)) & (not loop)
-    waypoint = np.where(is_done, -1, waypoint % len(points))
-    world["waypoint"][rows] = waypoint
-    _approach(world, rows, world.offset(rows, points[waypoint]), speed, weight)
 
 
 @pack.order(succeeds="abs(bearing(target)) <= within", claims="heading")

@@ -27,7 +27,8 @@ class Inventory:
     """Of installed packs that cannot be loaded, which must not hide the others."""
 
     def leaves(self) -> list[Leaf]:
-        return [*self.own, *(leaf for pack in self.packs for leaf in pack.leaves.values())]
+        packed = (leaf for pack in self.packs for leaf in pack.leaves.values())
+        return [*self.own, *(leaf for leaf in packed if not leaf.is_private)]
 
     def add_installed(self) -> None:
         for name in catalogue.pack_names():

@@ -55,7 +55,9 @@ def _spelt_param(param: Param) -> str:
 
 def leaf_sections(leaves: Iterable[Leaf]) -> dict[str, Rows]:
     sections: dict[str, Rows] = {"Leaves": [], "Senses": []}
-    for leaf in sorted(leaves, key=lambda leaf: leaf.name):
+    for leaf in sorted(
+        (each for each in leaves if not each.is_private), key=lambda leaf: leaf.name
+    ):
         sections["Senses" if leaf.in_expressions else "Leaves"].append((spelt(leaf), leaf.doc))
     return {title: rows for title, rows in sections.items() if rows}
 

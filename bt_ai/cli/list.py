@@ -74,7 +74,13 @@ def _overview(formatter: click.HelpFormatter, scenarios: Rows, inventory: Invent
         rows = [
             (title, ", ".join(sorted(names)))
             for title, is_sense in (("leaves", False), ("senses", True))
-            if (names := [n for n, it in pack.leaves.items() if it.in_expressions == is_sense])
+            if (
+                names := [
+                    n
+                    for n, it in pack.leaves.items()
+                    if it.in_expressions == is_sense and not it.is_private
+                ]
+            )
         ]
         with formatter.section(f"Pack {pack.name}"):
             formatter.write_text(pack.doc)

@@ -9,9 +9,9 @@ from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context, Host
+from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
-from bt_ai.world.world import World
 
 
 class BatchSenses(Protocol):
@@ -24,7 +24,7 @@ class BatchSenses(Protocol):
 class CrowdHost(Host, Protocol):
     """A Host that also takes orders, events and requests for slots from many agents at once."""
 
-    world: World
+    world: EngineWorld
     program: CompiledTree
     rows: Array
     ids: Array

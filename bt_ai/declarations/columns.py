@@ -9,7 +9,10 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class Column:
-    """Its type follows its default: a bool, an int, a float, or a pair of floats."""
+    """Declares a value that every entity has.
+
+    Its type follows its default: a bool, an int, a float, or a pair of floats.
+    """
 
     name: str
     default: Any

@@ -29,6 +29,8 @@ _PLAIN_TYPES: dict[Any, ValueType] = {
 
 @dataclass(frozen=True)
 class Param:
+    """One argument of a leaf: how it is read from YAML, and how the function receives it."""
+
     name: str
     type: ValueType = "any"
     default: Any = REQUIRED
@@ -46,6 +48,8 @@ class Param:
 
 @dataclass(frozen=True)
 class Leaf:
+    """A leaf or a sense: its function, its arguments and how it ends."""
+
     name: str
     role: Role
     function: Callable[..., Any]
@@ -67,6 +71,11 @@ class Leaf:
     scalar_form: Callable[..., Any] | None = None
 
     @property
+    def is_private(self) -> bool:
+        """A pack's sense named with a leading `_` serves its orders, and is not listed."""
+        return self.kernel and self.name.startswith("_")
+
+    @property
     def in_expressions(self) -> bool:
         return self.role in ("condition", "sense")
 
@@ -84,6 +93,8 @@ class Leaf:
 
 
 class _Decorator:
+    """Marks a user's function as a leaf of one role, with or without `name=`."""
+
     def __init__(self, role: Role, doc: str) -> None:
         self._role = role
         self.__doc__ = doc

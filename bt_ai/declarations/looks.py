@@ -28,6 +28,8 @@ SHAPES: dict[str, Shape] = {
 
 @dataclass(frozen=True)
 class Look:
+    """The outline and colour with which a kind is drawn."""
+
     shape: Shape = SHAPES["arrow"]
     colour: str = ""
     """`#rrggbb`. Agents are coloured by branch unless a view says otherwise."""

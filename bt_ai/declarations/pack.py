@@ -45,6 +45,8 @@ class GroupKind(str):
 
 @dataclass(eq=False)
 class Pack:
+    """A named set of leaves, senses, columns, kinds and systems. docs/packs.md shows one."""
+
     name: str
     doc: str = ""
     requires: Iterable[Pack] = ()

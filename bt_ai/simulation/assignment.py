@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai import limits
 from bt_ai.declarations.columns import Column
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
@@ -29,7 +30,7 @@ def column_value(columns: Mapping[str, Column], name: str, value: Any) -> Any:
     held, wanted = _converted(column, value)
     if held is None:
         raise UsageError(f"'{name}' must be {wanted}, not {show(value)}")
-    if name in _ALWAYS_FINITE and not np.isfinite(held).all():
+    if name in _ALWAYS_FINITE and not (np.abs(held) <= limits.COORDINATE).all():
         raise UsageError(f"'{name}' cannot be {show(value)}")
     return held
 

@@ -9,17 +9,18 @@ import numpy as np
 
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.scenario.spec import Archetype, Spawn
+from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array, direction
-from bt_ai.world.world import Template, World
+from bt_ai.world.world import Template
 
 
 def template_of(archetype: Archetype, params: Mapping[str, Any]) -> Template:
     ranges = {name: value for name, value in archetype.body.items() if isinstance(value, Between)}
     fixed = {name: value for name, value in archetype.body.items() if name not in ranges}
-    return Template(archetype.name, archetype.kind, fixed, ranges, params)
+    return Template(archetype.name, archetype.kind, fixed, ranges, params, archetype.think_every)
 
 
-def place(world: World, spawn: Spawn, archetype: Archetype) -> Array:
+def place(world: EngineWorld, spawn: Spawn, archetype: Archetype) -> Array:
     """Returns the ids, which join the world when it next settles."""
     ids = np.arange(world.next_id, world.next_id + spawn.count)
 

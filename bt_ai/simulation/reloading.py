@@ -11,9 +11,9 @@ from bt_ai.language.agent.spec import Between
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.state import carry_params
 from bt_ai.simulation.run import Run
+from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
 from bt_ai.world.motion import keep_inside
-from bt_ai.world.world import World
 
 
 def swap(run: Run, spec: ScenarioSpec) -> None:
@@ -42,7 +42,9 @@ def _rows_of(run: Run, archetype: str) -> Array:
     return np.flatnonzero(run.world["breed"] == run.number_of(archetype))
 
 
-def _change_body(world: World, rows: Array, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+def _change_body(
+    world: EngineWorld, rows: Array, old: Mapping[str, Any], new: Mapping[str, Any]
+) -> None:
     for key in {*old, *new}:
         if old.get(key) != new.get(key):
             value = new.get(key, world.table.columns[key].default)

@@ -23,8 +23,8 @@ from bt_ai.simulation.onlookers import Onlookers
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.py_trees_engine import PyTreesEngine
 from bt_ai.world import motion
+from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array, length
-from bt_ai.world.world import World
 
 ENGINES = ("py_trees", "crowd")
 _KEPT_DEPARTED = 2_000
@@ -35,7 +35,7 @@ class Run:
         if engine not in ENGINES:
             raise UsageError(f"there is no engine '{engine}'. {suggest(engine, ENGINES)}")
         self.engine = engine
-        self.world = world = World(spec.size, spec.edges, spec.rate, int(seed))
+        self.world = world = EngineWorld(spec.size, spec.edges, spec.rate, int(seed))
         self.clock = Clock(world.seed)
         self.clock.dt = world.dt
         self.groups: dict[str, Population] = {}
@@ -280,7 +280,7 @@ class Run:
         self._slots = slots.slot_columns(spec.agents())
         world.table.declare([*(c for pack in spec.packs for c in pack.columns), *self._slots])
         self._passing = [c for c in world.table.columns.values() if c.lasts != "always"]
-        self._phases: dict[str, list[Callable[[World], None]]] = {}
+        self._phases: dict[str, list[Callable[[EngineWorld], None]]] = {}
         for phase, system in (each for pack in spec.packs for each in pack.systems):
             self._phases.setdefault(phase, []).append(system)
         groups = {name: group for pack in spec.packs for name, group in pack.groups.items()}

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 
 from bt_ai.world.geometry import TINY, Array, direction, dot, length, vectors
@@ -33,7 +31,12 @@ def contacts(world: World, first: str | Array, second: str | Array) -> tuple[Arr
 
 
 def launch(
-    world: World, rows: Array, kind: str, speed: Any, lifetime: Any, heading: Any = None
+    world: World,
+    rows: Array,
+    kind: str,
+    speed: float | Array,
+    lifetime: float | Array,
+    heading: float | Array | None = None,
 ) -> None:
     """Fire a projectile from each row's edge, along its heading unless another is given."""
     heading = world.heading[rows] if heading is None else heading

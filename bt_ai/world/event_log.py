@@ -14,6 +14,8 @@ from bt_ai.world.geometry import Array
 
 
 class Batch(NamedTuple):
+    """Events of one name in one tick, about any number of entities."""
+
     tick: int
     name: str
     ids: Array
@@ -29,6 +31,8 @@ class Batch(NamedTuple):
 
 
 class EventLog:
+    """A run's latest events. The oldest are dropped, but never those of the newest tick."""
+
     def __init__(self) -> None:
         self.batches: deque[Batch] = deque()
         self._count = 0

@@ -5,14 +5,18 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bt_ai.batches import Array as Array
 
 TINY = 1e-12
+HUGE = 1e15
+"""Stands for an infinite speed or weight in sums, where infinity would make NaN."""
 DEGREE = np.pi / 180
 
 
-def vectors(x: Any, y: Any) -> Array:
+def vectors(x: ArrayLike, y: ArrayLike) -> Array:
+    """Vectors from their x and y parts."""
     result = np.empty((*np.shape(x), 2))
     result[..., 0], result[..., 1] = x, y
     return result
@@ -29,7 +33,7 @@ def unit(vector: Array) -> Array:
     return scaled(vector, 1 / np.maximum(length(vector), TINY))
 
 
-def scaled(vector: Array, factor: Any) -> Array:
+def scaled(vector: Array, factor: ArrayLike) -> Array:
     """Each vector times its factor, far quicker than broadcasting over an axis of two."""
     result = np.empty(vector.shape)
     np.multiply(vector[..., 0], factor, out=result[..., 0])
@@ -42,12 +46,14 @@ def dot(a: Array, b: Array) -> Array:
     return result
 
 
-def direction(heading: Any) -> Array:
+def direction(heading: ArrayLike) -> Array:
+    """The vector of length 1 for each heading."""
     radians = np.multiply(heading, DEGREE)
     return vectors(np.cos(radians), np.sin(radians))
 
 
 def heading_of(vector: Array) -> Array:
+    """Each vector's heading, from -180 to 180."""
     result: Array = np.arctan2(vector[..., 1], vector[..., 0]) * (1 / DEGREE)
     return result
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,6 +15,8 @@ BLOCK = 30_000
 
 
 class Grid(NamedTuple):
+    """Targets and askers sorted by cell, for one neighbour search."""
+
     x: Array
     y: Array
     targets: Array
@@ -54,7 +57,13 @@ def with_images(position: Array, rows: Array, radius: float, *period: float) -> 
 
 
 def build(
-    position: Array, rows: Array, targets: Array, radius: float, period: Any, most: int, fast: Any
+    position: Array,
+    rows: Array,
+    targets: Array,
+    radius: float,
+    period: Array | None,
+    most: int,
+    fast: ModuleType | None,
 ) -> Grid:
     """Only the first `most` targets of each cell go in. `fast` is that module, or None."""
     place_of_row = np.full(len(position), -1)

@@ -13,7 +13,7 @@ from bt_ai.batches import objects as objects
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
-from bt_ai.world.geometry import Array
+from bt_ai.world.geometry import HUGE, Array
 from bt_ai.world.groups import as_seen_by
 from bt_ai.world.world import World
 
@@ -86,9 +86,40 @@ def call_kernel(
             return _call_apart(leaf, world, rows, given, starting, param, parts)
         else:
             arguments[param.name] = many.data
+    if leaf.role == "order" and (lacking := _screen_numbers(leaf, given, arguments)) is not None:
+        kept = np.flatnonzero(~np.broadcast_to(lacking, len(rows)))
+        part = {name: many.take(kept) for name, many in given.items()}
+        is_starting = np.broadcast_to(starting, len(rows))[kept]
+        return call_kernel(leaf, world, rows[kept], part, is_starting) if len(kept) else None
     if leaf.injected:
         arguments["starting"] = np.broadcast_to(starting, len(rows))
     return leaf.function(world, rows, **arguments)
+
+
+def _screen_numbers(
+    leaf: Leaf, given: Mapping[str, ValueBatch], arguments: dict[str, Any]
+) -> Array | None:
+    """Makes an order's infinite numbers merely huge, so that no sum of them is NaN.
+
+    Returns which rows were given NaN, and so give no order; or None if none were. An argument whose
+    own default is not finite is left alone.
+    """
+    lacking = None
+    for param in leaf.params:
+        if param.type != "number" or (many := given.get(param.name)) is None:
+            continue
+        values = many.data if many.form == "same" else arguments[param.name]
+        if values is None or (
+            abs(values) < np.inf if many.form == "same" else np.isfinite(values).all()
+        ):
+            continue
+        if isinstance(param.default, float) and not np.isfinite(param.default):
+            continue
+        if param.per_row:
+            arguments[param.name] = np.nan_to_num(arguments[param.name], True, np.nan, HUGE, -HUGE)
+        if (is_nan := np.isnan(values)).any():
+            lacking = is_nan if lacking is None else lacking | is_nan
+    return lacking
 
 
 def _alike(many: ValueBatch, count: int) -> list[tuple[Array, Any]]:

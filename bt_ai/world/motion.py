@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
+from bt_ai import limits
+from bt_ai.errors import UsageError
 from bt_ai.world import walls
 from bt_ai.world.geometry import DEGREE, TINY, Array, dot, length, scaled, turn, unit
 from bt_ai.world.world import World
 
 _CACHED_ROWS = 8192
+_MOST = 1e100
+"""The largest speed or weight that counts, so that their products stay finite."""
 
 
-def steer(world: World, rows: Array, velocity: Array, weight: Any = 1.0) -> None:
-    """Ask for a velocity. All that one entity asks for in a tick are averaged by weight."""
-    weight = np.fmax(weight, 0)
-    np.add.at(_complex(world["steer"]), rows, _complex(scaled(np.asarray(velocity), weight)))
+def steer(world: World, rows: Array, velocity: Array, weight: float | Array = 1.0) -> None:
+    """Ask for a velocity. All that one entity asks for in a tick are averaged by weight.
+
+    A velocity or a weight that is NaN counts for nothing.
+    """
+    velocity, weight = np.asarray(velocity), np.fmin(np.fmax(weight, 0), _MOST)
+    if not np.abs(velocity).max(initial=0) <= _MOST:
+        weight = weight * ~np.isnan(velocity).any(axis=-1)
+        velocity = np.clip(np.nan_to_num(velocity), -_MOST, _MOST)
+    np.add.at(_complex(world["steer"]), rows, _complex(scaled(velocity, weight)))
     np.add.at(world["steer_weight"], rows, weight)
 
 
@@ -27,6 +36,7 @@ def _complex(pairs: Array) -> Array:
 
 
 def move(world: World) -> None:
+    """Turns this tick's steering into velocities, and moves everything by one tick."""
     present, is_vehicle = world["present"], world["turn_rate"] < np.inf
     is_moving = _complex(world.velocity) != 0
     brakes = ~world["coasts"] & (is_moving | (world["min_speed"] > 0))
@@ -45,7 +55,9 @@ def move(world: World) -> None:
     keep_inside(world)
 
 
-def _drive_some(world: World, mask: Array, count: int, drive: Callable[[World, Any], None]) -> None:
+def _drive_some(
+    world: World, mask: Array, count: int, drive: Callable[[World, Array | slice], None]
+) -> None:
     if 4 * count < 3 * len(mask):
         drive(world, mask.nonzero()[0])
         return
@@ -57,7 +69,7 @@ def _drive_some(world: World, mask: Array, count: int, drive: Callable[[World, A
     world.velocity[others], world.heading[others] = kept
 
 
-def _wish(world: World, rows: Any) -> tuple[Array, Array, Array]:
+def _wish(world: World, rows: Array | slice) -> tuple[Array, Array, Array]:
     """The velocity that each has, the one that it wants, and how much it can change in a tick."""
     velocity, weight = _complex(world.velocity)[rows], world["steer_weight"][rows]
     asked = _complex(world["steer"])[rows] * (1 / np.maximum(weight, TINY))
@@ -66,14 +78,14 @@ def _wish(world: World, rows: Any) -> tuple[Array, Array, Array]:
     return velocity, asked, world["acceleration"][rows] * world.dt / world["mass"][rows]
 
 
-def _limited(world: World, rows: Any, speed: Array) -> Array:
+def _limited(world: World, rows: Array | slice, speed: Array) -> Array:
     limited: Array = np.minimum(
         np.maximum(speed, world["min_speed"][rows]), world["max_speed"][rows]
     )
     return limited
 
 
-def _drive_vehicles(world: World, rows: Any) -> None:
+def _drive_vehicles(world: World, rows: Array | slice) -> None:
     """Orient and move: turn towards the wish, and go forward whichever way the nose points."""
     velocity, wish, change = _wish(world, rows)
     heading, face, wanted = world.heading[rows], world["face"][rows], np.abs(wish)
@@ -96,7 +108,7 @@ def _swing_round(velocity: Array, wish: Array, least: Array) -> None:
         wish[behind] = side / np.abs(side) * np.maximum(np.abs(wish[behind]), least[behind])
 
 
-def _drive_free(world: World, rows: Any) -> None:
+def _drive_free(world: World, rows: Array | slice) -> None:
     velocity, wish, change = _wish(world, rows)
     _swing_round(velocity, wish, world["min_speed"][rows])
     gap = wish - velocity
@@ -142,11 +154,23 @@ def _push(world: World, rows: Array, normal: Array, depth: Array) -> None:
     world.velocity[rows] -= normal * np.minimum(dot(world.velocity[rows], normal), 0)[:, None]
 
 
+def _check_range(world: World) -> None:
+    if not np.abs(world.position).max(initial=0) <= limits.COORDINATE:
+        row = (~(np.abs(world.position) <= limits.COORDINATE)).any(axis=1).argmax()
+        name, (x, y) = world.names(world.id)(int(row)), world.position[row]
+        raise UsageError(
+            f"{name} is at ({x:g}, {y:g}), but a coordinate is at most {limits.COORDINATE:g}. "
+            "Look at where it is placed, and at its speed."
+        )
+
+
 def keep_inside(world: World) -> None:
+    """Wraps or bounces those who have crossed an edge. Refuses positions too large to work with."""
     if world.edges == "open":
+        _check_range(world)
         return
     outside = (
-        ((world.position < 0) | (world.position >= world.sizes(len(world)))).ravel().nonzero()[0]
+        ((world.position < 0) | (world.position >= world._sizes(len(world)))).ravel().nonzero()[0]
     )
     for axis, size in enumerate(world.size if len(outside) else ()):
         along, out = world.position[:, axis], outside[outside % 2 == axis] // 2

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -25,9 +25,10 @@ _PAIR_BUDGET = 2_000_000
 
 @dataclass(frozen=True)
 class Pairs:
-    """Each neighbour of each of `askers` rows."""
+    """The result of a neighbour search: arrays with an item for each asker and neighbour."""
 
     askers: int
+    """How many rows were asked about."""
     who: Array
     """The asker's index among the rows that were asked about."""
     other: Array
@@ -67,7 +68,7 @@ def _offsets(position: Array, rows: Array, targets: Array, period: Array | None)
     return offsets
 
 
-def uses_grid(targets: Array, radius: float, period: Any) -> bool:
+def uses_grid(targets: Array, radius: float, period: Array | None) -> bool:
     is_wide = radius > 1e12 or (period is not None and 2 * radius >= period.min())
     return len(targets) > FEW_TARGETS and not is_wide and radius >= 0
 
@@ -78,7 +79,7 @@ def blocks(
     """As `grid.blocks`, by whichever method suits."""
     if not len(rows) or not len(targets) or not radius >= 0:
         return
-    position, period, fast = world.position, world.period, world.fast()
+    position, period, fast = world.position, world.period, world._fast()
     most = most or cell_limit(len(targets))
     if uses_grid(targets, radius, period):
         cells = grid.build(position, rows, targets, radius, period, most, fast)
@@ -135,7 +136,7 @@ def _in_full_cell(position: Array, rows: Array, targets: Array, cell: float, mos
     return is_full
 
 
-def nearest(position: Array, rows: Array, targets: Array, period: Any) -> Array:
+def nearest(position: Array, rows: Array, targets: Array, period: Array | None) -> Array:
     """The row of the target nearest to each row, but for itself, or -1. `targets` is sorted."""
     if not len(targets) or not len(rows):
         return np.full(len(rows), -1)
@@ -165,7 +166,7 @@ def _first_least(table: Array) -> Array:
 
 
 def _nearest_by_tree(
-    origins: Array, rows: Array, points: Array, targets: Array, period: Any
+    origins: Array, rows: Array, points: Array, targets: Array, period: Array | None
 ) -> Array:
     from scipy.spatial import KDTree
 

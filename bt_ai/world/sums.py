@@ -18,6 +18,8 @@ ON_TOP = 1e-12
 
 
 class NeighbourSums(NamedTuple):
+    """For each asker, the count of its neighbours and sums over them."""
+
     count: Array  # type: ignore[assignment]
     offset: Array
     """The sum of the offsets to them."""
@@ -37,9 +39,9 @@ def neighbour_sums(
 ) -> NeighbourSums:
     # count, offset x and y, velocity x and y, separation x and y, and how many are on its spot
     sums = np.zeros((8, len(rows)))
-    cosine = math.cos(math.radians(view / 2)) if view < 360 else -2.0
+    cosine = math.cos(math.radians(max(view, 0) / 2)) if view < 360 else -2.0
     ahead = world.facing(rows) if view < 360 else np.zeros((len(rows), 2))
-    period, fast = world.period, world.fast()
+    period, fast = world.period, world._fast()
     if fast and len(rows) and neighbours.uses_grid(targets, radius, period):
         most = most or neighbours.cell_limit(len(targets))
         cells = grid.build(world.position, rows, targets, radius, period, most, fast)

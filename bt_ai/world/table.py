@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bt_ai.declarations.columns import Column
 from bt_ai.errors import UsageError
@@ -21,6 +22,8 @@ def filled(column: Column, count: int) -> Array:
 
 
 class Table:
+    """The entities' columns, in buffers that have room to grow."""
+
     def __init__(self) -> None:
         self.columns: dict[str, Column] = {}
         self.arrays: dict[str, Array] = {}
@@ -65,7 +68,7 @@ class Table:
             self._buffers[name] = arrays[name].copy() if name in arrays else filled(column, count)
         self._resize(count)
 
-    def rows_of(self, ids: Any) -> Array:
+    def rows_of(self, ids: ArrayLike) -> Array:
         """The row of each id, or -1 for nobody and for those who have been removed."""
         known = self.arrays["id"]
         if not self.count:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import importlib.util
-import os
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bt_ai import limits
 from bt_ai.chance import draw, site_key
@@ -15,15 +15,15 @@ from bt_ai.declarations.columns import CORE_COLUMNS
 from bt_ai.declarations.pack import Group, GroupKind
 from bt_ai.errors import UsageError
 from bt_ai.world import neighbours
+from bt_ai.world.acceleration import FAST_FROM, is_numba_wanted, numba_kernels
 from bt_ai.world.event_log import Batch, EventLog
 from bt_ai.world.geometry import Array, direction
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.sums import NeighbourSums, neighbour_sums
 from bt_ai.world.table import Table
+from bt_ai.world.tile_map import TileMap
 
 Result = TypeVar("Result")
-FAST_FROM = 2_000
-"""The number of entities from which numba's kernels repay the second that they take to load."""
 
 
 class Template(NamedTuple):
@@ -34,10 +34,14 @@ class Template(NamedTuple):
     body: Mapping[str, Any]
     ranges: Mapping[str, tuple[float, float]]
     params: Mapping[str, Any]
+    think_every: int = 1
 
 
 class World:
-    """Entities are rows. `world["name"]` is a column; rows hold only until the end of the step."""
+    """What a pack sees of a simulation: its entities, walls, time, rules and state.
+
+    Entities are rows, and `world["name"]` is a column. Rows hold only until the end of the step.
+    """
 
     def __init__(self, size: Iterable[float], edges: str, rate: float, seed: int) -> None:
         self.size: Array = np.array(list(size), float)
@@ -47,22 +51,25 @@ class World:
         self.over = False
         """Set it to end the game."""
         self.walls: Array = np.empty((0, 4))
+        """Rows of x1, y1, x2, y2."""
+        self.level: TileMap | None = None
+        """The scenario's map, if it has one."""
         self.rules: dict[str, Any] = {}
         self.shared: dict[str, Any] = {}
         self.metrics: dict[str, Any] = {}
         """Numbers for `sim.metrics`. Each event's name counts its events here."""
         self.state: dict[str, Any] = {}
         """A pack's own plain data and arrays. All of it goes into snapshots."""
-        self.table = Table()
-        self.table.declare(CORE_COLUMNS)
+        self._table = Table()
+        self._table.declare(CORE_COLUMNS)
         self.templates: list[Template] = []
         """By the number in the `breed` column."""
         self.groups: dict[str, Group] = {}
         """The packs' groups, but for those whose name the scenario gives to a kind."""
-        self.log = EventLog()
-        self.next_id = 1
-        is_allowed = os.environ.get("BT_AI_KERNELS", "").lower() != "numpy"
-        self.has_numba = is_allowed and importlib.util.find_spec("numba") is not None
+        self._log = EventLog()
+        self._next_id = 1
+        self._wants_numba = is_numba_wanted()
+        self._arriving_count = 0
         self._arriving: list[tuple[int, dict[str, Any]]] = []
         self._leaving: list[Array] = []
         self._cache: dict[Hashable, Any] = {}
@@ -70,27 +77,19 @@ class World:
         self._members: dict[str, Array] = {}
 
     def __getitem__(self, column: str) -> Array:
-        return self.table.arrays[column]
+        return self._table.arrays[column]
 
     def __len__(self) -> int:
-        return self.table.count
+        return self._table.count
 
     @property
     def time(self) -> float:
+        """Seconds since the start."""
         return self.tick / self.rate
 
-    @property
-    def kernels(self) -> str:
-        """Which kernels a world of this size uses: numpy's or numba's."""
-        return "numba" if self.has_numba and len(self) >= FAST_FROM else "numpy"
-
-    def fast(self) -> Any:
-        """The module of numba kernels, if this world uses them; else None."""
-        if self.kernels == "numpy":
-            return None
-        from bt_ai.world import fast
-
-        return fast
+    def _fast(self) -> ModuleType | None:
+        """The module of numba kernels, if a world of this size uses them."""
+        return numba_kernels() if self._wants_numba and len(self) >= FAST_FROM else None
 
     @property
     def period(self) -> Array | None:
@@ -99,23 +98,23 @@ class World:
 
     @property
     def id(self) -> Array:
-        return self.table.arrays["id"]
+        return self._table.arrays["id"]
 
     @property
     def position(self) -> Array:
-        return self.table.arrays["position"]
+        return self._table.arrays["position"]
 
     @property
     def velocity(self) -> Array:
-        return self.table.arrays["velocity"]
+        return self._table.arrays["velocity"]
 
     @property
     def heading(self) -> Array:
-        return self.table.arrays["heading"]
+        return self._table.arrays["heading"]
 
     @property
     def radius(self) -> Array:
-        return self.table.arrays["radius"]
+        return self._table.arrays["radius"]
 
     def members(self, kind: str) -> Array:
         """The rows of a kind or a variant, even those offstage."""
@@ -144,18 +143,18 @@ class World:
         if not isinstance(kind, str):
             return kind
         members = self.members(kind)
-        present = self.table.arrays["present"]
+        present = self._table.arrays["present"]
         return members if np.count_nonzero(present) == len(present) else members[present[members]]
 
-    def rows_of(self, ids: Any) -> Array:
+    def rows_of(self, ids: ArrayLike) -> Array:
         """The row of each id, or -1 for nobody."""
-        return self.table.rows_of(ids)
+        return self._table.rows_of(ids)
 
     def ids_of(self, rows: Array) -> Array:
         """The id in each row, or 0 for -1."""
         return self.id.take(rows) * (rows >= 0) if len(self) else np.zeros_like(rows)
 
-    def positions_of(self, ids: Any) -> Array:
+    def positions_of(self, ids: ArrayLike) -> Array:
         """NaN for nobody, and for those offstage."""
         rows = self.rows_of(ids)
         places = self.position.take(rows, axis=0)
@@ -167,15 +166,20 @@ class World:
         values: Array = np.array([each.params.get(name, np.nan) for each in self.templates], float)
         return values.take(self["breed"][rows])
 
-    def offset(self, rows: Array, places: Any) -> Array:
+    def think_time(self, rows: Array) -> Array:
+        """The seconds from one of each row's thinks to the next, for which its orders stand."""
+        every: Array = np.array([each.think_every for each in self.templates])
+        return every.take(self["breed"][rows]) * self.dt
+
+    def offset(self, rows: Array, places: ArrayLike) -> Array:
         """From each row to its place, the short way round."""
         offset: Array = places - self.position.take(rows, axis=0)
         if self.edges == "wrap":
-            size = self.sizes(len(offset)) if offset.ndim == 2 else self.size
+            size = self._sizes(len(offset)) if offset.ndim == 2 else self.size
             offset -= size * np.rint(offset / size)
         return offset
 
-    def sizes(self, count: int) -> Array:
+    def _sizes(self, count: int) -> Array:
         """The size, once for each of some rows: numpy is slow to broadcast over an axis of two."""
         if len(self._tiled) < count or self._tiled_from is not self.size:
             self._tiled, self._tiled_from = np.tile(self.size, (count + count // 4, 1)), self.size
@@ -226,9 +230,6 @@ class World:
         result: Result = self._cache[key]
         return result
 
-    def changed(self) -> None:
-        self._cache.clear()
-
     def random(self, rows: Array, purpose: str) -> Array:
         """A number in [0, 1) for each row, the same for one entity, purpose and tick."""
         return self._draw(self.id[rows], purpose)
@@ -243,35 +244,36 @@ class World:
 
     def emit(self, name: str, rows: Array | None = None, **data: Any) -> None:
         """An event about each row, or one about nobody. An array in `data` has an item for each."""
-        self.record(
+        self._record(
             Batch(self.tick, name, np.zeros(1, int) if rows is None else self.id[rows], data)
         )
 
-    def record(self, batch: Batch) -> None:
+    def _record(self, batch: Batch) -> None:
         if len(batch.ids):
             self.metrics[batch.name] = self.metrics.get(batch.name, 0) + len(batch.ids)
-            self.log.add(batch)
+            self._log.add(batch)
 
-    def spawn(self, name: str, at: Any, **columns: Any) -> Array:
+    def spawn(self, name: str, at: ArrayLike, **columns: ArrayLike) -> Array:
         """Add an entity at each point, at the end of the step. Returns their ids."""
         archetype = self._archetype_of(name)
-        for unknown in columns.keys() - self.table.columns.keys():
+        for unknown in columns.keys() - self._table.columns.keys():
             raise UsageError(f"entities have no column '{unknown}'")
         template, places = self.templates[archetype], np.array(at, float).reshape(-1, 2)
-        if len(self) + sum(count for count, _ in self._arriving) + len(places) > limits.ENTITIES:
+        if len(self) + self._arriving_count + len(places) > limits.ENTITIES:
             raise UsageError(f"a world holds at most {limits.ENTITIES:,} entities")
-        ids = np.arange(self.next_id, self.next_id + len(places))
-        self.next_id += len(places)
-        drawn = {key: self.between(ids, key, *ends) for key, ends in template.ranges.items()}
+        ids = np.arange(self._next_id, self._next_id + len(places))
+        self._next_id += len(places)
+        drawn = {key: self._between(ids, key, *ends) for key, ends in template.ranges.items()}
         values = {**template.body, **drawn, **{k: np.array(v) for k, v in columns.items()}}
         values |= {"id": ids, "breed": archetype, "position": places}
         self._arriving.append((len(ids), values))
+        self._arriving_count += len(ids)
         return ids
 
     def body_of(self, name: str) -> dict[str, Any]:
         """The body that `spawn` gives, but for values that are drawn for each entity."""
         defaults = {
-            key: column.default for key, column in self.table.columns.items() if column.body
+            key: column.default for key, column in self._table.columns.items() if column.body
         }
         return defaults | dict(self.templates[self._archetype_of(name)].body)
 
@@ -283,7 +285,7 @@ class World:
             raise UsageError(f"this scenario has no '{name}' to spawn. It has: {known}.")
         return archetypes[0]
 
-    def between(self, ids: Array, column: str, low: float, high: float) -> Array:
+    def _between(self, ids: Array, column: str, low: float, high: float) -> Array:
         return low + (high - low) * self._draw(ids, f"body {column}")
 
     def remove(self, rows: Array) -> None:
@@ -296,21 +298,3 @@ class World:
         return (
             self.rows_of(np.unique(np.concatenate(self._leaving))) if self._leaving else self.id[:0]
         )
-
-    def settle(self) -> bool:
-        """Carry out removals and spawns. Tells whether there were any."""
-        if not self._leaving and not self._arriving:
-            return False
-        if self._leaving:
-            staying = np.ones(len(self), bool)
-            staying[self.leaving()] = False
-            self.table.keep(staying)
-        for count, values in self._arriving:
-            self.table.append(count, values)
-        self.reindex()
-        return True
-
-    def reindex(self) -> None:
-        """Forget all that was worked out, or planned, for the former rows."""
-        for pending in (self._leaving, self._arriving, self._members, self._cache):
-            pending.clear()

@@ -1,7 +1,11 @@
+import sys
+from functools import cache
+
 import numpy as np
 import pytest
 
 from bt_ai.world import neighbours
+from bt_ai.world.acceleration import numba_kernels
 from support.worlds import world_with
 
 SIZE = np.array([300.0, 200.0])
@@ -130,3 +134,14 @@ def test_numba_finds_numpys_pairs_in_numpys_order(edges, targets, most):
         found.append(vars(world.neighbours(rows[::2], rows[:targets], 11, most)))
     assert len(found[0]["who"]) > 10
     assert all(np.array_equal(found[0][part], found[1][part]) for part in found[0])
+
+
+def test_a_numba_that_cannot_be_loaded_gives_way_to_numpy_with_one_warning(monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    monkeypatch.delitem(sys.modules, "bt_ai.world.fast", raising=False)
+    monkeypatch.setattr("bt_ai.world.world.numba_kernels", cache(numba_kernels.__wrapped__))
+    monkeypatch.setattr("bt_ai.world.world.is_numba_wanted", lambda: True)
+    world, rows = world_with([(x, 0) for x in range(2000)])
+    with pytest.warns(UserWarning, match="numba is installed but cannot run") as warned:
+        counts = [world.count_near(rows, "dot", 1.5).sum() for _ in range(2)]
+    assert (counts, world.kernels, len(warned)) == ([3998, 3998], "numpy", 1)

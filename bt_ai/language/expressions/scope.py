@@ -57,7 +57,11 @@ class Scope:
     """The fix for a name that an installed pack has, but no pack in use."""
 
     def names(self) -> list[str]:
-        senses = [name for name, leaf in self.leaves.items() if leaf.in_expressions]
+        senses = [
+            name
+            for name, leaf in self.leaves.items()
+            if leaf.in_expressions and not leaf.is_private
+        ]
         return [*self.local, *self.params, *self.keys, *senses, "tick", "time", "true", "false"]
 
 
