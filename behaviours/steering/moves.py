@@ -138,7 +138,11 @@ def seek(
     _go(world, rows, world.offset(rows, target), speed, weight)
 
 
-@pack.order(succeeds="distance(target) <= within", fails="_cannot_arrive(target, within, speed)")
+@pack.order(
+    succeeds="distance(target) <= within",
+    fails="_cannot_arrive(target, within, speed)",
+    seldom_fails=True,
+)
 def arrive(
     world: World,
     rows: Array,

@@ -132,6 +132,7 @@ def _straight_run(world: World, rows: Array, points: Array, waypoint: Array, loo
     succeeds="not starting and past_last_waypoint and _same_path(path, within)",
     fails="_bad_path(path)",
     claims="path",
+    seldom_fails=True,
 )
 def follow_path(
     world: World,

@@ -64,6 +64,8 @@ class Leaf:
     """Has `**kwargs`. Arguments that it does not name are expressions, or else text."""
     succeeds: str = ""
     fails: str = ""
+    seldom_fails: bool = False
+    """Its `fails` catches only an unusable body or argument, so lint does not count on it."""
     instant: bool = False
     claims: str = ""
     """What an order takes for itself, so that two with the same claim clash in a `parallel`."""

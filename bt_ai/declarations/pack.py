@@ -87,20 +87,32 @@ class Pack:
         return declare if function is None else declare(function)
 
     def order(
-        self, *, succeeds: str = "", fails: str = "", instant: bool = False, claims: str = ""
+        self,
+        *,
+        succeeds: str = "",
+        fails: str = "",
+        instant: bool = False,
+        claims: str = "",
+        seldom_fails: bool = False,
     ) -> Callable[[Function], Function]:
         """Declare a leaf as data: when it fails, when it succeeds, and the order it gives if not.
 
         `fails` and `succeeds` are expressions over its arguments, senses and `starting`. An
         `instant` leaf gives its order and succeeds; any other gives it and keeps running. After all
         have thought, `function(world, rows, ...)` is called once for each node that gave the order,
-        in tree order, and writes it into columns for a system to carry out.
+        in tree order, and writes it into columns for a system to carry out. With `seldom_fails`,
+        `bt-ai check` warns of what lies below it as if it had no `fails`.
         """
 
         def declare(target: Function) -> Function:
             leaf = describe(target, "order", target.__name__, kernel=True)
             self.leaves[leaf.name] = dataclasses.replace(
-                leaf, succeeds=succeeds, fails=fails, instant=instant, claims=claims
+                leaf,
+                succeeds=succeeds,
+                fails=fails,
+                instant=instant,
+                claims=claims,
+                seldom_fails=seldom_fails,
             )
             return target
 

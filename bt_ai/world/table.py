@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from bt_ai.declarations.columns import Column
 from bt_ai.errors import UsageError
@@ -68,7 +67,7 @@ class Table:
             self._buffers[name] = arrays[name].copy() if name in arrays else filled(column, count)
         self._resize(count)
 
-    def rows_of(self, ids: ArrayLike) -> Array:
+    def rows_of(self, ids: int | Sequence[int] | Array) -> Array:
         """The row of each id, or -1 for nobody and for those who have been removed."""
         known = self.arrays["id"]
         if not self.count:

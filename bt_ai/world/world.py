@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
@@ -146,7 +146,7 @@ class World:
         present = self._table.arrays["present"]
         return members if np.count_nonzero(present) == len(present) else members[present[members]]
 
-    def rows_of(self, ids: ArrayLike) -> Array:
+    def rows_of(self, ids: int | Sequence[int] | Array) -> Array:
         """The row of each id, or -1 for nobody."""
         return self._table.rows_of(ids)
 
@@ -154,7 +154,7 @@ class World:
         """The id in each row, or 0 for -1."""
         return self.id.take(rows) * (rows >= 0) if len(self) else np.zeros_like(rows)
 
-    def positions_of(self, ids: ArrayLike) -> Array:
+    def positions_of(self, ids: int | Sequence[int] | Array) -> Array:
         """NaN for nobody, and for those offstage."""
         rows = self.rows_of(ids)
         places = self.position.take(rows, axis=0)

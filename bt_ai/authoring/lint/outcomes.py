@@ -115,7 +115,7 @@ class Outcomes:
         aims = [given[param.name] for param in leaf.params if param.aims and param.name in given]
         if node.succeeds is not None:
             results.add(SUCCESS)
-        if node.fails is not None or not all(map(_is_somewhere, aims)):
+        if (node.fails is not None and not leaf.seldom_fails) or not all(map(_is_somewhere, aims)):
             results.add(FAILURE)
         return results
 
