@@ -2,32 +2,36 @@
 
 from __future__ import annotations
 
+import dataclasses
 import errno
 import shutil
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
 
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
-from bt_ai.cli.interrupts import finishing_the_tick
+from bt_ai.cli.many_runs import play_runs, seeds_option, tell, where_to_play
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.outputs import PNG, SWEEP_CSV, check_output, writing
 from bt_ai.plain import printable
 from bt_ai.shell import command_line
-from bt_ai.sweep import executors, tables
+from bt_ai.sweep import tables
 from bt_ai.sweep.grid import Grid, Job, read_grid
+from bt_ai.sweep.metrics import read_metrics, split_metrics
 from bt_ai.sweep.plan import Plan, make_plan
 from bt_ai.sweep.plot import plot
 from bt_ai.sweep.rows import BRANCH, Results
-from bt_ai.sweep.store import Store, open_store
-from bt_ai.sweep.summary import Summary, summarise
+from bt_ai.sweep.summary import (
+    Summary,
+    metric_names,
+    some_end_by_the_clock,
+    summarise,
+    timed_out_column,
+)
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FAILURES_TOLD = 10
@@ -42,28 +46,21 @@ _FAILURES_TOLD = 10
     multiple=True,
     help="A key of --set, and the values to try: 60,90,140 or 60..140:20. May be repeated.",
 )
-@click.option(
-    "--seeds", default="20", metavar="N", show_default=True, help="How many, or FIRST..LAST."
-)
+@seeds_option
 @options.settings
 @click.option("--ticks", type=click.IntRange(0), help="Stop each run here. [default: as for run]")
 @options.engine
 @click.option(
-    "--metric", "chosen", metavar="NAME", multiple=True, help="Show only this. May be repeated."
+    "--metric",
+    "chosen",
+    metavar="NAME[=EXPR]",
+    multiple=True,
+    help="Show only this metric, or define one that is measured as a run ends. May be repeated.",
 )
 @click.option("--csv", "csv_file", type=_FILE, help="Write a row for each run.")
 @click.option("--plot", "plot_file", type=_FILE, help="Write a plot, as PNG.")
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
-@click.option("--jobs", type=click.IntRange(1), help="How many processes. [default: all cores]")
-@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")
-@click.option(
-    "--store",
-    type=_FILE,
-    default=".bt-ai/sweeps.sqlite",
-    show_default=True,
-    help="Where finished runs are kept.",
-)
-@click.option("--fresh", is_flag=True, help="Play again even the runs that are kept.")
+@where_to_play
 @leaves_option
 @options.allow_python
 def command(
@@ -89,26 +86,19 @@ def command(
     Finished runs are kept, so the same command goes on where it was interrupted. It exits with 1
     if a run fails.
     """
-    if jobs and scheduler:
-        raise UsageError("--jobs cannot go with --scheduler, whose workers set their own number")
     _check_outputs(csv_file, plot_file, store)
-    grid = read_grid(axes, seeds, settings)
-    plan = make_plan(scenario, grid, settings, ticks, engine, leaves, allow_python)
-    if scheduler:
-        executor = executors.on_cluster(plan, scheduler, _tell)
-    else:
-        executor = executors.on_this_machine(plan, jobs or executors.cores())
-    with open_store(store, plan.fingerprint()) as kept:
-        if fresh:
-            kept.forget()
-        results = _play(grid.jobs(), kept, executor)
+    grid, (names, defined) = read_grid(axes, seeds, settings), split_metrics(chosen)
+    plan, spec = make_plan(scenario, grid, settings, ticks, engine, leaves, allow_python)
+    flags = [name for name, expr in read_metrics(defined, spec).items() if expr.type == "flag"]
+    plan = dataclasses.replace(plan, options=defined)
+    results = play_runs(plan, grid.jobs(), jobs, scheduler, store, fresh)
     failed = [job for job in grid.jobs() if results[job].error]
     try:
         if csv_file:
             with writing(csv_file, SWEEP_CSV) as file:
                 file.write(tables.as_csv(grid, results).encode("utf-8"))
         if as_json or len(failed) < len(results):
-            summary = _only(chosen, summarise(grid, results))
+            summary = _only(names, summarise(grid, results, flags), results)
             click.echo(
                 tables.as_json(grid, results, summary) if as_json else _table(plan, grid, summary)
             )
@@ -135,36 +125,14 @@ def _check_outputs(csv_file: Path | None, plot_file: Path | None, store: Path) -
             check_output(output, sort)
 
 
-def _play(
-    jobs: list[Job], store: Store, executor: AbstractContextManager[executors.Submit]
-) -> Results:
-    results = store.results(jobs)
-    if results:
-        _tell(f"{len(results):,} of {len(jobs):,} runs are kept from before (--fresh drops them).")
-    if not (left := [job for job in jobs if job not in results]):
-        return results
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
-    with executor as submit, finishing_the_tick() as interrupted, bar:
-        task = bar.add_task("sweeping", total=len(jobs), completed=len(results))
-        failures = 0
-        for job, result in executors.play_all(submit, left, interrupted):
-            store.add(job, result)
-            results[job] = result
-            failures += bool(result.error)
-            bar.update(task, advance=1, description=f"{failures} failed" if failures else None)
-    if len(results) < len(jobs):
-        _tell(f"Interrupted after {len(results):,} of {len(jobs):,} runs. Run it again to go on.")
-        raise SystemExit(130)
-    return results
-
-
-def _only(chosen: Iterable[str], summary: Summary) -> Summary:
+def _only(chosen: Iterable[str], summary: Summary, results: Results) -> Summary:
     for name in chosen:
         if name not in summary:
             raise UsageError(f"no run has a metric '{name}'. {suggest(name, summary)}")
-    names = list(chosen) or [name for name in summary if not name.startswith(BRANCH)]
+    usual = [name for name in summary if not name.startswith(BRANCH)]
+    if not some_end_by_the_clock(results):
+        usual.remove(timed_out_column(metric_names(results.values())))
+    names = list(chosen) or usual
     return {name: summary[name] for name in names}
 
 
@@ -177,19 +145,15 @@ def _table(plan: Plan, grid: Grid, summary: Summary) -> str:
 def _tell_failures(failed: list[Job], results: Results, scenario: str, plan: Plan) -> None:
     if not failed:
         return
-    _tell(f"\n{len(failed):,} of {len(results):,} runs failed, and are left out of the means.")
+    tell(f"\n{len(failed):,} of {len(results):,} runs failed, and are left out of the means.")
     for job in failed[:_FAILURES_TOLD]:
-        _tell(f"{job}: {results[job].error}")
+        tell(f"{job}: {results[job].error}")
     if len(failed) > _FAILURES_TOLD:
-        _tell(f"... and {len(failed) - _FAILURES_TOLD:,} more, which --csv and --json list.")
+        tell(f"... and {len(failed) - _FAILURES_TOLD:,} more, which --csv and --json list.")
     words = ["bt-ai", "run", scenario, "--seed", str(failed[0].seed), "--ticks", str(plan.ticks)]
     words += ["--engine", plan.engine] if plan.engine != "py_trees" else []
     for key, value in (*plan.settings.items(), *failed[0].point):
         words += ["--set", f"{key}={value}"]
     for place, member in plan.leaves:
         words += ["--leaves", f"{place}:{member}" if member else place]
-    _tell(f"To see the first again: {command_line(words)}")
-
-
-def _tell(text: str) -> None:
-    click.echo(printable(text), err=True)
+    tell(f"To see the first again: {command_line(words)}")

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import Any, Protocol
 
 from bt_ai.errors import UsageError
 from bt_ai.sweep.grid import Job
@@ -19,7 +19,16 @@ from bt_ai.sweep.plan import Plan
 from bt_ai.sweep.pool import WorkerPool
 from bt_ai.sweep.rows import Result
 
-Submit = Callable[[Job], Any]
+
+class Pending(Protocol):
+    """A run that has been started: a future of the standard library's, or of Dask's."""
+
+    def result(self) -> Result: ...
+
+    def add_done_callback(self, fn: Callable[[Any], object], /) -> None: ...
+
+
+Submit = Callable[[Job], Pending]
 """Starts a run, and returns its future."""
 _MOST_WAITING = 4096
 _CONNECT_SECONDS = 10
@@ -31,11 +40,11 @@ def cores() -> int:
 
 @contextmanager
 def on_this_machine(plan: Plan, processes: int) -> Iterator[Submit]:
-    crew, threads = WorkerPool(plan), ThreadPoolExecutor(processes)
+    pool, threads = WorkerPool(plan), ThreadPoolExecutor(processes)
     try:
-        yield lambda job: threads.submit(crew.play, job)
+        yield lambda job: threads.submit(pool.play, job)
     finally:
-        crew.close()
+        pool.close()
         threads.shutdown(cancel_futures=True)
 
 
@@ -56,18 +65,18 @@ def on_cluster(plan: Plan, address: str, tell: Callable[[str], None]) -> Iterato
     with client:
         if not client.nthreads():
             tell(f"Waiting for workers. Start one with: dask worker {address}")
-        # As a task's result, the crew is copied to whichever worker needs it, is made again if
+        # As a task's result, the pool is copied to whichever worker needs it, is made again if
         # those are lost, and is dropped with its processes however this client ends.
-        crew = client.submit(WorkerPool, plan, True, key=f"crew-{uuid.uuid4().hex}")
-        yield lambda job: client.submit(WorkerPool.play, crew, job, pure=False)
+        pool = client.submit(WorkerPool, plan, True, key=f"pool-{uuid.uuid4().hex}")
+        yield lambda job: client.submit(WorkerPool.play, pool, job, pure=False)
 
 
 def play_all(
     submit: Submit, jobs: Iterable[Job], stop: threading.Event
 ) -> Iterator[tuple[Job, Result]]:
     """Each result as it comes. Once `stop` is set, only those that have come already."""
-    unsent, finished = iter(jobs), queue.SimpleQueue[Any]()
-    waiting: dict[Any, Job] = {}
+    unsent, finished = iter(jobs), queue.SimpleQueue[Pending]()
+    waiting: dict[Pending, Job] = {}
     while not (stop.is_set() and finished.empty()):
         for job in islice(unsent, 0 if stop.is_set() else _MOST_WAITING - len(waiting)):
             waiting[future := submit(job)] = job
@@ -81,11 +90,10 @@ def play_all(
         yield waiting.pop(future), _result_of(future)
 
 
-def _result_of(future: Any) -> Result:
+def _result_of(future: Pending) -> Result:
     try:
-        result: Result = future.result()
+        return future.result()
     except CancelledError:
         raise UsageError("the scheduler has gone. Run this again to go on.") from None
     except Exception as error:
         return Result(error=f"{type(error).__name__}: {error}")
-    return result

@@ -22,6 +22,8 @@ Point = tuple[tuple[str, str], ...]
 
 
 class Job(NamedTuple):
+    """One run to be played: a point of the grid, and a seed."""
+
     point: Point
     seed: int
 
@@ -31,6 +33,8 @@ class Job(NamedTuple):
 
 @dataclass(frozen=True)
 class Grid:
+    """The values to try for each key, and the seeds for each combination of them."""
+
     axes: dict[str, list[str]]
     seeds: range
 

@@ -15,7 +15,6 @@ import tempfile
 import threading
 import weakref
 from contextlib import suppress
-from typing import Any
 
 from bt_ai.sweep.grid import Job
 from bt_ai.sweep.plan import Plan
@@ -23,44 +22,46 @@ from bt_ai.sweep.rows import Result
 
 
 class WorkerPool:
-    """With `copies`, it works on copies of the plan's files, for a machine that lacks them."""
+    """Lends out worker processes. With `copies` they copy the files, for another machine."""
 
     def __init__(self, plan: Plan, copies: bool = False) -> None:
         self._plan, self._copies = plan, copies
         self._lock = threading.Lock()
-        self._hands: list[Worker] = []
+        self._workers: list[Worker] = []
         self._idle: list[Worker] = []
-        self._dismiss = weakref.finalize(self, _dismiss, self._hands)
+        self._stop_all = weakref.finalize(self, _stop_all, self._workers)
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return WorkerPool, (self._plan, self._copies)
 
     def play(self, job: Job) -> Result:
         with self._lock:
-            if not self._dismiss.alive:
+            if not self._stop_all.alive:
                 return Result(error="the sweep was stopped")
             if not self._idle:
-                self._hands.append(Worker(self._plan, self._copies))
-            hand = self._idle.pop() if self._idle else self._hands[-1]
-        answer = hand.ask(job)
+                self._workers.append(Worker(self._plan, self._copies))
+            worker = self._idle.pop() if self._idle else self._workers[-1]
+        answer = worker.ask(job)
         with self._lock:
             if answer:
-                self._idle.append(hand)
+                self._idle.append(worker)
                 return Result(**json.loads(answer))
-            self._hands.remove(hand)
-        return Result(error=f"its process died, with exit code {hand.wait()}")
+            self._workers.remove(worker)
+        return Result(error=f"its process died, with exit code {worker.wait()}")
 
     def close(self) -> None:
         with self._lock:
-            self._dismiss()
+            self._stop_all()
 
 
 class Worker:
+    """One process that plays runs, and the pipes to it."""
+
     def __init__(self, plan: Plan, copies: bool) -> None:
         self._mirror = tempfile.mkdtemp(prefix="bt-ai-sweep-") if copies else ""
         self._process = subprocess.Popen(
             # -P, so that a user's own random.py or yaml.py is not imported for the real one.
-            [sys.executable, "-P", "-m", "bt_ai.sweep.worker"],
+            [sys.executable, "-P", "-m", plan.worker],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
@@ -93,6 +94,6 @@ class Worker:
         return code
 
 
-def _dismiss(hands: list[Worker]) -> None:
-    for hand in hands:
-        hand.kill()
+def _stop_all(workers: list[Worker]) -> None:
+    for worker in workers:
+        worker.kill()

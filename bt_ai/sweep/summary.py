@@ -4,27 +4,22 @@ from __future__ import annotations
 
 import math
 import statistics
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from scipy.special import stdtrit
-
 from bt_ai.sweep.grid import Grid, Point
-from bt_ai.sweep.rows import Result, Results
-
-OVER = "over"
-_OWN_COLUMNS = ("seed", "ticks", OVER, "digest", "error")
-_Z = statistics.NormalDist().inv_cdf(0.975)
+from bt_ai.sweep.rows import OVER, OWN_COLUMNS, TIMED_OUT, Result, Results
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """With too few values to tell, its ends or its mean too are NaN."""
+    """A mean and its interval. With too few values, its ends or its mean too are NaN."""
 
     values: Sequence[float]
     mean: float = math.nan
     low: float = math.nan
     high: float = math.nan
+    is_share: bool = False
 
 
 Summary = dict[str, dict[Point, Estimate]]
@@ -32,39 +27,54 @@ Summary = dict[str, dict[Point, Estimate]]
 
 def mean_of(values: Sequence[float]) -> Estimate:
     """Student's t interval."""
+    from scipy import stats  # slow to import, and a worker never needs it
+
     if len(values) < 2:
-        return Estimate(values, *values)
-    mean, count = statistics.fmean(values), len(values)
-    half = float(stdtrit(count - 1, 0.975)) * statistics.stdev(values) / math.sqrt(count)
-    return Estimate(values, mean, mean - half, mean + half)
+        return Estimate(values, values[0] if values else math.nan)
+    mean, error = statistics.fmean(values), statistics.stdev(values) / math.sqrt(len(values))
+    low, high = stats.t.interval(0.95, len(values) - 1, mean, error) if error else (mean, mean)
+    return Estimate(values, mean, float(low), float(high))
 
 
 def share_of(values: Sequence[float]) -> Estimate:
     """Wilson's interval, which does not shrink to nothing when all runs agree."""
+    from scipy import stats
+
     if not values:
         return Estimate(values)
-    share, count = statistics.fmean(values), len(values)
-    centre = (share * count + _Z**2 / 2) / (count + _Z**2)
-    half = _Z * math.sqrt(count * share * (1 - share) + _Z**2 / 4) / (count + _Z**2)
-    return Estimate(values, share, max(0, centre - half), min(1, centre + half))
+    test = stats.binomtest(sum(map(bool, values)), len(values))
+    low, high = test.proportion_ci(0.95, "wilson")
+    return Estimate(values, test.statistic, max(0, float(low)), min(1, float(high)), is_share=True)
 
 
 def metric_names(results: Iterable[Result]) -> list[str]:
     return sorted({name for result in results for name in result.metrics})
 
 
-def measures(result: Result, names: Iterable[str]) -> dict[str, float]:
+def timed_out_column(names: Collection[str]) -> str:
+    """A user's metric of the same name keeps it."""
+    return f"run.{TIMED_OUT}" if TIMED_OUT in names else TIMED_OUT
+
+
+def some_end_by_the_clock(results: Results) -> bool:
+    """Whether `over` alone would hide that some runs only timed out."""
+    return any(result.over and result.timed_out for result in results.values())
+
+
+def measures(result: Result, names: Collection[str]) -> dict[str, float]:
     """An event that never came in a run has no metric there, and so counts 0."""
     metrics = {
-        f"metric.{name}" if name in _OWN_COLUMNS else name: result.metrics.get(name, 0)
+        f"metric.{name}" if name in OWN_COLUMNS else name: result.metrics.get(name, 0)
         for name in names
     }
-    return {"ticks": result.ticks, OVER: int(result.over), **metrics}
+    own = {"ticks": result.ticks, OVER: int(result.over)}
+    return own | {timed_out_column(names): int(result.timed_out)} | metrics
 
 
-def summarise(grid: Grid, results: Results) -> Summary:
-    """Failed runs, and values that are not finite, are left out."""
+def summarise(grid: Grid, results: Results, flags: Iterable[str] = ()) -> Summary:
+    """Failed runs, and values that are not finite, are left out. `flags` are true or false."""
     names, points = metric_names(results.values()), grid.points()
+    shares = {OVER, timed_out_column(names), *flags}
     values: dict[str, dict[Point, list[float]]] = {
         name: {point: [] for point in points} for name in measures(Result(), names)
     }
@@ -73,6 +83,6 @@ def summarise(grid: Grid, results: Results) -> Summary:
             for name, value in measures(results[job], names).items():
                 values[name][job.point] += [value] if math.isfinite(value) else []
     return {
-        name: {point: (share_of if name == OVER else mean_of)(each) for point, each in by.items()}
+        name: {point: (share_of if name in shares else mean_of)(each) for point, each in by.items()}
         for name, by in values.items()
     }

@@ -8,22 +8,31 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from rich.cells import cell_len
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
 
 from bt_ai.plain import printable
 from bt_ai.sweep.grid import Grid, Job
 from bt_ai.sweep.rows import Result, Results
-from bt_ai.sweep.summary import OVER, Estimate, Summary, measures, metric_names
+from bt_ai.sweep.summary import (
+    Estimate,
+    Summary,
+    measures,
+    metric_names,
+    some_end_by_the_clock,
+    timed_out_column,
+)
 
-_GAP = "   "
+_GAP = 3
 
 
 def as_table(grid: Grid, summary: Summary, width: int) -> str:
     """A row for each point, in as many blocks as the width needs. With no grid, one a metric."""
     cells = {
-        name: [_cell(name, estimate, len(grid.seeds)) for estimate in estimates.values()]
+        name: [_cell(estimate, len(grid.seeds)) for estimate in estimates.values()]
         for name, estimates in summary.items()
     }
     if not grid.axes:
@@ -38,23 +47,23 @@ def as_table(grid: Grid, summary: Summary, width: int) -> str:
 
 
 def _width(column: list[str]) -> int:
-    return max(map(cell_len, column)) + len(_GAP)
+    return max(map(cell_len, column)) + _GAP
 
 
 def _block(columns: list[list[str]]) -> str:
-    widths = [_width(column) for column in columns]
-    rows = (
-        "".join(c + " " * (width - cell_len(c)) for c, width in zip(row, widths, strict=True))
-        for row in zip(*columns, strict=True)
-    )
-    return printable("\n".join(row.rstrip() for row in rows))
+    table = Table(box=None, show_header=False, padding=(0, _GAP, 0, 0))
+    for row in zip(*columns, strict=True):
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console(width=sum(map(_width, columns)), color_system=None)
+    lines = console.render_lines(table, pad=False)
+    return "\n".join("".join(part.text for part in line).rstrip() for line in lines)
 
 
-def _cell(name: str, estimate: Estimate, seeds: int) -> str:
+def _cell(estimate: Estimate, seeds: int) -> str:
     if not estimate.values:
         return "-"
     half = estimate.high - estimate.mean
-    if name == OVER:
+    if estimate.is_share:
         text = f"{estimate.mean:.0%} ({estimate.low:.0%} to {estimate.high:.0%})"
     elif half > 1e-9 * abs(estimate.mean):
         decimals = max(0, 1 - math.floor(math.log10(half)))
@@ -72,16 +81,21 @@ def _in_order(grid: Grid, results: Results) -> Iterator[tuple[Job, Result]]:
 
 def as_csv(grid: Grid, results: Results) -> str:
     names, text = metric_names(results.values()), io.StringIO()
-    rows: list[list[Any]] = [[*grid.axes, "seed", *measures(Result(), names), "digest", "error"]]
+    columns = list(measures(Result(), names))
+    if not some_end_by_the_clock(results):
+        columns.remove(timed_out_column(names))
+    rows: list[list[str | float]] = [[*grid.axes, "seed", *columns, "digest", "error"]]
     for job, result in _in_order(grid, results):
-        numbers = measures(result, names).values()
-        cells = ["" if result.error or not math.isfinite(each) else each for each in numbers]
+        numbers = map(measures(result, names).__getitem__, columns)
+        cells: list[str | float] = [
+            "" if result.error or not math.isfinite(each) else each for each in numbers
+        ]
         rows.append([*dict(job.point).values(), job.seed, *cells, result.digest, result.error])
     csv.writer(text).writerows(map(_inert, row) for row in rows)
     return text.getvalue()
 
 
-def _inert(cell: Any) -> Any:
+def _inert(cell: str | float) -> str | float:
     """A spreadsheet runs text that starts like a formula, unless it follows an apostrophe."""
     if not isinstance(cell, str) or re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", cell):
         return cell
@@ -98,7 +112,9 @@ def as_json(grid: Grid, results: Results, summary: Summary) -> str:
     runs = []
     for job, result in _in_order(grid, results):
         metrics = {name: _finite(result.metrics.get(name, 0)) for name in names if not result.error}
-        runs.append({"set": dict(job.point), "seed": job.seed, **vars(result), "metrics": metrics})
+        run = {"set": dict(job.point), "seed": job.seed, "ticks": result.ticks, "over": result.over}
+        run |= {"timed_out": result.timed_out, "digest": result.digest}
+        runs.append(run | {"metrics": metrics, "error": result.error})
     return json.dumps({"points": points, "runs": runs}, indent=2)
 
 

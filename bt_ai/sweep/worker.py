@@ -1,4 +1,4 @@
-"""The process that plays a sweep's runs: a plan and then jobs come in, as lines of JSON.
+"""The loop of a process that plays runs: a plan and then jobs come in, as lines of JSON.
 
 It ends as soon as its input does, so it never outlives the process that started it.
 """
@@ -13,9 +13,8 @@ import shutil
 import signal
 import sys
 import threading
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
-from numbers import Real
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from bt_ai.authoring.offered import import_leaves
@@ -25,38 +24,38 @@ from bt_ai.language.diagnostics import Report
 from bt_ai.language.scenario.reader import load_scenario
 from bt_ai.language.scenario.settings import apply_settings
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.simulation.branch_time import BranchTime
-from bt_ai.simulation.simulation import Simulation, run_of
+from bt_ai.simulation.simulation import Simulation
+from bt_ai.sweep.inputs import InputLog
 from bt_ai.sweep.plan import Plan, installed_hash, is_file, typed
-from bt_ai.sweep.rows import BRANCH, Result
+from bt_ai.sweep.rows import Result
+
+RunPlayer = Callable[[Simulation, Plan], Result]
+"""Plays a simulation that has just been loaded, and says what came of it."""
 
 
-class Player:
-    """With a `mirror`, it works on copies of the plan's files in that folder."""
+class Workspace:
+    """Loads a plan's runs. With a `mirror`, it works on copies of the files in that folder."""
 
     def __init__(self, plan: Plan, mirror: str) -> None:
         self._plan, self._mirror = plan, mirror
-        self._python = {self._here(f): text.encode("latin-1") for f, text in plan.python.items()}
+        self._files = {self._here(f): text.encode("latin-1") for f, text in plan.files.items()}
         self._folder = self._here(plan.folder)
         if mirror:
             self._folder.mkdir(parents=True, exist_ok=True)
             files = {self._here(file): text.encode("utf-8") for file, text in plan.yaml.items()}
-            for file, data in (files | self._python).items():
+            for file, data in (files | self._files).items():
                 file.parent.mkdir(parents=True, exist_ok=True)
                 file.write_bytes(data)
         os.chdir(self._folder)
+        # Last, so that a user's own random.py or yaml.py is not imported for the real one.
+        sys.path += [str(self._here(folder)) for folder in plan.search_path]
+        self._log = InputLog(self._folder, mirror)
 
-    def play(self, point: dict[str, str], seed: int) -> Result:
+    def result_of(self, player: RunPlayer, point: dict[str, str], seed: int) -> Result:
         sim = None
         try:
             sim = self._load(point, seed)
-            branches = BranchTime(run_of(sim))
-            sim.step(self._plan.ticks)
-            numbers = {k: v for k, v in sim.metrics.items() if isinstance(v, Real)}
-            metrics = {k: int(v) if isinstance(v, int) else float(v) for k, v in numbers.items()}
-            for kind, shares in branches.shares().items():
-                metrics |= {f"{BRANCH}{kind}.{name}": share for name, share in shares.items()}
-            return Result(sim.tick, sim.over, sim.digest(), metrics)
+            return dataclasses.replace(player(sim, self._plan), inputs=dict(self._log.inputs))
         except Exception as error:
             text = str(error) if isinstance(error, Error) else f"{type(error).__name__}: {error}"
             text = text.replace(f"{self._folder}{os.sep}", "").replace(self._mirror, "")
@@ -75,11 +74,13 @@ class Player:
         places = [(self._here(at) if is_file(at) else at, name) for at, name in plan.leaves]
         leaves = import_leaves(f"{at}:{name}" if name else str(at) for at, name in places)
         spec = load_scenario(self._here(plan.scenario), LoadOptions(leaves, plan.allow_python))
-        is_as_planned = (
-            set(spec.sources.values()) == set(plan.yaml.values())
-            and all(file.read_bytes() == data for file, data in self._python.items())
-            and installed_hash(spec, self._python) == plan.installed
-        )
+        needed = [self._here(file) for file in plan.needed]
+        with self._log.paused():
+            is_as_planned = (
+                set(spec.sources.values()) == set(plan.yaml.values())
+                and all(file.read_bytes() == self._files[file] for file in needed)
+                and installed_hash(spec, self._files) == plan.installed
+            )
         if not is_as_planned and self._mirror:
             raise UsageError("a worker has another version of bt-ai or of a pack. Install yours.")
         if not is_as_planned:
@@ -101,7 +102,8 @@ def _listen(lines: Iterable[str], waiting: queue.SimpleQueue[str], mirror: str) 
     os._exit(0)
 
 
-def main() -> None:
+def serve(player: RunPlayer) -> None:
+    """Answers jobs until the input ends."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # The streams are taken aside, so that a leaf which prints or reads cannot disturb them.
     requests = os.fdopen(os.dup(0), encoding="utf-8")
@@ -110,14 +112,10 @@ def main() -> None:
     os.dup2(2, 1)
     waiting: queue.SimpleQueue[str] = queue.SimpleQueue()
     plan, mirror = json.loads(requests.readline() or sys.exit())
-    player = Player(Plan(**plan), mirror)
+    workspace = Workspace(Plan(**plan), mirror)
     threading.Thread(target=_listen, args=(requests, waiting, mirror), daemon=True).start()
     while True:
         point, seed = json.loads(waiting.get())
-        result = player.play(dict(point), seed)
+        result = workspace.result_of(player, dict(point), seed)
         sys.stdout.flush()
         print(json.dumps(dataclasses.asdict(result)), file=answers, flush=True)
-
-
-if __name__ == "__main__":
-    main()

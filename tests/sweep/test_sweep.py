@@ -49,7 +49,7 @@ def test_one_process_and_two_give_the_rows_that_the_api_gives(project):
     assert len(started()) == 24
     assert rows("one.csv") == rows("two.csv")
     assert_true_to_the_api(rows("one.csv"))
-    assert "0 9 100% (51% to 100%) 0 0.5 9" in " ".join(table.split())
+    assert "0 9 100% (51% to 100%) 100% (51% to 100%) 0 0.5 9" in " ".join(table.split())
     with Image.open("plot.png") as image:
         assert (0, 0x72, 0xB2) in {colour for _, colour in image.getcolors(1 << 20)}
 
@@ -127,6 +127,10 @@ def test_a_run_that_raises_or_crashes_is_reported_with_its_seed_and_stops_no_oth
         (["--grid", "dice.odds=1", "--set", "dice.odds=2"], "given twice"),
         (["--csv", "nowhere/a.csv"], "no such folder"),
         (["--plot", "a.pdf"], "a.png"),
+        (["--metric", "a=count(dise)"], "--metric a:1:7: error: this stage has no 'dise'"),
+        (["--metric", "a=count(dice) > 0, tick > 0"], "must be a number"),
+        (["--metric", "count(dice) > 0"], "needs a name"),
+        (["--metric", "over=tick"], "already"),
         (["--store", "game.yaml"], "not a database"),
         (["--scheduler", "tcp://127.0.0.1:1", "--jobs", "2"], "cannot go with"),
     ],
@@ -140,6 +144,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_rows_from_copies_of_the_fi
     project, tmp_path_factory
 ):
     pytest.importorskip("distributed")
+    Path("code").rename("real")  # the leaves' helper must be sent though it is behind a link
+    Path("code").symlink_to("real")
     elsewhere, hold = tmp_path_factory.mktemp("cluster"), project.write("notes/hold", "")
     loopback = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     card = elsewhere / "scheduler.json"
@@ -179,3 +185,20 @@ def test_time_in_a_branch_is_a_metric_that_is_shown_only_when_named(project):
     assert rows("day.csv")[0]["branch.clock.early"] == "0.25"
     table = project.run(*sweep, "--metric", "branch.clock.late").stdout
     assert table.split()[-2:] == ["branch.clock.late", "0.75"]
+
+
+def test_a_metric_of_ones_own_is_measured_and_timing_out_is_told_from_ending(project):
+    ending = "end: {after: 2 ticks, when: metric(win) == 2}"
+    project.write("game.yaml", f"scenario: game\nspawn: {{agent: ai/dice.yaml}}\n{ending}")
+    sweep = ["sweep", "game.yaml", "--grid", "dice.odds=0,1", "--seeds", "2", "--jobs", "1"]
+    sweep += ["--metric", "won=metric(win) >= 1", "--metric", "worth = metric(win) * 2.5"]
+    table = project.run(*sweep, "--metric", "timed_out", "--csv", "all.csv").stdout
+    assert table.splitlines()[-3:] == [
+        "dice.odds   won                  worth   timed_out",
+        "0           0% (0% to 66%)       0       100% (34% to 100%)",
+        "1           100% (34% to 100%)   5       0% (0% to 66%)",
+    ]
+    first = rows("all.csv")
+    assert [(row["over"], row["timed_out"]) for row in first[1:3]] == [("1", "1"), ("1", "0")]
+    assert "4 of 4 runs are kept" in project.run(*sweep, "--csv", "all.csv").stderr
+    assert rows("all.csv") == first

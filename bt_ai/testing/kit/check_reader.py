@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from bt_ai.authoring.mentions import metrics_in
+from bt_ai.authoring.world_expressions import read_world_expression
 from bt_ai.declarations.leaves import Leaf, describe
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec, find_nodes
@@ -13,7 +14,6 @@ from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope
-from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.values import Scalar
 
@@ -40,12 +40,7 @@ def read_check(
 
 def read_stage_check(written: Scalar, spec: ScenarioSpec, report: Report) -> Expr:
     """An expression as a scenario's `end` could have it."""
-    scope = Scope(report, END_SENSES, shared=spec.shared)
-    expr = ExpressionReader(scope, "test").read(written, "flag", "'check'")
-    for part in expr.walk():
-        if part.op == "self":
-            raise Fault(part.at, "a stage has no 'self'", "Ask this of one agent.")
-    check_kinds(expr, spec)
+    expr = read_world_expression(written, spec, report, "flag", "'check'")
     _check_can_fail(expr, is_whole=True)
     return expr
 
@@ -65,15 +60,6 @@ def _check_can_fail(expr: Expr, *, is_whole: bool = False) -> None:
 def metrics_read(expr: Expr, agent: AgentSpec | None) -> list[Expr]:
     """The names given to `metric`, unless that is a sense of the agent's own."""
     return [] if agent and "metric" in agent.leaves else list(metrics_in(expr))
-
-
-def check_kinds(expr: Expr, spec: ScenarioSpec) -> None:
-    """Nobody is ever of a misspelt kind, which would make many a check pass."""
-    known = [*spec.kinds(), *(group for pack in spec.packs for group in pack.groups)]
-    for part in expr.walk():
-        if part.type == "kind" and part.literal and part.value not in known:
-            fix = suggest(part.value, known)
-            raise Fault(part.at, f"this stage has no '{part.value}'", fix)
 
 
 def check_names(spec: AgentSpec, word: str, value: Any) -> None:

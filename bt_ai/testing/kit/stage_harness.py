@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bt_ai.authoring.mentions import Mentions
+from bt_ai.authoring.world_expressions import check_kinds
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
@@ -22,7 +23,7 @@ from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.testing.kit.check_reader import check_kinds, read_stage_check, senses_of
+from bt_ai.testing.kit.check_reader import read_stage_check, senses_of
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
 from bt_ai.testing.kit.stubs import EVERYONE, REAL, StubResults, node_result, targets
 from bt_ai.world.event_log import Batch

@@ -7,10 +7,14 @@ import multiprocessing
 import os
 import sys
 import tempfile
+import threading
 import time
-from collections.abc import Generator, Sequence
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from multiprocessing.process import BaseProcess
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 
@@ -24,14 +28,37 @@ EVERY_TEST = ""
 """Stands for the test that ticked a node, when a fixture that tests share did."""
 
 
+class Task(NamedTuple):
+    """Some tests to run in order, each with its file, against a mutant or else as a control."""
+
+    mutant: Mutant | None
+    tests: dict[str, str]
+
+
+@dataclass
+class PytestRun:
+    """What came of one run. With no `exit`, its process died or was stopped."""
+
+    exit: int | None = None
+    failed: str | None = None
+    """The first test that failed."""
+    timed_out: bool = False
+    output: str = ""
+    root: str = ""
+    tests: dict[str, tuple[str, float]] = field(default_factory=dict)
+    """Of a baseline: each test's file, and the seconds that it took."""
+    reached: list[tuple[Mutant, list[str]]] = field(default_factory=list)
+    """Of a baseline: each mutant, and the tests that it could affect."""
+
+
 class _RunPlugin:
     """The pytest plugin of any such run."""
 
     def __init__(self) -> None:
-        self.result: dict[str, Any] = {"failed": None}
+        self.result = PytestRun()
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
-    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, Any]:
+    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, object, object]:
         config.stash[UNDER_MUTATION] = True
         # Whatever the project's settings say: no workers, no prompts, and no reports written.
         quiet = {"numprocesses": 0, "dist": "no", "usepdb": False, "xmlpath": None, "no_cov": True}
@@ -39,8 +66,8 @@ class _RunPlugin:
         return (yield)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport | pytest.CollectReport) -> None:
-        if report.failed and self.result["failed"] is None:
-            self.result["failed"] = report.nodeid
+        if report.failed and self.result.failed is None:
+            self.result.failed = report.nodeid
 
     pytest_collectreport = pytest_runtest_logreport
 
@@ -68,14 +95,16 @@ class _BaselinePlugin(_RunPlugin):
         self._credit(EVERY_TEST)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_fixture_setup(self, fixturedef: Any) -> Generator[None, Any, Any]:
+    def pytest_fixture_setup(
+        self, fixturedef: pytest.FixtureDef[object]
+    ) -> Generator[None, object, object]:
         value = yield
         if fixturedef.scope != "function":
             self._credit(EVERY_TEST)
         return value
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, Any]:
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, object, object]:
         started = time.monotonic()
         value = yield
         self._tests[item.nodeid] = (str(item.path), time.monotonic() - started)
@@ -83,9 +112,8 @@ class _BaselinePlugin(_RunPlugin):
         return value
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        reached = [(mutant, sorted(tests)) for mutant, tests in self._reached.items()]
-        self.result |= {"root": str(session.config.rootpath), "tests": self._tests}
-        self.result["reached"] = reached
+        self.result.root, self.result.tests = str(session.config.rootpath), self._tests
+        self.result.reached = [(mutant, sorted(tests)) for mutant, tests in self._reached.items()]
 
 
 class _MutantPlugin(_RunPlugin):
@@ -111,7 +139,9 @@ class _MutantPlugin(_RunPlugin):
         items[:] = sorted(chosen, key=lambda item: self._order[item.nodeid])
 
 
-def _run_here(folder: str, environment: dict[str, str], arguments: list[str], task: Any) -> None:
+def _run_here(
+    folder: str, environment: dict[str, str], arguments: list[str], task: Task | None
+) -> None:
     os.environ.clear()
     os.environ.update(environment)
     with Path(folder, "output").open("wb") as output:
@@ -120,10 +150,22 @@ def _run_here(folder: str, environment: dict[str, str], arguments: list[str], ta
     plugin = _MutantPlugin(*task) if task else _BaselinePlugin()
     own = ["-q", f"--basetemp={Path(folder, 'tmp')}", "-o", f"cache_dir={Path(folder, 'cache')}"]
     own += ["-W", "ignore::pytest.PytestAssertRewriteWarning", *(["--tb=no"] if task else [])]
-    plugin.result["exit"] = int(pytest.main([*arguments, *own], plugins=[plugin]))
-    Path(folder, "result").write_text(json.dumps(plugin.result), encoding="utf-8")
+    plugin.result.exit = int(pytest.main([*arguments, *own], plugins=[plugin]))
+    Path(folder, "result").write_text(json.dumps(asdict(plugin.result)), encoding="utf-8")
     sys.stdout.flush()
     os._exit(0)  # a thread that a test left behind must not look like a hang
+
+
+@contextmanager
+def _safe_path() -> Iterator[None]:
+    """multiprocessing's helpers would otherwise import a user's select.py for the real one."""
+    former = os.environ.get("PYTHONSAFEPATH")
+    os.environ["PYTHONSAFEPATH"] = "1"
+    try:
+        yield
+    finally:
+        del os.environ["PYTHONSAFEPATH"]
+        os.environ.update({} if former is None else {"PYTHONSAFEPATH": former})
 
 
 class PytestRunner:
@@ -131,32 +173,35 @@ class PytestRunner:
 
     def __init__(self, arguments: Sequence[str]) -> None:
         self._arguments = list(arguments)
-        self._running: set[Any] = set()
+        self._running: set[BaseProcess] = set()
+        self._environment, self._lock = dict(os.environ), threading.Lock()
         self._is_closed = False
         self._context: Any = multiprocessing.get_context("spawn")
         if "forkserver" in multiprocessing.get_all_start_methods():
             self._context = multiprocessing.get_context("forkserver")
             self._context.set_forkserver_preload(["bt_ai.testing.mutation.preloads"])
 
-    def run(self, task: Any = None, seconds: float | None = None) -> dict[str, Any]:
-        """Without the key `exit` the process died, or was stopped if there is a `late`."""
+    def run(self, task: Task | None = None, seconds: float | None = None) -> PytestRun:
+        """With no task it is the baseline: all the tests, as they are."""
         with tempfile.TemporaryDirectory(prefix="bt-ai-", ignore_cleanup_errors=True) as folder:
-            given = (folder, dict(os.environ), self._arguments, task)
+            given = (folder, self._environment, self._arguments, task)
             process = self._context.Process(target=_run_here, args=given)
-            process.start()
+            with self._lock, _safe_path():
+                process.start()
             self._running.add(process)
             try:
                 process.join(0 if self._is_closed else seconds)
-                result: dict[str, Any] = {"late": True} if process.is_alive() else {}
+                run = PytestRun(timed_out=process.is_alive())
             finally:
                 process.kill()
                 process.join()
                 self._running.discard(process)
-            if not result and Path(folder, "result").exists():
-                result = json.loads(Path(folder, "result").read_text(encoding="utf-8"))
-            output = Path(folder, "output")
-            text = output.read_text(encoding="utf-8", errors="replace") if output.exists() else ""
-            return result | {"output": text}
+            if not run.timed_out and Path(folder, "result").exists():
+                run = PytestRun(**json.loads(Path(folder, "result").read_text(encoding="utf-8")))
+                run.reached = [(Mutant(*row), tests) for row, tests in run.reached]
+            if (output := Path(folder, "output")).exists():
+                run.output = output.read_text(encoding="utf-8", errors="replace")
+            return run
 
     def close(self) -> None:
         self._is_closed = True

@@ -13,7 +13,7 @@ from bt_ai.files import shown
 from bt_ai.testing.coverage.sources import Sources
 from bt_ai.testing.mutation.equivalents import lists_near, read_reasons
 from bt_ai.testing.mutation.mutants import Mutant
-from bt_ai.testing.mutation.pytest_runs import EVERY_TEST, PytestRunner
+from bt_ai.testing.mutation.pytest_runs import EVERY_TEST, PytestRunner, Task
 
 Fate = Literal["killed", "timed out", "survived", "not reached"]
 _SLOWDOWN = 5
@@ -42,17 +42,17 @@ class Mutation:
         self._runner = PytestRunner(pytest_arguments)
         started = time.monotonic()
         baseline = self._runner.run()
-        if baseline.get("exit") != 0:
-            problem = "there are no tests" if baseline.get("exit") == 5 else "the tests must pass"
-            raise Error(f"{problem} before any mutant is tried. pytest said:\n{baseline['output']}")
-        self._tests: dict[str, tuple[str, float]] = baseline["tests"]
+        if baseline.exit != 0:
+            problem = "there are no tests" if baseline.exit == 5 else "the tests must pass"
+            raise Error(f"{problem} before any mutant is tried. pytest said:\n{baseline.output}")
+        self._tests = baseline.tests
         self._start_up = time.monotonic() - started - sum(t for _, t in self._tests.values())
-        root = Path(baseline["root"])
+        root = Path(baseline.root)
         sources = Sources(files, root)
         self._reached: dict[Mutant, set[str]] = {}
         first: dict[tuple[object, ...], Mutant] = {}
         # A subtree that is called twice is still written once.
-        for mutant, tests in sorted((Mutant(*row), tests) for row, tests in baseline["reached"]):
+        for mutant, tests in sorted(baseline.reached):
             if mutant.file in sources:
                 same = first.setdefault(mutant[:5], mutant)
                 self._reached.setdefault(same, set()).update(tests)
@@ -82,8 +82,8 @@ class Mutation:
         """A test that needs others to have run before it would seem to kill every mutant."""
         quickest = sorted(killers, key=lambda test: self._tests[test][1])
         tests = {test: self._tests[test][0] for test in quickest}
-        if tests and (result := self._runner.run((None, tests))).get("exit") != 0:
-            failed = result.get("failed") or "pytest"
+        if tests and (result := self._runner.run(Task(None, tests))).exit != 0:
+            failed = result.failed or "pytest"
             raise Error(
                 f"{failed} fails with no mutant too, so it shows nothing. It may need other tests "
                 "to run before it, or a file may have changed meanwhile."
@@ -96,14 +96,14 @@ class Mutation:
         chosen = self._tests if EVERY_TEST in reached else reached
         quickest = sorted(chosen, key=lambda test: (test not in reached, self._tests[test][1]))
         usual = self._start_up + sum(self._tests[test][1] for test in quickest)
-        task = (mutant, {test: self._tests[test][0] for test in quickest})
+        task = Task(mutant, {test: self._tests[test][0] for test in quickest})
         result = self._runner.run(task, seconds or 10 + _SLOWDOWN * usual)
-        if result.get("late"):
+        if result.timed_out:
             return MutantResult(mutant, "timed out", reason=reason)
-        if "exit" not in result or result["failed"] is not None:
-            if result.get("failed") not in self._tests:  # no one test can be checked later
+        if result.exit is None or result.failed is not None:
+            if result.failed not in self._tests:  # no one test can be checked later
                 self._control(set(quickest))
-            return MutantResult(mutant, "killed", result.get("failed") or "a crash", reason)
-        if result["exit"] != 0:
-            raise Error(f'pytest could not try "{mutant.name}". It said:\n{result["output"]}')
+            return MutantResult(mutant, "killed", result.failed or "a crash", reason)
+        if result.exit != 0:
+            raise Error(f'pytest could not try "{mutant.name}". It said:\n{result.output}')
         return MutantResult(mutant, "survived", reason=reason)

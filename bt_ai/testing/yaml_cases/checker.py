@@ -10,6 +10,7 @@ from typing import Any
 
 from bt_ai.authoring.case_files import find_near
 from bt_ai.authoring.mentions import Mentions
+from bt_ai.authoring.world_expressions import check_kinds
 from bt_ai.declarations.columns import CORE_COLUMNS, Column
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import SnapshotError, UsageError
@@ -24,7 +25,6 @@ from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.literals import as_flag, literal, type_of
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.testing.kit.check_reader import (
-    check_kinds,
     check_names,
     metrics_read,
     read_check,
