@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from py_trees.common import Status
 
     from bt_ai.language.diagnostics import LoadError
+    from bt_ai.level.level import Level
     from bt_ai.link.serving import Link, serve
     from bt_ai.runtime.brain import Brain, Tree, load, loads
     from bt_ai.simulation.entity import Entity
@@ -31,6 +32,7 @@ __all__ = [
     "Event",
     "Explained",
     "Kind",
+    "Level",
     "Link",
     "LoadError",
     "Point",
@@ -55,6 +57,7 @@ _HOMES = {
     "LoadError": "bt_ai.language.diagnostics",
     **dict.fromkeys(("Brain", "Tree", "load", "loads"), "bt_ai.runtime.brain"),
     **dict.fromkeys(("Link", "serve"), "bt_ai.link.serving"),
+    "Level": "bt_ai.level.level",
     "Entity": "bt_ai.simulation.entity",
     "Simulation": "bt_ai.simulation.simulation",
 }

@@ -13,12 +13,14 @@ BASE = {"errors", "limits", "chance", "instruments", "plain", "events", "files",
 BASE |= {"outputs", "shell", "fonts", "batches"}
 ABOVE = {
     "language": [],
-    "authoring": ["language"],
+    "level": ["language", "world"],
+    "scenario": ["level"],
+    "authoring": ["scenario"],
     "runtime": ["language"],
     "world": [],
     "packs": ["world"],
     "crowd": ["runtime", "world"],
-    "simulation": ["crowd"],
+    "simulation": ["crowd", "scenario"],
     "frames": ["runtime"],
     "recording": ["frames"],
     "render": ["frames", "world"],
@@ -45,21 +47,27 @@ def sources(*folders):
     return [file for file in files if "starter" not in file.parts]
 
 
+def layer_of(parts):
+    """Scenarios stand on levels, which use the rest of the language for their errors."""
+    if parts[0] != "bt_ai":
+        return parts[0]
+    return "scenario" if list(parts[1:3]) == ["language", "scenario"] else parts[1]
+
+
 def layers_imported(file):
     for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.ImportFrom) and not node.level:
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("bt_ai."))
+        yield from (layer_of(name.split(".")) for name in names if name.startswith("bt_ai."))
 
 
 def test_each_layer_imports_only_those_that_it_stands_on():
     strays = []
     for file in sources("bt_ai", "behaviours", "debugger"):
-        top, second = file.relative_to(ROOT).with_suffix("").parts[:2]
-        layer = second if top == "bt_ai" else top
-        allowed = {"packs"} if top == "behaviours" else reachable(layer) | BASE | {"__version__"}
+        layer = layer_of(file.relative_to(ROOT).with_suffix("").parts)
+        allowed = {"packs"} if layer == "behaviours" else reachable(layer) | BASE | {"__version__"}
         strays += [
             f"{file.relative_to(ROOT)}: {name}" for name in set(layers_imported(file)) - allowed
         ]

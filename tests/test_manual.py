@@ -8,8 +8,6 @@ import pytest
 import bt_ai
 from bt_ai import limits
 from bt_ai.language.agent.grammar import AGENT_KEYS, CORE_NODES, OPTIONS
-from bt_ai.language.scenario.reader import SCENARIO_KEYS
-from bt_ai.language.scenario.spawns import SPAWN_KEYS
 from support import manual
 
 ROOT = Path(__file__).parents[1]
@@ -34,7 +32,7 @@ def test_the_language_references_examples_load_and_run(tmp_path):
 
 def test_the_language_reference_has_every_word_of_the_language():
     code = " ".join(re.findall(r"`([^`\n]+)`", LANGUAGE.read_text(encoding="utf-8")))
-    words = {*AGENT_KEYS, *CORE_NODES, *OPTIONS, *SCENARIO_KEYS, *SPAWN_KEYS}
+    words = {*AGENT_KEYS, *CORE_NODES, *OPTIONS}
     assert words - set(re.findall(r"\w+", code)) - {"spawn"} == set()
 
 

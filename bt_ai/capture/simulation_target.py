@@ -90,7 +90,7 @@ class SimulationTarget(Target):
 
     def agent(self, id: int) -> EditableAgent:
         entity = self.living(id)
-        population = self.run.groups.get(entity.variant)
+        population = self.run.groups.get(self.run.archetype_of(entity))
         return EditableAgent(
             f"{entity.variant} {id}",
             Values(entity.blackboard, population.spec.blackboard if population else {}),
@@ -99,7 +99,7 @@ class SimulationTarget(Target):
         )
 
     def _force(self, id: int, node: NodeSpec, status: Status | None) -> None:
-        engine = self._population(self.run.entity(id).variant).engine
+        engine = self._population(self.run.archetype_of(self.run.entity(id))).engine
         engine.force(id, node.index, (lambda: status) if status else None)
         (self._forced.add if status else self._forced.discard)((id, node.path))
 

@@ -47,7 +47,7 @@ def scene_of(run: Run) -> SceneInfo:
                 population.spec.nodes if population else (),
                 dict(archetype.params) if archetype else {},
                 population.spec.doc if population else "",
-                not playable.isdisjoint((template.name, template.kind)),
+                not playable.isdisjoint((template.variant, template.kind)),
             )
         )
     width, height = world.size.tolist()

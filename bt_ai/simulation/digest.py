@@ -43,6 +43,8 @@ def digest(run: Run) -> str:
                     [_hashable(v) for v in items],
                 ]
             )
+    for id, keys in run.passive.all().items():
+        add([id, _hashable(sorted(keys.items()))])
     return hashed.hexdigest()
 
 

@@ -108,15 +108,19 @@ class Entity(EntityRef):
         onlookers = self._run.onlookers
         if onlookers.asker in (0, self.id):
             return self._live_blackboard()
-        return OtherBlackboard(onlookers, self, self.variant, self._live_blackboard())
+        return OtherBlackboard(
+            onlookers, self, self._run.archetype_of(self), self._live_blackboard()
+        )
 
     def _live_blackboard(self) -> MutableMapping[str, Any]:
-        population = self._run.groups.get(self.variant)
-        return population.engine.blackboard(self.id) if population and self.row >= 0 else {}
+        population = self._run.groups.get(self._run.archetype_of(self))
+        if population is None:
+            return self._run.passive.of(self.id) if self.alive else {}
+        return population.engine.blackboard(self.id) if self.row >= 0 else {}
 
     @property
     def params(self) -> Mapping[str, Any]:
-        """Shared by all of its variant, so a leaf gets its own copy of a list."""
+        """Shared by all of its spawn item, so a leaf gets its own copy of a list."""
         params = self._population.params
         return (
             GuardedMapping(params, owned) if self._run.onlookers.asker else MappingProxyType(params)
@@ -142,7 +146,7 @@ class Entity(EntityRef):
     @property
     def active(self) -> list[str]:
         """The names of the nodes left RUNNING, in tree order."""
-        population = self._run.groups.get(self.variant)
+        population = self._run.groups.get(self._run.archetype_of(self))
         if population is None or not self.alive:
             return []
         return [population.spec.nodes[index].name for index in population.engine.running(self.id)]
@@ -184,7 +188,7 @@ class Entity(EntityRef):
     def _population(self) -> Population:
         if self.variant not in self._run.groups:
             raise UsageError(f"{self.kind} {self.id} has no tree")
-        return self._run.groups[self.variant]
+        return self._run.groups[self._run.archetype_of(self)]
 
     def _thinking(self, method: str) -> Context:
         if self._population.thinker.id != self.id:

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import TickError, UsageError
 from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.scenario.spec import Archetype
 from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.operations import equal
 from bt_ai.runtime.values import CONTAINERS, owned, read_only
@@ -30,6 +31,7 @@ class Thinkers(Protocol):
     """An archetype whose agents are about to think."""
 
     spec: AgentSpec
+    archetype: Archetype
 
     @property
     def thinker(self) -> Environment: ...
@@ -68,7 +70,7 @@ class Onlookers:
             if self._thinking is None:
                 self._columns = {name: self._world[name].copy() for name in _CHANGED_BY_THINKING}
             if self._keys is None or not self._keys.isdisjoint(thinkers.spec.blackboard):
-                self.copies[thinkers.spec.name] = thinkers.copy_blackboards(self._keys)
+                self.copies[thinkers.archetype.name] = thinkers.copy_blackboards(self._keys)
         self._thinking = thinkers
 
     def after_thinking(self) -> list[TickError]:

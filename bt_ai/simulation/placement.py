@@ -1,4 +1,4 @@
-"""Putting a scenario's first entities into the world."""
+"""Putting a scenario's level, and the entities of its spawn items, into the world."""
 
 from __future__ import annotations
 
@@ -8,39 +8,49 @@ from typing import Any
 import numpy as np
 
 from bt_ai.language.agent.spec import Between
-from bt_ai.language.scenario.spec import Archetype, Spawn
+from bt_ai.language.scenario.spec import Archetype, ScenarioSpec, Spawn
+from bt_ai.level.layout import Layout
+from bt_ai.level.scatter import nearest_floor, scatter
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array, direction
 from bt_ai.world.world import Template
 
 
+def set_level(world: EngineWorld, spec: ScenarioSpec) -> None:
+    """Gives the world its walls. Solid bodies that are now inside one go to the nearest floor."""
+    world.level = spec.level
+    world.walls = np.array(spec.walls, float).reshape(-1, 4)
+    if spec.level is not None:
+        rows = np.flatnonzero(world["solid"] & world["present"])
+        world.position[rows] = nearest_floor(spec.level, world.position[rows])
+    world.changed()
+
+
 def template_of(archetype: Archetype, params: Mapping[str, Any]) -> Template:
     ranges = {name: value for name, value in archetype.body.items() if isinstance(value, Between)}
     fixed = {name: value for name, value in archetype.body.items() if name not in ranges}
-    return Template(archetype.name, archetype.kind, fixed, ranges, params, archetype.think_every)
+    return Template(archetype.name, archetype.kind, fixed, ranges, params, archetype.variant)
 
 
-def place(world: EngineWorld, spawn: Spawn, archetype: Archetype) -> Array:
+def place(world: EngineWorld, spawn: Spawn, archetype: Archetype, level: Layout | None) -> Array:
     """Returns the ids, which join the world when it next settles."""
     ids = np.arange(world.next_id, world.next_id + spawn.count)
 
-    def drawn(purpose: str) -> Array:
-        return world.between(ids, f"placement {purpose}", 0, 1)
+    template = next(each for each in world.templates if each.name == archetype.name)
 
-    if spawn.points or spawn.ring or spawn.spread:
-        points = np.resize(np.array(spawn.points or world.size / 2), (spawn.count, 2))
-        points += direction(np.arange(spawn.count) * 360 / max(spawn.count, 1)) * spawn.ring
-        points += (
-            direction(drawn("angle") * 360) * (spawn.spread * np.sqrt(drawn("reach")))[:, None]
-        )
-    else:
-        area = np.array(spawn.area or (0, 0, *world.size))
-        points = area[:2] + np.stack([drawn("x"), drawn("y")], axis=1) * (area[2:] - area[:2])
-    heading = drawn("heading") * 360 if spawn.heading is None else np.full(len(ids), spawn.heading)
+    def drawn(who: Array, purpose: str) -> Array:
+        return world.between(ids[who], f"placement {purpose}", 0, 1)
+
     body = {
         name: world.between(ids, name, *value) if isinstance(value, Between) else value
-        for name, value in {**archetype.body, **spawn.body}.items()
+        for name, value in {**template.body, **template.ranges, **spawn.body}.items()
     }
+    radius = np.broadcast_to(body.get("radius", world.table.columns["radius"].default), len(ids))
+    points = scatter(spawn, world.size, level, radius, drawn)
+    if spawn.heading is None:
+        heading = drawn(np.arange(len(ids)), "heading") * 360
+    else:
+        heading = np.full(len(ids), spawn.heading)
     speed = body.get("min_speed", 0) if spawn.speed is None else spawn.speed
     velocity = direction(heading) * np.reshape(speed, (-1, 1))
     return world.spawn(archetype.name, points, heading=heading % 360, velocity=velocity, **body)

@@ -10,6 +10,7 @@ import numpy as np
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.state import carry_params
+from bt_ai.simulation import origins, placement
 from bt_ai.simulation.run import Run
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
@@ -20,22 +21,25 @@ def swap(run: Run, spec: ScenarioSpec) -> None:
     run.between_steps("reload")
     world, old = run.world, run.spec
     for name, archetype in old.archetypes.items():
-        new = spec.archetypes.get(name)
+        new = spec.archetypes.get(archetype.variant)
         if new is None or (new.agent is None) != (archetype.agent is None):
             run.remove(world.id[_rows_of(run, name)])
             run.groups.pop(name, None)
     run.adopt(spec)
-    for name in old.archetypes.keys() & spec.archetypes.keys():
-        before, after, rows = old.archetypes[name], spec.archetypes[name], _rows_of(run, name)
+    for name, before in old.archetypes.items():
+        after = spec.archetypes.get(name) or spec.archetypes.get(before.variant, before)
+        rows = _rows_of(run, name)
         _change_body(world, rows, before.body, after.body)
         if before.sleep and not after.sleep:
             world["asleep"][rows] = False
     carry_params(world.rules, old.rules, spec.rules)
-    if old.walls != spec.walls:
-        world.walls = np.array(spec.walls, float).reshape(-1, 4)
     if (old.size, old.edges) != (spec.size, spec.edges):
         world.size, world.edges = np.array(spec.size, float), spec.edges
         keep_inside(world)
+    if old.walls != spec.walls or old.level or spec.level:
+        placement.set_level(world, spec)
+    if errors := origins.follow(run, old):
+        raise errors[0]
 
 
 def _rows_of(run: Run, archetype: str) -> Array:

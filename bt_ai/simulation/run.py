@@ -16,10 +16,11 @@ from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.simulation import placement, slots
+from bt_ai.simulation import origins, placement, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.onlookers import Onlookers
+from bt_ai.simulation.passive_blackboards import PassiveBlackboards
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.py_trees_engine import PyTreesEngine
 from bt_ai.world import motion
@@ -52,7 +53,9 @@ class Run:
         self._entities: dict[int, Entity] = {}
         self._writes: dict[str, tuple[int, Any]] = {}
         self._is_stepping = False
-        world.walls = np.array(spec.walls, float).reshape(-1, 4)
+        self.passive = PassiveBlackboards(self)
+        self.origins = origins.at_start(spec)
+        placement.set_level(world, spec)
         world.rules.update(copy.deepcopy(dict(spec.rules)))
         self.adopt(spec)
         for spawn in spec.spawns:
@@ -176,6 +179,7 @@ class Run:
             world.id[leaving].tolist(), world["breed"][leaving].tolist(), strict=True
         ):
             self._entities.pop(id, None)
+            self.passive.by_id.pop(id, None)
             self.departed[id] = world.templates[archetype].kind
         if len(self.departed) > 2 * _KEPT_DEPARTED:
             self.departed = dict(list(self.departed.items())[-_KEPT_DEPARTED:])
@@ -201,7 +205,9 @@ class Run:
         self._entities.clear()
 
     def place(self, spawn: Spawn) -> Array:
-        ids = placement.place(self.world, spawn, self.spec.archetypes[spawn.archetype])
+        ids = placement.place(
+            self.world, spawn, self.spec.archetypes[spawn.archetype], self.spec.level
+        )
         self._raise(self.settle())
         for id in ids.tolist() if spawn.blackboard else ():
             self.entity(id).blackboard.update(copy.deepcopy(dict(spawn.blackboard)))
@@ -222,8 +228,14 @@ class Run:
                 kind = self.departed.get(id, kind)
                 return Entity(self, id, kind, kind)
             template = self.world.templates[self.world["breed"][row]]
-            found = self._entities[id] = Entity(self, id, template.kind, template.name)
+            found = self._entities[id] = Entity(self, id, template.kind, template.variant)
         return found
+
+    def archetype_of(self, entity: Entity) -> str:
+        """Its key in `groups` and `spec.archetypes`: its variant, or a name such as `guard#2`."""
+        if self._has_split_variants and entity.alive:
+            return str(self.world.templates[self.world["breed"][entity.row]].name)
+        return entity.variant
 
     def share(self, id: int, key: str, value: Any) -> None:
         if key not in self._writes or id <= self._writes[key][0]:
@@ -277,6 +289,7 @@ class Run:
 
     def adopt(self, spec: ScenarioSpec) -> None:
         self.spec, world = spec, self.world
+        self._has_split_variants = any(each.item > 1 for each in spec.archetypes.values())
         self._slots = slots.slot_columns(spec.agents())
         world.table.declare([*(c for pack in spec.packs for c in pack.columns), *self._slots])
         self._passing = [c for c in world.table.columns.values() if c.lasts != "always"]

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from bt_ai.errors import SnapshotError
-from bt_ai.language.scenario.settings import EDGES
+from bt_ai.language.scenario.keys import EDGES
 from bt_ai.plain import Convert, for_display, from_plain, plain_values
 from bt_ai.runtime import snapshots
 from bt_ai.runtime.state import NodeState, TreeState, adapt, check_fit
+from bt_ai.simulation import saved_settings
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
@@ -46,6 +47,11 @@ def checkpoint(run: Run, *, events: bool = False, encode: Convert | None = None)
         "shared": plain_values(world.shared, encode, _ADVICE),
         "metrics": plain_values(world.metrics, exact=False),
         "agents": {name: _agents(population, encode) for name, population in run.groups.items()},
+        "settings": saved_settings.save(run),
+        "origins": {origin: list(ids) for origin, ids in run.origins.items()},
+        "passive": [
+            [id, plain_values(keys, encode, _ADVICE)] for id, keys in run.passive.all().items()
+        ],
         "events": [
             [event.tick, event.name, event.entity, for_display(dict(event.data))]
             for event in (world.log.events() if events else ())
@@ -141,7 +147,7 @@ def _read(
         row = columns["id"].searchsorted(np.int64(id))
         is_there = row < len(columns["id"]) and columns["id"][row] == id
         archetype = columns["breed"][row] if is_there else -1
-        names = (kinds[archetype], world.templates[archetype].name) if is_there else (kind, kind)
+        names = (kinds[archetype], world.templates[archetype].variant) if is_there else (kind, kind)
         if not is_there:
             departed[id] = kind
         return Entity(run, id, *names)
@@ -162,6 +168,9 @@ def _read(
             columns["branch"][columns["breed"] == population.number] = -1
     state = {str(key): _read_state(value, entity) for key, value in data["state"].items()}
     rules, shared, metrics = (values(data[part]) for part in ("rules", "shared", "metrics"))
+    apply_settings = saved_settings.read(run, data.get("settings", {}) if strict else {})
+    origins = {str(k): (int(a), int(b)) for k, (a, b) in data.get("origins", run.origins).items()}
+    passive = {int(id): values(keys) for id, keys in data.get("passive", ())}
     over, edges, log = bool(data["over"]), str(data["edges"]), EventLog()
     if not all(isinstance(value, int | float) for value in metrics.values()):
         raise ValueError("a metric is not a number")
@@ -183,7 +192,8 @@ def _read(
         world.shared.clear()
         world.shared.update(copy.deepcopy(dict(run.spec.shared)) | shared)
         run.forget_entities()
-        run.departed = departed
+        run.departed, run.origins, run.passive.by_id = departed, origins, passive
+        apply_settings()
         run.reindex()
         for name, population in run.groups.items():
             population.params.update(params[name])

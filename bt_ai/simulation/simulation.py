@@ -11,6 +11,7 @@ from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.level.scatter import fault_in_placing
 from bt_ai.plain import Convert
 from bt_ai.runtime.brain import load_options
 from bt_ai.simulation import saving
@@ -129,6 +130,13 @@ class Simulation:
         for key, value in values.items():  # so that a refusal leaves nobody behind
             column_value(columns, key, value)
         points = () if at is None else (column_value(columns, "position", at),)
+        level = run.spec.level
+        if (
+            points
+            and level
+            and (problem := fault_in_placing(level, Spawn(name, run.spec.at, 1, points)))
+        ):
+            raise UsageError(f"'{kind}' would start {problem}")
         heading = None if heading is None else column_value(columns, "heading", heading)
         (id,) = run.place(Spawn(name, run.spec.at, 1, points, heading=heading)).tolist()
         for key, value in values.items():

@@ -34,6 +34,8 @@ class Template(NamedTuple):
     body: Mapping[str, Any]
     ranges: Mapping[str, tuple[float, float]]
     params: Mapping[str, Any]
+    variant: str = ""
+    """The name that users know it by, if several templates share one agent file."""
     think_every: int = 1
 
 
@@ -122,7 +124,9 @@ class World:
             group, value = self.groups[kind.name], kind.value
             return self.cached(("group", kind), lambda: np.flatnonzero(group.members(self, value)))
         if kind not in self._members:
-            matches = np.array([kind in (each.name, each.kind) for each in self.templates], bool)
+            matches = np.array(
+                [kind in (each.name, each.kind, each.variant) for each in self.templates], bool
+            )
             self._members[kind] = matches.take(self["breed"]).nonzero()[0]
             self._members[kind].flags.writeable = False
         return self._members[kind]

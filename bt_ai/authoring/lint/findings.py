@@ -16,6 +16,7 @@ CODES = {
     "unused": "A param, key or subtree that nothing uses.",
     "unwritten": "A key that is tested but never written.",
     "absent-kind": "A kind that the scenario does not have.",
+    "ignored": "A layer, object or property of a level that has no effect.",
     "unknown-code": "A word in `allow` that is none of these.",
 }
 NAMED_CODES = ("unused", "unwritten")

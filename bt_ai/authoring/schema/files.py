@@ -11,15 +11,14 @@ from pathlib import Path
 from bt_ai.authoring.inventory import Inventory
 from bt_ai.authoring.lint.findings import CODES, NAMED_CODES
 from bt_ai.authoring.schema import parts
+from bt_ai.authoring.schema.forms import schema_of
 from bt_ai.authoring.schema.nodes import KNOWN, OPEN, node_definitions
 from bt_ai.authoring.schema.parts import AMOUNT, EXPRESSION, FLAG, MAPPING, NUMBER, TEXT, Schema
 from bt_ai.declarations.columns import Column
 from bt_ai.declarations.looks import SHAPES
 from bt_ai.language.agent.bodies import body_columns
 from bt_ai.language.agent.grammar import AGENT_KEYS, LIBRARY_KEYS, SUBTREE_KEYS
-from bt_ai.language.scenario.reader import SCENARIO_KEYS
-from bt_ai.language.scenario.settings import EDGES
-from bt_ai.language.scenario.spawns import SPAWN_KEYS
+from bt_ai.language.scenario.keys import LEGEND_ITEM, SCENARIO, SPAWN_ITEM
 from bt_ai.plain import show
 
 
@@ -70,35 +69,28 @@ def _agent(shared: dict[str, Schema], variety: str) -> Schema:
 
 
 def _scenario(inventory: Inventory, shared: dict[str, Schema]) -> Schema:
-    point, size = parts.numbers(2), NUMBER | {"minimum": 0}
-    spawn = shared | dict.fromkeys(("spread", "ring", "speed"), size)
-    spawn |= {
-        "agent": {"type": "string", "pattern": r"\."},
-        "kind": TEXT | {"examples": sorted({k for pack in inventory.packs for k in pack.kinds})},
-        "count": parts.whole(0),
-        "at": {"anyOf": [point, {"type": "array", "items": point}]},
-        "area": parts.numbers(4),
-        "heading": NUMBER,
-        "think_every": parts.whole(1),
-        "sleep": parts.record({"beyond": size, "from": TEXT}, ["beyond", "from"]),
-    }
-    either = {"oneOf": [{"required": ["agent"]}, {"required": ["kind"]}]}
     rules = {
         name: {"description": f"Of the pack '{pack.name}'. By default {show(default)}."}
         for pack in inventory.packs
         for name, default in pack.rules.items()
     }
-    shapes = shared | {
-        "scenario": TEXT,
-        "rate": NUMBER | {"exclusiveMinimum": 0},
-        "world": parts.record({"size": point, "edges": {"enum": list(EDGES)}}),
-        "walls": {"type": ["array", "null"], "items": parts.numbers(4)},
-        "obstacles": parts.some(parts.record({"at": point, "radius": size}, ["at", "radius"])),
+    special = shared | {
+        "values": MAPPING,
         "rules": MAPPING | {"properties": rules},
-        "spawn": parts.some(parts.documented(SPAWN_KEYS, spawn) | either),
+        "plan": {"type": ["string", "array"], "items": {"type": "string"}},
         "end": {"anyOf": [parts.record({"after": AMOUNT, "when": TEXT}), {"type": "string"}]},
     }
-    return parts.documented(SCENARIO_KEYS, shapes, ["scenario"])
+    spawn, marked = schema_of(SPAWN_ITEM, special), schema_of(LEGEND_ITEM, special)
+    kinds = sorted({kind for pack in inventory.packs for kind in pack.kinds})
+    for item in (spawn, marked):
+        item["properties"]["agent"] = item["properties"]["agent"] | {
+            "type": "string",
+            "pattern": r"\.",
+        }
+        item["properties"]["kind"] = item["properties"]["kind"] | {"examples": kinds}
+    special["spawn"] = parts.some(spawn | {"oneOf": [parts.has("agent"), parts.has("kind")]})
+    special["legend"] = {"anyOf": [{"type": "string", "examples": kinds}, marked]}
+    return schema_of(SCENARIO, special) | {"required": ["scenario"]}
 
 
 def _definitions(inventory: Inventory) -> dict[str, Schema]:
@@ -123,6 +115,10 @@ def _definitions(inventory: Inventory) -> dict[str, Schema]:
 
 def _field(column: Column) -> Schema:
     least = {"minimum": column.minimum} if column.minimum > -(2**53) else {}
-    shapes = {bool: FLAG, int: {"type": "integer", **least}, tuple: parts.numbers(2)}
+    shapes = {
+        bool: FLAG,
+        int: parts.whole(0) | {"minimum": -(2**53)} | least,
+        tuple: parts.numbers(2),
+    }
     shape = shapes.get(type(column.default), NUMBER | least)
     return parts.described(shape, f"{column.doc} By default {show(column.default)}.".strip())

@@ -19,7 +19,8 @@ MAPPING: Schema = {"type": ["object", "null"]}
 
 
 def whole(least: int) -> Schema:
-    return {"type": "integer", "minimum": least}
+    # To an editor's YAML 1.2, 10_000 is text.
+    return {"type": ["integer", "string"], "pattern": r"^[-+]?\d+(_\d+)+$", "minimum": least}
 
 
 def numbers(count: int) -> Schema:

@@ -1,64 +1,38 @@
-"""A scenario file, with its agents, to a ScenarioSpec."""
+"""Reads a scenario file, with its agents and its level, into a ScenarioSpec."""
 
 from __future__ import annotations
 
 import dataclasses
-import re
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bt_ai import limits
-from bt_ai.declarations.looks import SHAPES, Look
-from bt_ai.declarations.pack import Pack, with_requirements
+from bt_ai.declarations.pack import with_requirements
 from bt_ai.language import catalogue
-from bt_ai.language.agent.bodies import read_body, read_look
 from bt_ai.language.agent.reader import AgentReader
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
-from bt_ai.language.diagnostics import Fault, Position, Report, closest
+from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.scope import declared_name
 from bt_ai.language.gc_pause import collector_paused
+from bt_ai.language.landmarks import Landmarks
+from bt_ai.language.scenario.archetypes import Roster
+from bt_ai.language.scenario.checks import check_floor, check_kinds
 from bt_ai.language.scenario.endings import read_end
-from bt_ai.language.scenario.settings import EDGES, apply_settings, read_size
-from bt_ai.language.scenario.spawns import (
-    MISPLACED,
-    SPAWN_KEYS,
-    read_changes,
-    read_placement,
-    read_sleep,
-)
-from bt_ai.language.scenario.spec import OBSTACLE, Archetype, ScenarioSpec, Spawn
-from bt_ai.language.yaml.literals import as_number, as_numbers, as_whole, literal, plain_characters
+from bt_ai.language.scenario.keys import SCENARIO, SPAWN_ITEM, WORLD_KEYS
+from bt_ai.language.scenario.legend import Entry, add_marked, read_legend
+from bt_ai.language.scenario.maps import read_landmarks, read_level
+from bt_ai.language.scenario.settings import apply_settings, checked_world
+from bt_ai.language.scenario.spawns import read_changes
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.yaml.forms import Fields
+from bt_ai.language.yaml.literals import literal
 from bt_ai.language.yaml.reader import read_file, read_text
-from bt_ai.language.yaml.values import (
-    Value,
-    YamlMap,
-    as_choice,
-    as_items,
-    as_pairs,
-    as_text,
-    fields,
-    is_empty,
-)
+from bt_ai.language.yaml.values import Scalar, Value, YamlMap, as_items, as_pairs, as_text
 
-SCENARIO_KEYS = {
-    "scenario": "The scenario's name.",
-    "doc": "A note for readers.",
-    "uses": "Packs whose game rules apply, beyond those that its agents use.",
-    "rate": "Ticks a second. 60 by default.",
-    "world": "`size: [width, height]`, and `edges:` wrap, bounce or open.",
-    "walls": "A list of [x1, y1, x2, y2].",
-    "obstacles": "A list of `{at: [x, y], radius: r}`.",
-    "shared": "Keys of the blackboard that all agents share, with starting values.",
-    "rules": "Settings of the packs' game rules.",
-    "spawn": "Who appears, how many, and where.",
-    "allow": "The warnings to silence in this file.",
-    "end": "`after:` a time, or `when:` an expression of count(KIND), metric(NAME) and shared.",
-}
-_PASSIVE_BODY = {"coasts": True, "solid": False}
-_PASSIVE_LOOK = Look(SHAPES["circle"])
+if TYPE_CHECKING:
+    from bt_ai.level.layout import Layout
 
 
 @collector_paused()
@@ -80,11 +54,18 @@ def load_scenario_text(
     return _ScenarioReader(document, Path(name), options, report).spec(settings or {})
 
 
-def _filled(found: dict[str, Value]) -> dict[str, Value]:
-    return {key: value for key, value in found.items() if not is_empty(value)}
+class _Item(NamedTuple):
+    """A spawn item whose agent file has been opened. One from the legend has a label."""
+
+    at: Position
+    fields: Fields
+    agent: AgentReader | None
+    label: str | None
 
 
 class _ScenarioReader:
+    """Reads one scenario. It notes all the faults that it can before it raises LoadError."""
+
     def __init__(self, document: Value, path: Path, options: LoadOptions, report: Report) -> None:
         keys = [key.text.lower() for key, _ in document] if isinstance(document, YamlMap) else []
         if not keys or "agent" in keys:
@@ -92,40 +73,43 @@ class _ScenarioReader:
             fix = f"Write a file with 'scenario: NAME' and 'spawn: [{{agent: {path.name}}}]'."
             raise report.abort(document.at, message, fix)
         self._path, self._options, self._report, self._at = path, options, report, document.at
-        self._sections = _filled(fields(document, "a scenario", SCENARIO_KEYS, report))
+        self._sections = Fields(document, "a scenario", SCENARIO, report)
         self._vocabulary = Vocabulary(report, options, document.at)
-        self._vocabulary.use(self._sections.get("uses"), path.parent)
+        self._vocabulary.use(self._sections["uses"], path.parent)
         self._readers: dict[Path, AgentReader] = {}
-        self._archetypes: dict[str, Archetype] = {}
-        self._spawns: list[Spawn] = []
         self._declared: dict[str, Position] = {}
-        self._tuned: dict[tuple[str, str], Any] = {}
-        self._kinds_named: list[tuple[str, Position]] = []
 
     def spec(self, settings: Mapping[str, Any]) -> ScenarioSpec:
         report, sections = self._report, self._sections
-        items = self._spawn_items()
-        shared = self._shared()
+        legend, level = self._map()
+        landmarks = self._landmarks(legend, level)
+        items = self._items(legend, landmarks)
+        shared = self._shared(landmarks)
         agents = {reader: reader.spec(shared) for reader in self._readers.values()}
         used = [pack for agent in agents.values() for pack in agent.packs]
         packs = with_requirements([*self._vocabulary.packs, *used])
-        for at, found, reader in items:
-            with report.recovering():
-                self._add_spawn(at, found, agents[reader] if reader else None, packs)
-        self._add_obstacles()
-        self._settle_archetypes(packs)
+        roster = Roster(packs, report)
+        self._fill(roster, items, agents, level, landmarks)
         rules = {name: default for pack in packs for name, default in pack.rules.items()}
         with report.recovering():
-            rules |= read_changes(sections.get("rules"), rules, "rule", report)
-        setting = self._setting()
-        end_after, end_when = None, None
+            rules |= read_changes(sections["rules"], rules, "rule", report)
+        rate, end_after, end_when = sections.get("rate"), None, None
         with report.recovering():
-            end_after, end_when = read_end(sections.get("end"), setting["rate"], shared, report)
+            end_after, end_when = read_end(sections["end"], rate, shared, report)
+        allow: tuple[str, ...] = ()
+        with report.recovering():
+            allow = tuple(as_text(word, "'allow'") for word in as_items(sections["allow"]))
+        if "scenario" not in sections:
+            report.error(self._at, "the scenario has no name", "Add 'scenario: NAME' on top.")
         python_files = [file for agent in agents.values() for file in agent.python_files]
         spec = ScenarioSpec(
+            name=sections.get("scenario"),
             at=self._at,
-            archetypes=self._archetypes,
-            spawns=tuple(self._spawns),
+            doc=sections.get("doc"),
+            rate=rate,
+            walls=(*map(tuple, level.walls.tolist() if level else ()), *sections.get("walls")),
+            archetypes=roster.archetypes(),
+            spawns=tuple(roster.spawns),
             shared=shared,
             rules=rules,
             end_after=end_after,
@@ -134,165 +118,111 @@ class _ScenarioReader:
             declared=self._declared,
             sources=report.sources,
             python_files=tuple(dict.fromkeys(self._vocabulary.python_files + python_files)),
-            **setting,
+            allow=allow,
+            level=level,
+            places=landmarks.places,
+            paths=landmarks.paths,
+            **self._world(level),
         )
         report.raise_errors()
         spec = apply_settings(spec, settings, report)
-        self._check_kinds(spec)
+        check_kinds(spec, roster.kinds_named, report)
         if sum(spawn.count for spawn in spec.spawns) > limits.ENTITIES:
-            report.error(self._at, f"more than {limits.ENTITIES:,} entities", "Spawn fewer.")
+            raise report.abort(self._at, f"more than {limits.ENTITIES:,} entities", "Spawn fewer.")
+        check_floor(spec, report)
         report.raise_errors()
         return dataclasses.replace(spec, warnings=report.found("warning"))
 
-    def _setting(self) -> dict[str, Any]:
-        report, sections = self._report, self._sections
-        found: dict[str, Any] = {"name": "", "rate": 60, "size": (1000.0, 800.0), "edges": "wrap"}
-        with report.recovering():
-            if "scenario" not in sections:
-                raise Fault(self._at, "the scenario has no name", "Add 'scenario: NAME' on top.")
-            found["name"] = as_text(sections["scenario"], "'scenario'")
-        with report.recovering():
-            found["doc"] = ""
-            found["doc"] = as_text(sections["doc"], "'doc'") if "doc" in sections else ""
-        with report.recovering():
-            if "rate" in sections:
-                found["rate"] = as_number(sections["rate"], "'rate'", 0.001)
-        with report.recovering():
-            world = fields(sections.get("world"), "'world'", ("size", "edges"), report)
-            if "edges" in world:
-                found["edges"] = as_choice(world["edges"], "'edges'", EDGES)
-            if "size" in world:
-                found["size"] = read_size(world["size"])
-        found["allow"] = ()
-        with report.recovering():
-            found["allow"] = tuple(as_text(w, "'allow'") for w in as_items(sections.get("allow")))
-        walls = []
-        for wall in as_items(sections.get("walls")):
-            with report.recovering():
-                walls.append(as_numbers(wall, "a wall", "x1, y1, x2, y2"))
-        return found | {"walls": tuple(walls)}
+    def _map(self) -> tuple[list[Entry], Layout | None]:
+        if "map" not in self._sections:
+            return [], None
+        report, at, folder = self._report, self._sections.written["map"].at, self._path.parent
+        try:
+            section = self._sections["map"]
+            legend = read_legend(section, folder, report)
+            labels = {entry.label: entry.at for entry in legend}
+            return legend, read_level(section, at, labels, folder, report)
+        except Fault as fault:  # without the level, each use of its places would be told as well
+            raise report.abort(fault.at, fault.message, fault.fix) from None
 
-    def _spawn_items(self) -> list[tuple[Position, dict[str, Value], AgentReader | None]]:
-        items = []
-        for item in as_items(self._sections.get("spawn")):
+    def _landmarks(self, legend: list[Entry], level: Layout | None) -> Landmarks:
+        marked = {
+            Scalar(entry.at, name): entry.label
+            for entry in legend
+            if (name := entry.item.get("place"))
+        }
+        return read_landmarks(self._sections, level, marked, self._report)
+
+    def _world(self, level: Layout | None) -> dict[str, Any]:
+        """Its size and edges."""
+        found = {name: key.default for name, key in WORLD_KEYS.items()}
+        found |= {"size": level.size, "edges": "bounce"} if level else {}
+        world = self._sections.get("world")
+        for key, written in world.written.items():
             with self._report.recovering():
-                found = _filled(fields(item, "a spawn item", SPAWN_KEYS, self._report, MISPLACED))
-                if ("agent" in found) == ("kind" in found):
+                found[key] = checked_world(key, world[key], written.at, level is not None)
+        return found
+
+    def _items(self, legend: list[Entry], landmarks: Landmarks) -> list[_Item]:
+        """The legend's, and then those of `spawn`."""
+        items = []
+
+        def add(at: Position, fields: Fields, label: str | None) -> None:
+            for key in fields.written.keys() & {"at", "params", "blackboard"}:
+                fields.written[key] = landmarks.resolve(fields.written[key])
+            items.append(
+                _Item(at, fields, self._agent(fields) if "agent" in fields else None, label)
+            )
+
+        for entry in legend:
+            with self._report.recovering():
+                if "agent" in entry.item or "kind" in entry.item:
+                    add(entry.at, entry.item, entry.label)
+        for item in as_items(self._sections["spawn"]):
+            with self._report.recovering():
+                fields = Fields(item, "a spawn item", SPAWN_ITEM, self._report)
+                if ("agent" in fields) == ("kind" in fields):
                     fix = "Write {agent: FILE.yaml}, or {kind: NAME} for a thing with no tree."
                     raise Fault(item.at, "a spawn item needs either 'agent' or 'kind'", fix)
-                reader = self._agent_reader(found["agent"]) if "agent" in found else None
-                items.append((item.at, found, reader))
+                add(item.at, fields, None)
         return items
 
-    def _agent_reader(self, written: Value) -> AgentReader:
-        name = as_text(written, "'agent'")
+    def _agent(self, item: Fields) -> AgentReader:
+        name, at = item["agent"], item.written["agent"].at
         if "." not in name:
-            raise Fault(written.at, "'agent' names a file here", f"Write '{name}.yaml'.")
+            raise Fault(at, "'agent' names a file here", f"Write '{name}.yaml'.")
         path = catalogue.locate(name, self._path.parent)
         if path not in self._readers:
-            document = read_file(path, self._report, written.at)
+            document = read_file(path, self._report, at)
             self._readers[path] = AgentReader(document, path, self._options, self._report)
         return self._readers[path]
 
-    def _shared(self) -> dict[str, Any]:
+    def _shared(self, landmarks: Landmarks) -> dict[str, Any]:
         shared = {k: v for reader in self._readers.values() for k, v in reader.shared.items()}
         with self._report.recovering():
-            for key, value in as_pairs(self._sections.get("shared"), "'shared'"):
+            for key, value in as_pairs(self._sections["shared"], "'shared'"):
                 with self._report.recovering():
                     name = declared_name(key, after_dot=True)
-                    shared[name], self._declared[f"shared.{name}"] = literal(value), value.at
+                    shared[name] = literal(landmarks.resolve(value))
+                    self._declared[f"shared.{name}"] = value.at
         return shared
 
-    def _add_spawn(
+    def _fill(
         self,
-        at: Position,
-        found: dict[str, Value],
-        agent: AgentSpec | None,
-        packs: tuple[Pack, ...],
+        roster: Roster,
+        items: list[_Item],
+        agents: Mapping[AgentReader, AgentSpec],
+        level: Layout | None,
+        landmarks: Landmarks,
     ) -> None:
-        report = self._report
-        name = agent.name if agent else as_text(found["kind"], "'kind'")
-        if agent:
-            fresh = Archetype(name, agent.kind, agent.look, agent.body, agent, agent.params)
-        else:
-            fresh = _passive(name, packs)
-            for key in found.keys() & {"params", "blackboard", "think_every", "sleep"}:
-                raise Fault(found[key].at, f"'{name}' has no tree", f"Remove '{key}'.")
-        archetype = self._archetypes.setdefault(name, fresh)
-        if (archetype.agent and archetype.agent.at) != (agent and agent.at):
-            raise Fault(at, f"two different things are called '{name}'", "Rename one of them.")
-        changes: dict[str, Any] = {
-            "look": read_look(found.get("look"), archetype.look, packs, report)
-        }
-        tuned = read_changes(found.get("params"), archetype.params, "param", report)
-        changes["params"] = {**fresh.params, **tuned}
-        if "think_every" in found:
-            changes["think_every"] = as_whole(found["think_every"], "'think_every'", 1)
-        if "sleep" in found:
-            changes["sleep"] = read_sleep(found["sleep"], report)
-            self._kinds_named.append((changes["sleep"].kind, found["sleep"].at))
-        for key, value in changes.items():
-            if self._tuned.setdefault((name, key), value) != value:
-                fix = "Give them the same, or make a variant with 'extends'."
-                raise Fault(at, f"another item gives '{name}' a different '{key}'", fix)
-        self._archetypes[name] = dataclasses.replace(archetype, **changes)
-        keys = agent.blackboard if agent else {}
-        blackboard = read_changes(found.get("blackboard"), keys, "blackboard key", report)
-        body = read_body(found.get("body"), packs, report)
-        placed = read_placement(found)
-        self._spawns.append(Spawn(name, at, body=body, blackboard=blackboard, **placed))
-
-    def _add_obstacles(self) -> None:
-        for item in as_items(self._sections.get("obstacles")):
+        for at, fields, reader, label in items:
             with self._report.recovering():
-                found = fields(item, "an obstacle", ("at", "radius"), self._report)
-                if len(found) < 2:
-                    raise Fault(item.at, "an obstacle is not complete", "Give 'at' and 'radius'.")
-                point = as_numbers(found["at"], "'at'", "x, y")
-                body = {"radius": as_number(found["radius"], "'radius'", 0)}
-                self._spawns.append(Spawn(OBSTACLE, item.at, 1, (point,), heading=0, body=body))
-
-    def _settle_archetypes(self, packs: tuple[Pack, ...]) -> None:
-        """Adds the packs' kinds. A lone spawn item's body also holds for those spawned later."""
-        for name in [*(name for pack in packs for name in pack.kinds), OBSTACLE]:
-            if not any(
-                name in (archetype.name, archetype.kind) for archetype in self._archetypes.values()
-            ):
-                self._archetypes[name] = _passive(name, packs)
-        items = Counter(spawn.archetype for spawn in self._spawns)
-        for spawn in self._spawns:
-            if items[spawn.archetype] == 1:
-                archetype = self._archetypes[spawn.archetype]
-                body = {**archetype.body, **spawn.body}
-                self._archetypes[spawn.archetype] = dataclasses.replace(archetype, body=body)
-
-    def _check_kinds(self, spec: ScenarioSpec) -> None:
-        parts = [part for agent in spec.agents() for part in agent.expressions()]
-        parts += spec.end_when.walk() if spec.end_when else []
-        named = [(part.value, part.at) for part in parts if part.type == "kind"]
-        known = spec.kinds()
-        spelt: dict[str, str] = {}
-        for archetype in reversed([b for b in spec.archetypes.values() if b.name == b.kind]):
-            first = spelt.setdefault(
-                re.sub(r"\W", "", plain_characters(archetype.kind)).casefold(), archetype.kind
-            )
-            if first != archetype.kind:
-                at = archetype.agent.at if archetype.agent else self._at
-                message = f"'{archetype.kind}' and '{first}' would be two different kinds"
-                self._report.error(at, message, f"Write '{first}', or a name that is less alike.")
-        for kind, at in named + self._kinds_named:
-            if kind in known or any(kind in pack.groups for pack in spec.packs):
-                continue
-            message = f"this scenario has no '{kind}'"
-            declare = f"add '{{kind: {kind}, count: 0}}' to 'spawn'"
-            if meant := closest(kind, known):
-                self._report.error(at, message, f"Did you mean '{meant}'? If not, {declare}.")
-            elif "absent-kind" not in spec.allow:
-                self._report.warn(at, message, f"If that is meant, {declare}.", "absent-kind")
-
-
-def _passive(name: str, packs: tuple[Pack, ...]) -> Archetype:
-    declared = next((pack.kinds[name] for pack in packs if name in pack.kinds), None)
-    if declared is None:
-        return Archetype(name, name, _PASSIVE_LOOK, _PASSIVE_BODY)
-    return Archetype(name, name, declared.look, {**_PASSIVE_BODY, **declared.body})
+                archetype, spawn = roster.read(at, fields, agents[reader] if reader else None)
+                if label is None or level is None:
+                    roster.add(archetype, spawn)
+                else:
+                    markers = [marker for marker in level.markers if marker.label == label]
+                    add_marked(roster, archetype, spawn, markers, landmarks)
+        for obstacle in self._sections.get("obstacles"):
+            with self._report.recovering():
+                roster.add_obstacle(obstacle)

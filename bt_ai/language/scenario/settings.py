@@ -9,33 +9,46 @@ from typing import Any
 
 from bt_ai.language.agent.bodies import body_columns, body_value
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
-from bt_ai.language.scenario.spawns import like, read_count
+from bt_ai.language.landmarks import Landmarks
+from bt_ai.language.scenario.keys import SPAWN_KEYS, WORLD_KEYS
+from bt_ai.language.scenario.spawns import checked_count, like
 from bt_ai.language.scenario.spec import ScenarioSpec, Sleep, Spawn
-from bt_ai.language.yaml.literals import as_number, as_numbers, as_whole, literal
+from bt_ai.language.yaml.forms import read
+from bt_ai.language.yaml.literals import as_number, literal, plain_name
 from bt_ai.language.yaml.reader import read_text
-from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, as_choice
-
-EDGES = ("wrap", "bounce", "open")
+from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap
 
 
 class Typed(str):
     """A value as it was typed on a command line, to be read by the rules for files."""
 
 
-def read_size(value: Value) -> tuple[float, ...]:
-    size = as_numbers(value, "'size'", "width, height")
-    if min(size) < 1e-3:
-        raise Fault(value.at, "the world has no room", "Give it a width and a height above 0.")
-    return size
+def checked_world(key: str, value: Any, at: Position, has_map: bool) -> Any:
+    """The world's `size` or `edges`, unless it leaves no room or contradicts a map."""
+    if key == "size" and has_map:
+        raise Fault(
+            at, "the map sets the world's size", "Remove 'size', or change the map's 'tile'."
+        )
+    if key == "size" and min(value) < 1e-3:
+        raise Fault(at, "the world has no room", "Give it a width and a height above 0.")
+    if value == "wrap" and has_map:
+        raise Fault(at, "a map's border is a wall, so its edges cannot wrap", "Remove 'edges'.")
+    return value
 
 
 def apply_settings(spec: ScenarioSpec, settings: Mapping[str, Any], report: Report) -> ScenarioSpec:
-    kinds = {archetype.kind for archetype in spec.archetypes.values()}
+    kinds, variants = {archetype.kind for archetype in spec.archetypes.values()}, spec.kinds()
+
+    def narrowness(key: str) -> int:
+        owner = key.rpartition(".")[0]
+        return 0 if owner in kinds else 1 if owner in variants else 2
+
     # A variant's own setting wins over its kind's, whichever was written first.
-    for key in sorted(settings, key=lambda key: key.rpartition(".")[0] not in kinds):
+    for key in sorted(settings, key=narrowness):
         source = f"setting {key}"
         try:
-            spec = _apply(spec, key, _as_value(settings[key], source, report))
+            value = _as_value(settings[key], source, report)
+            spec = _apply(spec, key, Landmarks(spec.places, spec.paths).resolve(value), report)
         except Fault as fault:
             report.error(Position(source, line=0, column=0), fault.message, fault.fix)
     return spec
@@ -59,12 +72,12 @@ def _as_value(given: Any, source: str, report: Report) -> Value:
     return Scalar(at, str(given), quoted=isinstance(given, str))
 
 
-def _apply(spec: ScenarioSpec, key: str, value: Value) -> ScenarioSpec:
-    owner, _, name = key.strip().rpartition(".")
-    if (owner, name) == ("world", "size"):
-        return dataclasses.replace(spec, size=read_size(value))
-    if (owner, name) == ("world", "edges"):
-        return dataclasses.replace(spec, edges=as_choice(value, "'edges'", EDGES))
+def _apply(spec: ScenarioSpec, key: str, value: Value, report: Report) -> ScenarioSpec:
+    owner, _, name = map(plain_name, key.strip().rpartition("."))
+    if owner == "world" and name in WORLD_KEYS:
+        given = read(WORLD_KEYS[name].form, value, f"'{name}'", report)
+        given = checked_world(name, given, value.at, spec.level is not None)
+        return dataclasses.replace(spec, **{name: given})
     if owner == "rules" and name in spec.rules:
         return dataclasses.replace(
             spec, rules={**spec.rules, name: like(spec.rules[name], value, name)}
@@ -74,11 +87,12 @@ def _apply(spec: ScenarioSpec, key: str, value: Value) -> ScenarioSpec:
     chosen = [
         archetype
         for archetype in spec.archetypes.values()
-        if owner in (archetype.kind, archetype.name)
+        if owner in (archetype.kind, archetype.variant, archetype.name)
     ]
     names = [archetype.name for archetype in chosen]
     if chosen and name == "count":
-        return dataclasses.replace(spec, spawns=_recount(spec, names, read_count(value), value.at))
+        count = checked_count(read(SPAWN_KEYS[name].form, value, "'count'", report), value.at)
+        return dataclasses.replace(spec, spawns=_recount(spec, names, count, value.at))
     archetypes, spawns, columns = dict(spec.archetypes), spec.spawns, body_columns(spec.packs)
     if having := [archetype for archetype in chosen if name in archetype.params]:
         for archetype in having:
@@ -88,7 +102,7 @@ def _apply(spec: ScenarioSpec, key: str, value: Value) -> ScenarioSpec:
         agents := [archetype for archetype in chosen if archetype.agent]
     ):
         for archetype in agents:
-            every = as_whole(value, "'think_every'", 1)
+            every = read(SPAWN_KEYS[name].form, value, "'think_every'", report)
             archetypes[archetype.name] = dataclasses.replace(archetype, think_every=every)
     elif name == "sleep_beyond" and any(archetype.sleep for archetype in chosen):
         beyond = as_number(value, "'sleep_beyond'", 0, finite=False)

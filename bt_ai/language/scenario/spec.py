@@ -1,11 +1,11 @@
-"""What a loaded scenario is."""
+"""A loaded scenario: its world, its archetypes and what is spawned at the start."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bt_ai.declarations.looks import Look
 from bt_ai.declarations.pack import Pack
@@ -13,21 +13,30 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Diagnostic, Position
 from bt_ai.language.expressions.expr import Expr
 
+if TYPE_CHECKING:
+    from bt_ai.level.layout import Layout
+
 OBSTACLE = "obstacle"
 """The passive kind that a scenario's `obstacles` are."""
 
 
 @dataclass(frozen=True)
 class Sleep:
+    """An agent ticks no tree while it is further than `beyond` from all of a kind."""
+
     beyond: float
     kind: str
 
 
 @dataclass(frozen=True, eq=False)
 class Archetype:
-    """All that are made from one agent file, or one passive kind."""
+    """What entities are made from: an agent file or a passive kind, with a spawn item's settings.
+
+    Items of one agent that differ in params, look, think rate or sleep have an archetype each.
+    """
 
     name: str
+    """Its variant; or `guard#2` if it is for the second item of `guard`, which differs."""
     kind: str
     look: Look
     body: Mapping[str, Any]
@@ -36,10 +45,21 @@ class Archetype:
     """The agent's params after the scenario's and the caller's changes."""
     think_every: int = 1
     sleep: Sleep | None = None
+    blackboard: Mapping[str, Any] = field(default_factory=dict)
+    """For a passive kind: its keys, with the values of one that is given none."""
+    item: int = 1
+    """Which of its variant's spawn items first had these settings."""
+
+    @property
+    def variant(self) -> str:
+        """The name of its agent file's agent, or of its passive kind."""
+        return self.name.removesuffix(f"#{self.item}") if self.item > 1 else self.name
 
 
 @dataclass(frozen=True)
 class Spawn:
+    """Some entities of one archetype, and where they start. `at` is the item's place in a file."""
+
     archetype: str
     at: Position
     count: int = 1
@@ -52,10 +72,14 @@ class Spawn:
     speed: float | None = None
     body: Mapping[str, Any] = field(default_factory=dict)
     blackboard: Mapping[str, Any] = field(default_factory=dict)
+    is_marked: bool = False
+    """Its points are marks or objects of the level, not written in the scenario."""
 
 
 @dataclass(frozen=True, eq=False)
 class ScenarioSpec:
+    """All that a scenario file says, checked, with its agents and its level."""
+
     name: str
     at: Position
     doc: str
@@ -63,6 +87,7 @@ class ScenarioSpec:
     size: tuple[float, ...]
     edges: str
     walls: tuple[tuple[float, ...], ...]
+    """Those of its level, and then its own."""
     archetypes: Mapping[str, Archetype]
     spawns: tuple[Spawn, ...]
     shared: Mapping[str, Any]
@@ -77,11 +102,13 @@ class ScenarioSpec:
     """Where each shared key's value stands, under `shared.KEY`."""
     allow: tuple[str, ...]
     warnings: tuple[Diagnostic, ...] = ()
+    level: Layout | None = None
+    places: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    paths: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
 
     def agents(self) -> list[AgentSpec]:
-        return [
-            archetype.agent for archetype in self.archetypes.values() if archetype.agent is not None
-        ]
+        by_variant = {each.variant: each.agent for each in self.archetypes.values()}
+        return [agent for agent in by_variant.values() if agent is not None]
 
     def default_ticks(self) -> int:
         """How long to run if nobody says: to its stated end, or ten minutes, or one if endless."""
@@ -89,4 +116,5 @@ class ScenarioSpec:
 
     def kinds(self) -> list[str]:
         """Every name that stands for some entities: kinds and variants."""
-        return list(dict.fromkeys(n for b in self.archetypes.values() for n in (b.kind, b.name)))
+        archetypes = self.archetypes.values()
+        return list(dict.fromkeys(n for each in archetypes for n in (each.kind, each.variant)))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 import re
 import unicodedata
@@ -26,10 +27,28 @@ _DECIMAL_COMMA = re.compile(r"[-+]?\d+(,\d+)+(\.\d+)?\s*[a-z]*", re.IGNORECASE)
 
 
 def plain_characters(text: str) -> str:
-    """Full-width digits and typographic minus signs as their ASCII forms."""
+    """Full-width digits and typographic minus signs as their ASCII forms.
+
+    Superscripts, fractions and circled digits stay, to be refused: 10² must not become 102.
+    """
     if text.isascii():
         return text
-    return re.sub("[\u2212\u2013]", "-", unicodedata.normalize("NFKC", text))
+    pieces = itertools.groupby(text, key=lambda letter: unicodedata.category(letter) == "No")
+    text = "".join(
+        "".join(piece) if stays else unicodedata.normalize("NFKC", "".join(piece))
+        for stays, piece in pieces
+    )
+    return re.sub("[\u2212\u2013]", "-", text)
+
+
+def plain_name(text: str) -> str:
+    """The one reading of a name, which is the one that an expression gives it."""
+    plain = plain_characters(text)
+    return plain if plain.isidentifier() else text
+
+
+def as_name(value: Value, what: str) -> str:
+    return plain_name(as_text(value, what))
 
 
 def parse_number(text: str) -> int | float | None:

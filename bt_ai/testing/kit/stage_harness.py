@@ -137,7 +137,8 @@ class StageHarness(Harness):
 
     def _force(self, stub: _NodeStub) -> None:
         """On those who have arrived since the last tick. The latest stub of a node wins."""
-        for variant, group in self.run.groups.items():
+        for group in self.run.groups.values():
+            variant = group.spec.name
             for id in set(group.members.tolist()) - stub.done if stub.nodes.get(variant) else ():
                 stub.done.add(id)
                 result = node_result(stub.series, stub.name, id, group.entity(id), self)
@@ -192,7 +193,7 @@ class _StageAgent(TrackedAgent):
 
     @property
     def _population(self) -> Population:
-        group = self.harness.run.groups.get(self._entity.variant)
+        group = self.harness.run.groups.get(self.harness.run.archetype_of(self._entity))
         if group is None:
             raise UsageError(f"{self.label} has no tree. Ask an agent about it, or use a lambda.")
         return group

@@ -171,6 +171,8 @@ def _described(run: Run, entity: Entity) -> dict[str, Any]:
         if not np.array_equal(value, usual, equal_nan=True):
             columns[name] = getattr(entity, name)
     item |= {"with": columns} if columns else {}
+    if run.archetype_of(entity) != entity.variant:
+        raise _Unwritable("one has the settings of its own spawn item")
     if group := run.groups.get(entity.variant):
         start = group.spec.blackboard
         if kept := {k: v for k, v in entity.blackboard.items() if _differs(v, start.get(k))}:

@@ -233,7 +233,7 @@ class _Reader:
         written = fields(item, "an entity", grammar.ENTITY_KEYS, self._report)
         found = {key: value for key, value in written.items() if not is_empty(value)}
         kind, name = (_word(found[k], f"'{k}'") if k in found else None for k in ("kind", "name"))
-        placement = read_placement(found)
+        placement = read_placement(found, self._report)
         if kind is None and name is None:
             raise Fault(item.at, "an entity needs a kind", "Write {kind: NAME, at: [x, y]}.")
         if name is not None and placement.get("count", 1) != 1:

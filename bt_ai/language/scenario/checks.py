@@ -1,0 +1,51 @@
+"""Checks of a whole scenario: that the kinds it names exist, and that it spawns on the floor."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from bt_ai.language.diagnostics import Position, Report, closest
+from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
+from bt_ai.language.yaml.literals import plain_characters
+
+
+def check_kinds(spec: ScenarioSpec, also: Iterable[tuple[str, Position]], report: Report) -> None:
+    """`also` are kinds that are named outside any expression."""
+    parts = [part for agent in spec.agents() for part in agent.expressions()]
+    parts += spec.end_when.walk() if spec.end_when else []
+    named = [(part.value, part.at) for part in parts if part.type == "kind"]
+    known = spec.kinds()
+    spelt: dict[str, str] = {}
+    for archetype in reversed(
+        [each for each in spec.archetypes.values() if each.name == each.kind]
+    ):
+        letters = re.sub(r"\W", "", plain_characters(archetype.kind)).casefold()
+        if (first := spelt.setdefault(letters, archetype.kind)) != archetype.kind:
+            at = archetype.agent.at if archetype.agent else spec.at
+            message = f"'{archetype.kind}' and '{first}' would be two different kinds"
+            report.error(at, message, f"Write '{first}', or a name that is less alike.")
+    for kind, at in [*named, *also]:
+        if kind in known or any(kind in pack.groups for pack in spec.packs):
+            continue
+        message = f"this scenario has no '{kind}'"
+        declare = f"add '{{kind: {kind}, count: 0}}' to 'spawn'"
+        if meant := closest(kind, known):
+            report.error(at, message, f"Did you mean '{meant}'? If not, {declare}.")
+        elif "absent-kind" not in spec.allow:
+            report.warn(at, message, f"If that is meant, {declare}.", "absent-kind")
+
+
+def check_floor(spec: ScenarioSpec, report: Report) -> None:
+    """Obstacles are scenery, and may overlap a wall."""
+    if spec.level is None:
+        return
+    from bt_ai.level.scatter import fault_in_placing  # needs numpy, which other files do not
+
+    for spawn in spec.spawns:
+        if spawn.count and spawn.archetype != OBSTACLE:
+            variant = spec.archetypes[spawn.archetype].variant
+            if problem := fault_in_placing(spec.level, spawn):
+                report.error(
+                    spawn.at, f"'{variant}' would start {problem}", "Move it to the floor."
+                )

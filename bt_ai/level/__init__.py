@@ -1,0 +1,1 @@
+"""Levels: plans drawn in text, Tiled maps and Moving AI maps, read into walls and markers."""

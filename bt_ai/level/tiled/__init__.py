@@ -1,0 +1,1 @@
+"""Reads orthogonal maps of the Tiled editor, saved as TMX or as JSON."""
