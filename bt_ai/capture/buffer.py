@@ -58,7 +58,9 @@ def _target_of(run: Run) -> Target:
 
 
 @contextmanager
-def recording_to(run: Run, path: Path, watched: Iterable[int] = ()) -> Iterator[store.Recorder]:
+def recording_to(
+    run: Run, path: Path, watched: Iterable[int] = ()
+) -> Iterator[store.RecordingWriter]:
     """Writes the steps made meanwhile, and the error that ends them if one does."""
     target = _target_of(run)
     target.capture.watched = set(watched)
@@ -66,7 +68,7 @@ def recording_to(run: Run, path: Path, watched: Iterable[int] = ()) -> Iterator[
     history = buffer.history
     try:
         history.seal()
-        history.sink = recorder = store.Recorder(path, history.chunks)
+        history.sink = recorder = store.RecordingWriter(path, history.chunks)
         try:
             yield recorder
         except Exception as error:

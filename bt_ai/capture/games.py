@@ -202,6 +202,7 @@ class GameCapture(FrameCapture):
                 has_world=places is not None,
                 sources={file: text for t in distinct.values() for file, text in t.sources.items()},
                 about=about,
+                earlier_branches=self._scene.coloured_branches if self._scene else (),
             ),
         )
         if old and old.has_world:

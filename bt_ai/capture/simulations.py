@@ -31,7 +31,7 @@ _MOTION_UP_TO = 5_000
 """With more entities than this, what is drawn only for the selected one is kept only for a few."""
 
 
-def scene_of(run: Run) -> SceneInfo:
+def scene_of(run: Run, earlier: SceneInfo | None = None) -> SceneInfo:
     world, infos = run.world, []
     playable = {kind for pack in run.spec.packs for kind in pack.playable}
     for template in world.templates:
@@ -65,6 +65,7 @@ def scene_of(run: Run) -> SceneInfo:
             "kernels": world.kernels,
             "seed": str(world.seed),
         },
+        earlier_branches=earlier.coloured_branches if earlier else (),
     )
 
 
@@ -102,7 +103,7 @@ class RunCapture(FrameCapture):
     def _state(self) -> TickState:
         run, world = self.run, self.run.world
         if run.spec is not self._spec or world.kernels != self._kernels:
-            self._set_scene(scene_of(run))
+            self._set_scene(scene_of(run, self.scene))
         arrays = world.table.arrays
         names = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
         return TickState(

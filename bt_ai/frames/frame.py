@@ -76,6 +76,15 @@ class SceneInfo:
     """The text of each YAML file, by the name in a node's `at.file`."""
     about: Mapping[str, str] = field(default_factory=dict)
     """What made it: `engine`, `seed` and so on."""
+    earlier_branches: tuple[str, ...] = ()
+    """The `coloured_branches` of the scene before a reload, which keep their colours."""
+
+    @cached_property
+    def coloured_branches(self) -> tuple[str, ...]:
+        """The names of branches, in the order in which they are given colours."""
+        uncoloured = (archetype for archetype in self.archetypes if not archetype.look.colour)
+        own = (name for archetype in uncoloured for name in archetype.branches)
+        return tuple(dict.fromkeys([*self.earlier_branches, *own]))
 
 
 class AgentRecord(NamedTuple):
@@ -123,17 +132,6 @@ class Frame:
     """In a crowd: the columns that `columns` leaves out, with `id`, for those watched."""
     names: Mapping[int, str] = field(default_factory=dict)
     """By id, for the agents that their game has named."""
-
-    @property
-    def stage(self) -> SceneInfo:
-        return self.scene
-
-    @property
-    def details(self) -> Mapping[int, AgentRecord]:
-        return self.records
-
-    def cast_of(self, id: int) -> ArchetypeInfo | None:
-        return self.archetype_of(id)
 
     def row(self, id: int) -> int:
         """An entity's place in the columns, or -1."""

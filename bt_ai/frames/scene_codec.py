@@ -35,6 +35,7 @@ def encode_scene(scene: SceneInfo) -> bytes:
             "overlays": [dataclasses.asdict(overlay) for overlay in scene.overlays],
             "sources": list(scene.sources.items()),
             "about": list(scene.about.items()),
+            "earlier_branches": scene.earlier_branches,
             "cast": [
                 {
                     "name": archetype.name,
@@ -88,6 +89,7 @@ def decode_scene(data: bytes) -> SceneInfo:
             bool(plain["has_world"]),
             {str(name): str(text) for name, text in plain["sources"]},
             {str(name): str(text) for name, text in plain["about"]},
+            tuple(map(str, plain.get("earlier_branches", ()))),
         )
 
 

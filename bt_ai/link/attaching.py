@@ -21,24 +21,29 @@ from bt_ai.link import messages, tokens
 from bt_ai.link.messages import LinkError
 from bt_ai.session import commands
 from bt_ai.session.commands import Ability, Command
-from bt_ai.session.protocol import Stop
-from bt_ai.session.stream import StreamSession
+from bt_ai.session.protocol import Level, Stop
+from bt_ai.session.remote_source import RemoteSource
+from bt_ai.session.session import DebugSession
+from bt_ai.session.source import View
 from bt_ai.session.wire import command_to_plain
 
 PATIENCE = 30.0
 """Seconds of silence after which it stops waiting for an answer."""
 _POLL_SECONDS = 0.008
 _UNANSWERED_EDITS = 32
-_Heard = list[Frame] | dict[str, Any]
+_Received = list[Frame] | dict[str, Any]
 
 
-def attach(port: int) -> Attached:
+def attach(port: int) -> DebugSession:
     """Raises Error, with words for the user."""
     token = tokens.find(port)
     with ExitStack() as stack:
         try:
-            ear = _Ear(stack.enter_context(dial(port, token)))
-            session = Attached(ear, stack)
+            receiver = _Receiver(stack.enter_context(dial(port, token)))
+            source = _LinkSource(receiver, stack)
+            stack.callback(source.close)
+            session = DebugSession(source)
+            stack.pop_all()
         except InvalidStatus as error:
             reason = bytes(error.response.body[:200]).decode("ascii", "replace").strip()
             raise LinkError(f"cannot attach to port {port}: {reason or error}") from error
@@ -69,25 +74,25 @@ def dial(
             open_timeout=PATIENCE,
             ping_interval=None,  # the game may stand at a breakpoint of Python's own debugger
             close_timeout=1,
-            max_size=messages.HOST_MESSAGE_BYTES,
+            max_size=messages.GAME_MESSAGE_BYTES,
             max_queue=64,
             logger=messages.silent_logger(),
         ) as connection:
             yield connection
 
 
-class _Ear:
-    """Turns the host's messages into frames and news."""
+class _Receiver:
+    """Turns the game's messages into frames and news."""
 
     def __init__(self, connection: ClientConnection) -> None:
         self._connection = connection
         self._scene: SceneInfo | None = None
 
-    def say(self, message: str) -> None:
-        with suppress(ConnectionClosed):  # `hear` tells of that, after all that came before it
+    def send(self, message: str) -> None:
+        with suppress(ConnectionClosed):  # `receive` tells of that, after all that came before it
             self._connection.send(message)
 
-    def hear(self, seconds: float) -> _Heard:
+    def receive(self, seconds: float) -> _Received:
         """Raises TimeoutError, ConnectionClosed or Error."""
         message = self._connection.recv(seconds)
         if isinstance(message, bytes) and message.startswith(messages.SCENE):
@@ -97,74 +102,68 @@ class _Ear:
             return list(decode_frames(message[1:], self._scene))
         news = messages.read(message)
         if news["is"] == "ask":
-            self.say(messages.write("ready"))
+            self.send(messages.write("ready"))
         return news
 
 
-class Attached(StreamSession):
-    def __init__(self, ear: _Ear, resources: ExitStack) -> None:
-        early: list[_Heard] = []
+class _LinkSource(RemoteSource):
+    """A RemoteSource that reads its frames and news from a link."""
+
+    def __init__(self, receiver: _Receiver, resources: ExitStack) -> None:
+        early: list[_Received] = []
         deadline = time.monotonic() + PATIENCE
         while not (early and early[-1] and isinstance(early[-1], list)):
             if time.monotonic() > deadline or len(early) > 1000:
                 raise TimeoutError
-            early.append(ear.hear(PATIENCE))
+            early.append(receiver.receive(PATIENCE))
         hello, (first, *frames) = early[0], typing.cast(list[Frame], early.pop())
         with reading("its first message"):
             given = typing.cast(dict[str, Any], hello)["cannot"]
             cannot = {
                 typing.cast(Ability, ability): str(reason) for ability, reason in given.items()
             }
-        super().__init__(first, self._forward_to_host, cannot, self._listen)
-        self._ear: _Ear | None = ear
-        self._sent = self._obeyed = 0
+        super().__init__(first, self._send, cannot)
+        self._receiver: _Receiver | None = receiver
+        self._sent = self._handled = 0
         self._is_stepping = False
-        for heard in (frames, *early):
-            self._take(heard)
-        self._resources = resources.pop_all()
+        self._early, self._close = [frames, *early], resources.pop_all().close
 
-    def run_until_idle(self) -> None:
-        """As well, waits until the game has obeyed and made its steps, unless it falls silent."""
-        super().run_until_idle()
-        while self._ear and (self._obeyed < self._sent or self._is_stepping):
-            if not self._listen_once(PATIENCE):
-                break
-            super().run_until_idle()
+    def open(self, view: View) -> None:
+        super().open(view)
+        while self._early:
+            self._take(self._early.pop(0))
+
+    def wait(self) -> bool:
+        """Until the game has handled all commands and made its steps, unless it falls silent."""
+        is_awaited = self._handled < self._sent or self._is_stepping
+        return is_awaited and self._listen_once(PATIENCE)
 
     def close(self) -> None:
-        try:
-            super().close()
-        finally:
-            self._ear = None
-            self._resources.close()
+        self._receiver = None
+        self._close()
 
-    def _handle(self, command: Command) -> str | None:
-        if isinstance(command, commands.WriteSource):
-            raise UsageError("The file belongs to the game. Save it in your editor, then reload.")
-        return super()._handle(command)
-
-    def _forward_to_host(self, command: Command) -> None:
+    def _send(self, command: Command) -> None:
         message = messages.write("command", command=command_to_plain(command))
         if len(message) > messages.COMMAND_BYTES:
             raise UsageError("That is too long to send to the game.")
-        if isinstance(command, commands.Edit) and self._sent - self._obeyed >= _UNANSWERED_EDITS:
+        if isinstance(command, commands.Edit) and self._sent - self._handled >= _UNANSWERED_EDITS:
             raise UsageError("The game takes changes only when it ticks, and has enough waiting.")
-        if self._ear is not None:
-            self._ear.say(message)
+        if self._receiver is not None:
+            self._receiver.send(message)
             self._sent += 1
             if isinstance(command, commands.Play):
-                self.host_playing()
+                self.game_playing()
 
-    def _listen(self) -> None:
+    def poll(self) -> None:
         deadline = time.perf_counter() + _POLL_SECONDS
         while self._listen_once(0) and time.perf_counter() < deadline:
             pass
 
     def _listen_once(self, seconds: float) -> bool:
-        if self._ear is None:
+        if self._receiver is None:
             return False
         try:
-            self._take(self._ear.hear(seconds))
+            self._take(self._receiver.receive(seconds))
             return True
         except TimeoutError:
             return False
@@ -173,31 +172,38 @@ class Attached(StreamSession):
             words = f"The game dropped the link: {reason}." if reason else "The game has gone."
         except Error as error:
             words = f"The link was dropped, since {error}."
-        self._ear = None
-        self._resources.close()
-        self.host_gone(f"{words} Its history is still here.")
+        self._receiver = None
+        self._close()
+        self.game_gone(f"{words} Its history is still here.")
         return False
 
-    def _take(self, heard: _Heard) -> None:
-        if isinstance(heard, list):
-            for frame in heard:
+    def _take(self, received: _Received) -> None:
+        if isinstance(received, list):
+            for frame in received:
                 self.receive(frame)
             return
         with reading("a message"):
-            if heard["is"] == "notice":
-                level = heard["level"] if heard["level"] in ("info", "warning") else "error"
-                self.notify(level, str(heard["text"]))
-            elif heard["is"] == "state":
-                self._obeyed, self._is_stepping = int(heard["obeyed"]), heard["state"] == "stepping"
-                if heard["state"] != "paused":
-                    self.host_playing()
-                elif heard["stop"] or self._obeyed >= self._sent:  # or else it is out of date
-                    self.host_paused(self._read_stop(heard["stop"]) if heard["stop"] else None)
+            if received["is"] == "notice":
+                level: Level = (
+                    received["level"] if received["level"] in ("info", "warning") else "error"
+                )
+                self.view.notify(level, str(received["text"]))
+            elif received["is"] == "state":
+                self._handled, self._is_stepping = (
+                    int(received["obeyed"]),
+                    received["state"] == "stepping",
+                )
+                if received["state"] != "paused":
+                    self.game_playing()
+                elif received["stop"] or self._handled >= self._sent:  # or else it is out of date
+                    self.game_paused(
+                        self._read_stop(received["stop"]) if received["stop"] else None
+                    )
 
     def _read_stop(self, plain: list[Any]) -> Stop:
         reason, message, agent, node, traceback = plain
         if reason not in ("breakpoint", "error", "over"):
             raise ValueError("it has no reason to stop")
-        own = self._history.frame(self._last).archetype_of(int(agent))
+        own = self.history.frame(self.history.last).archetype_of(int(agent))
         index = int(node) if own and 0 <= int(node) < len(own.nodes) else -1
         return Stop(reason, str(message), int(agent) if own else 0, index, str(traceback))

@@ -169,7 +169,7 @@ class Listener:
             if self._unanswered < _UNANSWERED or is_last:
                 is_sent = False
                 for message in channel.take():
-                    if len(message) > messages.HOST_MESSAGE_BYTES:
+                    if len(message) > messages.GAME_MESSAGE_BYTES:
                         raise messages.LinkError("a tick is too large to send")
                     await asyncio.wait_for(debugger.send(message), PATIENCE)
                     is_sent = True

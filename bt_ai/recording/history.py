@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import bisect
+import dataclasses
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -21,8 +22,10 @@ _CHUNK_OVERHEAD = 500
 _DECODED_CHUNKS = 3
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Chunk:
+    """Some frames of one scene with rising ticks, encoded together."""
+
     first: int
     last: int
     """After a cut its data may go on beyond this tick, and the rest counts for nothing."""
@@ -33,12 +36,19 @@ class Chunk:
 
 
 class Sink(Protocol):
+    """Where a History also writes its chunks, such as a file."""
+
     def write(self, chunk: Chunk) -> None: ...
 
     def cut(self, tick: int) -> None: ...
 
 
+HistoryState = tuple[tuple[Chunk, ...], tuple[Frame, ...]]
+
+
 class History:
+    """Frames by tick, of which the oldest can be forgotten and the newest replaced."""
+
     def __init__(self, chunks: list[Chunk] | None = None) -> None:
         self.chunks = chunks or []
         self.open: list[Frame] = []
@@ -104,9 +114,26 @@ class History:
         while self.chunks and self.chunks[-1].first > tick:
             self._drop(-1)
         if self.chunks and self.chunks[-1].last > tick:
-            self.chunks[-1].last = self.frame(tick).tick
+            whole, last = self.chunks[-1], self.frame(tick).tick
+            self.chunks[-1] = dataclasses.replace(whole, last=last)
+            self._decoded[self.chunks[-1]] = self._decoded.pop(whole)
         if self.sink is not None:
             self.sink.cut(tick)
+
+    def state(self) -> HistoryState:
+        return tuple(self.chunks), tuple(self.open)
+
+    def restore(self, state: HistoryState) -> None:
+        chunks, frames = state
+        if self.sink is not None:
+            kept = set(self.chunks)
+            new = [chunk for chunk in chunks if chunk not in kept]
+            self.sink.cut(new[0].first - 1 if new else chunks[-1].last if chunks else -1)
+            for chunk in chunks[chunks.index(new[0]) :] if new else ():
+                self.sink.write(chunk)
+        self.chunks, self.open, self._decoded = list(chunks), list(frames), {}
+        self._sealed_bytes = sum(chunk.size for chunk in chunks)
+        self._open_bytes = sum(map(weight_of, frames))
 
     def shrink(self, size: int) -> None:
         """Forget the oldest chunks until it fits, but never the latest tick."""

@@ -48,7 +48,7 @@ def _head(path: Path) -> bytes:
         return file.read(100)
 
 
-class Recorder:
+class RecordingWriter:
     """A History's sink. Once a write fails it keeps what it has, writes no more, and says why."""
 
     def __init__(
@@ -156,7 +156,7 @@ def _connect(path: Path) -> sqlite3.Connection:
 
 def save(history: History, path: Path) -> None:
     history.seal()
-    Recorder(path, history.chunks).close()
+    RecordingWriter(path, history.chunks).close()
 
 
 class Recording:

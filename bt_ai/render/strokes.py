@@ -28,13 +28,7 @@ class Strokes(NamedTuple):
 
 def branch_colours(scene: SceneInfo) -> dict[str, str]:
     """By branch name, in one order for the whole scenario."""
-    names = dict.fromkeys(
-        name
-        for archetype in scene.archetypes
-        if not archetype.look.colour
-        for name in archetype.branches
-    )
-    return dict(zip(names, itertools.cycle(BRANCH_COLOURS)))
+    return dict(zip(scene.coloured_branches, itertools.cycle(BRANCH_COLOURS)))
 
 
 def coloured_rows(

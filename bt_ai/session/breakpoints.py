@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import difflib
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,10 +17,12 @@ from bt_ai.language.diagnostics import suggest
 from bt_ai.runtime.operations import truth
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Trace
 from bt_ai.session.commands import Breakpoint
-from bt_ai.session.expressions import Question, Unknown
+from bt_ai.session.expressions import AgentExpression, Unknown
 from bt_ai.session.protocol import Stop
-from bt_ai.simulation.engine import Engine
-from bt_ai.simulation.run import Run
+
+if TYPE_CHECKING:
+    from bt_ai.simulation.engine import Engine
+    from bt_ai.simulation.run import Run
 
 _OUTCOMES = {"success": SUCCESS, "failure": FAILURE, "interruption": INTERRUPTED}
 _VERBS = {
@@ -32,10 +35,12 @@ _NOBODY = np.empty(0, np.int64)
 
 
 class Breakpoints:
+    """The breakpoints that are set, with what each needs to tell a change from a state."""
+
     def __init__(self) -> None:
         self.tick: int | None = None
         """That of the last frame seen. Entries and expressions are changes since that frame."""
-        self._questions: dict[Breakpoint, Question] = {}
+        self._expressions: dict[Breakpoint, AgentExpression] = {}
         self._holding: dict[Breakpoint, Array] = {}
         """For each, who was running its node, or had its expression true."""
 
@@ -49,12 +54,12 @@ class Breakpoints:
         """Raises UsageError for one that could never stop. `run` is only used for its names."""
         if not enabled:
             self._holding.pop(point, None)
-            self._questions.pop(point, None)
+            self._expressions.pop(point, None)
             return
         archetypes = _archetypes(point, frame)
         if point.on == "expression":
-            self._questions[point] = Question(point.what)
-            self._questions[point].check(frame, run, archetypes)
+            self._expressions[point] = AgentExpression(point.what)
+            self._expressions[point].check(frame, run, archetypes)
         elif point.on not in (*_VERBS, "event"):
             raise UsageError(f"cannot break on '{point.on}'. {suggest(point.on, _VERBS)}")
         elif point.on != "event" and not any(_nodes(point, archetype) for archetype in archetypes):
@@ -84,7 +89,7 @@ class Breakpoints:
     def need_run(self, frame: Frame) -> bool:
         """Whether the frame alone is not enough to test them all."""
         is_crowd = len(frame.columns["id"]) > DETAILED_AGENTS > len(frame.records)
-        return bool(self._questions) or (is_crowd and len(frame.agents()) > len(frame.records))
+        return bool(self._expressions) or (is_crowd and len(frame.agents()) > len(frame.records))
 
     def check(self, frame: Frame, run: Run | None = None) -> Stop | None:
         """`run`, if given, has just made this frame's tick."""
@@ -99,7 +104,7 @@ class Breakpoints:
         for archetype in _archetypes(point, frame):
             ids = _members(point, frame, archetype)
             if len(ids) and point.on == "expression":
-                values = self._questions[point].ask(frame, run, archetype, ids)
+                values = self._expressions[point].ask(frame, run, archetype, ids)
                 # Where it is not known this time, it is taken to be as it was.
                 unknown = np.array([isinstance(value, Unknown) for value in values], bool)
                 holds = np.array([_is_true(value) for value in values], bool)
@@ -125,6 +130,24 @@ class Breakpoints:
             return Stop("breakpoint", f"{point.what} became true for {frame.label(id)}", id)
         words = f"{frame.label(id)} {_VERBS[point.on]} {archetype_hit.nodes[index].name}"
         return Stop("breakpoint", words, id, index)
+
+
+def doubt_about(point: Breakpoint, frame: Frame, run: Run | None) -> str:
+    """A warning for a breakpoint on an event that seems misspelt, or ""."""
+    if point.on != "event":
+        return ""
+    if run is None:  # the code is elsewhere, and may emit anything
+        nodes = (node for archetype in frame.scene.archetypes for node in archetype.nodes)
+        known = [node.word for node in nodes if node.type == "emit"]
+        close = [] if point.what in known else difflib.get_close_matches(point.what, known, 1)
+        return f"No tree emits '{point.what}'. Did you mean '{close[0]}'?" if close else ""
+    from bt_ai.authoring.mentions import Mentions  # a game that is served has no use for it
+
+    try:
+        Mentions(run.spec).require_event(point.what)
+    except UsageError as error:
+        return f"This breakpoint may never stop: {error}"
+    return ""
 
 
 def _is_true(value: Any) -> bool:

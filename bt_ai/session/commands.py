@@ -9,55 +9,64 @@ Ability = Literal[
     "run", "rewind", "edit", "move", "spawn", "play", "force", "reload", "save params", "restart",
     "time nodes",
 ]  # fmt: skip
-"""What some hosts cannot do. `run` is making new ticks, `rewind` is running on from the past,
-and `edit` covers blackboards and params. Looking back, and all else, always works.
+"""What some sources of frames cannot do. `run` is making new ticks, `rewind` is running on from
+the past, and `edit` covers blackboards and params. Looking back, and all else, always works.
 """
 
 
 @dataclass(frozen=True)
 class Command:
+    """Something that a user asks of a session."""
+
     needs: ClassVar[Ability | None] = None
 
 
 @dataclass(frozen=True)
-class Play(Command):
+class Transport(Command):
+    """A command that plays, pauses, steps or seeks."""
+
+
+@dataclass(frozen=True)
+class Play(Transport):
     """In the past it replays what happened, and then goes on with new ticks."""
 
 
 @dataclass(frozen=True)
-class Pause(Command):
-    pass
+class Pause(Transport):
+    """Stop playing, and drop any step or seek that is under way."""
 
 
 @dataclass(frozen=True)
 class Speed(Command):
+    """Set how fast it plays."""
+
     times: float
     """1 is the scenario's own rate. Infinity is as fast as it will go."""
 
 
 @dataclass(frozen=True)
-class Step(Command):
+class Step(Transport):
     """Pause this many ticks on, or back if negative. A breakpoint on the way stops it."""
 
     ticks: int = 1
 
 
 @dataclass(frozen=True)
-class StepNode(Command):
+class StepNode(Transport):
     """Go through the selected agent's tick one result at a time; see `Status.steps_shown`."""
 
     direction: int = 1
 
 
 @dataclass(frozen=True)
-class StepBranch(Command):
+class StepBranch(Transport):
     """Go to the next (1) or previous (-1) change of the selected agent's branch."""
 
     direction: int = 1
 
 
 @dataclass(frozen=True)
-class Seek(Command):
+class Seek(Transport):
     """Pause at a tick of the history; one outside it means the nearest end."""
 
     tick: int
@@ -65,12 +74,16 @@ class Seek(Command):
 
 @dataclass(frozen=True)
 class Select(Command):
+    """Choose the agent that steps by node and by branch follow."""
+
     agent: int
     """Any entity, or 0 for nobody. In a crowd, record is kept from now on for this one."""
 
 
 @dataclass(frozen=True)
 class Breakpoint:
+    """A reason to pause: a node's entry or result, an event, or an expression."""
+
     on: Literal["entry", "success", "failure", "interruption", "event", "expression"]
     what: str
     """A node's path, an event's name, or an expression, which stops when it becomes true."""
@@ -88,6 +101,8 @@ class Breakpoint:
 
 @dataclass(frozen=True)
 class SetBreakpoint(Command):
+    """Add or remove a breakpoint."""
+
     breakpoint: Breakpoint
     enabled: bool = True
     """False removes it."""
@@ -95,12 +110,16 @@ class SetBreakpoint(Command):
 
 @dataclass(frozen=True)
 class Watch:
+    """An expression, as one agent would work it out."""
+
     expression: str
     agent: int
 
 
 @dataclass(frozen=True)
 class SetWatch(Command):
+    """Start or stop keeping an expression's value at each tick."""
+
     watch: Watch
     enabled: bool = True
     """False removes it."""
@@ -125,6 +144,24 @@ class RunOn(Command):
     """Make the tick shown the present, and simulate anew from it. Any edit does this too."""
 
     needs = "rewind"
+
+
+@dataclass(frozen=True)
+class Restore(Command):
+    """Undo or redo: put the run, its history and the tick shown back as they were. Not files."""
+
+    needs = "rewind"
+    point: object
+    """From `Session.save_point`."""
+
+
+@dataclass(frozen=True)
+class CancelEdit(Command):
+    """Drop an edit that a former future has left ahead of the present."""
+
+    needs = "rewind"
+    place: int
+    """In `Session.pending_edits`."""
 
 
 @dataclass(frozen=True)
@@ -154,6 +191,8 @@ class SetParam(Edit):
 
 @dataclass(frozen=True)
 class Move(Edit):
+    """Put an entity somewhere else."""
+
     needs = "move"
     agent: int
     position: tuple[float, float]
@@ -162,6 +201,8 @@ class Move(Edit):
 
 @dataclass(frozen=True)
 class Spawn(Edit):
+    """Add one entity of an archetype."""
+
     needs = "spawn"
     archetype: str
     position: tuple[float, float]
@@ -170,6 +211,8 @@ class Spawn(Edit):
 
 @dataclass(frozen=True)
 class Remove(Edit):
+    """Take an entity out of the world."""
+
     needs = "spawn"
     agent: int
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 import typing
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -194,3 +194,27 @@ def read_value(text: str, frame: Frame) -> Any:
         raise UsageError(f"{fault.message}. {fault.fix}".strip()) from None
     except LoadError as error:
         raise UsageError(f"cannot read '{text[:80]}': {error.diagnostics[0].message}") from None
+
+
+def described(edit: Edit, label: Callable[[int], str]) -> str:
+    """In words, an edit that has not been made yet."""
+    match edit:
+        case SetValue(agent, key, value):
+            what = f"{key} of {label(agent)}" if agent else f"shared.{key}"
+            return f"set {what} to {show(value)}"
+        case SetParam(archetype, name, value):
+            return f"set {archetype}.{name} to {show(value)}"
+        case Force(agent, path, result):
+            what = f"{path.rpartition('/')[2]} of {label(agent)}"
+            return f"force {what} to {result}" if result else f"free {what}"
+        case Move(agent, position):
+            return f"move {label(agent)} to {show(tuple(position))}"
+        case Spawn(archetype, position):
+            return f"spawn {archetype} at {show(tuple(position))}"
+        case Remove(agent):
+            return f"remove {label(agent)}"
+        case Pilot(agent, enabled):
+            return f"{'take over' if enabled else 'hand back'} {label(agent)}"
+        case Keys(agent):
+            return f"press keys for {label(agent)}"
+    return "reload the files"

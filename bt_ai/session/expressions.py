@@ -50,7 +50,7 @@ def _attempt(evaluate: Evaluate, context: Environment) -> Any:
         return Unknown(str(error))
 
 
-class Question:
+class AgentExpression:
     """One expression, compiled for each archetype that it is asked of."""
 
     def __init__(self, text: str) -> None:

@@ -10,12 +10,17 @@ from bt_ai.errors import UsageError
 from bt_ai.files import file_stamps
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.session.watching import FileWatcher
+from bt_ai.session.file_watcher import FileWatcher
+
+FilesState = tuple[ScenarioSpec, dict[str, tuple[int, int] | None]]
 
 
 class Files:
+    """A scenario's files: the newest spec that loaded, the last error, and a watch for saves."""
+
     def __init__(self, read: Callable[[], ScenarioSpec], spec: ScenarioSpec, watch: bool) -> None:
-        self.spec, self.error = spec, ""
+        self.spec = spec
+        self.error: LoadError | None = None
         self._read, self._watches = read, watch
         self._code = file_stamps(spec.python_files)
         self._faulty: list[str] = []
@@ -33,16 +38,23 @@ class Files:
         try:
             spec = self._read()
         except LoadError as error:
-            self.error = str(error)
+            self.error = error
             self._faulty = [fault.at.file for fault in error.diagnostics]
             self._watch(self._faulty)
             return False
-        code, self.error = file_stamps(spec.python_files), ""
+        code, self.error = file_stamps(spec.python_files), None
         if spec.sources == self.spec.sources and code == self._code:
             return False
         self.spec, self._code = spec, code
         self._watch([*spec.sources, *spec.python_files])
         return True
+
+    def state(self) -> FilesState:
+        return self.spec, self._code
+
+    def restore(self, state: FilesState) -> None:
+        """Files that have been put back as they were then do not count as changed."""
+        (self.spec, self._code), self.error = state, None
 
     def open(self, file: str, base: str | None = None) -> SourceFile:
         if file not in self.spec.sources and file not in self._faulty:

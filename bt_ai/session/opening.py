@@ -7,35 +7,28 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from bt_ai.errors import UsageError
 from bt_ai.recording.store import Recording, is_recording
 from bt_ai.session.commands import Ability
 from bt_ai.session.live import LiveSession
 from bt_ai.session.protocol import Session
-from bt_ai.session.viewer import Viewer
+from bt_ai.session.session import DebugSession
+from bt_ai.session.source import FrameSource
 from bt_ai.simulation.simulation import Simulation
 
 _NO_CODE = "A recording holds no code, so it cannot be run or changed. Open its scenario instead."
 
 
-class RecordingSession(Viewer):
+class RecordingSource(FrameSource):
+    """The frames of a recording, read from its file as they are needed."""
+
     def __init__(self, path: str | Path) -> None:
         self._recording = Recording(path)
-        history = self._recording.history
-        try:
-            first = history.frame(history.first)
-        except BaseException:
-            self._recording.close()
-            raise
-        super().__init__(history, first, dict.fromkeys(typing.get_args(Ability), _NO_CODE))
+        super().__init__(self._recording.history, dict.fromkeys(typing.get_args(Ability), _NO_CODE))
 
-    def _check_target(self, path: str) -> Path:
-        if Path(path).resolve() == self._recording.path.resolve():
-            raise UsageError(f"{path} is the recording that is open")
-        return super()._check_target(path)
+    def is_reading(self, path: Path) -> bool:
+        return path.resolve() == self._recording.path.resolve()
 
     def close(self) -> None:
-        super().close()
         self._recording.close()
 
 
@@ -51,7 +44,12 @@ def open_session(
 ) -> Session:
     """Paused at its first tick. Raises Error."""
     if is_recording(target):
-        return RecordingSession(target)
+        source = RecordingSource(target)
+        try:
+            return DebugSession(source)
+        except BaseException:  # its first frame is damaged
+            source.close()
+            raise
     simulation = Simulation.load(
         target, seed=seed, engine=engine, set=set, leaves=leaves, allow_python=allow_python
     )

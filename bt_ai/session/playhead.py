@@ -1,156 +1,148 @@
-"""Moving through a history: playing, stepping, seeking, and stopping at breakpoints.
-
-Work that may be long is a Job: a generator that yields what it is doing, so that `update` can
-stop between any two ticks. Commands that need an earlier one's result wait their turn.
-"""
+"""The tick that a session shows, and moving it: playing, stepping, seeking and breakpoints."""
 
 from __future__ import annotations
 
 import math
 import time
 from collections import deque
-from collections.abc import Generator, Iterator
-from typing import NamedTuple, TypeAlias
 
-from bt_ai.errors import Error, UsageError
+from bt_ai.errors import UsageError
 from bt_ai.frames.frame import AgentRecord, Frame
-from bt_ai.recording.history import History
 from bt_ai.session.breakpoints import Breakpoints
-from bt_ai.session.protocol import Notice, Stop
-from bt_ai.simulation.run import Run
+from bt_ai.session.commands import Select
+from bt_ai.session.jobs import Job, Jobs, Working
+from bt_ai.session.protocol import Level, Notice, Stop
+from bt_ai.session.source import FrameSource
+from bt_ai.session.watches import Watches
 
-Job: TypeAlias = Iterator[str]
 _MOST_NOTICES = 100
 _MOST_LAG = 0.1
 """Seconds of play that it will try to catch up on."""
 _BRANCH_SEARCH_SECONDS = 60
 
 
-class _Queued(NamedTuple):
-    job: Job
-    is_move: bool
-    """A move only changes what is shown, so a later Pause or Seek may cancel it."""
-
-
 class Playhead:
-    def __init__(self, history: History, frame: Frame) -> None:
-        self.frame = frame
+    """A place in the frames of a source, which may be a recording, a simulation or a game."""
+
+    def __init__(self, source: FrameSource) -> None:
+        self.source = source
+        self.frame = source.history.frame(source.history.first)
         self.revision = 0
-        self._history = history
-        self._breakpoints = Breakpoints()
-        self._jobs: deque[_Queued] = deque()
-        self._notices: deque[Notice] = deque(maxlen=_MOST_NOTICES)
-        self._playing, self._speed, self._busy = False, 1.0, ""
-        self._owed, self._clock = 0.0, time.perf_counter()
-        self._selected = 0
-        self._steps_shown: int | None = None
-        self._stop: Stop | None = None
+        self.selected = 0
+        self.steps_shown: int | None = None
+        self.stop: Stop | None = None
+        self.is_playing, self.speed = False, 1.0
+        self.jobs = Jobs(self._job_failed)
+        self.breakpoints = Breakpoints()
+        self.watches = Watches(source)
+        self.notices: deque[Notice] = deque(maxlen=_MOST_NOTICES)
+        self.idle_job: Job | None = None
+        """Work that nobody waits for, which is dropped when another frame is shown."""
+        self.selected_archetypes: dict[int, str] = {}
+        """What each agent that was selected is, for ticks at which it is not there."""
+        self._ticks_owed, self._clock = 0.0, time.perf_counter()
+        self._enters_next_tick = False
+        """Whether a step by node is waiting for another process to make its tick."""
+        source.open(self)
 
-    @property
-    def _first(self) -> int:
-        return self._history.first
+    def notify(self, level: Level, text: str) -> None:
+        self.notices.append(Notice(level, text))
+        self.changed()
 
-    @property
-    def _last(self) -> int:
-        return self._history.last
-
-    def notify(self, level: str, text: str) -> None:
-        self._notices.append(Notice(level, text))  # type: ignore[arg-type]
+    def changed(self) -> None:
         self.revision += 1
 
-    def take_notices(self) -> list[Notice]:
-        notices = list(self._notices)
-        self._notices.clear()
-        return notices
+    def _job_failed(self, error: str, is_move: bool) -> None:
+        self.is_playing &= not is_move
+        self.notify("error", error)
 
-    def update(self, budget: float = 0.008) -> None:
-        now = time.perf_counter()
-        deadline, elapsed, self._clock = now + budget, now - self._clock, now
-        if self._playing:
-            rate = min(self._speed * self.frame.scene.rate, 1e9)
-            self._owed = min(self._owed + elapsed * rate, max(1.0, _MOST_LAG * rate))
-        self._poll()
-        while self._work(may_play=True) and time.perf_counter() < deadline:
-            pass
+    def show(self, frame: Frame) -> None:
+        enters = self._enters_next_tick and frame.tick > self.frame.tick
+        record = frame.records.get(self.selected) if enters else None
+        self.frame, self.stop, self.idle_job = frame, None, None
+        self.steps_shown = 1 if record and record.trace.steps else None
+        self._enters_next_tick = False
 
-    def run_until_idle(self) -> None:
-        self._poll()
-        while self._work(may_play=False):
-            pass
+    def added(self, frame: Frame) -> None:
+        self.watches.add(frame)
 
-    def _work(self, may_play: bool) -> bool:
-        """One slice of the most pressing work. Tells whether there was any."""
-        if not self._jobs and may_play and self._playing and self._owed >= 1:
-            self._owed -= 1
-            self._jobs.append(_Queued(self._step(1, quietly=True), True))
-        if self._jobs:
-            self._slice()
-        elif (busy := self._idle_work()) is not None:
-            self._busy = busy
-        elif self._busy:
-            self._busy = ""
-        else:
+    def forgot_after(self, tick: int) -> None:
+        self.idle_job = self.breakpoints.tick = None
+        self.watches.forget_after(tick)
+
+    def select(self, agent: int) -> None:
+        self.selected, self.steps_shown = agent, None
+        if archetype := self.frame.archetype_of(agent):
+            self.selected_archetypes[agent] = archetype.name
+        self.source.tell(Select(agent))
+
+    def play(self) -> None:
+        self.is_playing, self._ticks_owed = True, 1
+        self.stop = self.steps_shown = None
+
+    def pause(self) -> None:
+        self.is_playing = self._enters_next_tick = False
+        self.jobs.cancel_moves()
+
+    def halt(self, stop: Stop) -> None:
+        self.is_playing, self.stop = False, stop
+        if stop.agent and self.frame.row(stop.agent) >= 0:
+            self.select(stop.agent)
+
+    def move(self, job: Job) -> str:
+        """Start a step or a seek. Returns why it has already failed, if it has."""
+        if self.is_playing:
+            self.pause()
+        self._enters_next_tick = False
+        return self.jobs.start(job, is_move=True)
+
+    def count_time(self) -> None:
+        """While playing, ticks fall due as real time passes."""
+        before, self._clock = self._clock, time.perf_counter()
+        if self.is_playing:
+            rate = min(self.speed * self.frame.scene.rate, 1e9)
+            owed = self._ticks_owed + (self._clock - before) * rate
+            self._ticks_owed = min(owed, max(1.0, _MOST_LAG * rate))
+
+    def play_due_tick(self) -> bool:
+        """Tells whether one was due."""
+        if not self.is_playing or self._ticks_owed < 1:
             return False
-        self.revision += 1
+        self._ticks_owed -= 1
+        self.jobs.start(self.step(1, quietly=True), is_move=True)
         return True
 
-    def _slice(self) -> str:
-        """Returns why the job failed, if it did."""
-        queued, failure = self._jobs[0], ""
-        try:
-            busy = next(queued.job, None)
-        except (Error, OSError) as error:
-            busy, failure, self._playing = None, str(error), self._playing and not queued.is_move
-            self.notify("error", failure)
-        self._busy = busy or ""
-        if busy is None and queued in self._jobs:
-            self._jobs.remove(queued)
-        return failure
+    def seek(self, tick: int) -> Job:
+        yield from self._go(min(max(tick, self.source.first), self.source.history.last))
 
-    def _start(self, job: Job, *, is_move: bool) -> str:
-        self._jobs.append(_Queued(job, is_move))
-        return self._slice() if len(self._jobs) == 1 else ""
-
-    def _pause(self) -> None:
-        """Moves that an edit is waiting for are kept, so that it is made where it was meant."""
-        self._playing = False
-        while self._jobs and self._jobs[-1].is_move:
-            self._jobs.pop()
-
-    def _halt(self, stop: Stop) -> None:
-        self._playing, self._stop = False, stop
-        if stop.agent and self.frame.row(stop.agent) >= 0:
-            self._select(stop.agent)
-
-    def _show(self, frame: Frame) -> None:
-        self.frame, self._steps_shown, self._stop = frame, None, None
-
-    def _seek(self, tick: int) -> Job:
-        yield from self._go(min(max(tick, self._first), self._last))
-
-    def _step(self, ticks: int, quietly: bool = False) -> Job:
+    def step(self, ticks: int, quietly: bool = False) -> Job:
         if ticks < 0:
-            yield from self._seek(self.frame.tick + ticks)
+            yield from self.seek(self.frame.tick + ticks)
         target = self.frame.tick + ticks
         while self.frame.tick < target and (yield from self._forward()):
             if self.frame.tick < target:
                 yield "" if quietly else f"running to tick {target}"
 
-    def _forward(self) -> Generator[str, None, bool]:
+    def _forward(self) -> Working[bool]:
         """Go on by one tick. Tells whether it may go on further."""
-        points, before = self._breakpoints, self.frame
+        points, before = self.breakpoints, self.frame
         if points and points.tick != before.tick:
             points.prime(
-                before, (yield from self._run_at(before)) if points.need_run(before) else None
+                before,
+                (yield from self.source.run_at(before.tick)) if points.need_run(before) else None,
             )
-        if before.tick < self._last and (tick := self._tick_after(before.tick)) is not None:
+        if (
+            before.tick < self.source.history.last
+            and (tick := self.source.tick_after(before.tick)) is not None
+        ):
             yield from self._go(tick)
-        elif not self._extend():
+        elif not self.source.advance():
             return False
         frame, stop = self.frame, None
         if points:
             stop = points.check(
-                frame, (yield from self._run_at(frame)) if points.need_run(frame) else None
+                frame,
+                (yield from self.source.run_at(frame.tick)) if points.need_run(frame) else None,
             )
         if frame.failure is not None:
             message, agent, node, traceback = frame.failure
@@ -158,31 +150,34 @@ class Playhead:
         elif stop is None and frame.over:
             stop = Stop("over", f"The game is over at tick {frame.tick}.")
         if stop is not None:
-            self._halt(stop)
+            self.halt(stop)
         return stop is None
 
-    def _step_node(self, direction: int) -> Job:
-        agent = self._chosen()
+    def step_node(self, direction: int) -> Job:
+        agent = self.chosen()
         record = yield from self._record_at(agent)
         count = len(record.trace.steps) if record and record.trace.tick == self.frame.tick else 0
-        shown = (count if self._steps_shown is None else self._steps_shown) + direction
+        shown = (count if self.steps_shown is None else self.steps_shown) + direction
         if 1 <= shown <= count:
-            self._steps_shown = shown
+            self.steps_shown = shown
             return
         tick = self.frame.tick
-        yield from self._step(direction)
+        yield from self.step(direction)
+        self._enters_next_tick = direction > 0 and self.frame.tick == tick and self.stop is None
         record = yield from self._record_at(agent)
         if self.frame.tick != tick and record and record.trace.tick == self.frame.tick:
-            self._steps_shown = (1 if direction > 0 else len(record.trace.steps)) or None
+            self.steps_shown = (1 if direction > 0 else len(record.trace.steps)) or None
 
-    def _step_branch(self, direction: int) -> Job:
-        agent = self._chosen()
+    def step_branch(self, direction: int) -> Job:
+        agent = self.chosen()
         start, label = self.frame.tick, self.frame.label(agent)
         if direction < 0:
             yield from self._back_to_switch(agent, label)
             return
         branch = self.frame.branch_of(agent)
-        limit = max(start, self._last) + math.ceil(_BRANCH_SEARCH_SECONDS * self.frame.scene.rate)
+        limit = max(start, self.source.history.last) + math.ceil(
+            _BRANCH_SEARCH_SECONDS * self.frame.scene.rate
+        )
         while (yield from self._forward()) and self.frame.branch_of(agent) == branch:
             if self.frame.tick >= limit or self.frame.row(agent) < 0:
                 self.notify("info", f"{label} kept to its branch up to tick {self.frame.tick}.")
@@ -193,8 +188,8 @@ class Playhead:
         """To the first tick of the latest stay in a branch that began before the tick shown."""
         later: Frame | None = None
         tick = self.frame.tick - 1
-        while tick >= self._history.first:
-            frame = self._history.frame(tick)
+        while tick >= self.source.history.first:
+            frame = self.source.history.frame(tick)
             if later is not None and frame.branch_of(agent) != later.branch_of(agent):
                 yield from self._go(later.tick)
                 return
@@ -204,41 +199,15 @@ class Playhead:
             yield f"looking for where {label} changed branch"
         self.notify("info", f"{label} has no earlier change of branch.")
 
-    def _chosen(self) -> int:
-        archetype = self.frame.archetype_of(self._selected)
+    def chosen(self) -> int:
+        archetype = self.frame.archetype_of(self.selected)
         if archetype is None or not archetype.nodes:
             raise UsageError("Select an agent first.")
-        return self._selected
-
-    # What follows is all that differs between a recording, a stream and a live simulation.
-
-    def _poll(self) -> None:
-        """Look after the outside world, once in each update."""
-
-    def _idle_work(self) -> str | None:
-        """One slice of work that nobody waits for; or None if there is none."""
-        return None
-
-    def _select(self, agent: int) -> None:
-        self._selected, self._steps_shown = agent, None
+        return self.selected
 
     def _go(self, tick: int) -> Job:
-        self._show(self._history.frame(tick))
-        yield from ()
+        self.show((yield from self.source.frame_at(tick)))
 
-    def _tick_after(self, tick: int) -> int | None:
-        frame = self._history.after(tick)
-        return frame.tick if frame else None
-
-    def _extend(self) -> bool:
-        """Make a new tick and show it, if that can be done."""
-        self._halt(Stop("end", "This is the end of the recording."))
-        return False
-
-    def _run_at(self, frame: Frame) -> Generator[str, None, Run | None]:
-        yield from ()
-        return None
-
-    def _record_at(self, agent: int) -> Generator[str, None, AgentRecord | None]:
-        yield from ()
-        return self.frame.records.get(agent)
+    def _record_at(self, agent: int) -> Working[AgentRecord | None]:
+        yield from self.source.find_record(agent)
+        return self.source.record_of(agent)

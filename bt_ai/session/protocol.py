@@ -9,16 +9,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from bt_ai.batches import Array
 from bt_ai.events import Event
 from bt_ai.frames.frame import AgentRecord, Frame
+from bt_ai.language.diagnostics import Diagnostic
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
-from bt_ai.simulation.run import Run
+
+if TYPE_CHECKING:
+    from bt_ai.simulation.run import Run
 
 NOT_TICKED, UNKNOWN = 4, 5
 """In a lane, beside RUNNING, SUCCESS, FAILURE and INTERRUPTED of bt_ai.runtime.trace."""
+ASLEEP = -2
+"""In a Timeline's `branches`."""
+Level = Literal["info", "warning", "error"]
 
 
 class Stop(NamedTuple):
@@ -32,12 +38,16 @@ class Stop(NamedTuple):
 
 
 class Notice(NamedTuple):
-    level: Literal["info", "warning", "error"]
+    """A message for the user."""
+
+    level: Level
     text: str
 
 
 @dataclass(frozen=True)
 class Status:
+    """Where a session is in time, and what it is doing."""
+
     tick: int
     """The one shown."""
     first: int
@@ -57,9 +67,13 @@ class Status:
     """The file being written."""
     memory: int = 0
     """Bytes of history."""
+    load_faults: tuple[Diagnostic, ...] = ()
+    """Those of which `load_error` is the text."""
 
 
 class Dither(NamedTuple):
+    """A stretch of ticks in which an agent kept switching between two branches."""
+
     first: int
     last: int
     branches: tuple[str, str]
@@ -80,7 +94,7 @@ class Timeline(NamedTuple):
     lanes: Array
     """uint8 [node, tick - first], for the nodes of its archetype in the frame shown."""
     branches: Array
-    """[tick - first]: a place in that archetype's `branches`, or -1."""
+    """[tick - first]: a place in that archetype's `branches`; or -1, or ASLEEP."""
     events: Sequence[Event]
     """Its own, and those about nobody. With agent 0, everybody's."""
     marks: Sequence[tuple[int, str]]
@@ -133,6 +147,8 @@ class NodeProfile(NamedTuple):
 
 
 class Session(Protocol):
+    """What a window may read of a debugging session, and how it sends commands."""
+
     @property
     def frame(self) -> Frame:
         """The one shown; `frame.scene` goes with it. A new object whenever it changes."""
@@ -153,6 +169,13 @@ class Session(Protocol):
     @property
     def forced(self) -> Mapping[tuple[int, str], str]:
         """The results forced at the tick shown, by agent and path."""
+
+    @property
+    def pending_edits(self) -> Sequence[tuple[int, str]]:
+        """Those that a former future has left ahead of the present: each one's tick and words."""
+
+    def save_point(self) -> object:
+        """The present state, for `Restore`. Cheap, but it keeps the history alive. Raises Error."""
 
     def cannot(self, ability: Ability) -> str:
         """Why not, for a greyed-out control; or "" if it can."""
@@ -181,7 +204,7 @@ class Session(Protocol):
         """A float for each tick, NaN where it is unknown or no number. `update` fills the past."""
 
     def value(self, watch: Watch) -> str:
-        """At the tick shown, as text."""
+        """At the tick shown, as text. It need not be watched."""
 
     def focus(self, agent: int) -> Focus | None: ...
 

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import bisect
+import copy
 import inspect
-from collections.abc import Callable, Generator
+from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 from bt_ai.capture.frame_capture import failure_of
 from bt_ai.capture.simulation_target import SimulationTarget
-from bt_ai.capture.simulations import RunCapture
+from bt_ai.capture.simulations import RunCapture, scene_of
 from bt_ai.errors import Error, SnapshotError, TickError, UsageError
 from bt_ai.frames.frame import DETAILED_AGENTS, Failure, Frame, SceneInfo
 from bt_ai.frames.packing import FormatError, pack, unpack
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.session.commands import Edit, Force, Keys, Pilot, SetParam
 from bt_ai.session.edits import Swap, apply_edit, subject
+from bt_ai.session.jobs import Working
 from bt_ai.simulation import saving
 from bt_ai.simulation.run import Run
 
@@ -26,6 +28,8 @@ _EDIT_BYTES = 300
 
 
 class Checkpoint(NamedTuple):
+    """A simulation's saved state at one tick, from which later ticks can be made again."""
+
     tick: int
     data: bytes
     specs: tuple[ScenarioSpec, ...]
@@ -34,8 +38,19 @@ class Checkpoint(NamedTuple):
     """False if a user's generator or Behaviour was running, since it would restart."""
 
 
+class LogState(NamedTuple):
+    """All that it takes to make a ReplayLog again as it was."""
+
+    tick: int
+    applied: int
+    seed: int
+    checkpoints: tuple[Checkpoint, ...]
+    edits: dict[int, list[Edit]]
+    scenes: dict[ScenarioSpec, SceneInfo]
+
+
 class Replayer:
-    """A Run that follows the record. Its tick's edits are made just before its next step."""
+    """A simulation that repeats the logged edits. Those of a tick are made before its next step."""
 
     def __init__(self, run: Run, scenes: dict[ScenarioSpec, SceneInfo]) -> None:
         self.run = run
@@ -62,7 +77,8 @@ class Replayer:
             if self.run.spec is not self.specs[-1]:
                 self.specs += (self.run.spec,)
                 watched = self.capture.watched
-                self.capture = RunCapture(self.run, self._scenes.get(self.run.spec))
+                scene = self._scenes.get(self.run.spec) or scene_of(self.run, self.capture.scene)
+                self.capture = RunCapture(self.run, scene)
                 self.capture.watched, self._scenes[self.run.spec] = watched, self.capture.scene
         self.told += [words] if words else []
         if isinstance(edit, Force):
@@ -90,15 +106,19 @@ class Replayer:
 
 
 class ReplayLog:
+    """The present simulation, with the checkpoints and edits that lead to it."""
+
     def __init__(self, run: Run, warn: Callable[[str], None]) -> None:
         self._scenes: dict[ScenarioSpec, SceneInfo] = {}
         self.present = Replayer(run, self._scenes)
         self.checkpoints: list[Checkpoint] = []
         self.edits: dict[int, list[Edit]] = {}
         """By the tick after which they are made. After a fork, some lie ahead of the present."""
+        self._seed = run.world.seed
         self._second: Replayer | None = None
+        """A second simulation, for the past."""
         self._second_from = 0
-        self._warn: Callable[[str], None] | None = warn
+        self.warn: Callable[[str], None] | None = warn
         self._bytes = self._due = 0
         self._ahead = 0
         """The last tick that has edits left by a former future."""
@@ -123,9 +143,9 @@ class ReplayLog:
             state = saving.checkpoint(run)
             data = pack(state)
         except (SnapshotError, FormatError) as error:
-            if self._warn is not None:
-                self._warn(f"Going back will be slow or impossible: {error}")
-            self._warn = None
+            if self.warn is not None:
+                self.warn(f"Going back will be slow or impossible: {error}")
+            self.warn = None
             return
         is_exact = not any(
             "running" in state["agents"][name]["nodes"].get(node.path, ())
@@ -162,12 +182,17 @@ class ReplayLog:
 
     def reach(
         self, tick: int, on_the_way: Callable[[Replayer], None] | None = None
-    ) -> Generator[str, None, Replayer]:
+    ) -> Working[Replayer]:
         """A replayer that has just made this tick. The work may be dropped between two ticks."""
         if tick == self.present.tick:
             return self.present
         if not self.can_reach(tick):
             raise UsageError(f"tick {tick} cannot be made again: it is before every checkpoint")
+        return (yield from self._simulate_to(tick, on_the_way))
+
+    def _simulate_to(
+        self, tick: int, on_the_way: Callable[[Replayer], None] | None = None
+    ) -> Working[Replayer]:
         # A checkpoint holds no traces, so each agent must have thought once since it.
         slowest = max(
             (g.archetype.think_every for g in self.present.run.groups.values()), default=1
@@ -205,9 +230,7 @@ class ReplayLog:
         replayer, present = self._second, self.present.run
         self._second = None
         if replayer is None or replayer.specs != point.specs[: len(replayer.specs)]:
-            replayer = Replayer(
-                Run(point.specs[0], present.world.seed, present.engine), self._scenes
-            )
+            replayer = Replayer(Run(point.specs[0], self._seed, present.engine), self._scenes)
         for spec in point.specs[
             len(replayer.specs) :
         ]:  # in turn, since that numbers the archetypes
@@ -244,7 +267,7 @@ class ReplayLog:
                 raise
             failure = str(error)
         if edits and subject(edit) is not None and subject(edits[-1]) == subject(edit):
-            edits.pop()  # so that a drag is one edit
+            edits = edits[:-1]  # so that a drag is one edit
             if not isinstance(edit, Keys):  # which has no words
                 del replayer.told[-2:-1]
         self.edits[replayer.tick], replayer.applied = [*edits, edit], len(edits) + 1
@@ -253,6 +276,40 @@ class ReplayLog:
             for tick in [tick for tick in self.edits if tick > replayer.tick]:
                 self.edits[tick] = [e for e in self.edits[tick] if not _undoes(e, edit, spec)]
         return failure
+
+    def pending(self) -> list[tuple[int, int]]:
+        """The edits that a former future has left ahead, as tick and place. Keys are left out."""
+        now, applied = self.present.tick, self.present.applied
+        return [
+            (tick, place)
+            for tick in sorted(tick for tick in self.edits if tick >= now)
+            for place, edit in enumerate(self.edits[tick])
+            if (tick > now or place >= applied) and not isinstance(edit, Keys)
+        ]
+
+    def cancel(self, number: int) -> None:
+        """Drop one of those that are `pending`."""
+        if not 0 <= number < len(pending := self.pending()):
+            raise UsageError("that edit is no longer pending")
+        tick, place = pending[number]
+        self.edits[tick] = [edit for n, edit in enumerate(self.edits[tick]) if n != place]
+
+    def state(self) -> LogState:
+        present, checkpoints = self.present, tuple(self.checkpoints)
+        edits, scenes = dict(self.edits), dict(self._scenes)  # no list of edits is ever changed
+        return LogState(present.tick, present.applied, self._seed, checkpoints, edits, scenes)
+
+    def restored(self, state: LogState) -> Working[ReplayLog]:
+        """Another log, so that this one is whole if the work fails or is dropped."""
+        if not state.checkpoints:
+            raise UsageError("that cannot be undone, since this simulation cannot be saved")
+        log = copy.copy(self)
+        log.checkpoints, log.edits = list(state.checkpoints), dict(state.edits)
+        log._seed, log._scenes, log._second = state.seed, dict(state.scenes), None
+        present = yield from log._simulate_to(state.tick)
+        present.catch_up(log.edits.get(state.tick, [])[: state.applied])
+        log.fork(present)
+        return log
 
     def newest_spec(self) -> ScenarioSpec:
         ticks = range(self.present.tick + 1, self._ahead + 1)

@@ -17,7 +17,7 @@ from bt_ai.frames.codec import Frames
 from bt_ai.frames.frame import ArchetypeInfo, Frame
 from bt_ai.recording.history import Chunk, History, decode_chunk
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
-from bt_ai.session.protocol import NOT_TICKED, UNKNOWN, Dither, Timeline
+from bt_ai.session.protocol import ASLEEP, NOT_TICKED, UNKNOWN, Dither, Timeline
 
 MOST_CELLS = 40_000_000
 _READING_SECONDS, _FEWEST_READ = 0.004, 4
@@ -28,7 +28,7 @@ _MOST_EVENTS = 200
 
 
 class Strip(NamedTuple):
-    """One agent in one chunk or frame."""
+    """One agent's part of a timeline, from one chunk or frame."""
 
     ticks: Array
     archetype: ArchetypeInfo | None
@@ -43,6 +43,8 @@ _NOTHING = Strip(np.empty(0, int), None, np.empty(0), np.empty(0), np.empty((0, 
 
 
 class Timelines:
+    """Reads timelines and profiles from a history, and keeps what it has read of each chunk."""
+
     def __init__(self, history: History, complain: Callable[[str], None]) -> None:
         self._history, self._complain = history, complain
         self._damaged: set[Chunk] = set()
@@ -127,11 +129,6 @@ class Timelines:
             self._damaged.add(chunk)
             return None
 
-    def forget_from(self, tick: int) -> None:
-        """After a cut, which shortens a chunk."""
-        for chunk in self._history.between(tick, tick):
-            self._counts.pop(chunk, None)
-
 
 def _matching(archetype: ArchetypeInfo, other: ArchetypeInfo) -> tuple[list[int], list[int]]:
     """The indices, in each of two versions of a tree, of the nodes that both have."""
@@ -157,18 +154,18 @@ def _paint(
         own, theirs = (np.array(each, int) for each in _matching(archetype, strip.archetype))
         lanes[np.ix_(own, ticks[shown] - first)] = strip.lanes[np.ix_(theirs, shown)]
         places = {name: place for place, name in enumerate(archetype.branches)}
-        moved = np.array([*(places.get(name, -1) for name in strip.archetype.branches), -1])
+        moved = np.array([*(places.get(name, -1) for name in strip.archetype.branches), ASLEEP, -1])
         branches[ticks[shown] - first] = moved[strip.branches[shown]]
 
 
-def _outline(archetype: ArchetypeInfo, branches: Array) -> tuple[Array, Array]:
+def _outline(archetype: ArchetypeInfo, branches: Array, asleep: Array) -> tuple[Array, Array]:
     """Lanes for ticks with no record, where only the branch is known; and the branches, checked."""
     lanes = np.full((len(archetype.nodes), len(branches)), UNKNOWN, np.uint8)
     branches = np.where((branches >= 0) & (branches < len(archetype.branches)), branches, -1)
     if archetype.branches:
         chosen = np.flatnonzero(branches >= 0)
         lanes[np.array(archetype.nodes[0].children)[branches[chosen]], chosen] = RUNNING
-    return lanes, branches
+    return lanes, np.where(asleep, ASLEEP, branches)
 
 
 def _marks(
@@ -188,7 +185,9 @@ def _frame_strip(frame: Frame, agent: int) -> Strip:
     lanes = branches = np.empty(0)
     trace = trace_in(frame.records, agent) if archetype else None
     if archetype is not None:
-        lanes, branches = _outline(archetype, frame.columns["branch"][row : row + 1])
+        lanes, branches = _outline(
+            archetype, *(frame.columns[name][row : row + 1] for name in ("branch", "asleep"))
+        )
     if trace is not None:
         lanes[:] = NOT_TICKED
         steps = trace.steps if trace.tick == frame.tick or branches[0] >= 0 else ()
@@ -215,7 +214,11 @@ def _chunk_strip(frames: Frames, agent: int) -> Strip:
     )
     lanes = branches = np.empty(0)
     if archetype is not None:
-        lanes, branches = _outline(archetype, frames.track(agent, "branch")[1].astype(np.int64))
+        lanes, branches = _outline(
+            archetype,
+            frames.track(agent, "branch")[1].astype(np.int64),
+            frames.track(agent, "asleep")[1],
+        )
         entries = frames.entries
         is_own = entries.ids == agent
         columns = places.searchsorted(entries.frames[is_own])

@@ -27,10 +27,10 @@ def command_to_plain(command: Any) -> dict[str, Any]:
 
 
 def command_from_plain(plain: Any) -> Command:
-    """Raises FormatError. A host must still choose which commands it obeys: some write files."""
+    """Raises FormatError. A game must still choose which commands it obeys: some write files."""
     with reading("a command"):
         kind = vars(commands)[plain["command"]]
-        if not issubclass(kind, Command) or kind in (Command, commands.Edit):
+        if not issubclass(kind, Command) or kind in (Command, commands.Edit, commands.Transport):
             raise TypeError("it is no command")
         command: Command = _read(kind, plain)
         return command

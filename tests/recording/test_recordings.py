@@ -13,7 +13,7 @@ from bt_ai import Simulation
 from bt_ai.capture.buffer import FrameBuffer, recording_to
 from bt_ai.frames.explain import why_at
 from bt_ai.recording import history
-from bt_ai.recording.store import Recorder, Recording, RecordingError
+from bt_ai.recording.store import Recording, RecordingError, RecordingWriter
 from bt_ai.session.commands import Record, Remove, SaveRecording, Seek, SetValue, Step
 from bt_ai.session.opening import open_session
 from bt_ai.simulation.simulation import run_of
@@ -119,7 +119,7 @@ def test_a_kill_in_the_middle_of_a_write_loses_only_that_write(yard):
 
 def test_a_full_disk_stops_the_recording_but_not_the_session(yard):
     session = do(yard.open(), Record("yard.btr"))
-    session._recorder._database.execute("PRAGMA max_page_count = 4")
+    session._saver._writer._database.execute("PRAGMA max_page_count = 4")
     session.send(Step(900))
     session.run_until_idle()
     session.update()
@@ -132,7 +132,7 @@ def test_a_full_disk_stops_the_recording_but_not_the_session(yard):
 def test_a_recording_stops_at_its_size_limit(yard):
     simulation = Simulation.load("yard.yaml")
     buffer = FrameBuffer.of_run(run_of(simulation))
-    buffer.history.sink = recorder = Recorder(Path("yard.btr"), (), most_bytes=8000)
+    buffer.history.sink = recorder = RecordingWriter(Path("yard.btr"), (), most_bytes=8000)
     simulation.step(400)
     recorder.close()
     assert "largest size" in recorder.failure

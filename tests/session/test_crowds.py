@@ -83,7 +83,7 @@ def test_history_stays_within_its_budget_and_remakes_the_frames_that_it_gave_up(
     early, digest = session.frame.columns["position"], digest_of(do(session, Step()).run)
     for _ in range(40):
         assert do(session, Step(10)).status.memory <= budget
-    assert session._history.first > 100
+    assert session._source.history.first > 100
     assert np.array_equal(do(session, Seek(40)).frame.columns["position"], early)
     assert digest_of(do(session, RunOn(), Step()).run) == digest
 

@@ -9,7 +9,8 @@ from bt_ai.frames.packing import FormatError
 from bt_ai.session import commands
 from bt_ai.session.commands import Breakpoint, Pause, Play, Seek, SetValue, Speed, Step
 from bt_ai.session.protocol import UNKNOWN, Stop
-from bt_ai.session.stream import StreamSession
+from bt_ai.session.remote_source import RemoteSource
+from bt_ai.session.session import DebugSession
 from bt_ai.session.wire import command_from_plain, command_to_plain
 from bt_ai.simulation.simulation import run_of
 from support.sessions import GUARD, do, update_until
@@ -20,12 +21,13 @@ class Host:
         self.simulation, self.asked = Simulation.load("yard.yaml"), []
         self.capture = RunCapture(run_of(self.simulation))
         cannot = {"rewind": "The game keeps its own world."}
-        self.session = StreamSession(self.capture.frame(), self.asked.append, cannot, lambda: None)
+        self.source = RemoteSource(self.capture.frame(), self.asked.append, cannot)
+        self.session = DebugSession(self.source)
 
     def send(self, frames, every=1):
         for _ in range(frames):
             self.simulation.step(every)
-            self.session.receive(self.capture.frame())
+            self.source.receive(self.capture.frame())
         return self.session
 
 
@@ -40,7 +42,7 @@ def test_it_follows_the_host_until_the_user_looks_back(yard):
 def test_replay_hands_over_to_the_host_at_the_newest_tick(yard):
     host = Host()
     session = host.send(10)
-    session.host_paused()
+    host.source.game_paused()
     do(session, Seek(7), Step(), Speed(1000), Play())
     assert host.asked == []
     update_until(session, lambda: host.asked)
@@ -50,14 +52,15 @@ def test_replay_hands_over_to_the_host_at_the_newest_tick(yard):
 def test_an_edit_is_passed_on_only_from_the_newest_tick(yard):
     host, edit = Host(), SetValue(GUARD, "alarms", 3)
     session = do(host.send(5), edit)
-    session.host_paused()
+    host.source.game_paused()
     assert "The game keeps its own world" in do(session, Step(-1)).send(edit)
     assert host.asked == [edit]
 
 
 def test_a_stop_in_the_host_is_shown_with_its_agent(yard):
-    session = do(Host().send(5), Seek(1))
-    session.host_paused(Stop("breakpoint", "there", GUARD))
+    host = Host()
+    session = do(host.send(5), Seek(1))
+    host.source.game_paused(Stop("breakpoint", "there", GUARD))
     assert (session.status.tick, session.status.selected) == (5, GUARD)
 
 
@@ -78,7 +81,8 @@ def test_a_host_that_goes_back_in_time_cuts_the_history(yard):
 
 def test_the_history_outlives_the_host(yard):
     host = Host()
-    host.send(5).host_gone("The game has gone.")
+    host.send(5)
+    host.source.game_gone("The game has gone.")
     assert do(host.session, Seek(2), Step(9)).status.stop.message == "The game has gone."
     assert (host.session.status.tick, host.asked) == (5, [])
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from bt_ai.render import strokes
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session import focus
 from bt_ai.session.commands import (
@@ -14,7 +15,7 @@ from bt_ai.session.commands import (
     Watch,
 )
 from bt_ai.session.opening import open_session
-from bt_ai.session.protocol import NOT_TICKED, UNKNOWN
+from bt_ai.session.protocol import ASLEEP, NOT_TICKED, UNKNOWN
 from bt_ai.session.timelines import dithering
 from support.sessions import GUARD, THIEF, do
 
@@ -126,3 +127,17 @@ def test_the_profile_counts_each_nodes_outcomes_and_times_it_when_asked(yard, en
     profile = do(session, Seek(55), RunOn(), TimeNodes(), Step(3)).profile("guard")
     assert profile[1].calls == 58
     assert profile[4].seconds > 0 == profile[5].seconds
+
+
+def test_a_branch_keeps_its_colour_when_another_is_added_ahead_of_it(yard):
+    session = yard.open(ticks=1)
+    before = strokes.branch_colours(session.frame.scene)
+    yard.edit("guard.yaml", "    - name: chase", "    - {name: hide, fail: }\n    - name: chase")
+    after = strokes.branch_colours(do(session, Reload()).frame.scene)
+    assert after == before | {"hide": strokes.BRANCH_COLOURS[2]}
+
+
+def test_sleep_is_told_apart_from_having_no_branch(yard):
+    yard.edit("yard.yaml", "[200, 100]", "[200, 100], sleep: {beyond: 90, from: thief}")
+    session = yard.open(ticks=70)
+    assert session.timeline(GUARD, 1, 70).branches[[0, 20, 69]].tolist() == [ASLEEP, 1, 0]

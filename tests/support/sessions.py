@@ -84,7 +84,7 @@ def do(session, *commands):
     for command in commands:
         assert session.send(command) == ""
         session.run_until_idle()
-    assert [notice.text for notice in session._notices if notice.level == "error"] == []
+    assert [notice.text for notice in session._playhead.notices if notice.level == "error"] == []
     return session
 
 
