@@ -62,7 +62,7 @@ def _copy_of(name: str) -> dict[str, str]:
     sim = Simulation.load(scenario)
     paths = [Path(source) for source in run_of(sim).spec.sources]
     files = {
-        path.name: f"{_SCHEMA_LINE}{_SCHEMA}\n{path.read_text('utf-8')}"
+        path.name: f"{_SCHEMA_LINE}{_SCHEMA}\n" * (path.suffix == ".yaml") + path.read_text("utf-8")
         for path in paths
         if path.parent == scenario.parent  # any other is still found among the bundled files
     }

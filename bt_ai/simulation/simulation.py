@@ -11,6 +11,7 @@ from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.yaml.literals import plain_name
 from bt_ai.level.scatter import fault_in_placing
 from bt_ai.plain import Convert
 from bt_ai.runtime.brain import load_options
@@ -119,11 +120,9 @@ class Simulation:
         run = self._run
         run.between_steps("spawn")
         archetypes = run.spec.archetypes
-        name = (
-            kind
-            if self._known(kind) in archetypes
-            else next(n for n in archetypes if archetypes[n].kind == kind)
-        )
+        name = kind = self._known(kind)
+        if name not in archetypes:
+            name = next(n for n in archetypes if archetypes[n].kind == kind)
         columns = run.world.table.columns
         for key in values.keys() - columns.keys():
             raise UsageError(f"entities have no '{key}'. {suggest(key, columns)}")
@@ -167,7 +166,7 @@ class Simulation:
         saving.restore(self._run, data, strict=strict, decode=decode)
 
     def _known(self, kind: str) -> str:
-        kinds = self._run.spec.kinds()
+        kinds, kind = self._run.spec.kinds(), plain_name(str(kind))
         if kind not in kinds:
             raise UsageError(f"this scenario has no '{kind}'. {suggest(str(kind), kinds)}")
         return kind

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import bt_ai
+from bt_ai.authoring.editing.params import save_params
 from bt_ai.simulation.simulation import run_of
 from support import manual
 from support.tiled import layer, objects, tmx
@@ -184,6 +185,21 @@ def test_a_reload_follows_the_edited_level_and_keeps_all_else(scenario, engine):
     scenario()
     sim.reload()
     assert standing(sim) == [("guard", 15, 15), ("guard", 35, 25), ("jewel", 35, 15)]
+
+
+def test_a_tuned_param_is_saved_where_its_item_has_it_unless_tiled_set_it(scenario):
+    more = "spawn: [{agent: guard.yaml}, {agent: guard.yaml, params: {sight: 30}}]"
+    path = scenario(legend="{G: {agent: guard.yaml, params: {sight: 20}}, $: jewel}", more=more)
+    tuned = {"guard": {"sight": 21, "mood": "grim"}, "guard#2": {"sight": 11, "mood": "calm"}}
+    save_params(run_of(bt_ai.Simulation.load(path)).spec, tuned | {"guard#3": {"sight": 30}})
+    saved = [
+        (g.params["sight"], g.params["mood"]) for g in bt_ai.Simulation.load(path).entities("guard")
+    ]
+    assert saved == [(21, "grim"), (21, "grim"), (11, "grim"), (30, "grim")]
+    given = '<properties><property name="sight" value="5"/></properties>'
+    path = scenario(tmx(objects("", f'<object type="G" x="5" y="5">{given}</object>')))
+    with pytest.raises(bt_ai.Error, match=r"level\.tmx:5 sets it"):
+        save_params(run_of(bt_ai.Simulation.load(path)).spec, {"guard": {"sight": 6}})
 
 
 def test_the_page_on_levels_runs_as_written(write):

@@ -27,7 +27,7 @@ from bt_ai.session import commands, wire
 from bt_ai.session.opening import open_session
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import run_of
-from support import random_trees
+from support import random_trees, tiled
 
 ODD_VALUES = [
     None,
@@ -84,6 +84,16 @@ spawn:
   - {agent: sheep.yaml, count: 3, think_every: 2, sleep: {beyond: 500, from: post}}
   - {kind: post, at: [[1, 2], [3, 4]], spread: 4, body: {radius: 1..2}, look: {shape: dash}}
 end: {after: 60s, when: count(sheep) == 0}
+"""
+MAPPED = """scenario: pen
+map:
+  tile: 20
+  plan: |
+    #####
+    #S.E#
+  legend: {S: {agent: sheep.yaml, blackboard: {spot: places.gate}}, E: {place: gate, kind: bale}}
+paths: {walk: [places.gate, [50, 30]]}
+spawn: [{agent: sheep.yaml, params: {calm: 2}, at: paths.walk, spread: 5}]
 """
 ALONE = """agent: a
 blackboard: {n: 0}
@@ -163,6 +173,40 @@ def loader(data):
     spec = load_scenario_text(text, str(scratch("s.yaml")), LoadOptions(allow_python=False))
     if sum(spawn.count for spawn in spec.spawns) < 100:
         _play(Run(spec, 0, "crowd"))
+
+
+def levels(data):
+    scratch("input.level").write_bytes(data)
+    bt_ai.Level.load(scratch("input.level")).is_solid((5, 5))
+    legend = "{G: {agent: sheep.yaml}, o: obstacle}"
+    text = f"scenario: s\nmap: {{file: input.level, legend: {legend}}}\nspawn: [{{kind: coin}}]"
+    _play(Run(load_scenario_text(text, str(scratch("s.yaml")), LoadOptions()), 0, "crowd"))
+
+
+def _level_seeds():
+    given = '<property name="calm" type="int" value="2"/>'
+    given += '<property name="spot" type="object" value="3"/>'
+    things = tiled.objects(
+        "walls",
+        f'<object type="G" x="15" y="15" rotation="9"><properties>{given}</properties></object>',
+        '<object id="3" name="a" x="1" y="1"><polyline points="0,0 3,4"/></object>',
+        '<object gid="1" x="30" y="9" width="4" height="4"/>',
+        '<object width="2" height="3"><capsule/></object>',
+    )
+    cells = tiled.packed(tiled.ROOM, "zlib")
+    chunk = f'<data encoding="base64" compression="zlib"><chunk x="-4" y="0">{cells}</chunk></data>'
+    mark = {"class": "G", "x": 15, "y": 15, "properties": [{"name": "fed", "value": [1]}]}
+    texts = [
+        "####\n#G.o\n#.",
+        "type octile\nheight 2\nwidth 3\nmap\n.@T\nGS.\n",
+        tiled.tmx('<group offsetx="1">', tiled.layer("walls"), things, "</group>"),
+        tiled.tmx(f'<layer name="walls">{chunk}</layer>', things, infinite=1),
+        tiled.tmj(
+            {"type": "tilelayer", "name": "walls", "data": tiled.ROOM},
+            {"type": "objectgroup", "objects": [mark, {"polygon": [{"x": 0, "y": 1}]}]},
+        ),
+    ]
+    return [text.encode() for text in texts]
 
 
 def expressions(data):
@@ -291,7 +335,9 @@ def seeds(name):
     chance = random.Random(0)
     if name == "loader":
         files = [catalogue.locate(f"ripoff/{file}.yaml") for file in ("tank", "player")]
-        return [text.encode() for text in (SHEEP, MEADOW, ALONE)] + [f.read_bytes() for f in files]
+        return [text.encode() for text in (SHEEP, MEADOW, ALONE, MAPPED)] + [
+            f.read_bytes() for f in files
+        ]
     if name == "expressions":
         made = [
             make(chance) for make in (random_trees.number, random_trees.test) for _ in range(20)
@@ -299,6 +345,8 @@ def seeds(name):
         return [
             text.encode() for text in [*made, "spot + (n, x) / 2", "friend or spot", "[n, mode]"]
         ]
+    if name == "levels":
+        return _level_seeds()
     if name == "durations":
         return [b"2s", b"250ms", b"3 ticks", b"1s..2s", b"p * k", b"p..(k + 4) ticks", b"1e3"]
     written = [json.dumps({"is": "command", **command}).encode() for command in _commands()]
@@ -306,7 +354,8 @@ def seeds(name):
 
 
 TARGETS = {
-    f.__name__: f for f in (loader, expressions, durations, snapshots, recordings, link_messages)
+    f.__name__: f
+    for f in (loader, levels, expressions, durations, snapshots, recordings, link_messages)
 }
 
 

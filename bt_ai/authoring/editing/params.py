@@ -9,7 +9,6 @@ from bt_ai.authoring.editing import fragments
 from bt_ai.authoring.editing.source_file import SourceFile
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
-from bt_ai.language import catalogue
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.scenario.spec import ScenarioSpec
 
@@ -62,8 +61,19 @@ def _changes(spec: ScenarioSpec, tuned: Params, only: str) -> Iterator[tuple[str
             if name not in loaded:
                 continue
             is_tuned = value != loaded[name] and only in ("", archetype, agent.kind)
-            if routes := list(_in_scenario(spec, agent, name)):
+            if is_tuned:
+                _refuse_if_set_by_level(spec, archetype, name)
+            elif any(name in s.level_params for s in spec.spawns if s.archetype == archetype):
+                continue
+            if routes := list(_in_scenario(spec, archetype, name)):
                 yield from ((archetype, name, spec.at.file, route) for route in routes if is_tuned)
+                continue
+            if (agent.at.file, name) in saved:  # for another spawn item of the same agent
+                if is_tuned and value != saved[agent.at.file, name]:
+                    raise EditRefused(
+                        f"cannot save two values of '{name}' in {Path(agent.at.file).name}. "
+                        f"Give the spawn item of {archetype} that param."
+                    )
                 continue
             home = (agent.declared[f"params.{name}"].file, name)
             if value != saved[home] if home in saved else is_tuned:
@@ -75,12 +85,19 @@ def _files_of(agent: AgentSpec) -> set[str]:
     return {agent.at.file, *(place.file for place in agent.declared.values())}
 
 
-def _in_scenario(spec: ScenarioSpec, agent: AgentSpec, name: str) -> Iterator[Route]:
-    """The spawn items that give this agent's param a value of their own."""
+def _in_scenario(spec: ScenarioSpec, archetype: str, name: str) -> Iterator[Route]:
+    """The archetype's items, in `spawn` or in the legend, that give a param their own value."""
     document = YamlText(spec.sources[spec.at.file], spec.at.file)
-    for route in document.items(("spawn",)):
-        file = document.get((*route, "agent"))
-        if file and document.get((*route, "params", name)):
-            path = catalogue.locate(file.text.strip(), Path(spec.at.file).parent)
-            if str(path) == agent.at.file:
-                yield route
+    listed = document.items(("spawn",))
+    for item in dict.fromkeys(s.item for s in spec.spawns if s.archetype == archetype):
+        route = listed[item] if isinstance(item, int) else ("map", "legend", item or "")
+        if document.get((*route, "params", name)):
+            yield route
+
+
+def _refuse_if_set_by_level(spec: ScenarioSpec, archetype: str, name: str) -> None:
+    for spawn in spec.spawns:
+        if spawn.archetype == archetype and name in spawn.level_params:
+            raise EditRefused(
+                f"cannot save '{name}': {spawn.at.brief} sets it. Change it in Tiled."
+            )

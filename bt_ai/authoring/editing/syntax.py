@@ -13,6 +13,7 @@ import yaml
 
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import Report
+from bt_ai.language.yaml.events import events
 from bt_ai.language.yaml.reader import read_text
 from bt_ai.language.yaml.text import tidy
 
@@ -21,7 +22,6 @@ Route: TypeAlias = tuple[str | int, ...]
 Content: TypeAlias = "str | tuple[tuple[str | None, Content], ...]"
 """What a value says, whatever its style. An item of a list has the key None."""
 
-_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _TO_DASH = re.compile(r"(?:[^-#&]|[#].*|&\S+)*+")
 _COLON = re.compile(r"[^\S\n]*:")
 
@@ -112,7 +112,7 @@ class _Builder:
         tidied = tidy(text)
         self._text, self._lines, self._tidied = text, text.split("\n"), tidied.split("\n")
         self._starts = [0, *itertools.accumulate(len(line) + 1 for line in self._lines)]
-        self._events = iter(yaml.parse(tidied, Loader=_PARSER))
+        self._events = events(tidied)
         self._anchors: dict[str, Syntax] = {}
 
     def document(self) -> Syntax:

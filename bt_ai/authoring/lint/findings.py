@@ -17,6 +17,7 @@ CODES = {
     "unwritten": "A key that is tested but never written.",
     "absent-kind": "A kind that the scenario does not have.",
     "ignored": "A layer, object or property of a level that has no effect.",
+    "indentation": "A key that seems to be indented into the value above it.",
     "unknown-code": "A word in `allow` that is none of these.",
 }
 NAMED_CODES = ("unused", "unwritten")

@@ -116,7 +116,10 @@ def _with_properties(
             otherwise = f"'{archetype.name}' has no param, key or body field of that name."
             fix = suggest(name, [*params, *keys, *columns], otherwise)
             roster.report.warn(at, f"the property '{written}' is ignored", fix, "ignored")
-    spawn = dataclasses.replace(spawn, blackboard=blackboard, body=body, heading=heading)
+    own = tuple(name for name in params if params[name] != archetype.params[name])
+    spawn = dataclasses.replace(
+        spawn, blackboard=blackboard, body=body, heading=heading, level_params=own
+    )
     return dataclasses.replace(archetype, params=params), spawn
 
 

@@ -55,12 +55,12 @@ def load_scenario_text(
 
 
 class _Item(NamedTuple):
-    """A spawn item whose agent file has been opened. One from the legend has a label."""
+    """A spawn item with its agent file open. `key` is its index, or its label in the legend."""
 
     at: Position
     fields: Fields
     agent: AgentReader | None
-    label: str | None
+    key: int | str
 
 
 class _ScenarioReader:
@@ -167,7 +167,7 @@ class _ScenarioReader:
         """The legend's, and then those of `spawn`."""
         items = []
 
-        def add(at: Position, fields: Fields, label: str | None) -> None:
+        def add(at: Position, fields: Fields, label: int | str) -> None:
             for key in fields.written.keys() & {"at", "params", "blackboard"}:
                 fields.written[key] = landmarks.resolve(fields.written[key])
             items.append(
@@ -178,13 +178,13 @@ class _ScenarioReader:
             with self._report.recovering():
                 if "agent" in entry.item or "kind" in entry.item:
                     add(entry.at, entry.item, entry.label)
-        for item in as_items(self._sections["spawn"]):
+        for index, item in enumerate(as_items(self._sections["spawn"])):
             with self._report.recovering():
                 fields = Fields(item, "a spawn item", SPAWN_ITEM, self._report)
                 if ("agent" in fields) == ("kind" in fields):
                     fix = "Write {agent: FILE.yaml}, or {kind: NAME} for a thing with no tree."
                     raise Fault(item.at, "a spawn item needs either 'agent' or 'kind'", fix)
-                add(item.at, fields, None)
+                add(item.at, fields, index)
         return items
 
     def _agent(self, item: Fields) -> AgentReader:
@@ -218,7 +218,8 @@ class _ScenarioReader:
         for at, fields, reader, label in items:
             with self._report.recovering():
                 archetype, spawn = roster.read(at, fields, agents[reader] if reader else None)
-                if label is None or level is None:
+                spawn = dataclasses.replace(spawn, item=label)
+                if isinstance(label, int) or level is None:
                     roster.add(archetype, spawn)
                 else:
                     markers = [marker for marker in level.markers if marker.label == label]

@@ -74,6 +74,10 @@ class Spawn:
     blackboard: Mapping[str, Any] = field(default_factory=dict)
     is_marked: bool = False
     """Its points are marks or objects of the level, not written in the scenario."""
+    item: int | str | None = None
+    """Its item's index in `spawn`, or its key in the legend."""
+    level_params: tuple[str, ...] = ()
+    """The params that the properties of its Tiled object set."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,12 @@ from typing import Any, Literal, TypeAlias, assert_never
 
 from bt_ai.language.diagnostics import Fault, Report
 from bt_ai.language.yaml.literals import as_name, as_number, as_numbers, as_whole
+from bt_ai.language.yaml.swallowed import report_swallowed
 from bt_ai.language.yaml.values import (
     Scalar,
     Value,
     YamlList,
+    YamlMap,
     as_choice,
     as_items,
     as_pairs,
@@ -118,6 +120,8 @@ class Fields:
     def __init__(self, value: Value | None, what: str, record: Record, report: Report) -> None:
         self._keys, self._report = record.keys, report
         found = fields(value, what, record.keys, report, record.fixes)
+        if isinstance(value, YamlMap):
+            report_swallowed(value, record.keys, report)
         self.written = {key: item for key, item in found.items() if not is_empty(item)}
         needed = [name for name, key in record.keys.items() if key.required]
         if value is not None and not self.written.keys() >= set(needed):

@@ -36,6 +36,14 @@ def check_scalar(scalar: Scalar, last_line: int, in_braces: bool, report: Report
             raise Fault(here, "this item is indented too far", fix)
 
 
+def stray_item(at: Position, last_line: int, report: Report) -> Position | None:
+    """Where a plain value goes on with a dash and one word. In an expression, that subtracts."""
+    for number in range(at.line + 1, last_line + 1):
+        if item := re.fullmatch(r"( *)- +\S+ *(#.*)?", report.line(at._replace(line=number))):
+            return Position(at.file, number, len(item[1]) + 1)
+    return None
+
+
 def check_lone_key(key: Scalar) -> None:
     if key.text[:1].isdigit():
         fix = "For a decimal write a point, as in 1.5; for a place write [1, 5]."

@@ -16,10 +16,10 @@ import yaml
 from bt_ai import instruments, limits
 from bt_ai.language.diagnostics import Fault, LoadError, Position, Report
 from bt_ai.language.yaml import hints
+from bt_ai.language.yaml.events import events
 from bt_ai.language.yaml.text import encoding_of, tidy
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, as_items, is_empty
 
-_PARSER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _FORBIDDEN = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 _SMART_QUOTED = re.compile("[“„]([^“”]*)[”“]|‘([^‘’]*)’")
 
@@ -59,7 +59,7 @@ def read_text(text: str, file: str, report: Report) -> Value:
     errors_before = report.error_count
     builder = _Builder(file, report)
     try:
-        for event in yaml.parse(text, Loader=_PARSER):
+        for event in events(text):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         raise report.abort(*hints.explain_syntax_error(error, file, report)) from None
@@ -77,6 +77,8 @@ def _too_large(at: Position, report: Report) -> LoadError:
 
 @dataclass
 class _Open:
+    """A list or a mapping whose end has not yet been read."""
+
     at: Position
     is_mapping: bool
     in_braces: bool
@@ -87,6 +89,8 @@ class _Open:
 
 
 class _Builder:
+    """Makes values from PyYAML's events, and holds them to the limits."""
+
     def __init__(self, file: str, report: Report) -> None:
         self.file, self.report = file, report
         self.document: Value | None = None
@@ -137,6 +141,10 @@ class _Builder:
         if smart := _SMART_QUOTED.fullmatch(event.value):
             return Scalar(at._replace(column=at.column + 1), smart[1] or smart[2] or "", True)
         scalar = Scalar(at, event.value, quoted=bool(event.style))
+        if event.end_mark.line >= at.line:
+            last = event.end_mark.line + (event.end_mark.column > 0)
+            stray = None if event.style else hints.stray_item(at, last, self.report)
+            scalar = Scalar(at, event.value, bool(event.style), last, stray)
         in_braces = bool(self._open) and self._open[-1].in_braces
         try:
             hints.check_scalar(scalar, event.end_mark.line + 1, in_braces, self.report)

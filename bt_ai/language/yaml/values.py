@@ -11,19 +11,29 @@ from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 
 @dataclass(frozen=True, slots=True)
 class Scalar:
+    """A value that is not a list or a mapping, as its text."""
+
     at: Position
     text: str
     quoted: bool = False
+    last_line: int = 0
+    """For one that goes on over several lines, where it ends."""
+    stray_item: Position | None = None
+    """A later line of it that looks like an item of a list, as `- idle` does."""
 
 
 @dataclass(frozen=True, slots=True)
 class YamlList:
+    """A list, in brackets or with dashes."""
+
     at: Position
     items: tuple[Value, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class YamlMap:
+    """A mapping, as its keys and values in the order written."""
+
     at: Position
     pairs: tuple[tuple[Scalar, Value], ...]
 
@@ -46,6 +56,9 @@ def as_text(value: Value, what: str) -> str:
         raise Fault(value.at, f"{what} must be text, not a list or a mapping", fix)
     if not value.text.strip():
         raise Fault(value.at, f"{what} is empty", "Write it after the colon.")
+    if value.stray_item:
+        fix = "Line its dash up with the dashes above. If it is meant as text, use quotes."
+        raise Fault(value.stray_item, f"this item is indented into {what}", fix)
     return value.text.strip()
 
 
