@@ -6,6 +6,7 @@ from bt_ai.declarations.looks import Overlay
 from bt_ai.declarations.pack import Pack
 from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points
 from bt_ai.errors import UsageError
+from bt_ai.world.collision import shift
 from bt_ai.world.contacts import contacts, launch
 from bt_ai.world.geometry import (
     Array,
@@ -21,6 +22,7 @@ from bt_ai.world.geometry import (
 )
 from bt_ai.world.motion import steer
 from bt_ai.world.neighbours import Pairs
+from bt_ai.world.rays import Hits, raycast
 from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
 from bt_ai.world.world import World
@@ -36,6 +38,7 @@ __all__ = [
     "Entities",
     "Explained",
     "Flags",
+    "Hits",
     "Kind",
     "NeighbourSums",
     "Numbers",
@@ -54,7 +57,9 @@ __all__ = [
     "launch",
     "length",
     "own_way",
+    "raycast",
     "scaled",
+    "shift",
     "steer",
     "turn",
     "unit",

@@ -14,11 +14,10 @@ from bt_ai.packs import (
     Numbers,
     Points,
     World,
-    cast,
-    closest,
     direction,
     heading_of,
     length,
+    raycast,
     turn,
     unit,
 )
@@ -136,17 +135,20 @@ def bearing(world: World, rows: Array, target: Points) -> Numbers:
 def can_see(
     world: World, rows: Array, target: Points, within: Numbers = math.inf, view: Numbers = 360
 ) -> Flags:
-    """Whether a target is in range, inside a field of view in degrees, and behind no wall."""
+    """Whether a target is in range, inside a field of view in degrees, and behind no wall.
+
+    Closed doors count as walls, and obstacles do not.
+    """
     offset = world.offset(rows, target)
     in_view = np.abs(turn(world.heading[rows], heading_of(offset))) <= view / 2
-    is_clear = cast(world.walls, world.position[rows], offset)[0] > 1
+    is_clear = raycast(world, world.position[rows], offset, obstacles=False).clear
     return (length(offset) <= within) & in_view & is_clear
 
 
 @pack.sense
 def nearest_wall(world: World, rows: Array) -> Points:
     """The nearest place on any wall, or nowhere."""
-    return closest(world.walls, world.position[rows])[0]
+    return world.barriers.closest_wall(world.position[rows])
 
 
 @pack.sense

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from bt_ai.world.geometry import TINY, Array, direction, dot, length, vectors
+from bt_ai.world.neighbours import FEW_TARGETS, Pairs
 from bt_ai.world.world import World
 
 
@@ -18,7 +19,7 @@ def contacts(world: World, first: str | Array, second: str | Array) -> tuple[Arr
         return rows[:0], rows[:0]
     step, radius = world.velocity * world.dt, world.radius
     extent = radius + length(step)
-    near = world.neighbours(rows, others, extent[rows].max() + extent[others].max())
+    near = within_reach(world, rows, others, extent)
     a, b = rows[near.who], near.other
     if not len(a):
         return a, b
@@ -28,6 +29,36 @@ def contacts(world: World, first: str | Array, second: str | Array) -> tuple[Arr
     touched &= (world["owner"][a] != world.id[b]) & (world["owner"][b] != world.id[a])
     order = np.lexsort((b[touched], a[touched]))
     return a[touched][order], b[touched][order]
+
+
+def within_reach(world: World, rows: Array, others: Array, extent: Array) -> Pairs:
+    """At least the pairs whose extents meet. `extent` has a radius for every row of the world.
+
+    Each size searches on its own, so that one giant does not make a crush of all the small.
+    """
+    if len(others) <= FEW_TARGETS:
+        return world.neighbours(rows, others, extent[rows].max() + extent[others].max())
+    found = []
+    for own in _by_size(extent[rows]):
+        for theirs in _by_size(extent[others]):
+            askers, targets = rows[own], others[theirs]
+            near, far = extent[askers].max(), extent[targets].max()
+            if near <= 4 * far:
+                pairs = world.neighbours(askers, targets, near + far)
+                found.append((own[pairs.who], pairs.other, pairs.dx, pairs.dy, pairs.distance))
+                continue
+            pairs = world.neighbours(targets, askers, near + far)
+            place = np.zeros(len(world), np.int64)
+            place[askers] = own
+            turned = (targets[pairs.who], -pairs.dx, -pairs.dy, pairs.distance)
+            found.append((place[pairs.other], *turned))
+    return Pairs(len(rows), *(np.concatenate(part) for part in zip(*found, strict=True)))
+
+
+def _by_size(extent: Array) -> list[Array]:
+    """Indices, in groups whose extents are within a factor of four; the smallest go together."""
+    sizes = np.frexp(extent.max() / np.maximum(extent, np.median(extent) + TINY))[1].clip(1) - 1
+    return [np.flatnonzero(sizes // 2 == size) for size in np.unique(sizes // 2)]
 
 
 def launch(

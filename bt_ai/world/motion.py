@@ -8,8 +8,8 @@ import numpy as np
 
 from bt_ai import limits
 from bt_ai.errors import UsageError
-from bt_ai.world import walls
-from bt_ai.world.geometry import DEGREE, TINY, Array, dot, length, scaled, turn, unit
+from bt_ai.world.collision import step_bodies
+from bt_ai.world.geometry import DEGREE, TINY, Array, scaled, turn
 from bt_ai.world.world import World
 
 _CACHED_ROWS = 8192
@@ -46,12 +46,7 @@ def move(world: World) -> None:
             _drive_some(world, mask, count, drive)
     step = world.velocity * world.dt
     step[(~present).nonzero()[0]] = 0
-    if len(world.walls) and world["solid"].any():
-        _step_among_walls(world, step)
-    else:
-        world.position[...] += step
-    if len(world.rows("obstacle")):
-        _push_out_of_obstacles(world)
+    step_bodies(world, step, keep_inside if world.edges == "bounce" else None)
     keep_inside(world)
 
 
@@ -123,35 +118,6 @@ def _drive_free(world: World, rows: Array | slice) -> None:
     face = world["face"][rows]
     world.heading[rows] = np.where(np.isnan(face), heading, face)
     _complex(world.velocity)[rows] = velocity
-
-
-def _step_among_walls(world: World, step: Array) -> None:
-    rows = np.flatnonzero(world["solid"] & world["present"])
-    reach, _ = walls.cast(world.walls, world.position[rows], step[rows])
-    step[rows] *= np.where(reach <= 1, reach * 0.5, 1)[:, None]  # none may jump a wall in one tick
-    world.position[...] += step
-    for _ in range(2):  # a corner has two walls
-        away = world.position[rows] - walls.closest(world.walls, world.position[rows])[0]
-        depth = world.radius[rows] - length(away)
-        rows, away, depth = rows[depth > 1e-9], away[depth > 1e-9], depth[depth > 1e-9]
-        _push(world, rows, unit(away), depth)
-
-
-def _push_out_of_obstacles(world: World) -> None:
-    rows, obstacles = np.flatnonzero(world["solid"] & world["present"]), world.rows("obstacle")
-    if len(rows):
-        reach = world.radius[rows].max() + world.radius[obstacles].max()
-        near = world.neighbours(rows, obstacles, reach)
-        depth = world.radius[rows[near.who]] + world.radius[near.other] - near.distance
-        share = -np.maximum(depth, 0) / np.maximum(near.distance, TINY)
-        push = near.sum_vectors(near.dx * share, near.dy * share)
-        _push(world, rows, unit(push), length(push))
-
-
-def _push(world: World, rows: Array, normal: Array, depth: Array) -> None:
-    """Moves bodies out along a normal, and leaves them sliding."""
-    world.position[rows] += normal * depth[:, None]
-    world.velocity[rows] -= normal * np.minimum(dot(world.velocity[rows], normal), 0)[:, None]
 
 
 def _check_range(world: World) -> None:

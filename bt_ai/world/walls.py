@@ -1,4 +1,7 @@
-"""Walls are line segments, in rows of x1, y1, x2, y2. These are the questions asked of them."""
+"""Rays and distances against any short list of segments, given as rows of x1, y1, x2, y2.
+
+Each is compared with each. `rays.raycast` asks the world's own index instead.
+"""
 
 from __future__ import annotations
 

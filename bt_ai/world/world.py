@@ -16,6 +16,7 @@ from bt_ai.declarations.pack import Group, GroupKind
 from bt_ai.errors import UsageError
 from bt_ai.world import neighbours
 from bt_ai.world.acceleration import FAST_FROM, is_numba_wanted, numba_kernels
+from bt_ai.world.barriers import Barriers
 from bt_ai.world.event_log import Batch, EventLog
 from bt_ai.world.geometry import Array, direction
 from bt_ai.world.neighbours import Pairs
@@ -24,6 +25,8 @@ from bt_ai.world.table import Table
 from bt_ai.world.tile_map import TileMap
 
 Result = TypeVar("Result")
+CLOSED_DOORS = "navigation.closed_doors"
+"""The key in `state` of the segments of closed doors, as rows of id, x1, y1, x2, y2."""
 
 
 class Template(NamedTuple):
@@ -76,6 +79,7 @@ class World:
         self._leaving: list[Array] = []
         self._cache: dict[Hashable, Any] = {}
         self._tiled, self._tiled_from = np.empty((0, 2)), self.size
+        self._barriers: tuple[list[bytes], Barriers] | None = None
         self._members: dict[str, Array] = {}
 
     def __getitem__(self, column: str) -> Array:
@@ -97,6 +101,18 @@ class World:
     def period(self) -> Array | None:
         """The size, if the edges wrap."""
         return self.size if self.edges == "wrap" else None
+
+    @property
+    def barriers(self) -> Barriers:
+        """The index of walls, obstacles and closed doors as they now are. Ask it by `raycast`."""
+        rows, doors = self.rows("obstacle"), self.state.get(CLOSED_DOORS)
+        parts = [np.asarray(self.walls), self.size[: 2 * (self.edges == "wrap")]]
+        parts += [self.id[rows], self.position[rows], self.radius[rows]] if len(rows) else []
+        key = [part.tobytes() for part in parts] + ([] if doors is None else [doors.tobytes()])
+        if self._barriers is None or self._barriers[0] != key:
+            obstacles = np.column_stack(parts[2:]) if len(rows) else None
+            self._barriers = key, Barriers(self.walls, doors, obstacles, self.period)
+        return self._barriers[1]
 
     @property
     def id(self) -> Array:
