@@ -25,9 +25,10 @@ from bt_ai.world.neighbours import Pairs
 from bt_ai.world.rays import Hits, raycast
 from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
-from bt_ai.world.world import World
+from bt_ai.world.world import CLOSED_DOORS, World
 
 __all__ = [
+    "CLOSED_DOORS",
     "DOWN",
     "FIRE",
     "LEFT",

@@ -22,8 +22,8 @@ def test_every_bundled_leaf_and_scenario_is_listed_and_described(project):
         docs = pack.get("leaves", {}) | pack.get("senses", {})
         assert all(docs.values())
         names = {spelt.replace("(", " ").split()[0] for spelt in docs}
-        listed = {n for n, leaf in catalogue.load_pack(name).leaves.items() if not leaf.is_private}
-        assert names == listed <= set(overview)
+        public = {n for n, leaf in catalogue.load_pack(name).leaves.items() if not leaf.is_private}
+        assert names == public <= set(overview)
 
 
 def test_a_file_lists_its_own_leaves_beside_those_of_its_packs(project):

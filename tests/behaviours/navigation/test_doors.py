@@ -1,0 +1,73 @@
+import pytest
+
+from support.navigation import on_map, once, outcome
+from support.worlds import simulate
+
+HALL = "####### #A.D.$# #######"
+
+
+def test_a_closed_door_stops_bodies_and_sight_until_it_is_opened(tmp_path):
+    tree = "remember: {sees: can_see(nearest(jewel))}\ntree: {seek: nearest(jewel)}"
+    sim = on_map(tmp_path, HALL, {"a": tree})
+    sim.step(60)
+    (agent,), (door,) = sim.entities("a"), sim.entities("door")
+    assert (agent.position.x, agent.blackboard["sees"]) == (pytest.approx(135), False)
+    door.open = True
+    sim.step(20)
+    assert agent.position.x > 160 and agent.blackboard["sees"]
+
+
+@pytest.mark.parametrize(
+    ("walls", "stop"),
+    [
+        ("[[200, 0, 200, 70], [200, 130, 200, 900]]", 195),
+        ("[[0, 90, 900, 90], [0, 150, 900, 150]]", 195),
+        ("[]", 175),
+    ],
+)
+def test_with_no_map_a_door_fills_its_gap_or_is_a_block(tmp_path, walls, stop):
+    spawn = "[{agent: a.yaml, at: [100, 110]}, {kind: door, at: [200, 100]}]"
+    agents = {"a": "uses: [navigation]\ntree: {seek: [400, 110]}"}
+    sim = simulate(tmp_path, agents, f"walls: {walls}", spawn=spawn)
+    sim.step(30)
+    assert sim.entity(1).position.x == pytest.approx(stop)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_open", "is_locked"),
+    [
+        ("open", "close", True, False),
+        ("lock", "unlock", False, False),
+        ("lock", "open", False, True),
+    ],
+)
+def test_requests_in_one_tick_are_settled_by_rule(tmp_path, first, second, is_open, is_locked):
+    agents = {"a": once(f"{{{first}: nearest(door)}}"), "b": once(f"{{{second}: nearest(door)}}")}
+    sim = on_map(tmp_path, "####### #ABD..# #######", agents)
+    sim.step(2)
+    (door,) = sim.entities("door")
+    assert (door.open, door.locked) == (is_open, is_locked)
+
+
+def test_a_door_waits_to_close_until_the_body_in_it_has_gone(tmp_path):
+    steps = ("{open: nearest(door)}", "{arrive: nearest(door)}", "{close: nearest(door)}")
+    sim = on_map(tmp_path, HALL, {"a": once(*steps, "{wait: 1s}", "{arrive: nearest(jewel)}")})
+    sim.step(55)
+    (door,) = sim.entities("door")
+    assert door.open and door.door_closing
+    assert (outcome(sim), door.open, sim.metrics["door_closed"]) == ("done", False, 1)
+
+
+@pytest.mark.parametrize(
+    "leaf", ["nearest(door)", "nearest(jewel)", "{target: nearest(door), reach: 10}"]
+)
+def test_open_fails_on_what_is_locked_no_door_or_out_of_reach(tmp_path, leaf):
+    plan = HALL.replace("D", "L") if leaf == "nearest(door)" else HALL
+    assert outcome(on_map(tmp_path, plan, {"a": once(f"{{open: {leaf}}}")}), 2) == "failed"
+
+
+def test_a_kind_called_door_blocks_nothing_in_a_game_without_navigation(tmp_path):
+    spawn = "[{agent: a.yaml, at: [100, 100]}, {kind: door, at: [200, 100]}]"
+    sim = simulate(tmp_path, {"a": "uses: [steering]\ntree: {seek: [400, 100]}"}, spawn=spawn)
+    sim.step(25)
+    assert sim.entity(1).position.x > 300
