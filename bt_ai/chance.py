@@ -30,3 +30,8 @@ def draw(seed: int, entity: Any, site: int, tick: int) -> Any:
     """A number in [0, 1) for an entity id, or one for each id in a uint64 array."""
     moment = _mix((_mix((_mix((seed + _ODD) & _MASK) + site) & _MASK) + tick * _ODD) & _MASK)
     return (_mix((entity * _ODD + moment) & _MASK) >> 11) * _UNIT
+
+
+def item_key(outer: Any, item: Any) -> Any:
+    """Added to an entity's id inside a query, so that each item has draws of its own."""
+    return ((outer + ((item + 1) << 32)) * _ODD) & _MASK

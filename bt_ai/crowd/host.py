@@ -9,16 +9,23 @@ from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context, Host
+from bt_ai.runtime.environment import WorldSenses
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
 
 
-class BatchSenses(Protocol):
+class BatchSenses(WorldSenses, Protocol):
     """The array forms of the parts of an expression that read the world."""
 
     def for_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
         """A call's value for all thinkers, if it depends on nothing but the world."""
+
+    def reasons(self, call: Expr) -> Callable[[], Callable[[int], str] | None]:
+        """Finds, by place among the thinkers, the reasons that such a call gave."""
+
+    def fields(self, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:
+        """A field of each entity, or None if one lacks it. `as_numbers` gives NaN for nobody's."""
 
 
 class CrowdHost(Host, Protocol):

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from bt_ai.crowd.values import numbers, points
+from bt_ai.language.expressions.expr import ARITHMETIC, COMPARISONS, Expr
 from bt_ai.language.yaml.literals import EXACT_INTEGER
+from bt_ai.runtime.functions import atan2, cos, sin
 from bt_ai.world.geometry import Array, vectors
 from bt_ai.world.kernels import ValueBatch
 from bt_ai.world.world import World
@@ -29,6 +32,8 @@ _CALCULATE: dict[str, Any] = {
     "//": np.floor_divide,
     "%": np.remainder,
 }
+_ROUNDINGS: dict[str, Any] = {"floor": np.floor, "round": np.rint, "int": np.trunc}
+_ONE_BY_ONE: dict[str, Callable[..., float]] = {"sin": sin, "cos": cos, "atan2": atan2}
 
 
 def in_play(world: World, ids: Array) -> Array:
@@ -104,7 +109,15 @@ def function(name: str, *args: ValueBatch) -> ValueBatch | None:
         return ValueBatch("number", np.abs(values[0]))
     if name == "clamp":
         return ValueBatch("number", _least(_greatest(values[0], values[1]), values[2]))
-    if name == "len" or len(values) == 1:
+    if name in _ONE_BY_ONE:
+        # numpy's own may differ from Python's in the last bit.
+        each = (np.asarray(value, float).tolist() for value in np.broadcast_arrays(*values))
+        return ValueBatch("number", np.array(list(map(_ONE_BY_ONE[name], *each))))
+    if name == "sqrt":
+        return ValueBatch("number", np.sqrt(np.where(values[0] >= 0, values[0], np.nan)))
+    if name in _ROUNDINGS and len(values) == 1 and (np.abs(values[0]) <= EXACT_INTEGER).all():
+        return ValueBatch("number", _ROUNDINGS[name](values[0]).astype(np.int64))
+    if name not in ("min", "max") or len(values) == 1:
         return None
     choose: Callable[[Any, Any], Any] = _least if name == "min" else _greatest
     result = values[0]
@@ -126,3 +139,19 @@ def index(whole: ValueBatch, key: ValueBatch) -> ValueBatch | None:
         pairs = points(whole)
         return None if pairs is None else ValueBatch("number", pairs[:, key.data].copy())
     return None
+
+
+def quick_form(expr: Expr, world: World) -> Callable[..., ValueBatch | None]:
+    """The array form of `function_of(expr)`."""
+    op = expr.op
+    if op in COMPARISONS:
+        return partial(compare, op, world)
+    if op in ARITHMETIC:
+        return partial(calculate, op)
+    if op == "function":
+        return partial(function, expr.value)
+    if op == "neg":
+        return lambda value: calculate("*", value, ValueBatch("same", -1))
+    if op == "field" and expr.value in ("x", "y"):
+        return lambda value: index(value, ValueBatch("same", "xy".index(expr.value)))
+    return point if op == "point" else index if op == "index" else lambda *args: None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from bt_ai.declarations.types import EntityRef
 from bt_ai.declarations.vector import Vector
 from bt_ai.language.yaml.literals import EXACT_INTEGER
+from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch, objects
 
@@ -93,3 +94,27 @@ def points(many: ValueBatch) -> Any:
         pair = tuple(many.data) if type(many.data) is list else many.data
         return np.array(pair, float) if is_point(pair) else None
     return many.data if many.form == "point" and not np.isnan(many.data).any() else None
+
+
+class LazyValues:
+    """Stands for an array of Python values in a Walk, and makes each only if it is looked at."""
+
+    def __init__(self, make: Callable[[int], Any], places: Array) -> None:
+        self._make, self._places = make, places
+
+    def take(self, places: Array, axis: int = 0) -> LazyValues:
+        return LazyValues(self._make, self._places.take(places))
+
+    def tolist(self) -> list[Any]:
+        return list(self)
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self._make, self._places.tolist())
+
+
+def column_values(world: EngineWorld, column: Array, name: str, rows: Array) -> ValueBatch:
+    """Some rows of one of the world's columns."""
+    data = column.take(rows, axis=0)
+    if world.table.columns[name].entity or data.ndim == 2:
+        return ValueBatch("point" if data.ndim == 2 else "entity", data)
+    return ValueBatch("flag" if data.dtype == bool else "number", data)

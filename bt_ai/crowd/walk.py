@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.crowd.values import LazyValues
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, OUTCOMES, RUNNING, SUCCESS, Trace, TraceTable
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch
+from bt_ai.world.kernels import ValueBatch, objects
 
 
 class Walk:
@@ -123,6 +124,8 @@ def tabulate(walks: Reversible[Walk], ids: Array) -> TraceTable:
                 askers, is_one = askers[places], isinstance(values, ValueBatch)
                 parts = tuple(part.take(places) for part in ((values,) if is_one else values))  # type: ignore[union-attr]
                 values = parts[0] if is_one else parts
+            if isinstance(values, ValueBatch) and isinstance(values.data, LazyValues):
+                values = objects(values.data.tolist())
             seen_by_many.append((slot, walk.ids[askers], values))
         for place in took_part.nonzero()[0].tolist() if walk.own_seen else ():
             seen[place] = walk.own_seen.get(ids.item(place), seen[place])

@@ -11,8 +11,8 @@ from typing import Any
 class Explained:
     """Return one in place of a value, a Status or a pack sense's array, to give `why` a reason.
 
-    A pack's sense gives `reason(place)`, the words for `rows[place]`, or "" for none. It is called
-    later and only if someone asks, so it must read arrays that the sense made, never the world.
+    A pack's sense gives `reason(place)`, the words for `rows[place]`, or "" for none. It may be
+    called after the step, so it must read arrays that the sense made, never the world.
     """
 
     value: Any

@@ -33,6 +33,12 @@ class EntityRef:
     def __hash__(self) -> int:
         return self.id
 
+    def _field(self, name: str) -> Any:
+        """`entity.name` in an expression."""
+        if name not in ("id", "kind"):
+            raise LookupError(f"'{name}' of {self.kind} {self.id} is not known without its world")
+        return getattr(self, name)
+
     def __repr__(self) -> str:
         return f"<{self.kind} {self.id}>"
 

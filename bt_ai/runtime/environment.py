@@ -6,7 +6,7 @@ these. What a node can *do* is in context.py.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from typing import Any, Protocol
 
 from bt_ai.chance import draw
@@ -66,21 +66,42 @@ class Environment:
         self.starting = False
         self.arguments: dict[str, Any] = {}
         """Whether an order is new, and its arguments, for its `fails` and `succeeds`."""
+        self.item: Any = None
+        self.item_key = 0
+        """Inside a query: `it`, and what keeps its draws apart from other items'."""
         self.site = 0
         """The key of the call site whose Python code is running."""
-        self._draws: tuple[object, dict[int, int]] = (None, {})
+        self._draws: tuple[object, dict[tuple[int, int], int]] = (None, {})
 
     def random(self) -> float:
         """A draw for a user's leaf: each call at one site in one tick gives another number."""
         if self._draws[0] is not self.seen:  # which is new for each tick, even a repeated one
             self._draws = (self.seen, {})
         counts, site = self._draws[1], self.site
-        count = counts[site] = counts.get(site, -1) + 1
-        return float(draw(self.clock.seed, self.id, site + count, self.clock.tick))
+        count = counts[site, self.item_key] = counts.get((site, self.item_key), -1) + 1
+        return float(draw(self.clock.seed, self.id + self.item_key, site + count, self.clock.tick))
 
 
 class WorldSenses(Protocol):
     """Compiles the parts of an expression that read a simulated world."""
 
-    def sense(self, call: Expr, arguments: Arguments) -> Evaluate:
-        """A call of a pack's sense, for one agent."""
+    @property
+    def period(self) -> tuple[float, float] | None:
+        """The world's size, if its edges wrap."""
+
+    @property
+    def think_every(self) -> int: ...
+
+    def is_kind(self, word: str) -> bool:
+        """Whether the scenario has a kind or a variant of this name."""
+
+    def named(self, table: str, name: str) -> Any:
+        """One of the scenario's `places` or `paths`."""
+
+    def sense(self, call: Expr, arguments: Arguments, reason_slot: int | None) -> Evaluate:
+        """A call of a pack's sense, for one agent. Its reason, if any, is noted in `seen`."""
+
+    def members(
+        self, env: Environment, kind: str, within: float, options: Mapping[str, Any]
+    ) -> tuple[list[Any], Sequence[int], Sequence[float]]:
+        """The others of a kind or a group within a distance, with their ids and distances."""

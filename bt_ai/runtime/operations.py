@@ -1,4 +1,4 @@
-"""What operators and built-in functions mean for single values. The crowd engine matches these.
+"""What operators mean for single values. The crowd engine matches these.
 
 Nothing here can raise on numbers, hang, or grow without bound: x / 0 is infinite with the sign
 of x, 0 / 0 and x % 0 are NaN, and integers too large to be exact become floats.
@@ -186,10 +186,6 @@ def bounded(items: list[Any]) -> list[Any]:
     raise ValueError(f"a list has over {limits.VALUE_ITEMS:,} items or is nested too deep")
 
 
-def _extreme(choose: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *values: choose(map(number, values[0] if len(values) == 1 else values))
-
-
 ARITHMETIC: dict[str, Binary] = {
     "+": _arithmetic(operator.add),
     "-": _arithmetic(operator.sub),
@@ -208,11 +204,4 @@ COMPARISONS: dict[str, Binary] = {
     "!=": lambda a, b: not equal(a, b),
     "in": _contains,
     "not in": lambda a, b: not _contains(a, b),
-}
-FUNCTIONS: dict[str, Callable[..., Any]] = {
-    "min": _extreme(min),
-    "max": _extreme(max),
-    "abs": lambda value: abs(number(value)),
-    "clamp": lambda value, low, high: min(max(number(value), number(low)), number(high)),
-    "len": len,
 }

@@ -1,7 +1,8 @@
-"""Expressions as closures over one agent's Environment."""
+"""Expressions as closures over an Environment, for one agent at a time."""
 
 from __future__ import annotations
 
+import copy
 import operator
 from collections.abc import Callable, Iterable, Mapping
 from types import MethodType
@@ -16,8 +17,10 @@ from bt_ai.language.expressions.expr import Expr
 from bt_ai.plain import show
 from bt_ai.runtime import operations
 from bt_ai.runtime.environment import Arguments, Environment, Evaluate, WorldSenses
-from bt_ai.runtime.operations import ARITHMETIC, COMPARISONS, FUNCTIONS, number, truth
-from bt_ai.runtime.trace import detail_slot
+from bt_ai.runtime.functions import function_of, picked
+from bt_ai.runtime.operations import COMPARISONS, number, truth
+from bt_ai.runtime.queries import Query
+from bt_ai.runtime.trace import detail_slot, noted_parts
 from bt_ai.runtime.values import owned
 
 Test = Callable[[Environment], bool]
@@ -30,6 +33,8 @@ class ScalarCompiler:
 
     def __init__(self, leaves: Mapping[str, Leaf], senses: WorldSenses | None = None) -> None:
         self._leaves, self._senses = leaves, senses
+        self._noted: Mapping[int, bool] = {}
+        self._reports = True
 
     def test(self, expr: Expr) -> Test:
         """A condition that notes in `seen` what each of its parts was."""
@@ -60,7 +65,7 @@ class ScalarCompiler:
         return atom
 
     def _comparison(self, expr: Expr) -> Test:
-        compare, (left, right), slot = COMPARISONS[expr.op], map(self.value, expr.args), expr.slot
+        compare, (left, right), slot = function_of(expr), map(self.value, expr.args), expr.slot
         limit = expr.args[1].value
 
         def with_anything(env: Environment) -> bool:
@@ -91,18 +96,48 @@ class ScalarCompiler:
             else lambda env: keep(evaluate(env))
         )
 
+    def remembered(self, expr: Expr) -> Evaluate:
+        """As `stored`, and notes in `seen` the value and those that made it."""
+        compiler = copy.copy(self)
+        compiler._noted = noted_parts(expr)
+        return compiler.stored(expr)
+
+    def for_items(self) -> ScalarCompiler:
+        """For what is evaluated once for each item of a query, which leaves no notes."""
+        compiler = copy.copy(self)
+        compiler._noted, compiler._reports = {}, False
+        return compiler
+
     def value(self, expr: Expr) -> Evaluate:
-        op, name = expr.op, expr.value
+        slot, is_test = expr.slot, self._noted.get(expr.slot)
+        if is_test is None:
+            return self._value(settled(expr, self._senses))
+        if expr.op in COMPARISONS:
+            return self._comparison(expr)
+        evaluate = self._value(settled(expr, self._senses))
+
+        def noted(env: Environment) -> Any:
+            value = evaluate(env)
+            env.seen[slot] = (truth(value) if is_test else True, value)
+            return value
+
+        return noted
+
+    def _value(self, expr: Expr) -> Evaluate:
+        op, name, senses = expr.op, expr.value, self._senses
         if expr.literal:
             return lambda env: name
         if op == "call":
             return self._call(expr)
+        if op == "query":
+            return Query(expr, self.value, self.for_items().value, senses, self._reports)
+        if op in ("places", "paths"):
+            return (lambda env: senses.named(op, name)) if senses else _needs_scenario(expr)
+        if op == "dt" and senses:
+            return lambda env: env.clock.dt * senses.think_every
         if not expr.args and op not in ("list", "random"):
             return _reader(op, name)
         args = [self.value(arg) for arg in expr.args]
-        if op in ARITHMETIC or op in COMPARISONS or op == "index":
-            apply, (left, right) = (ARITHMETIC | COMPARISONS).get(op, operations.index), args
-            return lambda env: apply(left(env), right(env))
         if op in ("and", "or"):
             return _first_decisive(args, op == "or")
         if op == "if":
@@ -110,13 +145,24 @@ class ScalarCompiler:
             return lambda env: then(env) if truth(test(env)) else otherwise(env)
         if op == "random":
             return _random(name, args)
-        function = FUNCTIONS[name] if op == "function" else BUILDERS[op]
+        if op == "pick":
+            fraction = _random(name, [])
+            return lambda env: picked(args[0](env), fraction(env))
+        function = function_of(expr)
+        if len(args) == 1:
+            (only,) = args
+            return lambda env: function(only(env))
+        if len(args) == 2:
+            (left, right), fixed = args, expr.args[1].value
+            if expr.args[1].literal:
+                return lambda env: function(left(env), fixed)
+            return lambda env: function(left(env), right(env))
         return lambda env: function(*[arg(env) for arg in args])
 
     def arguments(self, leaf: Leaf, given: Iterable[tuple[str, Expr]]) -> Arguments:
         """A leaf's arguments by name, each in the form that its annotation promises."""
         params = {param.name: param for param in leaf.params}
-        given = list(given)
+        given = [(name, settled(expr, self._senses)) for name, expr in given]
         parts = {n: self._argument(leaf, params.get(n, Param(n)), expr) for n, expr in given}
         fixed = {name: parts.pop(name)(_NOBODY) for name, expr in given if expr.literal}
         if not parts:
@@ -144,9 +190,10 @@ class ScalarCompiler:
     def _call(self, expr: Expr) -> Evaluate:
         leaf = self._leaves[expr.value]
         arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))
+        slot = detail_slot(expr) if self._reports else None
         if leaf.kernel:
-            return self._senses.sense(expr, arguments) if self._senses else _needs_world(leaf)
-        function, site, slot = leaf.function, expr.site, detail_slot(expr)
+            return self._senses.sense(expr, arguments, slot) if self._senses else _needs_world(leaf)
+        function, site = leaf.function, expr.site
         is_bare, is_condition = not expr.args and not leaf.injected, leaf.role == "condition"
 
         def call(env: Environment) -> Any:
@@ -162,10 +209,23 @@ class ScalarCompiler:
             if type(result) is bool:
                 return result
             if type(result) is Explained:
-                result, env.seen[slot] = result.value, str(result.reason)
+                if slot is not None:
+                    env.seen[slot] = str(result.reason)
+                result = result.value
             return operations.answer(result) if is_condition else result
 
         return call
+
+
+def settled(expr: Expr, senses: WorldSenses | None) -> Expr:
+    """A word that names both a param or key and one of the scenario's kinds is the kind."""
+    if senses is None or expr.op not in ("kind", "query"):
+        return expr
+    if expr.op == "kind":
+        is_kind = senses.is_kind(expr.value)
+        return Expr("word", expr.value, type="kind", at=expr.at) if is_kind else expr
+    plain = expr.named("plain")
+    return plain if plain and senses.is_kind(expr.args[0].value) else expr
 
 
 def _may_be_common(expr: Expr) -> bool:
@@ -212,12 +272,11 @@ def _needs_world(leaf: Leaf) -> Evaluate:
     return refuse
 
 
-BUILDERS: dict[str, Callable[..., Any]] = {
-    "not": lambda value: not truth(value),
-    "neg": lambda value: ARITHMETIC["*"](value, -1),
-    "point": lambda x, y: (number(x), number(y)),
-    "list": lambda *items: operations.bounded(list(items)),
-}
+def _needs_scenario(expr: Expr) -> Evaluate:
+    def refuse(env: Environment) -> Any:
+        raise LookupError(f"{expr.text} needs a scenario. Without one, pass the value as a param")
+
+    return refuse
 
 
 def _reader(op: str, name: str) -> Evaluate:
@@ -233,7 +292,7 @@ def _reader(op: str, name: str) -> Evaluate:
         return lambda env: shared_value(env.shared, name)
     if op == "self":
         return _attribute(name) if name else operator.attrgetter("agent")
-    return operator.attrgetter("starting" if op == "starting" else f"clock.{op}")
+    return operator.attrgetter({"starting": "starting", "it": "item"}.get(op, f"clock.{op}"))
 
 
 def shared_value(shared: Mapping[str, Any], name: str) -> Any:
@@ -274,7 +333,7 @@ def _first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:
 
 def _random(site: int, limits: list[Evaluate]) -> Evaluate:
     def evaluate(env: Environment) -> Any:
-        fraction = draw(env.clock.seed, env.id, site, env.clock.tick)
+        fraction = draw(env.clock.seed, env.id + env.item_key, site, env.clock.tick)
         ends = [number(limit(env)) for limit in limits]
         low, high = ends if len(ends) == 2 else (0, ends[0] if ends else 1)
         return low + (high - low) * fraction

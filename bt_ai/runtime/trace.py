@@ -16,6 +16,8 @@ RUNNING, SUCCESS, FAILURE, INTERRUPTED = range(4)
 OUTCOMES = ("running", "success", "failure", "interrupted")
 FORCED, NOBODY, RAISED = "forced", "nobody", "raised"
 """The first words of a node's note."""
+INPUTS = ("call", "query", "field", "self", "key", "shared", "random", "pick")
+"""The parts of an expression whose values `why` gives as the causes of a remembered one."""
 
 
 def note_slot(node: int) -> int:
@@ -25,6 +27,22 @@ def note_slot(node: int) -> int:
 def detail_slot(expr: Expr) -> int:
     """Where a sense's own reason, or a query's report, is kept."""
     return expr.slot + 2**20
+
+
+def noted_parts(remembered: Expr) -> dict[int, bool]:
+    """The slots in which a `remember` notes values, and for each whether its truth is noted too."""
+    noted = {remembered.slot: False}
+
+    def visit(expr: Expr, is_test: bool) -> None:
+        is_logic = expr.op in ("not", "and", "or")
+        is_input = expr.op in COMPARISONS or expr.op in INPUTS
+        if is_input or (is_test and not is_logic):
+            noted[expr.slot] = is_test
+        for place, arg in enumerate(() if is_input else expr.args):
+            visit(arg, is_logic or (expr.op == "if" and place == 1))
+
+    visit(remembered, False)
+    return noted
 
 
 @dataclass(frozen=True)
@@ -38,7 +56,8 @@ class Trace:
     seen: dict[int, Any] = field(default_factory=dict)
     """By an Expr's slot: (holds, left, right) for a comparison, (holds, value) for another part
     of a condition, or the number that a score was. By `note_slot`: the time left on a timer, a
-    count, or words such as FORCED, "nobody ARGUMENT" and "raised MESSAGE".
+    count, or words such as FORCED, "nobody ARGUMENT" and "raised MESSAGE". By `detail_slot`: a
+    sense's reason, or a QueryReport.
     """
 
     @cached_property

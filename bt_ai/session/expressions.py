@@ -105,7 +105,7 @@ class _Live:
 
     def __init__(self, text: str, group: Population) -> None:
         self._population, spec = group, group.spec
-        self._senses = Senses(group.world, spec.leaves, group.anyone, group.entity)
+        self._senses = Senses(group.run, spec.leaves, group.anyone, group.archetype.name)
         keys = list(spec.blackboard)
         if len(group.members):
             keys += map(str, group.engine.blackboard(int(group.members[0])))

@@ -15,7 +15,7 @@ from bt_ai.errors import UsageError
 from bt_ai.runtime.context import Context
 from bt_ai.runtime.values import GuardedMapping, owned
 from bt_ai.runtime.why import why_named
-from bt_ai.simulation import direct
+from bt_ai.simulation import direct, fields
 from bt_ai.simulation.assignment import column_value
 from bt_ai.simulation.onlookers import OtherBlackboard
 from bt_ai.world.geometry import direction
@@ -107,11 +107,10 @@ class Entity(EntityRef):
         """Another's leaf reads it as it was before this tick, and its writes wait for the end."""
         onlookers = self._run.onlookers
         if onlookers.asker in (0, self.id):
-            return self._live_blackboard()
-        return OtherBlackboard(
-            onlookers, self, self._run.archetype_of(self), self._live_blackboard()
-        )
+            return self._live_blackboard
+        return OtherBlackboard(onlookers, self, self._run.archetype_of(self), self._live_blackboard)
 
+    @property
     def _live_blackboard(self) -> MutableMapping[str, Any]:
         population = self._run.groups.get(self._run.archetype_of(self))
         if population is None:
@@ -159,6 +158,9 @@ class Entity(EntityRef):
             return None
         nodes = self._population.spec.nodes
         return nodes[nodes[0].children[place]].name
+
+    def _field(self, name: str) -> Any:
+        return fields.field_of(self._run, self, name) if self else None
 
     def why(self, node: str | None = None) -> str:
         """Why a node ran, failed or was not reached when it last thought; or each branch."""

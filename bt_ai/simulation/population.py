@@ -46,7 +46,7 @@ class Population:
         self.thinker = self.anyone
         """Whose leaves are running."""
         self.orders = Orders()
-        self.senses = Senses(self.world, spec.leaves, self.anyone, run.entity)
+        self.senses = Senses(run, spec.leaves, self.anyone, archetype.name)
         self.direct: dict[str, Any] = {}
         """What `Entity.order` has compiled."""
         self._events: list[tuple[int, Batch]] = []

@@ -16,16 +16,18 @@ from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.simulation import origins, placement, slots
+from bt_ai.simulation import fields, origins, placement, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.onlookers import Onlookers
 from bt_ai.simulation.passive_blackboards import PassiveBlackboards
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.py_trees_engine import PyTreesEngine
+from bt_ai.simulation.senses import Senses
 from bt_ai.world import motion
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array, length
+from bt_ai.world.kernels import ValueBatch
 
 ENGINES = ("py_trees", "crowd")
 _KEPT_DEPARTED = 2_000
@@ -164,6 +166,10 @@ class Run:
         """For expressions about the whole world, whose senses (END_SENSES) get the run."""
         return Environment(self.clock, {}, self.shared, self)
 
+    def compiler(self) -> ScalarCompiler:
+        """For expressions that are evaluated in `environment`."""
+        return ScalarCompiler(END_SENSES, Senses(self, END_SENSES, self.environment()))
+
     def _raise(self, errors: list[TickError]) -> None:
         if errors:
             raise min(errors, key=lambda error: error.entity)
@@ -241,14 +247,21 @@ class Run:
         if key not in self._writes or id <= self._writes[key][0]:
             self._writes[key] = (id, value)
 
+    def fields_of(self, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:
+        return fields.fields_of(self, ids, name, as_numbers)
+
     def count(self, kind: str, within: float, of: Any, branch: str) -> int:
+        return len(self.matching(kind, within, of, branch))
+
+    def matching(self, kind: str, within: float, of: Any, branch: str) -> Array:
+        """The rows that a scenario's `count` counts."""
         world, rows = self.world, self.world.rows(kind)
         if within < np.inf:
             if of is None:
                 raise ValueError("count() needs of=(x, y) to go with 'within'")
             rows = rows[length(world.offset(rows, np.array(of))) <= within]
         if not branch:
-            return len(rows)
+            return rows
         groups = [
             population
             for population in self.groups.values()
@@ -258,10 +271,10 @@ class Run:
         if branch not in (known := [name for _, _, name in names]):
             raise ValueError(f"'{kind}' has no branch '{branch}'. {suggest(branch, known)}")
         archetypes, places = world["breed"][rows], world["branch"][rows]
-        matches = (
+        matches = [
             (archetypes == g.number) & (places == n) for g, n, name in names if name == branch
-        )
-        return sum(map(np.count_nonzero, matches))
+        ]
+        return rows.compress(np.any(matches, axis=0))
 
     def metric(self, name: str) -> Any:
         measure = self._measures.get(name)
@@ -300,8 +313,7 @@ class Run:
         world.groups = {name: group for name, group in groups.items() if name not in spec.kinds()}
         self.onlookers.adopt(spec.agents())
         self._measures = {name: f for pack in spec.packs for name, f in pack.metrics.items()}
-        compiler = ScalarCompiler(END_SENSES)
-        self._end_when = compiler.test(spec.end_when) if spec.end_when else None
+        self._end_when = self.compiler().test(spec.end_when) if spec.end_when else None
         for key, value in spec.shared.items():
             world.shared.setdefault(key, copy.deepcopy(value))
         for name, archetype in spec.archetypes.items():

@@ -1,37 +1,101 @@
-"""A pack's senses for one archetype: computed for all its thinkers, on first use, once a tick."""
+"""The world as one archetype's expressions read it: packs' senses, kinds, fields and places.
+
+A sense that depends on nothing but the world is computed for all thinkers, once a tick.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from functools import partial
+from typing import Any, Protocol
 
 import numpy as np
 
+from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf
+from bt_ai.language.diagnostics import suggest
 from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.environment import Arguments, Environment, Evaluate
 from bt_ai.runtime.operations import point
-from bt_ai.runtime.scalar import ScalarCompiler
+from bt_ai.runtime.queries import Candidates
+from bt_ai.runtime.scalar import ScalarCompiler, settled
+from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch, call_kernel, returned
-from bt_ai.world.world import World
+from bt_ai.world.groups import near_one
+from bt_ai.world.kernels import ValueBatch, call_kernel, reasons_of, returned
+
+
+class Surroundings(Protocol):
+    """What Senses needs of a run."""
+
+    world: EngineWorld
+    spec: ScenarioSpec
+
+    def entity(self, id: int) -> Any: ...
+
+    def fields_of(self, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None: ...
+
+    def matching(self, kind: str, within: float, of: Any, branch: str) -> Array: ...
 
 
 class Senses:
-    """Calls packs' senses: in batches between `begin` and `end`, and else for one agent."""
+    """Reads the world for expressions: in batches between `begin` and `end`, else for one agent."""
 
     def __init__(
         self,
-        world: World,
+        run: Surroundings,
         leaves: Mapping[str, Leaf],
         anyone: Environment,
-        entity: Callable[[int], Any],
+        archetype: str = "",
     ) -> None:
         """`anyone` evaluates the arguments that are the same for all agents."""
-        self.world, self.leaves, self._anyone, self.entity = world, leaves, anyone, entity
+        self._run, self.world, self.entity = run, run.world, run.entity
+        self.leaves, self._anyone, self._archetype = leaves, anyone, archetype
         self._rows: Array | None = None
         self._arrays: dict[str, ValueBatch] = {}
         self._lists: dict[str, list[Any]] = {}
+        self._reasons: dict[str, Callable[[int], str]] = {}
+        self._explained: dict[str, list[Any]] = {}
+        """As `_lists`, for the calls that gave reasons, so that the others need not ask."""
+
+    @property
+    def period(self) -> tuple[float, float] | None:
+        size = self.world.period
+        return None if size is None else (size.item(0), size.item(1))
+
+    @property
+    def think_every(self) -> int:
+        archetype = self._run.spec.archetypes.get(self._archetype)
+        return archetype.think_every if archetype else 1
+
+    def is_kind(self, word: str) -> bool:
+        return word in self._run.spec.kinds()
+
+    def named(self, table: str, name: str) -> Any:
+        found = getattr(self._run.spec, table)
+        if name not in found:
+            raise LookupError(
+                f"this scenario has no {table}.{name}. {suggest(name, found)}".strip()
+            )
+        return found[name] if table == "places" else list(found[name])
+
+    def members(
+        self, env: Environment, kind: str, within: float, options: Mapping[str, Any]
+    ) -> Candidates:
+        world = self.world
+        if env.id:
+            rows, distances = near_one(world, self.entity(env.id).row, kind, within)
+        else:  # a question about the whole world, as in `end`
+            rows = self._run.matching(
+                kind, within, point(options.get("of")), options.get("branch", "")
+            )
+            distances = np.full(len(rows), np.inf)
+        ids = world.id.take(rows).tolist()
+        return list(map(self.entity, ids)), ids, distances.tolist()
+
+    def fields(self, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:
+        return self._run.fields_of(ids, name, as_numbers)
 
     def begin(self, rows: Array) -> None:
         """These agents are about to ask. An Environment's `place` is its index among them."""
@@ -40,24 +104,25 @@ class Senses:
 
     def end(self) -> None:
         self._rows = None
-        self._arrays.clear()
-        self._lists.clear()
+        for cache in (self._arrays, self._lists, self._reasons, self._explained):
+            cache.clear()
 
     def for_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
         """None if the call depends on an agent's own memory or code, or on chance."""
+        call = settled(call, self)
         leaf = self.leaves[call.value] if call.op == "call" else None
         if leaf is None or not leaf.kernel:
             return None
         nested, fixed = {}, []
         for name, arg in zip(call.names, call.args, strict=True):
-            if arg.uniform:
+            if settled(arg, self).uniform:
                 fixed.append((name, arg))
             elif (inner := self.for_all(arg)) is not None:
                 nested[name] = inner
             else:
                 return None
         uniform = ScalarCompiler(self.leaves, self).arguments(leaf, fixed)
-        key, arrays = f"{call.text} {call.names}", self._arrays
+        key, arrays = _key(call), self._arrays
 
         def compute() -> ValueBatch:
             if key not in arrays:
@@ -66,35 +131,59 @@ class Senses:
                 given |= {name: inner() for name, inner in nested.items()}
                 result = call_kernel(leaf, self.world, self._rows, given)
                 arrays[key] = returned(leaf, result, len(self._rows))
+                if type(result) is Explained:
+                    self._reasons[key] = reasons_of(result)
             return arrays[key]
 
         return compute
 
-    def sense(self, call: Expr, arguments: Arguments) -> Evaluate:
-        compute = self.for_all(call)
-        if compute is None:
-            return lambda env: self.for_one(call.value, env.id, arguments(env))
-        key, lists = f"{call.text} {call.names}", self._lists
+    def reasons(self, call: Expr) -> Callable[[], Callable[[int], str] | None]:
+        """Finds, by place, the reasons that a call which `for_all` has computed gave, if any."""
+        return partial(self._reasons.get, _key(call))
+
+    def sense(self, call: Expr, arguments: Arguments, reason_slot: int | None) -> Evaluate:
+        compute, key, lists = self.for_all(call), _key(call), self._lists
+
+        def ask(env: Environment) -> Any:
+            value, reason = self._for_one(call.value, env.id, arguments(env))
+            if reason is not None and reason_slot is not None:
+                env.seen[reason_slot] = reason(0)
+            return value
 
         def look_up(env: Environment) -> Any:
-            try:
-                return lists[key][env.place]
-            except KeyError:
-                pass
-            if self._rows is None:
-                return self.for_one(call.value, env.id, arguments(env))
-            lists[key] = compute().items(len(self._rows), self.entity)
-            return lists[key][env.place]
+            values = lists.get(key)
+            return values[env.place] if values is not None else first_or_explained(env)
 
-        return look_up
+        def first_or_explained(env: Environment) -> Any:
+            if self._rows is None or compute is None:
+                return ask(env)
+            values = self._explained.get(key) or compute().items(len(self._rows), self.entity)
+            (self._explained if key in self._reasons else lists)[key] = values
+            if key in self._reasons and reason_slot is not None:
+                env.seen[reason_slot] = self._reasons[key](env.place)
+            return values[env.place]
+
+        return ask if compute is None else look_up
 
     def for_one(self, name: str, id: int, arguments: dict[str, Any]) -> Any:
-        leaf, row = self.leaves[name], self.entity(id).row
-        if leaf.scalar_form is not None and not (
-            self.world.groups and any(map(self.world.is_group, arguments.values()))
-        ):
+        return self._for_one(name, id, arguments)[0]
+
+    def _for_one(
+        self, name: str, id: int, arguments: dict[str, Any]
+    ) -> tuple[Any, Callable[[int], str] | None]:
+        leaf, row, world = self.leaves[name], self.entity(id).row, self.world
+        has_group = world.groups and any(map(world.is_group, arguments.values()))
+        if leaf.scalar_form is not None and not has_group:
             places = {p.name: point(arguments[p.name]) for p in leaf.params if p.type == "point"}
-            return leaf.scalar_form(self.world, row, **(arguments | places))
-        given = {key: ValueBatch("same", value) for key, value in arguments.items()}
-        result = call_kernel(leaf, self.world, np.array([row]), given)
-        return returned(leaf, result, 1).item(0, self.entity)
+            result = leaf.scalar_form(world, row, **(arguments | places))
+            value = result.value if type(result) is Explained else result
+        else:
+            given = {key: ValueBatch("same", value) for key, value in arguments.items()}
+            result = call_kernel(leaf, world, np.array([row]), given)
+            value = returned(leaf, result, 1).item(0, self.entity)
+        return value, reasons_of(result) if type(result) is Explained else None
+
+
+def _key(call: Expr) -> str:
+    """The same for calls that give the same value. A word and a param can be written alike."""
+    return f"{call.text} {call.names} {[part.op for part in call.walk()]}"

@@ -7,9 +7,7 @@ import math
 from numbers import Real
 
 from bt_ai.errors import UsageError
-from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.plain import show
-from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation.branch_time import BranchTime
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.sweep.metrics import read_metrics
@@ -27,7 +25,7 @@ def measure(sim: Simulation, plan: Plan) -> Result:
     for kind, shares in branches.shares().items():
         metrics |= {f"{BRANCH}{kind}.{name}": share for name, share in shares.items()}
     for name, expr in read_metrics(plan.options, run.spec).items():
-        value = ScalarCompiler(END_SENSES).value(expr)(run.environment())
+        value = run.compiler().value(expr)(run.environment())
         if value is not None and not isinstance(value, Real):
             raise UsageError(f"the metric '{name}' is {show(value)}, which is not a number")
         metrics[name] = (

@@ -16,7 +16,7 @@ from bt_ai.world.geometry import Array, length
 from bt_ai.world.neighbours import FEW_TARGETS, Pairs
 from bt_ai.world.world import World
 
-_BLOCK_PAIRS = 200_000
+BLOCK_PAIRS = 200_000
 """About how many pairs are held at once."""
 
 
@@ -109,7 +109,7 @@ def _candidates(
     for askers, who, other, *_ in neighbours.blocks(world, rows, targets, reach, len(targets) + 1):
         held.append(askers.take(who) * size + other)
         count += len(who)
-        if count >= _BLOCK_PAIRS:
+        if count >= BLOCK_PAIRS:
             yield _in_order(held, size)
             held, count = [], 0
     if count:

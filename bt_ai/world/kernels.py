@@ -39,6 +39,12 @@ def returned(leaf: Leaf, result: Any, count: int) -> ValueBatch:
     return ValueBatch("flag", data) if data.dtype == bool else objects(data.tolist())
 
 
+def reasons_of(result: Explained) -> Callable[[int], str]:
+    """By place among the rows that were asked about."""
+    reason = result.reason
+    return (lambda place: reason) if isinstance(reason, str) else reason
+
+
 def as_array(world: World, kind: str, many: ValueBatch, count: int) -> Array:
     """In the form that a kernel's annotation promises. Python values must already fit it."""
     form, data = many
@@ -163,7 +169,6 @@ def _joined(parts: list[Array], results: list[Any]) -> Any:
         part = int(starts.searchsorted(order[place], "right")) - 1
         if type(results[part]) is not Explained:
             return ""
-        own: str | Callable[[int], str] = results[part].reason
-        return own if isinstance(own, str) else own(int(order[place] - starts[part]))
+        return reasons_of(results[part])(int(order[place] - starts[part]))
 
     return Explained(joined, reason)

@@ -63,7 +63,7 @@ def test_what_has_no_value_is_nan(expression):
     [
         "self._secret",
         "self.__class__",
-        "self.gun.ammo",
+        "self.gun._ammo",
         "word.upper()",
         "__import__('os')",
         "open('x')",

@@ -10,11 +10,26 @@ from typing import Any
 from bt_ai.declarations.types import ValueType
 from bt_ai.language.diagnostics import Position
 
-COMPARISONS = ("<", "<=", ">", ">=", "==", "!=", "in", "not in")
+ORDERINGS = ("<", "<=", ">", ">=")
+COMPARISONS = (*ORDERINGS, "==", "!=", "in", "not in")
 ARITHMETIC = ("+", "-", "*", "/", "//", "%", "**")
 _PRECEDENCE = {"if": 1, "or": 2, "and": 3, "not": 4, "+": 6, "-": 6, "neg": 8, "**": 9}
 _PRECEDENCE |= dict.fromkeys(COMPARISONS, 5) | dict.fromkeys(("*", "/", "//", "%"), 7)
-_PER_AGENT = ("key", "local", "self", "call", "random", "starting", "argument")
+_PER_AGENT = (
+    "key",
+    "local",
+    "self",
+    "call",
+    "random",
+    "starting",
+    "argument",
+    "it",
+    "query",
+    "pick",
+)
+FOR_EACH_ITEM = ("where", "lowest", "highest")
+"""The arguments of a query in which `it` is the item."""
+LIST_FUNCTIONS = ("ring", "append", "without")
 
 
 @dataclass(frozen=True)
@@ -26,10 +41,15 @@ class Expr:
     | const, word | the literal; a word is text written bare | |
     | param, key, shared, self, argument | the name; empty for the agent itself | |
     | local | the name under which it is stored; `names` holds the name as written | |
-    | tick, time, starting | | |
+    | tick, time, dt, starting, it | | |
+    | places, paths | the name of one of the scenario's | |
+    | field | the name | (its owner) |
+    | kind | a word: the kind, if there is one | (the param, key or sense that it is if not) |
+    | query | best, select or count | `names`: among, options, and `plain` for a pack's count |
     | call | the sense's name | its arguments, which `names` names |
-    | function | min, max, abs, clamp or len | its arguments |
+    | function | its name | its arguments |
     | random | the key of its call site | none, (high) or (low, high) |
+    | pick | the key of its call site | (the list) |
     | if | | (then, test, otherwise) |
     | and, or, not, neg, index, point, list, a comparison, arithmetic | | the operands |
     """
@@ -60,21 +80,45 @@ class Expr:
         return self.op not in _PER_AGENT and all(arg.uniform for arg in self.args)
 
     @cached_property
+    def may_be_nobodys(self) -> bool:
+        """Whether it is a field or is calculated from one, and so is none for nobody."""
+        is_function = self.op == "function" and self.value not in LIST_FUNCTIONS
+        passes_on = is_function or self.op in (*ARITHMETIC, "neg", "point", "index")
+        return self.op == "field" or (passes_on and any(arg.may_be_nobodys for arg in self.args))
+
+    @cached_property
+    def reads_item(self) -> bool:
+        """Whether it holds the `it` of a query around it."""
+        own = [self.named(name) for name in FOR_EACH_ITEM] if self.op == "query" else []
+        outer = (arg for arg in self.args if not any(arg is each for each in own))
+        return self.op == "it" or any(arg.reads_item for arg in outer)
+
+    def named(self, name: str) -> Expr | None:
+        """A call's or a query's argument."""
+        return self.args[self.names.index(name)] if name in self.names else None
+
+    @cached_property
     def text(self) -> str:
         op, args = self.op, self.args
         if op == "const":
             return _written(self.value)
-        if op in ("word", "param", "key", "argument"):
+        if op in ("word", "param", "key", "argument", "kind"):
             return str(self.value)
         if op == "local":
             return self.names[0]
-        if op in ("shared", "self"):
+        if op in ("shared", "self", "places", "paths"):
             return f"{op}.{self.value}" if self.value else op
+        if op == "field":
+            return f"{args[0]._within(10)}.{self.value}"
+        if op == "query":
+            options = zip(self.names[1:], args[1:], strict=True)
+            named = "".join(f", {name}={arg.text}" for name, arg in options if name != "plain")
+            return f"{self.value}({args[0].text}{named})"
         listed = ", ".join(arg.text for arg in args)
         if op in ("call", "function"):
             return f"{self.value}({listed})" if args else str(self.value)
-        if op in ("random", "point", "list"):
-            return {"random": "random({})", "point": "({})", "list": "[{}]"}[op].format(listed)
+        if op in ("random", "pick", "point", "list"):
+            return {"point": "({})", "list": "[{}]"}.get(op, op + "({})").format(listed)
         if op == "index":
             return f"{args[0]._within(10)}[{args[1].text}]"
         if not args:

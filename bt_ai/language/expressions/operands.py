@@ -7,7 +7,7 @@ from typing import Any
 
 from bt_ai.declarations.types import ValueType
 from bt_ai.language.diagnostics import Fault, Position
-from bt_ai.language.expressions.expr import ARITHMETIC, COMPARISONS, Expr
+from bt_ai.language.expressions.expr import ARITHMETIC, COMPARISONS, LIST_FUNCTIONS, Expr
 from bt_ai.language.yaml.literals import type_of
 
 NOUNS = {
@@ -65,8 +65,20 @@ def result_type(op: str, value: Any, args: Sequence[Expr], at: Position) -> Valu
     if op in ("random", "point"):
         _require_numbers(args, "a limit of random()" if op == "random" else "a point's part")
         return "number" if op == "random" else "point"
+    if op == "field":
+        if args[0].type in ("number", "flag", "text") and args[0].op != "param":
+            raise Fault(at, f"{args[0].text} is {NOUNS[args[0].type]}, so it has no '{value}'")
+        if args[0].type == "point" and value not in ("x", "y") and args[0].op != "param":
+            raise Fault(at, f"{args[0].text} is a point, so it has no '{value}'", "Use .x or .y.")
+        return "any"
+    if op == "pick" or (op == "function" and value in LIST_FUNCTIONS):
+        name = "pick" if op == "pick" else value
+        if args[0].type != "none":
+            require(args[0], "point" if name == "ring" else "list", f"what {name}() is given first")
+        _require_numbers(args[1:] if name == "ring" else (), "the radius or count of ring()")
+        return "any" if op == "pick" else "list"
     if op == "function":
-        if value != "len" and (len(args) > 1 or value == "abs"):
+        if value != "len" and (len(args) > 1 or value not in ("min", "max")):
             _require_numbers(args, f"an argument of {value}()")
         return "number"
     if op == "if":

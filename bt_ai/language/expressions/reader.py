@@ -12,11 +12,11 @@ from bt_ai import limits
 from bt_ai.chance import site_key
 from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
 from bt_ai.declarations.types import ValueType
-from bt_ai.language.agent.grammar import COMMON_OPTIONS, CORE_NODES
 from bt_ai.language.diagnostics import Fault, MissingLeaf, Position, closest, suggest
-from bt_ai.language.expressions import operands, syntax
+from bt_ai.language.expressions import calls, operands, queries, syntax
+from bt_ai.language.expressions.calls import param_named
 from bt_ai.language.expressions.expr import Expr
-from bt_ai.language.expressions.scope import FUNCTIONS, Passed, Scope
+from bt_ai.language.expressions.scope import CALLABLE, LATER_FUNCTIONS, Passed, Scope
 from bt_ai.language.yaml.literals import WORDS, literal, parse_number, type_of
 from bt_ai.language.yaml.values import (
     Scalar,
@@ -28,25 +28,8 @@ from bt_ai.language.yaml.values import (
     is_empty,
 )
 
-_OPERATORS: dict[type, str] = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.FloorDiv: "//",
-    ast.Mod: "%",
-    ast.Pow: "**",
-    ast.Lt: "<",
-    ast.LtE: "<=",
-    ast.Gt: ">",
-    ast.GtE: ">=",
-    ast.Eq: "==",
-    ast.NotEq: "!=",
-    ast.Is: "==",
-    ast.IsNot: "!=",
-    ast.In: "in",
-    ast.NotIn: "not in",
-}
+__all__ = ["ExpressionReader", "check_shared", "param_named"]
+_LATER_OPS = ("field", "dt", "places", "paths", "query", "pick")
 _PROSE = re.compile(r"[^\W\d](?:[\w !?.,-]|'\b)*")
 
 
@@ -55,6 +38,8 @@ class ExpressionReader:
 
     def __init__(self, scope: Scope, site: str, depth: int = 0) -> None:
         self.scope, self._site, self._depth = scope, site, depth
+        self.has_item = False
+        """Whether it is reading the part of a query in which `it` has a meaning."""
         self._draws = 0
         self._calls: dict[str, int] = {}
 
@@ -77,8 +62,8 @@ class ExpressionReader:
             return self.make("point" if is_point else "list", at, args=items)
         return self.make("const", at, value)
 
-    def random(self, at: Position, args: Sequence[Expr] = ()) -> Expr:
-        return self.make("random", at, site_key(self._next_site()), args)
+    def random(self, at: Position, args: Sequence[Expr] = (), op: str = "random") -> Expr:
+        return self.make(op, at, site_key(self._next_site()), args)
 
     def read(self, value: Value, wanted: ValueType = "any", what: str = "this") -> Expr:
         if isinstance(value, YamlMap):
@@ -97,21 +82,21 @@ class ExpressionReader:
     def argument(self, value: Value, param: Param, leaf: Leaf) -> Expr:
         what = f"'{param.name}' of '{leaf.name}'"
         if param.type in ("text", "kind"):
-            return self.word(value, what, param)
+            word = self.word(value, what, param)
+            is_fixed = leaf.role == "behaviour" and word.op == "kind" and not word.uniform
+            return dataclasses.replace(word, op="word", args=()) if is_fixed else word
         if leaf.takes_anything and param.type == "any" and isinstance(value, Scalar):
             try:
-                return self.read(value)
+                expr = self.read(value)
             except Fault:
                 return self.word(value, what)
-        return self._fitting(self.read(value, param.type, what), param, what)
-
-    def _fitting(self, expr: Expr, param: Param, what: str) -> Expr:
-        if param.whole and expr.op == "const" and isinstance(expr.value, float) and expr.value % 1:
-            raise Fault(expr.at, f"{what} must be a whole number", f"Write {expr.value:.0f}.")
-        return expr
+            return (
+                self.word(value, what) if _was_text(expr) and _PROSE.fullmatch(value.text) else expr
+            )
+        return calls.fitting(self.read(value, param.type, what), param, what)
 
     def word(self, value: Value, what: str, param: Param | None = None) -> Expr:
-        """Text as it is, unless it names an argument of the subtree that it stands in."""
+        """Text as it is, unless it names a subtree's argument, or a param or key for a kind."""
         if isinstance(value, Scalar) and value.quoted and not (param and param.choices):
             text = value.text
         else:
@@ -123,7 +108,17 @@ class ExpressionReader:
             return passed
         if param and param.choices:
             text = as_choice(value, what, param.choices)
+        is_bare = isinstance(value, Scalar) and not value.quoted
+        if param and param.type == "kind" and is_bare and (named := self.variable(text, value.at)):
+            return self.make("kind", value.at, text, [named], type="kind")
         return self.make("word", value.at, text, type=param.type if param else "text")
+
+    def variable(self, name: str, at: Position) -> Expr | None:
+        """The param or key of this name, if any, as a part that is never noted and has no slot."""
+        if name in self.scope.params:
+            kind = type_of(self.scope.params[name])
+            return Expr("param", name, type="any" if kind == "none" else kind, at=at)
+        return Expr("key", name, at=at) if name in self.scope.keys else None
 
     def call(self, leaf: Leaf, given: dict[str, Expr], at: Position) -> Expr:
         ordered = self.arguments(leaf, given, at)
@@ -161,7 +156,14 @@ class ExpressionReader:
             parsed = self.scope.tally.parsed
             if scalar.text not in parsed:
                 parsed[scalar.text] = syntax.parse(scalar)
-            expr = self._convert(parsed[scalar.text], scalar.at)
+            expr = self.convert(parsed[scalar.text], scalar.at)
+            if (
+                wanted == "any"
+                and scalar.quoted
+                and _was_text(expr)
+                and self._is_prose(scalar.text)
+            ):
+                return self.make("const", scalar.at, scalar.text)
             return expr if expr.at == scalar.at else dataclasses.replace(expr, at=scalar.at)
         except Fault:
             if wanted == "any" and scalar.quoted and self._is_prose(scalar.text):
@@ -176,7 +178,7 @@ class ExpressionReader:
         words = re.findall(r"\w+", text[:200])
         return bool(_PROSE.fullmatch(text)) and not any(closest(word, names) for word in words)
 
-    def _convert(self, node: ast.expr, start: Position) -> Expr:
+    def convert(self, node: ast.expr, start: Position) -> Expr:
         at = syntax.shifted(start, node.col_offset)
         self._check_depth(at)
         self._depth += 1
@@ -187,7 +189,7 @@ class ExpressionReader:
 
     def _convert_node(self, node: ast.expr, start: Position, at: Position) -> Expr:
         def combine(op: str, *parts: ast.expr) -> Expr:
-            return self.make(op, at, args=[self._convert(part, start) for part in parts])
+            return self.make(op, at, args=[self.convert(part, start) for part in parts])
 
         match node:
             case ast.Constant(value=bool() | str() | None as value):
@@ -196,39 +198,43 @@ class ExpressionReader:
                 if (exact := parse_number(repr(number))) is not None:
                     return self.make("const", at, exact)
             case ast.Name(id=name):
-                return self._name(name, at)
+                return self.name(name, at)
             case ast.Attribute(value=ast.Name(id=owner), attr=name) if (
                 f"{owner}.{name}" in self.scope.local
             ):
-                return self._name(f"{owner}.{name}", at)
+                return self.name(f"{owner}.{name}", at)
             case ast.Attribute(value=ast.Name(id="self" | "shared" as owner), attr=name):
                 return self._attribute(owner, name, at)
-            case ast.Attribute(attr=name):
-                fix = "Use [0] and [1] for a point's x and y, and a sense for anything else."
-                if ast.unparse(node).startswith("self."):
-                    fix = "Give the agent a property for it, or write a @bt_ai.sense."
-                    raise Fault(at, "only the agent's own attributes can be read, not theirs", fix)
-                if f"{name}_of" in self.scope.leaves:
-                    fix = f"Write {name}_of(...)."
-                raise Fault(at, f"'.{name}' can be read only from 'self' or 'shared'", fix)
+            case ast.Attribute(value=ast.Name(id="places" | "paths" as owner), attr=name) if (
+                owner not in self.scope.names()
+            ):
+                return self.make(owner, at, name, type="point" if owner == "places" else "list")
+            case ast.Attribute(value=whole, attr=name):
+                _check_public(name, at)
+                return self.make("field", at, name, [self.convert(whole, start)])
             case ast.Call(func=ast.Name(id=name)):
-                return self._call(name, node, start, at)
+                if queries.is_query(self, name, node):
+                    return queries.read(self, name, node, start, at)
+                read = calls.read_function if calls.is_function(self, name) else calls.read_sense
+                return read(self, name, node, start, at)
             case ast.Call(func=ast.Attribute(value=ast.Name(id="self"), attr=name)):
                 fix = f"Put @bt_ai.condition or @bt_ai.sense above it, and write {name}(...)."
                 raise Fault(at, "an expression cannot call a method through 'self'", fix)
             case ast.BoolOp(op=op, values=values):
                 return combine("and" if isinstance(op, ast.And) else "or", *values)
             case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float())):
-                return self.make("const", at, -self._convert(node.operand, start).value)
+                return self.make("const", at, -self.convert(node.operand, start).value)
             case ast.UnaryOp(op=ast.Not() | ast.USub() as op, operand=operand):
                 return combine("not" if isinstance(op, ast.Not) else "neg", operand)
             case ast.UnaryOp(op=ast.UAdd(), operand=operand):
-                return self._convert(operand, start)
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
-                return combine(_OPERATORS[type(op)], left, right)
+                return self.convert(operand, start)
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in syntax.OPERATORS:
+                return combine(syntax.OPERATORS[type(op)], left, right)
             case ast.Compare(left=left, ops=ops, comparators=rest):
                 sides = [left, *rest]
-                links = [combine(_OPERATORS[type(o)], *sides[n : n + 2]) for n, o in enumerate(ops)]
+                links = [
+                    combine(syntax.OPERATORS[type(o)], *sides[n : n + 2]) for n, o in enumerate(ops)
+                ]
                 return links[0] if len(links) == 1 else self.make("and", at, args=links)
             case ast.IfExp(test=test, body=body, orelse=otherwise):
                 return combine("if", body, test, otherwise)
@@ -240,7 +246,7 @@ class ExpressionReader:
         fix = "Write it as a @bt_ai.sense in Python, and call that."
         raise Fault(at, f"expressions cannot hold '{ast.unparse(node)[:60]}'", fix)
 
-    def _name(self, name: str, at: Position) -> Expr:
+    def name(self, name: str, at: Position) -> Expr:
         scope = self.scope
         passed = scope.local.get(name)
         if isinstance(passed, Passed):
@@ -253,19 +259,23 @@ class ExpressionReader:
             return self.make("local", at, passed.value, names=passed.names, type=passed.type)
         if passed is not None:
             return passed
-        if name in scope.params:
-            kind = type_of(scope.params[name])
-            return self.make("param", at, name, type="any" if kind == "none" else kind)
-        if name in scope.keys:
-            return self.make("key", at, name)
+        if variable := self.variable(name, at):
+            return self.make(variable.op, at, name, type=variable.type)
         if name in ("tick", "time"):
             return self.make(name, at, type="number")
         if name == "self":
             return self.make("self", at, "")
         if name.lower() in WORDS:
             return self.make("const", at, WORDS[name.lower()])
+        if name in ("dt", "it") and not (
+            name in scope.leaves and scope.leaves[name].in_expressions
+        ):
+            if name == "it" and not self.has_item:
+                fix = "Use it in where=, lowest= or highest= of best, select or count."
+                raise Fault(at, "'it' is outside a query", fix, MissingLeaf(name, True))
+            return self.make(name, at, type="number" if name == "dt" else "any")
         if name in scope.leaves:
-            return self.call(self._sense(name, at), {}, at)
+            return self.call(calls.sense_named(self, name, at), {}, at)
         raise Fault(at, f"unknown name '{name}'", self._fix_for(name), MissingLeaf(name, True))
 
     def _mentions_a_name(self, passed: Passed) -> bool:
@@ -276,7 +286,9 @@ class ExpressionReader:
             return "Write true or false."
         if name in (self.scope.shared or ()):
             return f"Write 'shared.{name}'."
-        if name in FUNCTIONS:
+        if name in ("places", "paths"):
+            return f"Name one of the scenario's: {name}.NAME."
+        if name in CALLABLE:
             return f"Call it: {name}(...)."
         declare = f"Declare it under 'params' or 'blackboard', or for text write \"'{name}'\"."
         if "nearest" in self.scope.leaves:
@@ -286,77 +298,25 @@ class ExpressionReader:
         return self.scope.where_else(name) or suggest(name, self.scope.names(), declare)
 
     def _attribute(self, owner: str, name: str, at: Position) -> Expr:
-        if name.startswith("_"):
-            raise Fault(at, f"'{name}' is private", "Only public attributes can be read.")
+        _check_public(name, at)
         if owner == "shared":
             check_shared(name, self.scope, at)
         return self.make(owner, at, name)
 
-    def _sense(self, name: str, at: Position) -> Leaf:
-        leaves = self.scope.leaves
-        leaf = leaves.get(name) or leaves.get(name.replace("center", "centre"))
-        if leaf is None:
-            known = [n for n, other in self.scope.leaves.items() if other.in_expressions]
-            fix = self.scope.where_else(name) or suggest(name, [*known, *FUNCTIONS])
-            raise Fault(at, f"unknown sense '{name}'", fix, MissingLeaf(name, True))
-        if not leaf.in_expressions:
-            fix = "Use it as a node, or declare it with @bt_ai.condition or @bt_ai.sense."
-            message = f"'{name}' is an action, so an expression cannot call it"
-            raise Fault(at, message, fix, MissingLeaf(name, True))
-        return leaf
 
-    def _call(self, name: str, node: ast.Call, start: Position, at: Position) -> Expr:
-        if name in FUNCTIONS and name not in self.scope.leaves:
-            fewest, most = FUNCTIONS[name]
-            if node.keywords or not fewest <= len(node.args) <= most:
-                count = fewest if fewest == most else f"{fewest} to {most}"
-                raise Fault(at, f"wrong arguments for {name}()", f"Give it {count}, unnamed.")
-            args = [self._convert(arg, start) for arg in node.args]
-            if name == "random":
-                return self.random(at, args)
-            return self.make("function", at, name, args)
-        leaf = self._sense(name, at)
-        if len(node.args) > len(leaf.params) and not leaf.takes_anything:
-            raise Fault(at, f"too many arguments for '{name}'", f"Write {leaf.signature()}.")
-        names = [param.name for param in leaf.params] + [f"arg{n}" for n in range(len(node.args))]
-        written = [*zip(names, node.args, strict=False)]
-        written += [(keyword.arg or "**", keyword.value) for keyword in node.keywords]
-        given: dict[str, Expr] = {}
-        for key, arg in written:
-            if key in given:
-                raise Fault(at, f"'{key}' is given twice", f"Write {leaf.signature()}.")
-            given[key] = self._call_argument(leaf, param_named(leaf, key, at), arg, start)
-        return self.call(leaf, given, at)
-
-    def _call_argument(self, leaf: Leaf, param: Param, node: ast.expr, start: Position) -> Expr:
-        at = syntax.shifted(start, node.col_offset)
-        what = f"'{param.name}' of '{leaf.name}'"
-        is_text = param.type in ("text", "kind")
-        if isinstance(node, ast.Name):
-            is_unknown = leaf.takes_anything and node.id not in self.scope.names()
-            if is_text or (is_unknown and param.type == "any"):
-                return self.word(Scalar(at, node.id), what, param)
-        if is_text and isinstance(node, ast.Constant) and isinstance(node.value, str):
-            return self.word(Scalar(at, node.value, quoted=True), what, param)
-        if is_text and (leaf.kernel or param.choices):
-            raise Fault(at, f"{what} must be a word", "Write the name itself.")
-        expr = self._convert(node, start)
-        operands.require(expr, param.type, what)
-        return self._fitting(expr, param, what)
+def _check_public(name: str, at: Position) -> None:
+    if name.startswith("_"):
+        raise Fault(at, f"'{name}' is private", "Only public attributes can be read.")
 
 
-def param_named(leaf: Leaf, name: str, at: Position) -> Param:
-    for param in leaf.params:
-        if param.name == name:
-            return param
-    if leaf.takes_anything:
-        return Param(name)
-    fix = suggest(name, [param.name for param in leaf.params]) or "It takes none."
-    if name in COMMON_OPTIONS:
-        fix = f"It is an option: put it beside '{leaf.name}', not inside it."
-    elif name in CORE_NODES and "do" in CORE_NODES[name].options:
-        fix = f"It is a node of its own: write '{{{name}: ..., do: {{{leaf.name}: ...}}}}'."
-    raise Fault(at, f"'{leaf.name}' has no argument '{name}'", fix)
+def _was_text(expr: Expr) -> bool:
+    """Whether 0.1 could not read it, so that a file may have had it as text."""
+    parts = list(expr.walk())
+    is_later = any(
+        part.op in _LATER_OPS or (part.op == "function" and part.value in LATER_FUNCTIONS)
+        for part in parts
+    )
+    return is_later and not any(part.op == "local" for part in parts)
 
 
 def check_shared(name: str, scope: Scope, at: Position) -> None:

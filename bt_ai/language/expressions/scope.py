@@ -22,7 +22,14 @@ FUNCTIONS = {
     "len": (1, 1),
     "random": (0, 2),
 }
-"""The fewest and the most arguments of each."""
+LATER_FUNCTIONS = {
+    **dict.fromkeys(("sqrt", "sin", "cos", "floor", "int", "pick"), (1, 1)),
+    **dict.fromkeys(("atan2", "append", "without"), (2, 2)),
+    "round": (1, 2),
+    "ring": (3, 3),
+}
+"""The fewest and the most arguments of each. The later ones were added after 0.1."""
+CALLABLE = (*FUNCTIONS, *LATER_FUNCTIONS, "best", "select", "count")
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,8 @@ class Tally:
 
 @dataclass(frozen=True)
 class Scope:
+    """The leaves, params, keys and local names that the expressions in one place may use."""
+
     report: Report
     leaves: Mapping[str, Leaf] = field(default_factory=dict)
     params: Mapping[str, Any] = field(default_factory=dict)
@@ -57,6 +66,7 @@ class Scope:
     """The fix for a name that an installed pack has, but no pack in use."""
 
     def names(self) -> list[str]:
+        """Without `dt` and `it`: text that 0.1 did not take for a name stays text."""
         senses = [
             name
             for name, leaf in self.leaves.items()

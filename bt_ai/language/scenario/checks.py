@@ -6,16 +6,18 @@ import re
 from collections.abc import Iterable
 
 from bt_ai.language.diagnostics import Position, Report, closest
+from bt_ai.language.scenario.references import check_references, kinds_named
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 from bt_ai.language.yaml.literals import plain_characters
 
 
 def check_kinds(spec: ScenarioSpec, also: Iterable[tuple[str, Position]], report: Report) -> None:
     """`also` are kinds that are named outside any expression."""
-    parts = [part for agent in spec.agents() for part in agent.expressions()]
-    parts += spec.end_when.walk() if spec.end_when else []
-    named = [(part.value, part.at) for part in parts if part.type == "kind"]
-    known = spec.kinds()
+    known, ending = spec.kinds(), spec.end_when.walk() if spec.end_when else ()
+    asked = (kinds_named(b.agent, b.params, known) for b in spec.archetypes.values() if b.agent)
+    named = list(dict.fromkeys(pair for pairs in asked for pair in pairs))
+    named += [(part.value, part.at) for part in ending if part.type == "kind"]
+    check_references(spec, report)
     spelt: dict[str, str] = {}
     for archetype in reversed(
         [each for each in spec.archetypes.values() if each.name == each.kind]

@@ -14,7 +14,6 @@ from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
-from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.scalar import ScalarCompiler
@@ -113,7 +112,7 @@ class StageHarness(Harness):
     def expression(self, written: Scalar, report: Report) -> CheckExpression:
         run = self.run
         expr = read_stage_check(written, run.spec, report)
-        compiler = ScalarCompiler(END_SENSES)
+        compiler = run.compiler()
         return CheckExpression(expr, compiler, run.environment, self.stubs)
 
     def stub_leaves(self, specs: list[AgentSpec], stubs: Mapping[str, Any]) -> list[str]:

@@ -15,6 +15,7 @@ from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Report
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
+from bt_ai.language.scenario.references import kinds_named
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.values import YamlMap
@@ -65,7 +66,7 @@ class StageSource:
         known |= {
             kind for agent in agents for pack in agent.packs for kind in (*pack.kinds, *pack.groups)
         }
-        named = [x.value for agent in agents for x in agent.expressions() if x.type == "kind"]
+        named = [kind for agent in agents for kind, _ in kinds_named(agent, agent.params, known)]
         items = [{"agent": str(path), "count": 0} for path in paths]
         items += [
             {"kind": kind, "count": 0}

@@ -1,0 +1,117 @@
+"""Checks of what expressions name in their scenario: kinds, entities' fields, places and paths."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from bt_ai.declarations.columns import CORE_COLUMNS
+from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.diagnostics import Position, Report, suggest
+from bt_ai.language.expressions.expr import FOR_EACH_ITEM, Expr
+from bt_ai.language.scenario.spec import ScenarioSpec
+
+ENTITY_FIELDS = ("kind", "variant", "speed", "branch")
+"""What every entity has besides its columns."""
+_FIND_A_KIND = ("nearest", "farthest", "seen")
+"""The senses that give an entity of the kind that they are asked about."""
+
+
+def kinds_named(
+    agent: AgentSpec, params: Mapping[str, Any], known: Collection[str]
+) -> Iterator[tuple[str, Position]]:
+    """The kinds that an agent asks about, by name or through a param or a key's starting value."""
+    writes = [*agent.remember, *(pair for node in agent.nodes for pair in node.arguments)]
+    texts = {key for key, expr in writes if expr.type in ("text", "any", "list")}
+    for part in agent.expressions():
+        if part.op == "word" and part.type == "kind":
+            yield part.value, part.at
+        elif part.op == "kind" and part.value not in known:
+            value = {**agent.blackboard, **params}.get(part.value)
+            if isinstance(value, str):
+                yield value, part.at
+            elif part.type == "kind" and part.value not in texts and not isinstance(value, list):
+                yield part.value, part.at
+
+
+def check_references(spec: ScenarioSpec, report: Report) -> None:
+    for agent in spec.agents():
+        checker = _Checker(spec, dict(agent.remember), report)
+        for expr in _outermost(list(agent.expressions())):
+            checker.check(expr, None)
+    if spec.end_when is not None:
+        _Checker(spec, {}, report).check(spec.end_when, None)
+
+
+def _outermost(parts: list[Expr]) -> list[Expr]:
+    inner = {id(arg) for part in parts for arg in part.args}
+    return [part for part in parts if id(part) not in inner]
+
+
+class _Checker:
+    """Follows a value back to the kinds that it can be of, as far as that is plain."""
+
+    def __init__(self, spec: ScenarioSpec, remembered: dict[str, Expr], report: Report) -> None:
+        self._spec, self._remembered, self._report = spec, remembered, report
+        self._of_key: dict[str, frozenset[str] | None] = {}
+
+    def check(self, expr: Expr, among: Expr | None) -> None:
+        """`among` is what the innermost query looks among."""
+        if expr.op in ("places", "paths"):
+            known = getattr(self._spec, expr.op)
+            if expr.value not in known:
+                fix = suggest(expr.value, known, f"Add it under '{expr.op}:' in the scenario.")
+                self._report.error(expr.at, f"this scenario has no {expr.text}", fix)
+        elif expr.op == "field" and (kinds := self._kinds(expr.args[0], among)):
+            self._check_field(expr, kinds)
+        for place, arg in enumerate(expr.args):
+            is_for_items = expr.op == "query" and expr.names[place] in FOR_EACH_ITEM
+            self.check(arg, expr.args[0] if is_for_items else among)
+
+    def _kinds(self, expr: Expr, among: Expr | None) -> frozenset[str] | None:
+        """None if it may be no entity. A word that is no kind stands for any entity."""
+        if expr.op == "it":
+            return self._members(among) if among else None
+        if expr.op == "query":
+            return self._members(expr.args[0]) if expr.value == "best" else None
+        if expr.op == "key" and expr.value in self._remembered:
+            if expr.value not in self._of_key:
+                self._of_key[expr.value] = None  # for a key that is made from itself
+                self._of_key[expr.value] = self._kinds(self._remembered[expr.value], None)
+            return self._of_key[expr.value]
+        if expr.op in ("or", "if"):
+            found = [self._kinds(arg, among) for arg in expr.args[:: 2 if expr.op == "if" else 1]]
+            return None if None in found else frozenset().union(*filter(None, found))
+        if expr.op == "call" and expr.value in _FIND_A_KIND and (kind := expr.named("kind")):
+            return (self._members(kind) or frozenset([""])) if expr.type == "entity" else None
+        return {"entity": frozenset([""]), "none": frozenset[str]()}.get(expr.type)
+
+    def _members(self, among: Expr) -> frozenset[str] | None:
+        is_kind = among.op == "word" or (among.op == "kind" and among.value in self._spec.kinds())
+        return frozenset([among.value]) if is_kind else None
+
+    def _check_field(self, expr: Expr, kinds: frozenset[str]) -> None:
+        spec = self._spec
+        is_anyone = not kinds <= set(spec.kinds())
+        owners = [
+            archetype
+            for archetype in spec.archetypes.values()
+            if is_anyone or not kinds.isdisjoint((archetype.kind, archetype.variant))
+        ]
+        spawned = {spawn.archetype for spawn in spec.spawns if spawn.count}
+        groups = {"", *(group for pack in spec.packs for group in pack.groups)}
+        if kinds - groups - set(spec.kinds()) or not any(
+            o.agent or o.name in spawned for o in owners
+        ):
+            return  # of a kind that is absent or only named, nothing is known
+        columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
+        known = [*ENTITY_FIELDS, *(column.name for column in columns)]
+        for owner in owners:
+            known += [
+                *owner.params,
+                *(owner.agent.blackboard if owner.agent else owner.blackboard),
+            ]
+        if expr.value not in known:
+            who = "no entity has" if is_anyone else f"{' or '.join(sorted(kinds))} has no"
+            fix = suggest(expr.value, known, "Declare it under its 'params' or 'blackboard'.")
+            self._report.error(expr.at, f"{who} '{expr.value}'", fix)
