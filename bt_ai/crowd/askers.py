@@ -66,6 +66,9 @@ class Candidates(Askers):
     def members(self, indices: Array) -> Array:
         return self.outer.members(self.owners.take(indices))
 
+    def items_of(self, indices: Array) -> ValueBatch:
+        return self.items if len(indices) == len(self.owners) else self.items.take(indices)
+
     def item_keys(self, indices: Array) -> Any:
         outer = self.outer.item_keys(self.owners.take(indices))
         return item_key(outer, self.keys.take(indices).astype(np.uint64))

@@ -138,7 +138,7 @@ class ArrayCompiler:
         if self._outer is not None and not _varies(expr, self._host):
             return self._once_for_each_asker(self._outer.value(expr))
         if op == "it" and isinstance(askers, Candidates):
-            return lambda pairs: askers.items.take(pairs)
+            return askers.items_of
         if op == "key":
             return lambda members: crowd.boards.read(expr.value, members)
         if op == "local":

@@ -73,7 +73,10 @@ class ArrayQuery:
         best = spread(ValueBatch("same", None), count)
         lists: list[list[Any]] = [[] for _ in range(count if self._name == "select" else 0)]
         for block in self._blocks(indices):
-            block = self._within_limit(block, indices, reports)
+            totals = np.bincount(block.who, minlength=count)
+            reports.total += totals
+            if totals.max() > limits.QUERY_ITEMS:
+                block = self._without_excess(block, indices, totals)
             if not len(block.who):
                 continue
             passed, verdicts, values = self._judged(block, indices)
@@ -82,7 +85,7 @@ class ArrayQuery:
             if self._name == "best":
                 chosen = passed.take(_first_lowest(who, self._sign * values.take(passed)))
                 winners = block.who.take(chosen)
-                reports.chosen[winners] = chosen - block.who.searchsorted(winners)
+                reports.chosen[winners] = chosen - (totals.cumsum() - totals).take(winners)
                 best = written(best, winners, block.items.take(chosen), entity)
             elif self._name == "select":
                 items = block.items.take(passed).items(len(passed), entity)
@@ -124,8 +127,9 @@ class ArrayQuery:
         self, kind: str, places: Array, rows: Array, within: Array | None
     ) -> Iterator[_Block]:
         world, radius = self._host.world, np.inf if within is None else within.take(places)
-        for askers, pairs in member_blocks(world, rows.take(places), kind, radius):
-            ids, who = world.id.take(pairs.other), places.take(askers).take(pairs.who)
+        for pairs in member_blocks(world, rows.take(places), kind, radius):
+            ids = world.id.take(pairs.other)
+            who = pairs.who if len(places) == len(rows) else places.take(pairs.who)
             yield _Block(who, ValueBatch("entity", ids), ids, pairs.distance)
 
     def _rings(
@@ -188,14 +192,11 @@ class ArrayQuery:
         who = places.repeat([len(each[0]) for each in found])
         return _Block(who, objects(items), np.array(keys, np.int64), np.array(distances, float))
 
-    def _within_limit(self, block: _Block, indices: Array, reports: _Reports) -> _Block:
-        """Fails those who have too many candidates, and leaves theirs out."""
-        totals = np.bincount(block.who, minlength=len(indices))
-        reports.total += totals
-        if len(block.who) <= limits.QUERY_ITEMS or totals.max() <= limits.QUERY_ITEMS:
-            return block
+    def _without_excess(self, block: _Block, indices: Array, totals: Array) -> _Block:
+        """Fails those with too many candidates, and leaves theirs out, of `totals` too."""
         self._askers.for_each(indices, lambda place: queries.check_size(totals.item(place)))
-        return block.where((totals.take(block.who) <= limits.QUERY_ITEMS).nonzero()[0])
+        totals[totals > limits.QUERY_ITEMS] = 0
+        return block.where(totals.take(block.who).nonzero()[0])
 
     def _judged(self, block: _Block, indices: Array) -> tuple[Array, Array, Array]:
         """The pairs that passed; and for all pairs, a QueryReport's verdicts and values."""
@@ -209,9 +210,9 @@ class ArrayQuery:
             if len(passed):
                 holds, measures = test(passed)
                 refused = (~holds).nonzero()[0]
-                verdicts[passed.take(refused)] = verdict
-                values[passed.take(refused)] = self._floats(measures.take(refused))
-                passed = passed[holds]
+                pairs = passed.take(refused)
+                verdicts[pairs], values[pairs] = verdict, self._floats(measures.take(refused))
+                passed = passed.compress(holds)
         if self._score is not None and len(passed):
             scores = self._score(passed)
             if numbers(scores) is None:

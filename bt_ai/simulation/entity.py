@@ -160,7 +160,7 @@ class Entity(EntityRef):
         return nodes[nodes[0].children[place]].name
 
     def _field(self, name: str) -> Any:
-        return fields.field_of(self._run, self, name) if self else None
+        return fields.field_of(self._run, self, name)
 
     def why(self, node: str | None = None) -> str:
         """Why a node ran, failed or was not reached when it last thought; or each branch."""

@@ -11,6 +11,7 @@ from bt_ai.crowd.blackboards import Blackboards
 from bt_ai.crowd.values import column_values, numbers, packed, spread, written
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.references import ENTITY_FIELDS
+from bt_ai.runtime.values import CONTAINERS
 from bt_ai.world.geometry import Array, length
 from bt_ai.world.kernels import ValueBatch
 
@@ -20,7 +21,17 @@ if TYPE_CHECKING:
 
 
 def field_of(run: Run, entity: Entity, name: str) -> Any:
-    """For an entity that is in play."""
+    """None for nobody. While trees tick it is looked up once, however many agents ask."""
+    known = run.onlookers.fields
+    if (value := known.get((entity.id, name), known)) is not known:
+        return value
+    value = _looked_up(run, entity, name) if entity else None
+    if run.onlookers.asker and type(value) not in CONTAINERS:
+        known[entity.id, name] = value
+    return value
+
+
+def _looked_up(run: Run, entity: Entity, name: str) -> Any:
     template = run.world.templates[run.world["breed"].item(entity.row)]
     if name in template.params:
         return template.params[name]
@@ -37,6 +48,17 @@ def field_of(run: Run, entity: Entity, name: str) -> Any:
 
 def fields_of(run: Run, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:
     """None if some entity lacks it. With `as_numbers`, a number of nobody is NaN."""
+    world = run.world
+    rows = world.rows_of(ids)
+    if len(ids) > 2 * len(world):  # a query's pairs name the same entities many times
+        is_asked = np.zeros(len(world) + 1, bool)
+        is_asked[rows] = True  # the last stands for nobody
+        found = _of_entities(run, np.append(world.id, 0)[is_asked], name, as_numbers)
+        return found and found.take((is_asked.cumsum() - 1).take(rows))
+    return _of_entities(run, ids, name, as_numbers)
+
+
+def _of_entities(run: Run, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:
     world = run.world
     rows = world.rows_of(ids)
     in_play = (rows >= 0) & world["present"].take(rows)
@@ -74,7 +96,7 @@ def _of_archetype(run: Run, number: int, ids: Array, rows: Array, name: str) -> 
     if is_key and population is not None:
         boards = run.onlookers.copies.get(template.name) or population.copy_blackboards({name})
         assert isinstance(boards, Blackboards), "only the crowd engine asks for arrays"
-        return boards.read(name, boards.ids.searchsorted(ids))
+        return boards.read(name, (world["breed"] == number).cumsum().take(rows) - 1)
     if not is_key and name == "speed":
         return ValueBatch("number", length(world.velocity.take(rows, axis=0)))
     if not is_key and name in world.table.columns and name not in ENTITY_FIELDS:

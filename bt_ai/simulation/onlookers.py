@@ -49,6 +49,8 @@ class Onlookers:
         self._thinking: Thinkers | None = None
         self.copies: dict[str, BlackboardCopies] = {}
         """By archetype. One that has not yet thought in this tick needs none."""
+        self.fields: dict[tuple[int, str], Any] = {}
+        """By id and name, the fields that the archetype now thinking has read."""
         self._columns: dict[str, Array] = {}
         self._read_only: dict[int, tuple[Any, Any]] = {}
         self._reads: set[tuple[int, int, str]] = set()
@@ -72,6 +74,7 @@ class Onlookers:
             if self._keys is None or not self._keys.isdisjoint(thinkers.spec.blackboard):
                 self.copies[thinkers.archetype.name] = thinkers.copy_blackboards(self._keys)
         self._thinking = thinkers
+        self.fields.clear()
 
     def after_thinking(self) -> list[TickError]:
         """Makes the writes that were held back. Of several to one key, the lowest id's wins."""
@@ -81,6 +84,7 @@ class Onlookers:
 
     def forget(self) -> None:
         self._thinking = None
+        self.fields.clear()
         for held in (self.copies, self._columns, self._read_only, self._reads, self._writes):
             held.clear()
 

@@ -36,23 +36,16 @@ def members_near(world: World, rows: Array, among: str, radius: float | Array = 
 
     `who` indexes `rows` and `other` is a row. They are in order of `who`, and then of id.
     """
-    found = [
-        (askers.take(pairs.who), pairs.other, pairs.dx, pairs.dy, pairs.distance)
-        for askers, pairs in member_blocks(world, rows, among, radius)
-    ]
+    blocks = member_blocks(world, rows, among, radius)
+    found = [(pairs.who, pairs.other, pairs.dx, pairs.dy, pairs.distance) for pairs in blocks]
     nobody = (rows[:0], rows[:0], *[np.empty(0)] * 3)
     parts = [np.concatenate(part) for part in zip(nobody, *found, strict=True)]
     order = parts[0].argsort(kind="stable")
     return Pairs(len(rows), *(part.take(order) for part in parts))
 
 
-def member_blocks(
-    world: World, rows: Array, among: str, radius: float | Array
-) -> Iterator[tuple[Array, Pairs]]:
-    """As `members_near`, in bounded memory: (rising indices into `rows`, the pairs of those).
-
-    An asker with no pairs may be in no block.
-    """
+def member_blocks(world: World, rows: Array, among: str, radius: float | Array) -> Iterator[Pairs]:
+    """As `members_near`, in bounded memory. Each block has all the pairs of some askers."""
     radii = np.broadcast_to(np.asarray(radius, float), len(rows))
     for places, kind in as_seen_by(world, rows, among):
         targets, places = world.rows(kind), places[radii.take(places) >= 0]
@@ -63,9 +56,9 @@ def member_blocks(
         for size in np.unique(sizes):
             alike = places[sizes == size]
             reach = _widened(float(radii.take(alike).max()))
-            for askers, who, other in _candidates(world, rows.take(alike), targets, reach):
-                askers = alike.take(askers)
-                yield askers, _measured(world, rows.take(askers), who, other, radii.take(askers))
+            for who, other in _candidates(world, rows.take(alike), targets, reach):
+                who = who if len(alike) == len(rows) else alike.take(who)
+                yield _measured(world, rows, who, other, radii)
 
 
 def near_one(world: World, row: int, among: str, radius: float) -> tuple[Array, Array]:
@@ -102,28 +95,37 @@ def _widened(radius: float) -> float:
 
 def _candidates(
     world: World, rows: Array, targets: Array, reach: float
-) -> Iterator[tuple[Array, Array, Array]]:
-    """(rising indices into `rows`, who among those, other), sorted, with all who are in reach."""
+) -> Iterator[tuple[Array, Array]]:
+    """Sorted pairs (index into `rows`, other row), among which are all that are in reach."""
     held: list[Array] = []
-    count, size = 0, len(world)
+    count, bits = 0, len(world).bit_length()
     for askers, who, other, *_ in neighbours.blocks(world, rows, targets, reach, len(targets) + 1):
-        held.append(askers.take(who) * size + other)
+        held.append((askers << bits).take(who) + other)
         count += len(who)
         if count >= BLOCK_PAIRS:
-            yield _in_order(held, size)
+            yield _in_order(held, bits, len(rows))
             held, count = [], 0
     if count:
-        yield _in_order(held, size)
+        yield _in_order(held, bits, len(rows))
 
 
-def _in_order(keys: list[Array], size: int) -> tuple[Array, Array, Array]:
-    asker, other = np.divmod(np.sort(np.concatenate(keys)), size)
-    is_first = np.concatenate([[True], asker[1:] != asker[:-1]])
-    return asker[is_first], is_first.cumsum() - 1, other
+def _in_order(keys: list[Array], bits: int, askers: int) -> tuple[Array, Array]:
+    packed = np.concatenate(keys, dtype=np.int32 if askers << bits < 2**31 else np.int64)
+    packed.sort()  # much quicker than an argsort, and quicker still in 32 bits
+    packed = packed.astype(np.int64, copy=False)
+    return packed >> bits, packed & (2**bits - 1)
 
 
 def _measured(world: World, rows: Array, who: Array, other: Array, radii: Array) -> Pairs:
-    offset = world.offset(rows.take(who), world.position.take(other, axis=0))
-    pairs = Pairs(len(rows), who, other, offset[:, 0], offset[:, 1], length(offset))
-    is_near = pairs.distance <= radii.take(who)
+    offsets = []
+    for along, size in zip(world.position.T.copy(), world.size.tolist(), strict=True):
+        offset = along.take(other)
+        offset -= along.take(rows).take(who)
+        if world.edges == "wrap":
+            across = (np.abs(offset) > size / 4).nonzero()[0]
+            offset[across] -= size * np.rint(offset.take(across) / size)
+        offsets.append(offset)
+    dx, dy = offsets
+    pairs = Pairs(len(rows), who, other, dx, dy, np.sqrt(dx * dx + dy * dy))
+    is_near = pairs.distance <= (radii[0] if (radii == radii[0]).all() else radii.take(who))
     return pairs if is_near.all() else pairs.where(is_near)
