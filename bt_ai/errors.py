@@ -29,3 +29,9 @@ class TickError(Error):
         self.node = node
         self.entity = entity
         self.tick = tick
+
+
+def raise_first(errors: list[TickError]) -> None:
+    """Raises the error of the agent with the lowest id, if there is any."""
+    if errors:
+        raise min(errors, key=lambda error: error.entity)

@@ -12,7 +12,7 @@ from py_trees.behaviour import Behaviour
 
 from bt_ai import limits
 from bt_ai.errors import UsageError
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, escaped
 from bt_ai.language.diagnostics import Position
 
 _TYPES: dict[type[Behaviour], str] = {
@@ -64,14 +64,12 @@ def specs_of(nodes: list[Behaviour], shape: tuple[NodeShape, ...]) -> tuple[Node
     paths: Counter[str] = Counter()
     for index, (node, own) in enumerate(zip(nodes, shape, strict=True)):
         name = " ".join(str(own.name).split()) or own.made_by.__name__
-        path = name.replace("/", "|")
+        path = escaped(name)
         if own.parent >= 0:
             children[own.parent].append(index)
             path = f"{specs[own.parent].path}/{path}"
-        while paths[path]:
-            paths[path] += 1
-            path = f"{path}#{paths[path]}"
         paths[path] += 1
+        path += f"#{paths[path]}" if paths[path] > 1 else ""
         specs.append(
             NodeSpec(
                 index,
@@ -87,8 +85,9 @@ def specs_of(nodes: list[Behaviour], shape: tuple[NodeShape, ...]) -> tuple[Node
             )
         )
     for index in reversed(range(len(specs))):
+        below = tuple(children[index])
         end = specs[children[index][-1]].end if children[index] else index + 1
-        specs[index] = dataclasses.replace(specs[index], children=tuple(children[index]), end=end)
+        specs[index] = dataclasses.replace(specs[index], children=below, below=below, end=end)
     return tuple(specs)
 
 

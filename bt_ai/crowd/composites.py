@@ -6,18 +6,21 @@ import numpy as np
 
 from bt_ai.chance import draw
 from bt_ai.crowd.expressions import ArrayCompiler
-from bt_ai.crowd.node import Node, Result, anyone, without
+from bt_ai.crowd.masks import Result, anyone, without
+from bt_ai.crowd.node import Node
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
 
 
 class Selector(Node):
+    """`selector`: each child is ticked for those whom no higher one has taken."""
+
     def run(self, mask: Array) -> Result:
         running = succeeded = skipping = self.crowd.walk.nobody
-        if self.spec.memory or self.protected:
+        if self.spec.memory or self.code.commits:
             for child in self.children:
                 skipping = skipping | child.running
-            skipping = skipping & (mask if self.spec.memory else mask & self.held())
+            skipping = skipping & (mask if self.spec.memory else self.held(mask))
         asking, passed_over = without(mask, skipping), []
         for child in self.children:
             if skipping is not self.crowd.walk.nobody:
@@ -33,6 +36,8 @@ class Selector(Node):
 
 
 class Sequence(Node):
+    """`sequence`: with memory, an agent's place is the child that has it marked."""
+
     def run(self, mask: Array) -> Result:
         running, going, memory = self.crowd.walk.nobody, mask, self.spec.memory
         for child in self.children if memory else ():
@@ -60,7 +65,7 @@ class Sequence(Node):
 
 
 class _Marking(Node):
-    """Its marks last for one run."""
+    """A composite whose marks last for one run."""
 
     def forget(self, mask: Array) -> None:
         for child in self.children:
@@ -71,6 +76,8 @@ class _Marking(Node):
 
 
 class Parallel(_Marking):
+    """`parallel`: marks the children that have succeeded."""
+
     def run(self, mask: Array) -> Result:
         walk = self.crowd.walk
         failed, any_done, all_done = walk.nobody, walk.nobody, mask
@@ -80,7 +87,7 @@ class Parallel(_Marking):
             child.marked = child.marked | wins
             failed = failed | without(asked, runs | wins)
             any_done, all_done = any_done | child.marked, all_done & child.marked
-        done = any_done & mask if self.spec.word == "one" and self.children else all_done
+        done = any_done & mask if self.spec.until == "one" and self.children else all_done
         ended = without(done | failed, walk.failed)
         if anyone(ended):
             self.stop_inside(ended, True)
@@ -88,6 +95,8 @@ class Parallel(_Marking):
 
 
 class _Ranking(Node):
+    """A composite in which each agent tries the children in an order of its own."""
+
     def compile(self) -> None:
         ranks = [child.spec.score or child.spec.weight for child in self.children]
         compiler = ArrayCompiler(self.crowd, self.blame)
@@ -97,8 +106,8 @@ class _Ranking(Node):
         """Ticks, for each of the members, the child that it has chosen."""
         walk = self.crowd.walk
         running = succeeded = walk.nobody
-        for place, child in enumerate(self.children):
-            runs, wins = child.tick(walk.mask(members, choices == place))
+        for place in _places(choices):
+            runs, wins = self.children[place].tick(walk.mask(members, choices == place))
             running, succeeded = running | runs, succeeded | wins
         return running, succeeded
 
@@ -110,31 +119,49 @@ class _Ranking(Node):
 
 
 class Random(_Ranking, _Marking):
+    """`random`: marks the children that have been tried."""
+
+    last: Array
+
+    def compile(self) -> None:
+        super().compile()
+        self._weighed = [(place, rank) for place, rank in enumerate(self.ranks) if rank]
+
     def run(self, mask: Array) -> Result:
         walk, members = self.crowd.walk, mask.nonzero()[0]
         running = succeeded = walk.nobody
         choices = self.running_places(members)
+        tried = np.array([child.marked.take(members) for child in self.children])
         while len(members) and self.children:
             drawing = choices < 0
             if drawing.any():
-                choices[drawing] = self._draw(members[drawing])
+                choices[drawing] = self._draw(members[drawing], tried[:, drawing])
             runs, wins = self.tick_choices(members, choices)
             running, succeeded = running | runs, succeeded | wins
-            again = (choices >= 0) & ~(runs | wins).take(members)
-            members, choices = members[again], choices[again]
-            for place, child in enumerate(self.children):
+            took = (runs | wins).take(members)
+            if self.spec.no_repeat:
+                settled = took & ~walk.failed.take(members)
+                self.last[members[settled]] = choices[settled]
+            again = (choices >= 0) & ~took
+            members, choices, tried = members[again], choices[again], tried[:, again]
+            tried[choices, np.arange(len(members))] = True
+            for place in _places(choices):
+                child = self.children[place]
                 child.marked = child.marked | walk.mask(members, choices == place)
             choices = np.full(len(members), -1)
         self.forget(without(mask, running))
         return running, succeeded
 
-    def _draw(self, members: Array) -> Array:
+    def _draw(self, members: Array, tried: Array) -> Array:
+        """`tried` has a row for each child."""
         clock, ids = self.crowd.host.clock, self.crowd.walk.ids.take(members).astype(np.uint64)
-        tried = np.array([child.marked.take(members) for child in self.children])
-        weights = np.zeros(tried.shape)
-        for place, weigh in enumerate(self.ranks):
+        weights = (~tried).astype(float)
+        for place, weigh in self._weighed:
             if len(untried := (~tried[place]).nonzero()[0]):
-                weights[place, untried] = weigh(members[untried]) if weigh else 1
+                weights[place, untried] = weigh(members[untried])
+        if self.spec.no_repeat:
+            is_last = np.arange(len(weights))[:, None] == self.last[members]
+            weights[is_last & ((weights > 0) & ~is_last).any(axis=0)] = 0
         has_weight, counts, target = weights > 0, tried.sum(axis=0), np.empty(len(members))
         for count in np.unique(counts).tolist():
             target[counts == count] = draw(
@@ -149,9 +176,11 @@ class Random(_Ranking, _Marking):
 
 
 class Utility(_Ranking):
+    """`utility`: tries the children in order of score."""
+
     def compile(self) -> None:
         super().compile()
-        self.inertia = self.compiler.number(self.spec.value) if self.spec.value else None
+        self.inertia = self.number(self.spec.inertia) if self.spec.inertia else None
 
     def run(self, mask: Array) -> Result:
         walk, members = self.crowd.walk, mask.nonzero()[0]
@@ -183,5 +212,13 @@ class Utility(_Ranking):
             self.crowd.walk.seen.append(
                 (child.spec.score.slot, members, ValueBatch("number", scores[place]))
             )
-        stays = (np.arange(len(scores))[:, None] == former) & self.held().take(members)
+        stays = (np.arange(len(scores))[:, None] == former) & self.held(
+            self.crowd.walk.mask(members)
+        ).take(members)
         return np.lexsort((np.where(np.isnan(scores), np.inf, -scores), ~stays), axis=0)
+
+
+def _places(choices: Array) -> list[int]:
+    """The children that anyone has chosen, so that the others cost nothing."""
+    places: list[int] = np.bincount(choices + 1)[1:].nonzero()[0].tolist()
+    return places

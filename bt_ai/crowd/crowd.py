@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bt_ai.crowd.blackboards import Blackboard, Blackboards
 from bt_ai.crowd.host import CrowdHost
+from bt_ai.crowd.messages import Inboxes
 from bt_ai.crowd.values import packed
 from bt_ai.crowd.walk import Walk
 from bt_ai.language.diagnostics import Position
@@ -19,12 +20,16 @@ from bt_ai.runtime.user_leaves import Call
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
 
+if TYPE_CHECKING:
+    from bt_ai.crowd.guards import BatchListener
+    from bt_ai.crowd.node import Node
+
 Blame = tuple[int, Position | None]
 """The node to name in an error, and for a `remember` its position."""
 
 
 class Crowd:
-    """A member is an index into `boards.ids`. Arrays of members are in rising order."""
+    """The agents of one archetype. A member is an index into `boards.ids`, in rising order."""
 
     def __init__(self, host: CrowdHost) -> None:
         self.host = host
@@ -32,12 +37,21 @@ class Crowd:
         self.locals = Blackboards(host.entity)
         """Variables that are not on the user's blackboard. It has the same ids as `boards`."""
         self.walk = Walk(0, self.boards.ids, np.empty(0, bool))
+        self.nodes: list[Node] = []
+        self.inboxes = Inboxes()
+        self.listeners: list[BatchListener] = []
+        """Those that take from the inboxes."""
+        self.is_restoring = False
+        """While true, stopping a node runs no `on_exit`."""
         self.contexts: dict[int, Context] = {}
         self.calls: dict[str, dict[int, Call]] = {}
         """By path and id, the users' actions that have been begun."""
         self.forced: dict[str, dict[int, Forced]] = {}
-        self.emitted: dict[int, Array] = {}
+        self.emitted: dict[int, list[Array]] = {}
         self.seconds: list[float] | None = None
+
+    def members(self, ids: Array) -> Array:
+        return self.boards.ids.searchsorted(ids)
 
     def rows(self, members: Array) -> Array:
         return self.host.rows.take(self.walk.places(members))

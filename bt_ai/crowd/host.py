@@ -58,4 +58,6 @@ class CrowdHost(Host, Protocol):
     def slot_holders(self, node: NodeSpec) -> Array:
         """For each thinker, whether it has been granted the node's slot."""
 
-    def want_slot_all(self, node: NodeSpec, ids: Array, limit: float, in_use: bool) -> None: ...
+    def want_slot_all(
+        self, node: NodeSpec, ids: Array, limit: float, in_use: bool, per: ValueBatch
+    ) -> None: ...

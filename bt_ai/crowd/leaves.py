@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ from py_trees.common import Status
 
 from bt_ai.crowd import operations
 from bt_ai.crowd.expressions import call_array_form
-from bt_ai.crowd.node import Node, Result, anyone, without
+from bt_ai.crowd.masks import Result, anyone, without
+from bt_ai.crowd.node import Node
+from bt_ai.language.agent.spec import is_local
+from bt_ai.runtime.leaves import is_nobody
 from bt_ai.runtime.scalar import shared_value
 from bt_ai.runtime.trace import NOBODY
 from bt_ai.runtime.user_leaves import as_status, new_call
@@ -18,41 +22,47 @@ from bt_ai.world.kernels import ValueBatch
 
 
 class Constant(Node):
+    """`succeed`, `fail` and `idle`."""
+
     def run(self, mask: Array) -> Result:
         nobody, kind = self.crowd.walk.nobody, self.spec.type
         return mask if kind == "idle" else nobody, mask if kind == "succeed" else nobody
 
 
 class Check(Node):
+    """`check`, or a condition used as a node."""
+
     def compile(self) -> None:
-        assert self.spec.value is not None
-        self.test = self.compiler.test(self.spec.value)
+        assert self.spec.test is not None
+        self.test = self.compiler.test(self.spec.test)
 
     def run(self, mask: Array) -> Result:
         return self.crowd.walk.nobody, self.passing(self.test, mask)
 
 
 class Wait(Node):
-    has_value = True
+    """`wait`."""
 
     def compile(self) -> None:
-        assert self.spec.value is not None
-        self.duration = self.compiler.number(self.spec.value)
+        self.duration = self.number(self.spec.duration)
 
     def run(self, mask: Array) -> Result:
-        self.start_timer(mask & np.isnan(self.value), self.duration)
+        self.start_timer(mask & np.isnan(self.deadline), self.duration)
         running = self.waiting(mask)
         return running, without(mask, running)
 
 
 class Emit(Node):
+    """`emit`."""
+
     def run(self, mask: Array) -> Result:
-        emitted, index = self.crowd.emitted, self.spec.index
-        emitted[index] = emitted[index] | mask if index in emitted else mask
+        self.crowd.emitted.setdefault(self.spec.index, []).append(mask)
         return self.crowd.walk.nobody, mask
 
 
 class Set(Node):
+    """`set`."""
+
     def compile(self) -> None:
         self.writes = [(key, self.compiler.stored(expr)) for key, expr in self.spec.arguments]
 
@@ -63,8 +73,8 @@ class Set(Node):
             sound = (~crowd.walk.failed.take(members)).nonzero()[0]
             members, values = members[sound], {key: v.take(sound) for key, v in values.items()}
         for key, many in values.items() if len(members) else ():
-            if not key.startswith("shared."):
-                crowd.boards.write(key, members, many)
+            if is_local(key) or not key.startswith("shared."):
+                (crowd.locals if is_local(key) else crowd.boards).write(key, members, many)
                 continue
             with crowd.failing_together(members, self.blame):
                 name = key.removeprefix("shared.")
@@ -73,7 +83,68 @@ class Set(Node):
         return crowd.walk.nobody, mask
 
 
+class _Addressed(Node):
+    """A leaf that hands values to the host for its `to`, and fails for those whose is nobody."""
+
+    def compile(self) -> None:
+        spec, stored = self.spec, self.compiler.stored
+        self._target = stored(spec.target) if spec.target else None
+        self._given = [(key, stored(expr)) for key, expr in spec.arguments]
+
+    def targets(self, members: Array) -> tuple[Array, list[Any]]:
+        """Those who have a target, and their targets."""
+        assert self._target is not None
+        crowd = self.crowd
+        targets = self._target(members).items(len(members), crowd.host.entity)
+        sound, is_missing = ~crowd.walk.failed[members], np.array(list(map(is_nobody, targets)))
+        self.note(members[sound & is_missing], ValueBatch("same", f"{NOBODY} to"))
+        kept = (sound & ~is_missing).nonzero()[0]
+        return members[kept], [targets[place] for place in kept.tolist()]
+
+    def hand_over(self, members: Array, targets: list[Any], give: Callable[..., None]) -> Result:
+        crowd, count = self.crowd, len(members)
+        given = self._given if count else []
+        values = [(key, value(members).items(count, crowd.host.entity)) for key, value in given]
+        ids = crowd.walk.ids[members].tolist()
+
+        def for_one(place: int) -> None:
+            give(ids[place], self.spec, targets[place], {key: each[place] for key, each in values})
+
+        crowd.for_each(members, self.blame, for_one)
+        return crowd.walk.nobody, crowd.walk.mask(members)
+
+
+class Add(_Addressed):
+    """`add`."""
+
+    def run(self, mask: Array) -> Result:
+        members = mask.nonzero()[0]
+        members, targets = (
+            self.targets(members) if self._target else (members, [None] * len(members))
+        )
+        return self.hand_over(members, targets, self.crowd.host.add)
+
+
+class Send(_Addressed):
+    """`send`. The host finds the receivers of all senders at once."""
+
+    def compile(self) -> None:
+        super().compile()
+        if self.spec.duration is not None:
+            self._given.append(("after", self.compiler.stored(self.spec.duration)))
+
+    def run(self, mask: Array) -> Result:
+        host, members = self.crowd.host, mask.nonzero()[0]
+        kind = host.kind_named(self.spec.target) if self.spec.target else ""
+        members, targets = (
+            self.targets(members) if kind is None else (members, [kind] * len(members))
+        )
+        return self.hand_over(members, targets, host.send)
+
+
 class _Aimed(Node):
+    """A leaf with arguments, which fails for those whose target is nobody."""
+
     def compile(self) -> None:
         self.arguments = self.compiler.arguments(self.code.leaf, self.spec.arguments)
 
@@ -111,6 +182,8 @@ def _kept(
 
 
 class Order(_Aimed):
+    """A pack's action."""
+
     def compile(self) -> None:
         super().compile()
         tests = (self.spec.fails, self.spec.succeeds)
@@ -138,7 +211,10 @@ class Order(_Aimed):
 
 
 class ArrayAction(_Aimed):
+    """A user's action that has an array form."""
+
     def run(self, mask: Array) -> Result:
+        self.displace(mask)
         crowd, (members, given) = self.crowd, self.aimed(mask.nonzero()[0])
         with crowd.failing_together(members, self.blame):
             if len(members):
@@ -161,7 +237,10 @@ class ArrayAction(_Aimed):
 
 
 class Action(Node):
+    """A user's function, generator or Behaviour, run for each agent in turn."""
+
     def run(self, mask: Array) -> Result:
+        self.displace(mask)
         crowd, members = self.crowd, mask.nonzero()[0]
         calls, listed = crowd.calls.setdefault(self.spec.path, {}), members.tolist()
 

@@ -1,38 +1,31 @@
-"""What all the crowd's nodes do: guards, forced results, interruption and the record."""
+"""The base of the crowd's nodes: guards, forced results, interruption and the record."""
 
 from __future__ import annotations
 
 import time
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from py_trees.common import Status
 
 from bt_ai.crowd.crowd import Crowd
 from bt_ai.crowd.expressions import ArrayCompiler, Test
+from bt_ai.crowd.guards import BatchListener, HookedGuard
+from bt_ai.crowd.masks import Result, anyone, without
+from bt_ai.language.agent.spec import Listener
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.environment import TIME_TOLERANCE
 from bt_ai.runtime.node import CompiledNode
 from bt_ai.runtime.trace import FORCED, note_slot
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
 
-Result = tuple[Array, Array]
-"""Masks of those who keep running and those who succeeded. The others that were ticked failed."""
-
-
-def without(mask: Array, others: Array) -> Array:
-    result: Array = mask > others  # one pass, where `mask & ~others` takes two
-    return result
-
-
-anyone = np.count_nonzero
-"""Whether a mask holds anyone, several times quicker than `any()`."""
-
 
 class Node:
-    has_value = False
-    keeps_value = False
-    """Whether its value outlives a run."""
+    """One node of the tree, for all the agents of an archetype at once."""
+
+    deadline: Array
+    """Like every field that its description lists under `state`, NaN for those who have none."""
 
     def __init__(self, crowd: Crowd, code: CompiledNode, children: list[Node]) -> None:
         self.crowd, self.code, self.spec, self.children = crowd, code, code.spec, children
@@ -40,15 +33,18 @@ class Node:
         self.compiler = ArrayCompiler(crowd, self.blame, lambda: self.running)
         self.running: Array = np.empty(0, bool)
         self.marked: Array = self.running
-        self.value: Array = np.empty(0)
-        """NaN where it has none. These three are as in a NodeState."""
-        self.protected: list[Node] = [node for child in children for node in child.protected]
-        """The children of the commits at or below it."""
+        """These two are as in a NodeState."""
+        for name in code.state:
+            setattr(self, name, np.empty(0))
         self._was_forced: set[int] = set()
+        self.guard: HookedGuard | None = None
         spec, compiler = self.spec, self.compiler
-        self._start_if = compiler.test(spec.start_if) if spec.start_if else None
-        self._keep_while = compiler.test(spec.keep_while) if spec.keep_while else None
-        self.compile()
+        if not spec.disabled:
+            self.start_if = compiler.test(spec.start_if) if spec.start_if else None
+            self.keep_while = compiler.test(spec.keep_while) if spec.keep_while else None
+            self.unless = compiler.test(spec.unless) if spec.unless else None
+            self.guard = HookedGuard(self) if spec.on or spec.hooks else None
+            self.compile()
 
     def compile(self) -> None:
         """Compile its own expressions."""
@@ -62,6 +58,20 @@ class Node:
 
     def resume(self) -> None:
         """Called once its own and its children's state has been restored."""
+
+    def turned_away(self, mask: Array) -> Array:
+        """Those who would fail without starting, which counts as a guard for `on` and hooks."""
+        return self.crowd.walk.nobody
+
+    def number(self, expr: Expr | None) -> Callable[[Array], Array]:
+        assert expr is not None
+        return self.compiler.number(expr)
+
+    def listen(self, spec: Listener) -> BatchListener:
+        listener = BatchListener(self, spec)
+        if self.spec.role != "handler":
+            self.crowd.listeners.append(listener)
+        return listener
 
     def tick(self, mask: Array) -> Result:
         crowd = self.crowd
@@ -77,8 +87,8 @@ class Node:
         started = time.perf_counter() if seconds else 0
         is_forced = self._was_forced or self.spec.path in crowd.forced
         running, succeeded = self._run_forced(mask) if is_forced else self._run_guarded(mask)
-        if self.has_value and not self.keeps_value:
-            self.value[without(mask, running)] = np.nan
+        if self.code.fleeting:
+            self.clear(without(mask, running))
         if walk.errors:  # as if running, which changes nothing above; they are reset afterwards
             stalled, mask = stalled | (mask & walk.failed), without(mask, walk.failed)
             running, succeeded = running & mask, succeeded & mask
@@ -92,25 +102,31 @@ class Node:
         return (running | stalled if walk.errors else running), succeeded
 
     def _run_guarded(self, mask: Array) -> Result:
-        if self._start_if is None and self._keep_while is None:
+        if self.guard is not None:
+            return self.guard.run(mask)
+        if self.start_if is None and self.keep_while is None:
             return self.run(mask)
         walk, allowed = self.crowd.walk, mask
-        if self._start_if is not None:
-            allowed = (mask & self.running) | self.passing(
-                self._start_if, without(mask, self.running)
-            )
-        if self._keep_while is not None:
-            if self.protected or walk.errors:
-                held = allowed & self.held()
-                allowed = held | self.passing(
-                    self._keep_while, without(allowed, held | walk.failed)
-                )
-            else:
-                allowed = self.passing(self._keep_while, allowed)
-            self.interrupt(without(mask, allowed | walk.failed))
+        if self.start_if is not None:
+            starting = without(mask, self.running)
+            allowed = (mask & self.running) | self.passing(self.start_if, starting)
+        allowed = self.keep_going(allowed)
         if walk.errors:
             allowed = without(allowed, walk.failed)
         return self.run(allowed) if anyone(allowed) else (walk.nobody, walk.nobody)
+
+    def keep_going(self, mask: Array) -> Array:
+        """Those whose `while` holds, or whom a commit protects. The others are interrupted."""
+        if self.keep_while is None:
+            return mask
+        walk = self.crowd.walk
+        if self.code.commits or walk.errors:
+            held = self.held(mask)
+            allowed = held | self.passing(self.keep_while, without(mask, held | walk.failed))
+        else:
+            allowed = self.passing(self.keep_while, mask)
+        self.interrupt(without(mask, allowed | walk.failed))
+        return allowed
 
     def _run_forced(self, mask: Array) -> Result:
         walk, results = self.crowd.walk, self.crowd.forced.get(self.spec.path, {})
@@ -126,6 +142,8 @@ class Node:
             running[member], succeeded[member] = status is Status.RUNNING, status is Status.SUCCESS
         self.stop_inside(changed & self.running, False)
         self.running = without(self.running, changed)
+        if self.guard is not None:
+            self.guard.leave(changed)
         self.note(forced.nonzero()[0], ValueBatch("same", FORCED))
         if (free := without(mask, forced)).any():
             own = self._run_guarded(free)
@@ -139,21 +157,54 @@ class Node:
             self.stop_inside(mask, were_ticked)
             self.running = without(self.running, mask)
             crowd.walk.steps.append((self.spec.index, mask, None, None))
-            crowd.host.cut_off_all(self.spec, crowd.walk.ids[mask], were_ticked)
+            if not self.code.hook:  # a hook's one tick counts, though it is left running
+                crowd.host.cut_off_all(self.spec, crowd.walk.ids[mask], were_ticked)
+            self.after_interruption(mask)
+            if self.guard is not None:
+                self.guard.leave(mask)
+
+    def after_interruption(self, mask: Array) -> None:
+        """Called for those who were running it, before their `on_exit`."""
 
     def stop_inside(self, mask: Array, were_ticked: bool) -> None:
         for child in self.children:
             child.interrupt(mask, were_ticked)
         self.forget(mask)
-        if self.has_value and not self.keeps_value:
-            self.value[mask] = np.nan
+        self.clear(mask)
 
-    def held(self) -> Array:
-        """Those for whom a commit at or below it has a running child."""
+    def clear(self, mask: Array) -> None:
+        """Clears the state that lasts for one run."""
+        for name in self.code.fleeting:
+            getattr(self, name)[mask] = np.nan
+
+    def run_as_hook(self, mask: Array) -> None:
+        """Ticks it once, and interrupts those whom that leaves running."""
+        running, _ = self.tick(mask)
+        self.interrupt(without(running, self.crowd.walk.failed))
+
+    def displace(self, mask: Array) -> None:
+        """For `exit_first`: interrupts the running branch whose place this is about to take."""
+        for chooser, own in self.code.choosers:
+            for child in self.crowd.nodes[chooser].children:
+                if child.spec.index != own:
+                    child.interrupt(mask)
+
+    def held(self, mask: Array) -> Array:
+        """Those of them for whom a commit at or below it protects a running child."""
         held = self.crowd.walk.nobody
-        for child in self.protected:
-            held = held | child.running
+        for index in self.code.commits:
+            commit = self.crowd.nodes[index]
+            protected = mask & commit.children[0].running
+            if commit.unless is not None:
+                protected = without(protected, held)
+                protected = without(protected, self.passing(commit.unless, protected))
+            held = held | protected
         return held
+
+    def passing_all(self, tests: Sequence[Test], mask: Array) -> Array:
+        for test in tests:
+            mask = without(self.passing(test, mask), self.crowd.walk.failed)
+        return mask
 
     def passing(self, test: Test, mask: Array) -> Array:
         members = mask.nonzero()[0]
@@ -162,15 +213,15 @@ class Node:
     def note(self, members: Array, seen: ValueBatch) -> None:
         self.crowd.walk.seen.append((note_slot(self.spec.index), members, seen))
 
-    def start_timer(self, mask: Array, duration: Any) -> None:
+    def start_timer(self, mask: Array, duration: Callable[[Array], Array]) -> None:
         if len(members := mask.nonzero()[0]):
             now = self.crowd.host.clock.now(self.spec.in_ticks)
-            self.value[members] = now + duration(members)
+            self.deadline[members] = now + duration(members)
 
     def waiting(self, mask: Array, *, note_all: bool = True) -> Array:
         """Those of them whose deadline is still to come."""
         members = mask.nonzero()[0]
-        left = self.value.take(members) - self.crowd.host.clock.now(self.spec.in_ticks)
+        left = self.deadline.take(members) - self.crowd.host.clock.now(self.spec.in_ticks)
         waits = left > TIME_TOLERANCE
         if note_all:
             self.note(members, ValueBatch("number", np.where(waits, left, 0)))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 from collections.abc import Callable, Reversible
 from typing import Any
 
@@ -14,7 +16,7 @@ from bt_ai.world.kernels import ValueBatch, objects
 
 
 class Walk:
-    """A mask has an item for each member of the archetype, and is never changed once made."""
+    """The record of one pass over the tree. Its masks are never changed once made."""
 
     def __init__(self, tick: int, ids: Array, thinking: Array) -> None:
         self.tick, self.ids, self.thinking = tick, ids, thinking
@@ -45,6 +47,13 @@ class Walk:
         mask = np.zeros(len(self.ids), bool)
         mask[members] = True if holds is None else holds
         return mask
+
+    def ticked(self, index: int) -> Array:
+        """Those who have reached a node."""
+        masks = (
+            mask for node, mask, running, _ in self.steps if node == index and running is not None
+        )
+        return functools.reduce(operator.or_, masks, self.nobody)
 
     def member(self, id: int) -> int | None:
         """Its index, if it took part."""

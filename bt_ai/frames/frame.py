@@ -12,7 +12,7 @@ import numpy as np
 from bt_ai.batches import Array, Order
 from bt_ai.declarations.looks import Look, Overlay
 from bt_ai.events import Event
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, branch_indices
 from bt_ai.runtime.trace import Trace
 
 DRAWN_COLUMNS: Mapping[str, Any] = {
@@ -48,7 +48,7 @@ class ArchetypeInfo:
     @cached_property
     def branches(self) -> tuple[str, ...]:
         nodes = self.nodes
-        return tuple(nodes[child].name for child in nodes[0].children) if nodes else ()
+        return tuple(nodes[child].name for child in branch_indices(nodes)) if nodes else ()
 
     @cached_property
     def indices(self) -> Mapping[str, int]:

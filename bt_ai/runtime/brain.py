@@ -14,20 +14,21 @@ from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from bt_ai import limits
-from bt_ai.errors import UsageError
+from bt_ai.errors import TickError, UsageError, raise_first
 from bt_ai.events import Event
 from bt_ai.files import file_stamps
 from bt_ai.language.agent.reader import load_agent, load_agent_text
-from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.agent.spec import AgentSpec, branch_indices
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError, suggest
 from bt_ai.plain import Convert
 from bt_ai.runtime import brain_saving
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.instance import TreeInstance
-from bt_ai.runtime.standalone_host import StandaloneHost
-from bt_ai.runtime.state import carry_params
-from bt_ai.runtime.state_transfer import swap
+from bt_ai.runtime.messages import Message, checked_name
+from bt_ai.runtime.standalone_host import StandaloneHost, position_of
+from bt_ai.runtime.state import carry_params, trying_params
+from bt_ai.runtime.state_transfer import prepare_swap
 from bt_ai.runtime.why import why_named
 
 
@@ -60,8 +61,8 @@ class Tree:
         self._program, self._read = CompiledTree(spec), read
         self._stamps = file_stamps([*spec.sources, *spec.python_files])
         self._brains: WeakKeyDictionary[Brain, None] = WeakKeyDictionary()
-        self.error: LoadError | None = None
-        """Why the files as last saved were refused by `refresh`, if they were."""
+        self.error: LoadError | TickError | None = None
+        """What went wrong when `refresh` last read the files, if anything."""
 
     def __repr__(self) -> str:
         return f"<Tree {self.name}>"
@@ -69,7 +70,8 @@ class Tree:
     def refresh(self) -> bool:
         """Hot reload, cheap enough for every frame: if a file has changed, reload all its brains.
 
-        A broken save is logged and kept in `error`, and the old tree runs on.
+        A broken save is logged and kept in `error`, and the old tree runs on. So is one whose
+        Behaviours cannot be made. If only a leaf's clean-up raises, the new tree is taken.
         """
         stamps = file_stamps(self._stamps)
         if stamps == self._stamps or self._read is None:
@@ -86,11 +88,19 @@ class Tree:
             self._stamps = file_stamps(fault.at.file for fault in error.diagnostics) | stamps
             logging.getLogger("bt_ai").warning("%s", error)
             return False
-        self._program, self.error = CompiledTree(spec), None
         self._stamps = file_stamps([*spec.sources, *spec.python_files]) | stamps
-        for brain in list(self._brains):
-            brain.reload(self)
-        return True
+        program, errors = CompiledTree(spec), list[TickError]()
+        try:
+            reloads = [brain._prepare_reload(program) for brain in list(self._brains)]
+        except TickError as error:
+            errors.append(error)
+        else:
+            self._program = program
+            errors += [error for finish in reloads for error in finish()]
+        self.error = errors[0] if errors else None
+        for failure in errors:
+            logging.getLogger("bt_ai").warning("%s", failure)
+        return self._program is program
 
     @property
     def name(self) -> str:
@@ -130,6 +140,8 @@ class Brain:
         self._watchers: list[Callable[[Brain], None]] = []
         blackboard = copy.deepcopy(dict(spec.blackboard))
         self._instance = TreeInstance(tree._program, self._host, agent, 0, blackboard, self)
+        self._host.instance = self._instance
+        raise_first(self._instance.build_errors)
         self._tree, tree._brains[self] = tree, None
 
     def __repr__(self) -> str:
@@ -148,14 +160,19 @@ class Brain:
         host.advance(dt)
         self._is_ticking = True
         try:
-            return self._instance.tick()
+            status = self._instance.tick()
         finally:
             self._is_ticking = False
-            if host.writes:
-                host.shared.update(host.writes)
-                host.writes.clear()
+            errors = host.settle() if host.writes or host.additions else None
             for watcher in self._watchers and tuple(self._watchers):  # a thread may add one
                 watcher(self)
+        if errors:
+            raise_first(errors)
+        return status
+
+    def send(self, name: str, value: Any = None, sender: Any = None) -> None:
+        """Put a message into this agent's inbox, for its next tick."""
+        self._host.post(Message(checked_name(name), value, sender, position_of(sender)))
 
     @property
     def agent(self) -> Any:
@@ -203,9 +220,9 @@ class Brain:
 
     @property
     def branch(self) -> str | None:
-        """The name of the root's child that ran or succeeded in the last tick."""
+        """The name of the branch that ran or succeeded in the last tick."""
         nodes, place = self._instance.program.spec.nodes, self._instance.branch
-        return nodes[nodes[0].children[place]].name if place >= 0 else None
+        return nodes[branch_indices(nodes)[place]].name if place >= 0 else None
 
     def why(self, node: str | None = None) -> str:
         """Why a node ran, failed or was not reached in the last tick; or each branch, if none."""
@@ -221,19 +238,34 @@ class Brain:
     def stop(self) -> None:
         """Interrupt whatever is running, as when the agent dies. The next tick starts afresh."""
         self._between_ticks("stop")
-        self._instance.stop()
+        try:
+            self._instance.stop()
+        finally:
+            errors = self._host.settle()
+        raise_first(errors)
 
     def reload(self, tree: Tree) -> None:
         """Go on with an edited tree. Unchanged nodes and the blackboard keep their state."""
-        self._between_ticks("reload")
-        old, new = self._instance.program.spec, tree._program.spec
-        carry_params(self._host.params, old.params, new.params)
-        for key, value in new.blackboard.items():
-            self.blackboard.setdefault(key, copy.deepcopy(value))
-        self._declare_shared(new)
-        swap(self._instance, tree._program)
+        finish = self._prepare_reload(tree._program)
         del self._tree._brains[self]
         self._tree, tree._brains[self] = tree, None
+        raise_first(finish())
+
+    def _prepare_reload(self, program: CompiledTree) -> Callable[[], list[TickError]]:
+        """Changes nothing until its result is called. Raises TickError if a constructor does."""
+        self._between_ticks("reload")
+        host, old, new = self._host, self._instance.program.spec, program.spec
+        with trying_params(host.params, old.params, new.params):
+            swap = prepare_swap(self._instance, program)
+
+        def finish() -> list[TickError]:
+            errors = swap.release() + host.settle()
+            carry_params(host.params, old.params, new.params)
+            self._declare_shared(new)
+            swap.install()
+            return errors
+
+        return finish
 
     def snapshot(self, *, encode: Convert | None = None) -> dict[str, Any]:
         """Plain data that survives JSON. `encode` makes such data of your own objects."""

@@ -1,4 +1,4 @@
-"""Composites. Those that py_trees has keep its `tick()`, and get a leaner `stop()`."""
+"""The py_trees forms of composites. Those that py_trees has keep its `tick()`."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 
 class Composite(Node):
+    """A node with a list of children, and a leaner `stop()` than py_trees'."""
+
     __slots__ = ("current_child", "memory")
 
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
@@ -42,7 +44,7 @@ class Composite(Node):
 
 
 class Selector(Composite, composites.Selector):
-    pass
+    """`selector`, as py_trees has it."""
 
 
 class HoldingSelector(Selector):
@@ -54,6 +56,8 @@ class HoldingSelector(Selector):
 
 
 class Sequence(Composite, composites.Sequence):
+    """`sequence`, as py_trees has it."""
+
     def marks(self) -> list[int]:
         if self.status is RUNNING and self.memory and self.current_child is not None:
             return [self.children.index(self.current_child)]
@@ -66,6 +70,8 @@ class Sequence(Composite, composites.Sequence):
 
 
 class ResumingSequence(Sequence):
+    """A sequence that keeps its place through an interruption."""
+
     place: Behaviour | None = None
 
     def tick(self) -> Iterator[Behaviour]:
@@ -89,9 +95,11 @@ class ResumingSequence(Sequence):
 
 
 class Parallel(Composite, composites.Parallel):
+    """`parallel`, as py_trees has it."""
+
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
         super().__init__(instance, code, children)
-        until_one = code.spec.word == "one"
+        until_one = code.spec.until == "one"
         self.policy = ParallelPolicy.SuccessOnOne() if until_one else ParallelPolicy.SuccessOnAll()
 
     def stop(self, new_status: Status = INVALID) -> None:
@@ -110,11 +118,14 @@ class Parallel(Composite, composites.Parallel):
             self.children[place].status = SUCCESS
 
 
-class _Chooser(Composite, composites.Composite):
+class _Chooser(Composite, composites.Selector):
     """A selector that tries its children in an order of its own."""
 
     def candidates(self, running: int | None) -> Iterator[int]:
         raise NotImplementedError
+
+    def chose(self, place: int) -> None:
+        """Called with the child that has run or succeeded."""
 
     def tick(self) -> Iterator[Behaviour]:
         children = self.children
@@ -125,6 +136,7 @@ class _Chooser(Composite, composites.Composite):
             yield from child.tick()
             if child.status is not FAILURE:
                 result = child.status
+                self.chose(place)
                 if running not in (None, place) and children[running].status is RUNNING:
                     children[running].stop(INVALID)
                 break
@@ -133,22 +145,32 @@ class _Chooser(Composite, composites.Composite):
 
 
 class Random(_Chooser):
-    tried: tuple[int, ...] = ()
+    """`random`: draws its children by weight until one does not fail."""
+
+    tried: frozenset[int] = frozenset()
+    last: float | None = None
+    """With `no_repeat`: the place of the child that last ran or succeeded."""
 
     def candidates(self, running: int | None) -> Iterator[int]:
         if self.status is not RUNNING:
-            self.tried = ()
+            self.tried = frozenset()
         place = self._draw() if running is None else running
         while place is not None:
             yield place
-            self.tried += (place,)
+            self.tried |= {place}
             place = self._draw()
+
+    def chose(self, place: int) -> None:
+        if self.spec.no_repeat:
+            self.last = place
 
     def _draw(self) -> int | None:
         instance, total, reaches = self.instance, 0.0, []
-        for place, child in enumerate(self.children):
-            weight = 0 if place in self.tried else child.code.rank(instance)  # type: ignore[attr-defined]
-            if weight > 0:
+        codes = (child.code for child in self.children)  # type: ignore[attr-defined]
+        weights = [(n, code.rank(instance)) for n, code in enumerate(codes) if n not in self.tried]
+        weights = [each for each in weights if each[1] > 0]
+        for place, weight in weights:
+            if place != self.last or len(weights) == 1:
                 total += weight
                 reaches.append((total, place))
         site = self.code.site + len(self.tried)
@@ -161,17 +183,19 @@ class Random(_Chooser):
 
     def resume(self, marks: list[int]) -> None:
         super().resume(marks)
-        self.tried = tuple(marks)
+        self.tried = frozenset(marks)
 
 
 class Utility(_Chooser):
+    """`utility`: tries its children in order of score."""
+
     def candidates(self, running: int | None) -> Iterator[int]:
         instance, ranks = self.instance, []
         for place, child in enumerate(self.children):
             code: CompiledNode = child.code  # type: ignore[attr-defined]
             score = code.rank(instance)
-            if place == running and self.spec.value:
-                score += self.code.value(instance)
+            if place == running and self.spec.inertia:
+                score += self.code.inertia(instance)
             if code.spec.score:
                 instance.seen[code.spec.score.slot] = score
             ranks.append(math.inf if math.isnan(score) else -score)

@@ -1,4 +1,4 @@
-"""What a node can do while it ticks: give orders, emit events, write shared keys, take slots."""
+"""What a node can do while it ticks: give orders, send messages, write shared keys, take slots."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import MutableMapping
 from typing import Any, Protocol
 
 from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.environment import Clock, Environment
 
 
@@ -29,8 +30,19 @@ class Host(Protocol):
 
     def holds_slot(self, context: Context, node: NodeSpec) -> bool: ...
 
-    def want_slot(self, context: Context, node: NodeSpec, limit: float, in_use: bool) -> None:
+    def want_slot(
+        self, context: Context, node: NodeSpec, limit: float, in_use: bool, per: Any
+    ) -> None:
         """Ask for a slot, or keep one that is in use, until the agent next thinks."""
+
+    def kind_named(self, to: Expr) -> str | None:
+        """The kind or the group that a `to` names, or None if it must be evaluated."""
+
+    def send(self, sender: int, node: NodeSpec, to: Any, given: dict[str, Any]) -> None:
+        """Note a message. `to` is a kind, agents, or "" for all. `given` has the other keys."""
+
+    def add(self, giver: int, node: NodeSpec, to: Any, amounts: dict[str, Any]) -> None:
+        """Note additions, to be made after all have thought. With no `to`, keys are the giver's."""
 
 
 class Context(Environment):

@@ -1,7 +1,8 @@
-"""Decorators. All keep py_trees' `tick()`, and those that it has keep their `update()` too."""
+"""The py_trees forms of decorators. All keep its `tick()`, and its `update()` where it has one."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -9,6 +10,7 @@ from py_trees import decorators
 from py_trees.behaviour import Behaviour
 from py_trees.common import OneShotPolicy, Status
 
+from bt_ai.plain import show
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
 from bt_ai.runtime.trace import note_slot
 
@@ -17,8 +19,7 @@ if TYPE_CHECKING:
 
 
 class Decorator(Node):
-    keeps_value = False
-    """Whether its value outlives a run."""
+    """A node with one child, and a leaner `stop()` than py_trees'."""
 
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
         super().__init__(instance, code, children)
@@ -31,8 +32,8 @@ class Decorator(Node):
             child.stop(INVALID)
         if new_status is INVALID and self.status is RUNNING:
             self.instance.interrupted(self)
-        if not self.keeps_value:
-            self.value = None
+        if self.code.fleeting:
+            self.forget()
         self.status = new_status
 
     def note(self, seen: Any) -> None:
@@ -43,133 +44,220 @@ class Decorator(Node):
         yield self
 
 
-class Guard(Decorator, decorators.EternalGuard):
-    """A node's `if` and `while`. It stands for that node, whose own result is not recorded."""
-
-    def condition(self) -> bool:  # type: ignore[override]
-        code, instance = self.code, self.instance
-        if self.status is not RUNNING:
-            if code.start_if is not None and not code.start_if(instance):
-                return False
-        elif code.commits and self.is_held():
-            return True
-        return code.keep_while is None or code.keep_while(instance)
-
-    def stop(self, new_status: Status) -> None:
-        child = self.decorated
-        if child.status is RUNNING or (new_status is INVALID and child.status is not INVALID):
-            child.stop(INVALID)
-        self.status = new_status
-
-
 class Subtree(Decorator, decorators.PassThrough):
-    pass
+    """A call of a subtree, whose tree is its child."""
+
+
+class SubtreeWithKeys(Subtree):
+    """A call of a subtree that has private keys."""
+
+    def initialise(self) -> None:
+        self.instance.locals.update(self.code.arguments(self.instance))
 
 
 class Invert(Decorator, decorators.Inverter):
-    pass
+    """`invert`, as py_trees has it."""
 
 
 class ForceSuccess(Decorator, decorators.FailureIsSuccess):
-    pass
+    """`force_success`, as py_trees has it."""
 
 
 class ForceFailure(Decorator, decorators.SuccessIsFailure):
-    pass
+    """`force_failure`, as py_trees has it."""
 
 
 class Once(Decorator, decorators.OneShot):
+    """`once`: py_trees' OneShot."""
+
     policy = OneShotPolicy.ON_SUCCESSFUL_COMPLETION
     final_status: Status | None = None
-    keeps_value = True
+    latched: float | None = None
 
     def terminate(self, new_status: Status) -> None:
         if new_status is SUCCESS:
-            self.final_status, self.value = SUCCESS, 1
+            self.final_status, self.latched = SUCCESS, 1
 
     def resume(self, marks: list[int]) -> None:
-        self.final_status = SUCCESS if self.value else None
+        self.final_status = SUCCESS if self.latched else None
 
 
-class Retry(Decorator, decorators.Retry):
+class _Counting(Decorator):
+    """What `retry` and `repeat` share."""
+
+    done: float | None = None
+    wanted: float | None = None
+    """The count, if it is read at entry."""
+
+    def count(self) -> Any:
+        return self.wanted if self.spec.count_at_entry else self.code.count(self.instance)
+
+
+class Retry(_Counting, decorators.Retry):
+    """`retry`, with py_trees' count kept in our state."""
+
     def update(self) -> Status:
-        self.failures, self.num_failures = int(self.value or 0), self.code.value(self.instance)
+        self.failures, self.num_failures = int(self.done or 0), self.count()
         result = super().update()
-        self.value = self.failures
+        self.done = self.failures
         self.note(self.failures)
         return result
 
 
-class Repeat(Decorator, decorators.Repeat):
+class Repeat(_Counting, decorators.Repeat):
+    """`repeat`, with py_trees' count kept in our state."""
+
     def update(self) -> Status:
-        self.success, wanted = int(self.value or 0), self.code.value(self.instance)
+        self.success, wanted = int(self.done or 0), self.count()
         # py_trees tests for equality, which a count lowered in mid-run would never meet.
-        self.num_success = -1 if self.success + 1 < wanted else self.success + 1
+        if self.success + 1 < wanted:
+            self.num_success = -1 if wanted == math.inf else math.ceil(wanted)
+        else:
+            self.num_success = self.success + 1
         result = super().update()
-        self.value = self.success
+        self.done = self.success
         self.note(self.success)
         return result
+
+
+class _CountedAtEntry(_Counting):
+    """A count that is read once, and may be 0."""
+
+    def tick(self) -> Iterator[Behaviour]:
+        if self.wanted is None:
+            self.wanted = self.code.count(self.instance)
+        if not self.wanted > 0:
+            return self.end_without_child(FAILURE if isinstance(self, Retry) else SUCCESS)
+        return super().tick()
+
+
+class RetryCountedAtEntry(_CountedAtEntry, Retry):
+    """`retry` with a count of the agent's own."""
+
+
+class RepeatCountedAtEntry(_CountedAtEntry, Repeat):
+    """`repeat` with a count of the agent's own."""
+
+
+def as_list(items: object) -> list[Any]:
+    """What `for_each` was given, if it is a list."""
+    if not isinstance(items, list | tuple):
+        raise TypeError(f"'for_each' needs a list, not {show(items)}")
+    return list(items)
+
+
+class ForEach(Decorator, decorators.Decorator):
+    """`for_each`. The list and the present item are among the agent's locals."""
+
+    done: float | None = None
+
+    def tick(self) -> Iterator[Behaviour]:
+        variables, (item, whole) = self.instance.locals, self.spec.item_locals
+        if self.done is None:
+            variables[whole], self.done = as_list(self.code.items(self.instance)), 0
+        if self.done >= len(variables[whole] or ()):
+            return self.end_without_child(SUCCESS)
+        if self.decorated.status is not RUNNING:
+            variables[item] = variables[whole][int(self.done)]
+        return super().tick()
+
+    def update(self) -> Status:
+        result = self.decorated.status
+        self.done = done = int(self.done or 0) + (result is SUCCESS)
+        self.note(done)
+        has_more = done < len(self.instance.locals[self.spec.item_locals[1]])
+        return RUNNING if result is SUCCESS and has_more else result
 
 
 class Deadline(Decorator, decorators.Timeout):
     """`timeout` and `for`, on the simulation's clock."""
 
+    deadline: float | None = None
+
     def initialise(self) -> None:
-        self.value = self.instance.clock.now(self.spec.in_ticks) + self.code.value(self.instance)
+        self.deadline = self.code.deadline(self.instance)
 
     def update(self) -> Status:
         if self.decorated.status is not RUNNING:
             return self.decorated.status
-        left = self.instance.clock.left(self.value or 0, self.spec.in_ticks)
+        left = self.instance.clock.left(self.deadline or 0, self.spec.in_ticks)
         self.note(left)
         return RUNNING if left else SUCCESS if self.spec.type == "for" else FAILURE
 
 
 class Cooldown(Decorator, decorators.Decorator):
-    keeps_value = True
+    """`cooldown`: fails until a deadline that its child's last run has set."""
+
+    deadline: float | None = None
+
+    def turns_away(self) -> bool:
+        deadline = self.deadline
+        return deadline is not None and self.instance.clock.left(deadline, self.spec.in_ticks) > 0
 
     def tick(self) -> Iterator[Behaviour]:
-        if self.value is not None:
-            if left := self.instance.clock.left(self.value, self.spec.in_ticks):
+        if self.deadline is not None and self.status is not RUNNING:
+            if left := self.instance.clock.left(self.deadline, self.spec.in_ticks):
                 self.note(left)
                 return self.end_without_child(FAILURE)
-            self.value = None
+            self.deadline = None
         return super().tick()
 
     def update(self) -> Status:
-        if self.decorated.status is SUCCESS:
-            self.value = self.instance.clock.now(self.spec.in_ticks) + self.code.value(
-                self.instance
-            )
-        return self.decorated.status
+        result, was_running, moment = (
+            self.decorated.status,
+            self.status is RUNNING,
+            self.spec.counts_from,
+        )
+        if moment == "start":
+            begins = not was_running and result is not FAILURE
+        else:
+            begins = result is SUCCESS or (moment == "end" and was_running and result is FAILURE)
+        if begins:
+            self.deadline = self.code.deadline(self.instance)
+        return result
+
+    def stop(self, new_status: Status) -> None:
+        is_interrupted = new_status is INVALID and self.status is RUNNING
+        super().stop(new_status)
+        if is_interrupted and self.spec.counts_from == "end" and not self.instance.is_restoring:
+            self.deadline = self.code.deadline(self.instance)
 
 
 class Commit(Decorator, decorators.Decorator):
-    """Its value is a result that waits for the next tick: 1 for success, 2 for failure."""
+    """`commit`. Selectors and guards above ask it, through `is_held`, whether to stay."""
+
+    ended: float | None = None
+    """A result that waits for the next tick: 1 for success and 0 for failure."""
 
     def tick(self) -> Iterator[Behaviour]:
-        if self.value:
-            return self.end_without_child(SUCCESS if self.value == 1 else FAILURE)
+        if self.ended is not None:
+            return self.end_without_child(SUCCESS if self.ended else FAILURE)
         return super().tick()
 
     def update(self) -> Status:
         result = self.decorated.status
         if result is RUNNING or self.status is not RUNNING:
             return result
-        self.value = 1 if result is SUCCESS else 2
+        self.ended = float(result is SUCCESS)
         return RUNNING
 
 
 class Slot(Decorator, decorators.Decorator):
+    """`slot`: runs its child only while the host grants the slot."""
+
+    def turns_away(self) -> bool:
+        return not self.instance.host.holds_slot(self.instance, self.spec)
+
     def tick(self) -> Iterator[Behaviour]:
-        instance = self.instance
+        instance, code = self.instance, self.code
         if instance.host.holds_slot(instance, self.spec):
             return super().tick()
-        instance.host.want_slot(instance, self.spec, self.code.value(instance), False)
+        per = code.per(instance) if self.spec.per else None
+        instance.host.want_slot(instance, self.spec, code.limit(instance), False, per)
         return self.end_without_child(FAILURE)
 
     def update(self) -> Status:
         instance = self.instance
         if self.decorated.status is RUNNING:
-            instance.host.want_slot(instance, self.spec, self.code.value(instance), True)
+            instance.host.want_slot(instance, self.spec, self.code.limit(instance), True, None)
         return self.decorated.status

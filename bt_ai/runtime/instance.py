@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import time
 import traceback
-from collections.abc import Callable, Iterator, MutableMapping
-from contextlib import suppress
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping, MutableMapping
+from typing import Any, NamedTuple, TypeVar
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
@@ -15,46 +14,32 @@ from bt_ai.errors import TickError
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Position
 from bt_ai.language.gc_pause import collector_paused
-from bt_ai.runtime import composites, decorators, leaves
+from bt_ai.runtime import leaves
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context, Host
-from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, Node
+from bt_ai.runtime.guards import HookedGuard
+from bt_ai.runtime.messages import Inbox, Waiting
+from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
+from bt_ai.runtime.node_classes import class_of, guard_of
 from bt_ai.runtime.trace import FORCED, RAISED, Trace, note_slot
-from bt_ai.runtime.user_leaves import Call
+from bt_ai.runtime.user_leaves import Call, new_call
+from bt_ai.runtime.values import owned
 
-_CLASSES: dict[str, Callable[..., Node]] = {
-    "selector": composites.Selector,
-    "sequence": composites.Sequence,
-    "parallel": composites.Parallel,
-    "random": composites.Random,
-    "utility": composites.Utility,
-    "subtree": decorators.Subtree,
-    "invert": decorators.Invert,
-    "force_success": decorators.ForceSuccess,
-    "force_failure": decorators.ForceFailure,
-    "once": decorators.Once,
-    "commit": decorators.Commit,
-    "retry": decorators.Retry,
-    "repeat": decorators.Repeat,
-    "timeout": decorators.Deadline,
-    "for": decorators.Deadline,
-    "cooldown": decorators.Cooldown,
-    "slot": decorators.Slot,
-    "check": leaves.Check,
-    "set": leaves.Set,
-    "wait": leaves.Wait,
-    "emit": leaves.Emit,
-    "succeed": leaves.Constant,
-    "fail": leaves.Constant,
-    "idle": leaves.Constant,
-    "order": leaves.Order,
-    "action": leaves.Action,
-    "behaviour": leaves.Action,
-}
+_Failure = TypeVar("_Failure", bound=BaseException)
 Forced = Callable[[], Status | None]
 """Gives a node's result each time that it is ticked, or None to let it run."""
-Marks = tuple[set[int], set[int], dict[int, float]]
-"""One agent's share of the NodeStates: the nodes that run, those marked, and the values."""
+
+
+class Built(NamedTuple):
+    """The nodes of a tree, made but not yet in use. Both lists go by a node's index."""
+
+    program: CompiledTree
+    inner: list[Any]
+    outer: list[Any]
+    """Each node's guard if it has one, and else the node itself."""
+    calls: dict[int, Call]
+    errors: list[TickError]
+    """What users' constructors raised. Each is tried again when its node is ticked."""
 
 
 def tick_error(
@@ -73,6 +58,8 @@ def tick_error(
 
 
 class TreeInstance(Context):
+    """One agent's own copy of a tree, as py_trees nodes, with its inbox and its last tick."""
+
     def __init__(
         self,
         program: CompiledTree,
@@ -84,7 +71,9 @@ class TreeInstance(Context):
     ) -> None:
         super().__init__(host, agent, id, blackboard)
         self.owner = owner
-        self.kept_calls: dict[str, Call] = {}
+        self.inbox = Inbox()
+        self.is_restoring = False
+        """While true, stopping a node runs no `on_exit`."""
         self._branch: int | None = -1
         self.seconds: list[float] | None = None
         """If given, each node's own time is added to its item."""
@@ -93,59 +82,124 @@ class TreeInstance(Context):
         """Nodes and their statuses in turn, from which the Trace is made if it is asked for."""
         self.ticked = 0
         self._trace: Trace | None = None
-        self._build(program)
+        built = self.build(program, {})
+        self.build_errors = built.errors
+        self.install(built)
 
     @collector_paused()
-    def _build(self, program: CompiledTree) -> None:
-        self.program = program
+    def build(self, program: CompiledTree, kept: Mapping[str, Call]) -> Built:
+        """`kept` are the calls, by path, that go on from the tree before."""
         size = len(program.codes)
-        self.inner: list[Any] = [None] * size
-        self.outer: list[Any] = [None] * size
-        """By index, each node's guard if it has one, and else the node itself."""
+        built = Built(program, [None] * size, [None] * size, {}, [])
+        _, inner, outer, calls, errors = built
         for code in reversed(program.codes):
-            spec, make = code.spec, _CLASSES[code.spec.type]
-            if spec.resume:
-                make = composites.ResumingSequence
-            elif spec.type == "selector" and code.commits:
-                make = composites.HoldingSelector
-            try:
-                node = make(self, code, [self.outer[child] for child in spec.children])
-            except Exception as error:
-                raise tick_error(error, program.spec, spec.index, self) from error
-            self.inner[spec.index] = node
-            if spec.start_if or spec.keep_while:
+            spec = code.spec
+            node = inner[spec.index] = class_of(code)(self, code, [outer[n] for n in spec.children])
+            if isinstance(node, leaves.Action):
+                try:
+                    calls[spec.index] = kept.get(spec.path) or new_call(code, self)
+                except Exception as error:
+                    calls[spec.index] = _UnmadeCall(code, self)
+                    errors.append(tick_error(error, program.spec, spec.index, self))
+            if (guard := guard_of(code)) is not None:
                 node.index = -1
-                node = decorators.Guard(self, code, [node])
-            self.outer[spec.index] = node
+                node = guard(self, code, [node])
+            outer[spec.index] = node
+        return built
+
+    def install(self, built: Built) -> None:
+        """Takes nodes that have no state yet."""
+        self.program, self.inner, self.outer, calls, _ = built
+        self.root: Node = self.outer[0]
+        self.seen, self.log, self._trace = {}, [], None
+        for index, call in calls.items():
+            self.inner[index].attach(call)
+        for spec in self.program.spec.nodes if self._forced else ():
             if spec.path in self._forced:
                 self.force(spec.index, self._forced[spec.path])
-        self.root: Node = self.outer[0]
+        starting = self.program.spec.locals.items()
+        self.locals = {
+            key: self.locals[key] if key in self.locals else owned(value) for key, value in starting
+        }
+        self.inbox.waiting = [
+            w for w in self.inbox.waiting if w.message.name in self.program.listeners
+        ]
 
     def tick(self) -> Status:
         self.seen, self._trace, self.ticked = {}, None, self.clock.tick
         log: list[Any] = []
         self.log = log
-        program, at = self.program, None
+        program, inbox, at = self.program, self.inbox, None
         try:
+            if inbox.unread:
+                self.hear()
             for key, evaluate, expr in program.remember:
                 at = expr.at
                 self.blackboard[key] = evaluate(self)
             at = None
+            if inbox.waiting:
+                self._age_messages()
             for node in self.root.tick() if self.seconds is None else self._timed(self.seconds):
                 log.append(node)
                 log.append(node.status)
         except Exception as error:
             culprit = self._culprit(error)
-            failure = tick_error(error, program.spec, culprit, self, at)
-            self._recover()
-            raise failure from error
-        except BaseException:
-            self._recover()
+            raise self._recover(tick_error(error, program.spec, culprit, self, at)) from error
+        except BaseException as interruption:
+            self._recover(interruption)
             raise
+        if program.resets:
+            self._reset_cooldowns()
         self._branch = None
         if program.observe is not None:
             program.observe(program.spec, self.trace)
         return self.root.status
+
+    def hear(self, are_filed: bool = True) -> None:
+        """Files the unread messages, and runs the handlers for each in turn."""
+        program, inbox = self.program, self.inbox
+        unread, inbox.unread = inbox.unread, []
+        if are_filed:
+            inbox.file([each for each in unread if each.name in program.listeners], self.clock)
+        for message in unread if program.spec.handlers else ():
+            for handler in program.spec.handlers:
+                if handler.on is not None and handler.on.name.value == message.name:
+                    self.outer[handler.index].offered = Waiting(message, 0, 0, 0, 0)
+                    self.run_hook(handler.index)
+
+    def _age_messages(self) -> None:
+        self.inbox.age(self.clock, self.root.is_held)
+        listeners = self.program.listeners
+        self.inbox.waiting = [
+            each
+            for each in self.inbox.waiting
+            if any(
+                each.is_within(on.keep(self), on.spec.in_ticks)
+                for on in listeners[each.message.name]
+            )
+        ]
+
+    def _reset_cooldowns(self) -> None:
+        pairs = zip(self.log[::2], self.log[1::2], strict=True)
+        reached = {node.index for node, status in pairs if status is not INVALID}
+        for index in self.program.resets:
+            if index not in reached:
+                self.inner[index].deadline = None
+
+    def run_hook(self, index: int) -> None:
+        """Ticks a hook once, and interrupts it if it is left running."""
+        hook = self.outer[index]
+        for node in hook.tick():
+            self.log += (node, node.status)
+        if hook.status is RUNNING:
+            hook.stop(INVALID)
+
+    def displace(self, code: CompiledNode) -> None:
+        """For `exit_first`: interrupts the running branch whose place a node is about to take."""
+        for chooser, own in code.choosers:
+            for child in self.inner[chooser].children:
+                if child.status is RUNNING and child.code.index != own:
+                    child.stop(INVALID)
 
     def _timed(self, seconds: list[float]) -> Iterator[Behaviour]:
         started = time.perf_counter()
@@ -156,12 +210,16 @@ class TreeInstance(Context):
 
     @property
     def branch(self) -> int:
-        """Which of the root's children last ran or succeeded, or -1. Found only when asked for."""
+        """The place of the branch that last ran or succeeded, or -1. Found only when asked for."""
         if self._branch is not None:
             return self._branch
-        log, root = self.log, self.inner[0]
+        log, deciding = self.log, self.program.deciding
+        root, counted = (
+            self.inner[deciding.index],
+            (RUNNING, SUCCESS, FAILURE)[: 2 + deciding.counts_failure],
+        )
         for place in range(len(log) - 2, -1, -2):
-            if log[place].parent is root and log[place + 1] in (RUNNING, SUCCESS):
+            if log[place].parent is root and log[place + 1] in counted:
                 return self.program.branch_of[log[place].index]
         return -1
 
@@ -175,33 +233,54 @@ class TreeInstance(Context):
         nodes = [owner for owner in owners if isinstance(owner, Node) and owner.instance is self]
         return nodes[-1].spec.index if nodes else 0
 
-    def _recover(self) -> None:
+    def attempt(self, action: Callable[..., object], *arguments: object) -> list[TickError]:
+        """Runs clean-up code, and returns what it raised."""
+        try:
+            action(*arguments)
+        except Exception as error:
+            return [tick_error(error, self.program.spec, self._culprit(error), self)]
+        return []
+
+    def _recover(self, failure: _Failure) -> _Failure:
         """An exception leaves running nodes under idle parents, which `stop` would not reach."""
-        self.branch = -1
+        self.branch, later = -1, []
         self.host.cut_off(self, self.program.spec.nodes[0])
-        for node in reversed(self.inner):
-            with suppress(Exception):  # the first error is the one to report
-                node.stop(INVALID)
-                if isinstance(node, leaves.Action):
-                    node.call.close()
-        for node in self.outer:
+        for node, guard in zip(self.inner[::-1], self.outer[::-1], strict=True):
+            later += self.attempt(node.stop, INVALID)
+            if isinstance(node, leaves.Action):
+                later += self.attempt(node.call.close)
+            if isinstance(guard, HookedGuard):
+                later += self.attempt(guard.leave)
+        for node in (*self.inner, *self.outer):
             node.status = INVALID
+        for error in later:
+            failure.add_note(f"And while the tree was being stopped: {error}")
+        return failure
 
     def interrupted(self, node: Node) -> None:
         self.log += (self.outer[node.code.index], INVALID)
-        self.host.cut_off(self, node.spec)
+        if not node.code.hook:  # a hook's one tick counts, though it is left running
+            self.host.cut_off(self, node.spec)
 
     def stop(self) -> None:
         """Interrupt whatever is running."""
         if self.root.status is RUNNING:
-            self.seen, self.log, self._trace, self.ticked = {}, [], None, self.clock.tick
-            try:
-                self.root.stop(INVALID)
-            except Exception as error:
-                failure = tick_error(error, self.program.spec, self._culprit(error), self)
-                self._recover()
-                raise failure from error
+            self.outside_tick(self.root.stop, INVALID)
         self.branch = -1
+
+    def abandon(self) -> None:
+        """As `stop`, for a restore: users' generators are closed, but no `on_exit` is run."""
+        self.is_restoring = True
+        try:
+            self.stop()
+        finally:
+            self.is_restoring = False
+
+    def outside_tick(self, action: Callable[..., object], *arguments: object) -> None:
+        """Runs nodes with a record of their own, and stops the tree if one raises."""
+        self.seen, self.log, self._trace, self.ticked = {}, [], None, self.clock.tick
+        for failure in self.attempt(action, *arguments):
+            raise self._recover(failure)
 
     @property
     def trace(self) -> Trace:
@@ -237,6 +316,8 @@ class TreeInstance(Context):
             status = forced() if forced else None
             if was_forced is not (status is not None) and node.status is RUNNING:
                 self._restart(inner)
+                if isinstance(node, HookedGuard):
+                    node.leave()
                 node.status = INVALID
             was_forced = status is not None
             if status is None:
@@ -254,27 +335,14 @@ class TreeInstance(Context):
             node.call.close()
         node.status = SUCCESS
         node.stop(INVALID)
-        if isinstance(node, leaves.Wait):
-            node.value = None
+        node.forget()
 
-    def marks(self) -> Marks:
-        marked = {node.spec.children[place] for node in self.inner for place in node.marks()}
-        values = {n: node.value for n, node in enumerate(self.inner) if node.value is not None}
-        return set(self.running()), marked, values
 
-    def assign(self, marks: Marks) -> None:
-        """Set every node's state. No callbacks run, so the tree must be new or stopped."""
-        running, marked, values = marks
-        for node, guard in zip(self.inner, self.outer, strict=True):
-            spec = node.spec
-            under_running = spec.parent < 0 or self.outer[spec.parent].status is RUNNING
-            is_running = spec.index in running and under_running
-            node.status = guard.status = RUNNING if is_running else INVALID
-            node.value = values.get(spec.index)
-        for node in self.inner:
-            node.resume([n for n, child in enumerate(node.spec.children) if child in marked])
+class _UnmadeCall(Call):
+    """Stands for a Behaviour whose constructor or `setup` raised, and tries it again."""
 
-    def rebuild(self, program: CompiledTree) -> None:
-        """New nodes with no state, which take over the `kept_calls`."""
-        self._build(program)
-        self.seen, self.log, self._trace = {}, [], None
+    def step(self) -> Status:
+        assert isinstance(self.context, TreeInstance)
+        call = new_call(self.code, self.context)
+        self.context.inner[self.code.index].attach(call)
+        return call.step()

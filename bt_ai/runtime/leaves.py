@@ -1,4 +1,4 @@
-"""Leaves, with a leaner `tick()` and `stop()` than py_trees' and the same traces."""
+"""The py_trees forms of leaves, with a leaner `tick()` and `stop()` than py_trees' own."""
 
 from __future__ import annotations
 
@@ -8,30 +8,43 @@ from typing import TYPE_CHECKING, Any
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
+from bt_ai.declarations.types import EntityRef
+from bt_ai.language.agent.spec import is_local
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
 from bt_ai.runtime.scalar import shared_value
-from bt_ai.runtime.trace import note_slot
-from bt_ai.runtime.user_leaves import aimed_at_nobody, new_call
+from bt_ai.runtime.trace import NOBODY, note_slot
+from bt_ai.runtime.user_leaves import Call, aimed_at_nobody
 
 if TYPE_CHECKING:
     from bt_ai.runtime.instance import TreeInstance
 
 
 class Leaf(Node):
+    """A node with no children, whose `update()` gives its result."""
+
     def tick(self) -> Iterator[Behaviour]:
         self.status = self.update()
         return iter((self,))  # much cheaper than starting a generator
 
     def stop(self, new_status: Status) -> None:
         if self.status is RUNNING:
-            self.value = None
+            self.forget()
             self.instance.interrupted(self)
         self.status = new_status
 
 
+class Disabled(Leaf):
+    """Holds the place of a disabled node, which nothing ticks."""
+
+    def update(self) -> Status:
+        return FAILURE
+
+
 class Check(Leaf):
+    """`check`, or a condition used as a node."""
+
     def tick(self) -> Iterator[Behaviour]:
-        self.status = SUCCESS if self.code.value(self.instance) else FAILURE
+        self.status = SUCCESS if self.code.test(self.instance) else FAILURE
         return iter((self,))
 
     def update(self) -> Status:
@@ -39,6 +52,8 @@ class Check(Leaf):
 
 
 class Constant(Leaf):
+    """`succeed`, `fail` and `idle`."""
+
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
         super().__init__(instance, code, children)
         self.result = {"succeed": SUCCESS, "fail": FAILURE, "idle": RUNNING}[code.spec.type]
@@ -48,10 +63,14 @@ class Constant(Leaf):
 
 
 class Set(Leaf):
+    """`set`. A shared key is written only after all have thought."""
+
     def update(self) -> Status:
         instance = self.instance
         for key, value in self.code.arguments(instance).items():
-            if key.startswith("shared."):
+            if is_local(key):
+                instance.locals[key] = value
+            elif key.startswith("shared."):
                 name = key.removeprefix("shared.")
                 shared_value(instance.host.shared, name)
                 instance.host.share(instance, name, value)
@@ -60,25 +79,67 @@ class Set(Leaf):
         return SUCCESS
 
 
+class Add(Leaf):
+    """`add`. The host sums the additions after all have thought."""
+
+    def update(self) -> Status:
+        instance, code = self.instance, self.code
+        target = None
+        if self.spec.target is not None and is_nobody(target := code.target(instance)):
+            instance.seen[note_slot(code.index)] = f"{NOBODY} to"
+            return FAILURE
+        instance.host.add(instance.id, self.spec, target, code.arguments(instance))
+        return SUCCESS
+
+
+class Send(Leaf):
+    """`send`. The host finds the receivers."""
+
+    def update(self) -> Status:
+        instance, code, spec = self.instance, self.code, self.spec
+        to = instance.host.kind_named(spec.target) if spec.target else ""
+        if to is None and is_nobody(to := code.target(instance)):
+            instance.seen[note_slot(code.index)] = f"{NOBODY} to"
+            return FAILURE
+        given = code.arguments(instance)
+        if spec.duration is not None:
+            given["after"] = code.duration(instance)
+        instance.host.send(instance.id, spec, to, given)
+        return SUCCESS
+
+
+def is_nobody(target: object) -> bool:
+    return target is None or (isinstance(target, EntityRef) and not target)
+
+
 class Wait(Leaf):
+    """`wait`, on the simulation's clock."""
+
+    deadline: float | None = None
+
     def update(self) -> Status:
         instance, spec = self.instance, self.spec
-        if self.value is None:
-            self.value = instance.clock.now(spec.in_ticks) + self.code.value(instance)
-        left = instance.seen[note_slot(spec.index)] = instance.clock.left(self.value, spec.in_ticks)
+        if self.deadline is None:
+            self.deadline = self.code.deadline(instance)
+        left = instance.clock.left(self.deadline, spec.in_ticks)
+        instance.seen[note_slot(spec.index)] = left
         if left:
             return RUNNING
-        self.value = None
+        self.deadline = None
         return SUCCESS
 
 
 class Emit(Leaf):
+    """`emit`: adds an event."""
+
     def update(self) -> Status:
         self.instance.host.emit(self.instance, self.spec.index, self.spec.word, {})
         return SUCCESS
 
 
 class Order(Leaf):
+    """A pack's action, which gives its order to the host."""
+
     def update(self) -> Status:
         instance, code = self.instance, self.code
         arguments = code.arguments(instance)
@@ -97,12 +158,13 @@ class Action(Leaf):
     """A user's function, generator or Behaviour. A Behaviour is shown as its child."""
 
     __slots__ = ("call",)
+    call: Call
 
-    def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
-        kept = instance.kept_calls.pop(code.spec.path, None)
-        self.call = kept or new_call(code, instance)
-        self.call.code = code
-        super().__init__(instance, code, [self.call.behaviour] if self.call.behaviour else [])
+    def attach(self, call: Call) -> None:
+        self.call, call.code = call, self.code
+        self.children = [call.behaviour] if call.behaviour else []
+        for child in self.children:
+            child.parent = self
 
     def tick(self) -> Iterator[Behaviour]:
         self.instance.starting = self.status is not RUNNING
@@ -118,3 +180,11 @@ class Action(Leaf):
             self.instance.interrupted(self)
             self.call.close()
         self.status = new_status
+
+
+class DisplacingAction(Action):
+    """An action under `exit_first`, before which the branch that it displaces is interrupted."""
+
+    def tick(self) -> Iterator[Behaviour]:
+        self.instance.displace(self.code)
+        return super().tick()

@@ -8,7 +8,8 @@ from typing import Any
 
 from bt_ai.errors import SnapshotError
 
-VERSION = 1
+VERSION = 2
+"""Version 2 names the fields of a node's state, and adds locals and messages."""
 
 
 def envelope(what: str) -> dict[str, Any]:
@@ -22,10 +23,10 @@ def reading(data: Any, what: str) -> Iterator[None]:
         raise SnapshotError("this is text, not a snapshot. Pass it through json.loads first.")
     if not isinstance(data, dict) or str(data.get("format")) != f"bt-ai {what}":
         raise SnapshotError(f"this is not a snapshot of a {what}. Pass what snapshot() returned.")
-    if str(data.get("version")) != str(VERSION):
+    if str(data.get("version")) not in map(str, range(1, VERSION + 1)):
         raise SnapshotError(
             f"the snapshot has format version {data.get('version')!r}, and this bt-ai reads "
-            f"version {VERSION}. Upgrade bt-ai."
+            f"versions up to {VERSION}. Upgrade bt-ai."
         )
     try:
         yield

@@ -1,4 +1,4 @@
-"""Minds' state in the forms that both engines share, and carrying it over to an edited tree."""
+"""Moves the state of TreeInstances to and from the shared form, and over to an edited tree."""
 
 from __future__ import annotations
 
@@ -6,31 +6,54 @@ import itertools
 import operator
 from collections.abc import Mapping
 
+from bt_ai.errors import TickError
 from bt_ai.runtime.compiled import CompiledTree
-from bt_ai.runtime.instance import Marks, TreeInstance
+from bt_ai.runtime.guards import HookedGuard
+from bt_ai.runtime.instance import TreeInstance
 from bt_ai.runtime.leaves import Action
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS
-from bt_ai.runtime.state import NodeState, adapt, moved_branches, unchanged_calls
+from bt_ai.runtime.state import (
+    NodeState,
+    Numbers,
+    Swap,
+    adapt,
+    moved_branches,
+    unchanged_calls,
+    unchanged_paths,
+)
 from bt_ai.runtime.trace import TraceTable
+from bt_ai.runtime.values import owned
 
 
-def swap(instance: TreeInstance, program: CompiledTree) -> None:
-    """Take an edited tree. Unchanged nodes go on; other running ones are interrupted once."""
-    old, nodes, states, branch = (
-        instance.program,
-        program.spec.nodes,
-        gather([instance]),
-        instance.branch,
-    )
-    unchanged = unchanged_calls(old.spec, program.spec)
-    for action in (node for node in instance.inner if isinstance(node, Action)):
-        if action.spec.path in unchanged:
-            instance.kept_calls[action.spec.path] = action.call
-        else:
-            action.stop(INVALID)
-    instance.rebuild(program)
-    scatter([instance], adapt(states, old.outline, nodes))
-    instance.branch = moved_branches(old.spec.nodes, nodes)[branch]
+def prepare_swap(instance: TreeInstance, program: CompiledTree) -> Swap:
+    """Builds an edited tree, and changes nothing yet. Raises TickError if a constructor does."""
+    unchanged = unchanged_calls(instance.program.spec, program.spec)
+    actions = (node for node in instance.inner if isinstance(node, Action))
+    calls = {node.spec.path: node.call for node in actions if node.spec.path in unchanged}
+    built = instance.build(program, calls)
+    if built.errors:
+        raise built.errors[0]
+
+    old, nodes = instance.program, program.spec.nodes
+    states, branch = gather([instance]), instance.branch
+
+    def release() -> list[TickError]:
+        kept, errors = unchanged_paths(old.outline, nodes), []
+        for node, guard in zip(instance.inner[::-1], instance.outer[::-1], strict=True):
+            if isinstance(node, Action) and node.spec.path not in unchanged:
+                errors += instance.attempt(node.stop, INVALID)
+            if isinstance(guard, HookedGuard) and node.spec.path not in kept:
+                errors += instance.attempt(guard.leave)
+        return errors
+
+    def install() -> None:
+        instance.install(built)
+        for key, value in program.spec.blackboard.items():
+            instance.blackboard.setdefault(key, owned(value))
+        scatter([instance], adapt(states, old.outline, nodes))
+        instance.branch = moved_branches(old.spec.nodes, nodes)[branch]
+
+    return Swap(release, install)
 
 
 def tabulate(instances: list[TreeInstance]) -> TraceTable:
@@ -46,31 +69,49 @@ def tabulate(instances: list[TreeInstance]) -> TraceTable:
 
 
 def gather(instances: list[TreeInstance]) -> dict[str, NodeState]:
-    """The NodeStates of minds that share a Program and are in order of id."""
+    """The NodeStates of instances that share a tree and are in order of id."""
     states: dict[str, NodeState] = {}
-    for instance in instances:
-        nodes, (running, marked, values) = instance.program.spec.nodes, instance.marks()
-        for index in sorted({*running, *marked, *values}):
-            state = states.setdefault(nodes[index].path, NodeState())
-            if index in running:
-                state.running.append(instance.id)
-            if index in marked:
-                state.marked.append(instance.id)
-            if index in values:
-                state.valued.append(instance.id)
-                state.values.append(values[index])
+    ids = [instance.id for instance in instances]
+    for code in instances[0].program.codes if instances else ():
+        spec, nodes = code.spec, [instance.inner[code.index] for instance in instances]
+        running = [node.instance.id for node in nodes if node.status is RUNNING]
+        numbers = {}
+        for name in code.state:
+            values = [getattr(node, name) for node in nodes]
+            if having := [id for id, value in zip(ids, values, strict=True) if value is not None]:
+                numbers[name] = Numbers(having, [value for value in values if value is not None])
+        if running or numbers:
+            state = states.setdefault(spec.path, NodeState())
+            state.running, state.numbers = running, numbers
+        marked: dict[int, list[int]] = {}
+        for node in nodes if spec.children else ():
+            for place in node.marks():
+                marked.setdefault(spec.children[place], []).append(node.instance.id)
+        for index, marking in marked.items():
+            states.setdefault(code.tree[index].path, NodeState()).marked = marking
     return states
 
 
 def scatter(instances: list[TreeInstance], states: Mapping[str, NodeState]) -> None:
-    shares: dict[int, Marks] = {instance.id: (set(), set(), {}) for instance in instances}
-    for node in instances[0].program.spec.nodes if instances else ():
-        state = states.get(node.path, NodeState())
-        for id in state.running:
-            shares[id][0].add(node.index)
-        for id in state.marked:
-            shares[id][1].add(node.index)
-        for id, value in zip(state.valued, state.values, strict=True):
-            shares[id][2][node.index] = float(value)
-    for instance in instances:
-        instance.assign(shares[instance.id])
+    """Sets every node's state. No callbacks run, so the trees must be new or stopped."""
+    codes, blank = instances[0].program.codes if instances else [], NodeState()
+    for code in codes:
+        spec, state = code.spec, states.get(code.spec.path, blank)
+        running = set(state.running) if spec.role == "child" else set()
+        numbers = {
+            name: dict(zip(*state.numbers.get(name, ((), ())), strict=True)) for name in code.state
+        }
+        for instance in instances:
+            node, guard = instance.inner[spec.index], instance.outer[spec.index]
+            under_running = spec.parent < 0 or instance.outer[spec.parent].status is RUNNING
+            is_running = under_running and instance.id in running
+            node.status = guard.status = RUNNING if is_running else INVALID
+            if isinstance(guard, HookedGuard):
+                guard.has_started = is_running
+            for name, values in numbers.items():
+                setattr(node, name, float(values[instance.id]) if instance.id in values else None)
+    for code in codes:
+        marked = [set(states.get(code.tree[n].path, blank).marked) for n in code.spec.children]
+        for instance in instances:
+            places = [place for place, ids in enumerate(marked) if instance.id in ids]
+            instance.inner[code.index].resume(places)

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from bt_ai.chance import site_key
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, deciding_node
 from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import for_display, from_plain
 
@@ -18,6 +18,10 @@ FORCED, NOBODY, RAISED = "forced", "nobody", "raised"
 """The first words of a node's note."""
 INPUTS = ("call", "query", "field", "self", "key", "shared", "random", "pick")
 """The parts of an expression whose values `why` gives as the causes of a remembered one."""
+ENDINGS = ("failure", "success", "none")
+"""How a state can have ended, as a transition's `result` sees it."""
+STAYED = ""
+"""In the slot of an entry of `any` that held for the state that it leads to."""
 
 
 def note_slot(node: int) -> int:
@@ -51,7 +55,7 @@ class Trace:
     steps: Sequence[tuple[int, int]] = ()
     """(node, outcome) in the order in which they came about, so children before their parents.
 
-    A node has at most one result in a tick, and may be INTERRUPTED before or after it.
+    A node may be INTERRUPTED before or after its result. Only a hook's nodes can have several.
     """
     seen: dict[int, Any] = field(default_factory=dict)
     """By an Expr's slot: (holds, left, right) for a comparison, (holds, value) for another part
@@ -71,14 +75,14 @@ class Trace:
     @cached_property
     def running(self) -> tuple[int, ...]:
         """The nodes left RUNNING, in tree order."""
-        ran = (node for node, outcome in self.results.items() if outcome == RUNNING)
-        return tuple(sorted(node for node in ran if node not in self.interrupted))
+        return tuple(sorted(node for node, last in dict(self.steps).items() if last == RUNNING))
 
     def branch(self, nodes: Sequence[NodeSpec]) -> int:
-        """Which of the root's children last ran or succeeded, or -1."""
+        """The place of the branch that last ran or succeeded, or -1."""
+        deciding = deciding_node(nodes)
         for node, outcome in reversed(self.steps):
-            if outcome <= SUCCESS and nodes[node].parent == 0:
-                return nodes[0].children.index(node)
+            if outcome <= SUCCESS + deciding.counts_failure and node in deciding.children:
+                return deciding.children.index(node)
         return -1
 
     def note(self, node: int) -> Any:
@@ -130,7 +134,7 @@ def _check_seen(node: NodeSpec, seen: dict[int, Any]) -> None:
     if not isinstance(note, str | int | float | None):
         raise ValueError(f"the note of '{node.name}' makes no sense")
     is_aim = isinstance(note, str) and note.startswith(NOBODY)
-    if is_aim and str(note).partition(" ")[2] not in dict(node.arguments):
+    if is_aim and str(note).partition(" ")[2] not in node.aimed():
         raise ValueError(f"'{node.name}' has no such argument")
     for part in (part for expr in node.expressions() for part in expr.walk() if part.slot in seen):
         value, width = seen[part.slot], 3 if part.op in COMPARISONS else 2

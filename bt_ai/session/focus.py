@@ -77,7 +77,7 @@ def _rings(
     seen = record.trace.seen if record else {}
     rings: dict[str, Ring] = {}
     for node in archetype.nodes:
-        tests = (node.start_if, node.keep_while, node.value if node.type == "check" else None)
+        tests = (node.start_if, node.keep_while, node.test)
         for test in (part for root in tests if root for part in root.walk()):
             noted = seen.get(test.slot)
             noted = noted if isinstance(noted, tuple) and len(noted) > 1 else None

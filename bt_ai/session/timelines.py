@@ -15,6 +15,7 @@ from bt_ai.events import Event
 from bt_ai.frames.agent_records import batches_of, steps_of, trace_in
 from bt_ai.frames.codec import Frames
 from bt_ai.frames.frame import ArchetypeInfo, Frame
+from bt_ai.language.agent.spec import branch_indices
 from bt_ai.recording.history import Chunk, History, decode_chunk
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.protocol import ASLEEP, NOT_TICKED, UNKNOWN, Dither, Timeline
@@ -164,7 +165,7 @@ def _outline(archetype: ArchetypeInfo, branches: Array, asleep: Array) -> tuple[
     branches = np.where((branches >= 0) & (branches < len(archetype.branches)), branches, -1)
     if archetype.branches:
         chosen = np.flatnonzero(branches >= 0)
-        lanes[np.array(archetype.nodes[0].children)[branches[chosen]], chosen] = RUNNING
+        lanes[np.array(branch_indices(archetype.nodes))[branches[chosen]], chosen] = RUNNING
     return lanes, np.where(asleep, ASLEEP, branches)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.language.agent.spec import branch_indices
 from bt_ai.simulation.run import Run
 
 
@@ -22,7 +23,9 @@ class BranchTime:
         for name, population in run.groups.items():
             if len(population.members):
                 places = run.world["branch"][run.world.rows_of(population.members)] + 1
-                counts = np.bincount(places, minlength=len(population.spec.nodes[0].children) + 1)
+                counts = np.bincount(
+                    places, minlength=len(branch_indices(population.spec.nodes)) + 1
+                )
                 self._ticks[name] = self._ticks.get(name, 0) + counts
 
     def shares(self) -> dict[str, dict[str, float]]:
@@ -30,7 +33,7 @@ class BranchTime:
         for name, counts in self._ticks.items():
             spec = self._run.groups[name].spec
             tally = by_kind.setdefault(spec.kind, Counter())
-            for child, count in zip(spec.nodes[0].children, counts[1:].tolist(), strict=True):
+            for child, count in zip(branch_indices(spec.nodes), counts[1:].tolist(), strict=True):
                 tally[spec.nodes[child].name] += count
             tally.update({"(none)": int(counts[0])} if counts[0] else {})
         return {

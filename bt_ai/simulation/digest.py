@@ -34,17 +34,16 @@ def digest(run: Run) -> str:
         for path, node in sorted(state.nodes.items()):
             if len(node.running):
                 add([name, path], np.array(node.running, np.int64))
-        for key, values in sorted(state.blackboards.items()):
+        for key, values in (*sorted(state.blackboards.items()), *sorted(state.locals.items())):
             items = values.tolist() if isinstance(values, np.ndarray) else values
-            add(
-                [
-                    name,
-                    key,
-                    [_hashable(v) for v in items],
-                ]
-            )
+            add([name, key, [_hashable(value) for value in items]])
+        for id, inbox in sorted(state.inboxes.items()):
+            add([id, [_hashable([*each.message, *each.times]) for each in inbox]])
     for id, keys in run.passive.all().items():
         add([id, _hashable(sorted(keys.items()))])
+    mail = sorted(run.mail.in_order().rows(run.entity), key=lambda row: row[0])
+    for receiver, message, times in mail:
+        add([receiver, _hashable(list(message)), times[0]])
     return hashed.hexdigest()
 
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, MutableMapping
 from typing import Any, Protocol
 
+from bt_ai.crowd.messages import Messages
 from bt_ai.errors import TickError
+from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.instance import Forced
-from bt_ai.runtime.state import TreeState
+from bt_ai.runtime.state import Swap, TreeState
 from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.simulation.onlookers import BlackboardCopies
 from bt_ai.world.geometry import Array
@@ -19,16 +21,23 @@ class Engine(Protocol):
     seconds: list[float] | None
     """If given, each node's own time is added to its item."""
 
-    def add(self, ids: Array) -> None: ...
+    def add(self, ids: Array) -> list[TickError]:
+        """Returns what users' constructors raised. The agents are added all the same."""
 
     def remove(self, ids: Array) -> list[TickError]:
-        """Interrupt them, then forget them."""
+        """Close what users' leaves have begun, with no `on_exit`, and forget them."""
 
-    def stop(self, ids: Array) -> list[TickError]:
-        """Interrupt whatever they are running."""
+    def busy(self, ids: Array) -> Array:
+        """Those of them who are running anything."""
 
-    def think(self) -> tuple[Any, list[TickError]]:
-        """Tick the group's thinkers. Returns each one's branch, and the errors in order of id."""
+    def stop(self, ids: Array, *, is_recorded: bool = True) -> list[TickError]:
+        """Interrupt whatever they are running. Those about to be removed need no record of it."""
+
+    def tell(self, ids: Array, messages: Messages) -> list[TickError]:
+        """Run only their handlers, for messages that cannot wait until they think."""
+
+    def think(self, arrived: Messages | None) -> tuple[Any, list[TickError]]:
+        """Tick the population's thinkers. Returns their branches, and the errors in order of id."""
 
     def blackboard(self, id: int) -> MutableMapping[str, Any]: ...
 
@@ -58,5 +67,5 @@ class Engine(Protocol):
     def load(self, state: TreeState) -> None:
         """Forget all agents, and take these."""
 
-    def swap(self) -> None:
-        """Take the group's edited spec."""
+    def prepare_swap(self, program: CompiledTree) -> Swap:
+        """Get ready for an edited tree. Raises TickError, with nothing changed, if it cannot."""

@@ -12,8 +12,10 @@ from py_trees.common import Status
 from bt_ai.declarations.types import EntityRef
 from bt_ai.declarations.vector import Vector
 from bt_ai.errors import UsageError
+from bt_ai.language.agent.spec import branch_indices
 from bt_ai.runtime.context import Context
-from bt_ai.runtime.values import GuardedMapping, owned
+from bt_ai.runtime.messages import Message, checked_name
+from bt_ai.runtime.values import GuardedMapping, owned, owned_in_world
 from bt_ai.runtime.why import why_named
 from bt_ai.simulation import direct, fields
 from bt_ai.simulation.assignment import column_value
@@ -152,12 +154,12 @@ class Entity(EntityRef):
 
     @property
     def branch(self) -> str | None:
-        """The name of the root's child that ran or succeeded when it last thought."""
+        """The name of the branch that ran or succeeded when it last thought."""
         place = self._run.onlookers.column("branch")[self._row] if self.alive else -1
         if place < 0:
             return None
         nodes = self._population.spec.nodes
-        return nodes[nodes[0].children[place]].name
+        return nodes[branch_indices(nodes)[place]].name
 
     def _field(self, name: str) -> Any:
         return fields.field_of(self._run, self, name)
@@ -177,6 +179,14 @@ class Entity(EntityRef):
     def order(self, name: str, /, *args: Any, **named: Any) -> Status:
         """From a leaf: give a pack's order for this tick. Returns what that leaf would return."""
         return direct.order(self._population, self._thinking("order"), name, args, named)
+
+    def send(self, name: str, value: Any = None, sender: Entity | None = None) -> None:
+        """Put a message into this agent's inbox, for its next tick."""
+        if sender is not None and not isinstance(sender, Entity):
+            raise UsageError(f"a message's sender is an entity or None, and cannot be {sender!r}")
+        position = sender.position if sender is not None and sender.alive else None
+        message = Message(checked_name(name), owned_in_world(value), sender, position)
+        self._run.mail.put(self.row, message)
 
     def emit(self, name: str, /, **data: Any) -> None:
         context = self._thinking("emit")

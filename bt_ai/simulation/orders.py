@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any
 
 import numpy as np
@@ -19,7 +19,11 @@ from bt_ai.world.kernels import ValueBatch, objects
 
 
 class Orders:
-    def __init__(self) -> None:
+    """What one archetype's agents have ordered, until it is carried out."""
+
+    def __init__(self, lasting: Collection[tuple[int, str]] = ()) -> None:
+        """`lasting` are the (node, order) that stand even when their branch is interrupted."""
+        self.lasting = lasting
         self.batches: list[OrderBatch] = []
         self.single: list[tuple[int, int, str, dict[str, Any], bool]] = []
         """(id, node, name, arguments, starting), for the agent now thinking at the end."""
@@ -30,7 +34,7 @@ class Orders:
     def cut_off(self, context: Context, node: NodeSpec) -> None:
         single, place = self.single, len(self.single) - 1
         while place >= 0 and single[place][0] == context.id:
-            if node.index <= single[place][1] < node.end:
+            if node.index <= single[place][1] < node.end and single[place][1:3] not in self.lasting:
                 del single[place]
             place -= 1
 
@@ -38,10 +42,17 @@ class Orders:
         below = range(node.index, node.end)
         if self.single:
             cut = set(ids.tolist())
-            self.single = [o for o in self.single if o[1] not in below or o[0] not in cut]
+            self.single = [
+                o
+                for o in self.single
+                if o[1] not in below or o[0] not in cut or o[1:3] in self.lasting
+            ]
         if were_ticked:
             kept = (
-                _without(batch, ids) if batch.node in below else batch for batch in self.batches
+                _without(batch, ids)
+                if batch.node in below and batch[:2] not in self.lasting
+                else batch
+                for batch in self.batches
             )
             self.batches = [batch for batch in kept if len(batch.ids)]
 

@@ -89,7 +89,7 @@ def _change_archetypes(run: Run, wanted: Array) -> list[TickError]:
     blackboards: dict[int, dict[str, object]] = {}
     for population in run.groups.values():
         if len(ids := world.id[is_restarted & (world["breed"] == population.number)]):
-            errors += population.engine.stop(ids)
+            errors += population.stop(ids)
             blackboards |= {id: dict(population.engine.blackboard(id)) for id in ids.tolist()}
             errors += population.engine.remove(ids)
             population.orders.clear()
@@ -98,7 +98,7 @@ def _change_archetypes(run: Run, wanted: Array) -> list[TickError]:
     run.reindex()
     for population in run.groups.values():
         if len(ids := world.id[is_restarted & (wanted == population.number)]):
-            population.engine.add(ids)
+            errors += population.engine.add(ids)
             for id in ids.tolist():
                 population.engine.blackboard(id).update(blackboards[id])
     return errors

@@ -3,19 +3,23 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Collection, MutableMapping
+from collections.abc import Callable, Collection, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bt_ai.crowd.messages import Messages
 from bt_ai.declarations.leaves import Leaf
+from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import TickError, UsageError
-from bt_ai.language.agent.spec import AgentSpec, NodeSpec
+from bt_ai.language.agent.spec import AgentSpec, NodeSpec, branch_indices
 from bt_ai.language.diagnostics import suggest
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.spec import Archetype
+from bt_ai.plain import show
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context
-from bt_ai.runtime.state import carry_params, moved_branches
+from bt_ai.runtime.state import Swap, carry_params, moved_branches, trying_params
 from bt_ai.simulation import slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.onlookers import BlackboardCopies
@@ -31,6 +35,8 @@ if TYPE_CHECKING:
 
 
 class Population:
+    """All the agents of one archetype in a run. It is the Host through which their nodes act."""
+
     def __init__(self, run: Run, archetype: Archetype, spec: AgentSpec, number: int) -> None:
         self.run, self.world, self.clock = run, run.world, run.clock
         self.archetype, self.spec, self.number = archetype, spec, number
@@ -45,26 +51,65 @@ class Population:
         """For expressions that are the same for all."""
         self.thinker = self.anyone
         """Whose leaves are running."""
-        self.orders = Orders()
         self.senses = Senses(run, spec.leaves, self.anyone, archetype.name)
         self.direct: dict[str, Any] = {}
         """What `Entity.order` has compiled."""
         self._events: list[tuple[int, Batch]] = []
         self.program = CompiledTree(spec, self.senses)
+        self.orders = Orders(_lasting_orders(self.program))
+        self._late: list[tuple[AgentSpec, OrderBatch]] = []
+        """The orders that hooks and handlers have given outside a think."""
         self.engine: Engine = run.make_engine(self)
 
-    def swap(self, archetype: Archetype, spec: AgentSpec) -> None:
-        carry_params(self.params, self.archetype.params, archetype.params)
-        old, self.archetype, self.spec, self.direct = self.spec, archetype, spec, {}
+    def prepare_swap(self, archetype: Archetype, spec: AgentSpec) -> Swap:
+        """Gets ready for an edited file. Raises TickError, with nothing changed, if it cannot."""
+        old = self.spec
         self.senses.leaves = spec.leaves
-        self.program = CompiledTree(spec, self.senses)
-        self.orders.clear()
-        self.engine.seconds = None
-        self.engine.swap()
-        self.thinker = self.anyone
-        moved = np.array(moved_branches(old.nodes, spec.nodes))
-        rows = self.world.rows_of(self.members)
-        self.world["branch"][rows] = moved[self.world["branch"][rows]]
+        try:
+            program = CompiledTree(spec, self.senses)
+            with trying_params(self.params, self.archetype.params, archetype.params):
+                swap = self.engine.prepare_swap(program)
+        finally:
+            self.senses.leaves = old.leaves
+
+        def install() -> None:
+            carry_params(self.params, self.archetype.params, archetype.params)
+            self.archetype, self.spec, self.program, self.direct = archetype, spec, program, {}
+            self.senses.leaves, self.orders = spec.leaves, Orders(_lasting_orders(program))
+            self.engine.seconds = None
+            swap.install()
+            moved = np.array(moved_branches(old.nodes, spec.nodes))
+            rows = self.world.rows_of(self.members)
+            self.world["branch"][rows] = moved[self.world["branch"][rows]]
+
+        return Swap(lambda: self._outside_think(self.members, swap.release), install)
+
+    def stop(self, ids: Array, *, is_recorded: bool = True) -> list[TickError]:
+        """Interrupts whatever they are running, with its `on_exit`."""
+        if not self.program.acts_when_stopped:
+            return self.engine.stop(ids, is_recorded=is_recorded)
+        busy = self.engine.busy(ids)
+        return self._outside_think(busy, lambda: self.engine.stop(busy, is_recorded=is_recorded))
+
+    def tell(self, messages: Messages) -> list[TickError]:
+        """Runs the handlers of its own agents among the receivers."""
+        own = messages.take(np.isin(messages.receiver, self.members))
+        ids = np.unique(own.receiver)
+        return self._outside_think(ids, lambda: self.engine.tell(ids, own)) if len(ids) else []
+
+    def _outside_think(self, ids: Array, action: Callable[[], list[TickError]]) -> list[TickError]:
+        """Lets some agents' nodes run, sense and give orders, though it is not their turn."""
+        kept = self.rows, self.ids, self.orders
+        self.rows, self.ids, self.orders = self.world.rows_of(ids), ids, Orders(self.orders.lasting)
+        self.senses.begin(self.rows)
+        try:
+            errors = action()
+            given = (order for order in self.orders.gather() if order.name != SLOT)
+            self._late += [(self.spec, o) for o in given if self.leaf(o.name).instant]
+        finally:
+            self.senses.end()
+            (self.rows, self.ids, self.orders), self.thinker = kept, self.anyone
+        return errors
 
     @property
     def think_every(self) -> int:
@@ -74,7 +119,7 @@ class Population:
         return self.run.entity(id)
 
     def branches(self) -> list[str]:
-        return [self.spec.nodes[child].name for child in self.spec.nodes[0].children]
+        return [self.spec.nodes[child].name for child in branch_indices(self.spec.nodes)]
 
     def leaf(self, name: str) -> Leaf:
         if name not in self.spec.leaves:
@@ -92,7 +137,7 @@ class Population:
         self.senses.begin(rows)
         self.world["thinks"][rows] = True
         try:
-            self.world["branch"][rows], errors = self.engine.think()
+            self.world["branch"][rows], errors = self.engine.think(self.run.mail.collect(self.ids))
         finally:
             self.senses.end()
             self.thinker = self.anyone
@@ -101,34 +146,54 @@ class Population:
     def copy_blackboards(self, keys: Collection[str] | None) -> BlackboardCopies:
         return self.engine.copy_blackboards(self.ids, keys)
 
-    def carry_out(self, wishes: dict[str, list[Any]]) -> list[TickError]:
-        """Records this tick's events, and writes its orders into the world, in tree order."""
-        world, errors = self.world, []
+    def carry_out_late(self) -> list[TickError]:
+        """Records the events so far, and carries out the orders given outside a think."""
         if self._events:
             self._events.sort(key=lambda event: (event[0], event[1].ids[0]))
             for _, batch in self._events:
-                world.record(batch)
+                self.world.record(batch)
             self._events = []
+        late, self._late = self._late, []
+        return [error for spec, order in late for error in self._carry_out(spec, order)]
+
+    def carry_out(self, wishes: dict[str, list[slots.Wish]]) -> list[TickError]:
+        """Records this tick's events, and writes its orders into the world, in tree order."""
+        world, errors = self.world, self.carry_out_late() if self._events or self._late else []
         for order in self.orders.gather() if len(self.rows) else ():
-            rows, node = world.rows_of(order.ids), self.spec.nodes[order.node]
-            if order.name == SLOT:
-                limit = as_array(world, "number", order.arguments["limit"], len(rows))
-                in_use = as_array(world, "flag", order.arguments["in_use"], len(rows))
-                wishes[slots.column_of(node.word)].append((rows, limit, in_use))
+            if order.name != SLOT:
+                errors += self._carry_out(self.spec, order)
                 continue
-            try:
-                call_kernel(self.leaf(order.name), world, rows, order.arguments, order.starting)
-            except Exception as error:
-                errors.append(self._order_failed(error, order))
+            rows, given = world.rows_of(order.ids), order.arguments
+            limit = as_array(world, "number", given["limit"], len(rows))
+            in_use = as_array(world, "flag", given["in_use"], len(rows))
+            wish = slots.Wish(rows, limit, in_use, slots.keys_of(given["per"], len(rows)))
+            wishes[self.spec.nodes[order.node].word].append(wish)
         return errors
 
-    def _order_failed(self, error: Exception, order: OrderBatch) -> TickError:
-        node, id, tick = self.spec.nodes[order.node], int(order.ids[0]), self.clock.tick
-        message = f"{node.at}: '{node.name}' of {self.spec.name} {id} failed on tick {tick}"
-        problem = f"{type(error).__name__}: {error}"
-        failure = TickError(f"{message}: {problem}", node=order.node, entity=id, tick=tick)
-        failure.__cause__ = error
-        return failure
+    def _carry_out(self, spec: AgentSpec, order: OrderBatch) -> list[TickError]:
+        rows = self.world.rows_of(order.ids)
+        try:
+            call_kernel(spec.leaves[order.name], self.world, rows, order.arguments, order.starting)
+        except Exception as error:
+            node, id, tick = spec.nodes[order.node], int(order.ids[0]), self.clock.tick
+            message = f"{node.at}: '{node.name}' of {spec.name} {id} failed on tick {tick}"
+            problem = f"{type(error).__name__}: {error}"
+            failure = TickError(f"{message}: {problem}", node=order.node, entity=id, tick=tick)
+            failure.__cause__ = error
+            return [failure]
+        return []
+
+    def kind_named(self, to: Expr) -> str | None:
+        is_kind = to.op == "word" or (to.op in ("key", "param") and to.value in self.run.kinds)
+        return str(to.value) if is_kind else None
+
+    def send(self, sender: int, node: NodeSpec, to: Any, given: dict[str, Any]) -> None:
+        self.run.mail.note(sender, node, to, given)
+
+    def add(self, giver: int, node: NodeSpec, to: Any, amounts: dict[str, Any]) -> None:
+        if to is not None and not isinstance(to, EntityRef):
+            raise TypeError(f"'to' must be an entity, not {show(to)}")
+        self.run.additions.note(giver, node, giver if to is None else to.id, amounts)
 
     def give(self, context: Context, node: int, order: str, arguments: dict[str, Any]) -> None:
         self.orders.single.append((context.id, node, order, arguments, context.starting))
@@ -157,13 +222,28 @@ class Population:
     def holds_slot(self, context: Context, node: NodeSpec) -> bool:
         return bool(self.world[slots.column_of(node.word)][self.rows[context.place]] == slots.HELD)
 
-    def want_slot(self, context: Context, node: NodeSpec, limit: float, in_use: bool) -> None:
-        self.give(context, node.index, SLOT, {"limit": limit, "in_use": in_use})
+    def want_slot(
+        self, context: Context, node: NodeSpec, limit: float, in_use: bool, per: Any
+    ) -> None:
+        self.give(context, node.index, SLOT, {"limit": limit, "in_use": in_use, "per": per})
 
     def slot_holders(self, node: NodeSpec) -> Array:
         holders: Array = self.world[slots.column_of(node.word)][self.rows] == slots.HELD
         return holders
 
-    def want_slot_all(self, node: NodeSpec, ids: Array, limit: float, in_use: bool) -> None:
-        given = {"limit": ValueBatch("same", limit), "in_use": ValueBatch("same", in_use)}
+    def want_slot_all(
+        self, node: NodeSpec, ids: Array, limit: float, in_use: bool, per: ValueBatch
+    ) -> None:
+        given = {
+            "limit": ValueBatch("same", limit),
+            "in_use": ValueBatch("same", in_use),
+            "per": per,
+        }
         self.give_all(node.index, SLOT, ids, given, False)
+
+
+def _lasting_orders(program: CompiledTree) -> set[tuple[int, str]]:
+    """What an `on_exit` does at once stands, though it is an interruption that runs it."""
+    instant = [name for name, leaf in program.spec.leaves.items() if leaf.instant]
+    exits = (code.index for code in program.codes if code.hook == "on_exit")
+    return {(index, name) for index in exits for name in instant}

@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from bt_ai.crowd.messages import Messages
 from bt_ai.errors import TickError
 from bt_ai.plain import ABSENT
+from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.instance import Forced, TreeInstance
-from bt_ai.runtime.state import TreeState
-from bt_ai.runtime.state_transfer import gather, scatter, swap, tabulate
+from bt_ai.runtime.node import RUNNING
+from bt_ai.runtime.state import Swap, TreeState
+from bt_ai.runtime.state_transfer import gather, prepare_swap, scatter, tabulate
 from bt_ai.runtime.trace import OUTCOMES, Trace, TraceTable
 from bt_ai.runtime.values import CONTAINERS, owned
 from bt_ai.world.geometry import Array
@@ -22,6 +25,8 @@ if TYPE_CHECKING:
 
 
 class PyTreesEngine:
+    """Runs one archetype's agents as a TreeInstance each. See engine.py."""
+
     def __init__(self, population: Population) -> None:
         self._population = population
         self.instances: dict[int, TreeInstance] = {}
@@ -29,36 +34,55 @@ class PyTreesEngine:
         self.reorder: Callable[[list[Any]], None] | None = None
         """Shuffles the thinkers in place, for showing that their order does not matter."""
 
-    def add(self, ids: Array) -> None:
-        population = self._population
+    def add(self, ids: Array) -> list[TickError]:
+        population, errors = self._population, []
         for id in ids.tolist():
             entity, blackboard = (
                 population.entity(id),
                 copy.deepcopy(dict(population.spec.blackboard)),
             )
-            self.instances[id] = TreeInstance(
-                population.program, population, entity, id, blackboard, entity
-            )
+            instance = TreeInstance(population.program, population, entity, id, blackboard, entity)
+            self.instances[id] = instance
+            errors += instance.build_errors
+        return errors
 
     def remove(self, ids: Array) -> list[TickError]:
-        errors = self.stop(ids)
+        errors = self._for_each(ids, TreeInstance.abandon)
         for id in ids.tolist():
             del self.instances[id]
         return errors
 
-    def stop(self, ids: Array) -> list[TickError]:
+    def busy(self, ids: Array) -> Array:
+        running: Array = ids[[self.instances[id].root.status is RUNNING for id in ids.tolist()]]
+        return running
+
+    def stop(self, ids: Array, *, is_recorded: bool = True) -> list[TickError]:
+        return self._for_each(ids, TreeInstance.stop)
+
+    def tell(self, ids: Array, messages: Messages) -> list[TickError]:
+        self._deliver(messages)
+        return self._for_each(ids, lambda each: each.outside_tick(each.hear, False))
+
+    def _deliver(self, messages: Messages) -> None:
+        for receiver, message, _ in messages.rows(self._population.entity):
+            self.instances[receiver].inbox.unread.append(message)
+
+    def _for_each(self, ids: Array, action: Callable[[TreeInstance], None]) -> list[TickError]:
         errors = []
-        for id in ids.tolist():
+        for place, id in enumerate(ids.tolist()):
+            instance = self._population.thinker = self.instances[id]
+            instance.place = place
             try:
-                self._population.thinker = self.instances[id]
-                self.instances[id].stop()
+                action(instance)
             except TickError as error:
                 errors.append(error)
         self._population.thinker = self._population.anyone
         return errors
 
-    def think(self) -> tuple[Any, list[TickError]]:
+    def think(self, arrived: Messages | None) -> tuple[Any, list[TickError]]:
         population, errors = self._population, []
+        if arrived is not None:
+            self._deliver(arrived)
         instances = [self.instances[id] for id in population.ids.tolist()]
         turns = list(enumerate(instances))
         if self.reorder is not None:
@@ -127,20 +151,41 @@ class PyTreesEngine:
         blackboards = {
             key: [instance.blackboard.get(key, ABSENT) for instance in instances] for key in keys
         }
-        return TreeState(list(self.instances), gather(instances), blackboards)
+        variables = {
+            key: [each.locals[key] for each in instances] for key in self._population.spec.locals
+        }
+        inboxes = {each.id: list(each.inbox.waiting) for each in instances if each.inbox.waiting}
+        return TreeState(list(self.instances), gather(instances), blackboards, variables, inboxes)
 
     def load(self, state: TreeState) -> None:
         self.instances = {}
-        self.add(state.ids)
+        self.add(np.asarray(state.ids))
         for key, values in state.blackboards.items():
             for instance, value in zip(self.instances.values(), values, strict=True):
                 if value is not ABSENT:
                     instance.blackboard[key] = value
+        program = self._population.program
+        for key in state.locals.keys() & program.spec.locals.keys():
+            for instance, value in zip(self.instances.values(), state.locals[key], strict=True):
+                instance.locals[key] = value
+        for id, waiting in state.inboxes.items():
+            self.instances[id].inbox.waiting = [
+                w for w in waiting if w.message.name in program.listeners
+            ]
         scatter(list(self.instances.values()), state.nodes)
 
-    def swap(self) -> None:
-        for instance in self.instances.values():
-            for key, value in self._population.spec.blackboard.items():
-                instance.blackboard.setdefault(key, copy.deepcopy(value))
-            self._population.thinker = instance
-            swap(instance, self._population.program)
+    def prepare_swap(self, program: CompiledTree) -> Swap:
+        swaps, ids = {}, np.array(list(self.instances), np.int64)
+        for id, instance in self.instances.items():
+            swaps[id] = prepare_swap(instance, program)
+
+        def release() -> list[TickError]:
+            errors: list[TickError] = []
+            self._for_each(ids, lambda instance: errors.extend(swaps[instance.id].release()))
+            return errors
+
+        def install() -> None:
+            for swap in swaps.values():
+                swap.install()
+
+        return Swap(release, install)

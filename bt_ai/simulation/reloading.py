@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.errors import TickError, raise_first
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.state import carry_params
@@ -18,12 +19,25 @@ from bt_ai.world.motion import keep_inside
 
 
 def swap(run: Run, spec: ScenarioSpec) -> None:
+    """Whole or not at all: a constructor's error is raised first, and clean-up's errors last."""
     run.between_steps("reload")
-    world, old = run.world, run.spec
+    world, old, errors = run.world, run.spec, list[TickError]()
+    swaps = [
+        population.prepare_swap(archetype, archetype.agent)
+        for name, population in run.groups.items()
+        if (archetype := spec.archetypes.get(name)) and archetype.agent is not None
+    ]
+    for each in swaps:
+        errors += each.release()
+    errors += run.finish_hooks() if run.has_exits else []
+    run.declare(spec)
+    for each in swaps:
+        each.install()
     for name, archetype in old.archetypes.items():
         new = spec.archetypes.get(archetype.variant)
         if new is None or (new.agent is None) != (archetype.agent is None):
-            run.remove(world.id[_rows_of(run, name)])
+            world.remove(_rows_of(run, name))
+            errors += run.settle()
             run.groups.pop(name, None)
     run.adopt(spec)
     for name, before in old.archetypes.items():
@@ -38,8 +52,8 @@ def swap(run: Run, spec: ScenarioSpec) -> None:
         keep_inside(world)
     if old.walls != spec.walls or old.level or spec.level:
         placement.set_level(world, spec)
-    if errors := origins.follow(run, old):
-        raise errors[0]
+    errors += origins.follow(run, old)
+    raise_first(errors + (run.finish_hooks() if run.has_exits else []))
 
 
 def _rows_of(run: Run, archetype: str) -> Array:

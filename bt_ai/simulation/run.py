@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import copy
+import itertools
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
+from bt_ai import limits
 from bt_ai.crowd.engine import CrowdEngine
 from bt_ai.declarations.pack import Phase
-from bt_ai.errors import Error, TickError, UsageError
+from bt_ai.errors import Error, TickError, UsageError, raise_first
+from bt_ai.language.agent.spec import branch_wrappers
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.runtime.additions import Additions, Store
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation import fields, origins, placement, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.mail import Mail
 from bt_ai.simulation.onlookers import Onlookers
 from bt_ai.simulation.passive_blackboards import PassiveBlackboards
 from bt_ai.simulation.population import Population
@@ -34,6 +39,8 @@ _KEPT_DEPARTED = 2_000
 
 
 class Run:
+    """A scenario being played: its world, its populations, and what waits for the next tick."""
+
     def __init__(self, spec: ScenarioSpec, seed: int, engine: str) -> None:
         if engine not in ENGINES:
             raise UsageError(f"there is no engine '{engine}'. {suggest(engine, ENGINES)}")
@@ -54,6 +61,7 @@ class Run:
         self.onlookers = Onlookers(world)
         self._entities: dict[int, Entity] = {}
         self._writes: dict[str, tuple[int, Any]] = {}
+        self.mail, self.additions = Mail(self), Additions()
         self._is_stepping = False
         self.passive = PassiveBlackboards(self)
         self.origins = origins.at_start(spec)
@@ -64,7 +72,7 @@ class Run:
             self.place(spawn)
         self._systems("start")
         self.settle()
-        self._raise(self._prepare())
+        raise_first(self._prepare())
 
     def step(self) -> None:
         """One tick. If a leaf raises, the tick is finished for all others before the error is."""
@@ -74,6 +82,7 @@ class Run:
         self.clock.tick, self.clock.time = world.tick, world.time
         self._is_stepping = True
         try:
+            self.mail.begin_step()
             errors = self._prepare()
             errors += self._think_and_order()
             self._systems("steering")
@@ -90,7 +99,7 @@ class Run:
         self.errors = errors
         for watcher in tuple(self.watchers):  # another thread may add one
             watcher(self)
-        self._raise(errors)
+        raise_first(errors)
 
     def _prepare(self) -> list[TickError]:
         world = self.world
@@ -121,21 +130,41 @@ class Run:
         renewed = (~resting).nonzero()[0] if resting.any() else None
         for column in self._passing:
             world.table.reset(column.name, renewed if column.lasts == "thought" else None)
-        wishes: dict[str, list[Any]] = {column.name: [] for column in self._slots}
+        wishes: dict[str, list[slots.Wish]] = {name: [] for name in self._slots}
+        self.mail.post()
         for population in busy:
             errors += population.carry_out(wishes)
         for name, wished in wishes.items():
             slots.settle(world, name, wished, resting)
+        return errors + self._write()
+
+    def _write(self) -> list[TickError]:
+        """Makes the shared writes that have waited, and then the additions."""
+        world = self.world
         world.shared.update({key: value for key, (_, value) in self._writes.items()})
         self._writes.clear()
+        errors = self.additions.apply(self._store_of, world.tick) if self.additions.amounts else []
+        self.mail.report()
         world.changed()
         return errors
+
+    def _store_of(self, id: int | None) -> tuple[str, Store] | None:
+        if id is None:
+            return "the shared blackboard", self.world.shared
+        entity = self.entity(id)
+        return (f"{entity.kind} {id}", entity.blackboard) if entity.alive else None
+
+    def finish_hooks(self) -> list[TickError]:
+        """Carries out what hooks and handlers have done outside a think."""
+        self.mail.post()
+        errors = [error for each in self.groups.values() for error in each.carry_out_late()]
+        return errors + self._write()
 
     def _put_to_rest(self, population: Population, rows: Array) -> list[TickError]:
         """Interrupts the trees of those who have just stopped ticking them."""
         stopping = rows[self.world["thinks"][rows]]
         self.world["thinks"][stopping], self.world["branch"][stopping] = False, -1
-        return population.engine.stop(self.world.id[stopping]) if len(stopping) else []
+        return population.stop(self.world.id[stopping]) if len(stopping) else []
 
     def _systems(self, phase: Phase) -> None:
         for system in self._phases.get(phase, ()):
@@ -170,13 +199,10 @@ class Run:
         """For expressions that are evaluated in `environment`."""
         return ScalarCompiler(END_SENSES, Senses(self, END_SENSES, self.environment()))
 
-    def _raise(self, errors: list[TickError]) -> None:
-        if errors:
-            raise min(errors, key=lambda error: error.entity)
-
     def settle(self) -> list[TickError]:
         """Carry out the world's spawns and removals, and tell the engines."""
-        world, errors = self.world, []
+        world = self.world
+        errors = self._last_acts() if world.outbox or self.has_exits else []
         leaving = world.leaving()
         for population in self.groups.values() if len(leaving) else ():
             if len(ids := world.id[leaving[world["breed"][leaving] == population.number]]):
@@ -195,7 +221,25 @@ class Run:
             self.reindex()
             for population in self.groups.values():
                 if len(population.members) and population.members[-1] > newest:
-                    population.engine.add(population.members[population.members > newest])
+                    errors += population.engine.add(population.members[population.members > newest])
+        return errors
+
+    def _last_acts(self) -> list[TickError]:
+        """Runs urgent handlers, and the `on_exit` of those who leave. Either may remove more."""
+        world, errors, stopped = self.world, [], np.empty(0, np.int64)
+        for _ in range(limits.CHAINED_HOOKS):
+            urgent = list(self.mail.from_packs())
+            leaving = world.id[world.leaving()]
+            if not urgent and len(leaving) == len(stopped):
+                break
+            for messages, population in itertools.product(urgent, self.groups.values()):
+                errors += population.tell(messages)
+            for population in self.groups.values():
+                ids = np.setdiff1d(np.intersect1d(leaving, population.members), stopped)
+                if len(ids) and population.program.acts_when_stopped:
+                    errors += population.stop(ids, is_recorded=False)
+            errors += self.finish_hooks()
+            stopped = leaving
         return errors
 
     def reindex(self) -> None:
@@ -214,7 +258,7 @@ class Run:
         ids = placement.place(
             self.world, spawn, self.spec.archetypes[spawn.archetype], self.spec.level
         )
-        self._raise(self.settle())
+        raise_first(self.settle())
         for id in ids.tolist() if spawn.blackboard else ():
             self.entity(id).blackboard.update(copy.deepcopy(dict(spawn.blackboard)))
         return ids
@@ -223,7 +267,7 @@ class Run:
         self.between_steps("remove")
         rows = self.world.rows_of(np.asarray(ids, np.int64))
         self.world.remove(rows[rows >= 0])
-        self._raise(self.settle())
+        raise_first(self.settle())
 
     def entity(self, id: int, kind: str = "entity") -> Entity:
         """`kind` is what to call it if it was removed long ago."""
@@ -268,6 +312,14 @@ class Run:
             if kind in (population.spec.kind, population.spec.name)
         ]
         names = [(g, place, name) for g in groups for place, name in enumerate(g.branches())]
+        # A name that only wraps the deciding node was the one branch of such a tree in 0.1.
+        wrappers = [(g, name) for g in groups for name in branch_wrappers(g.spec.nodes)]
+        names += [
+            (g, n, name)
+            for g, name in wrappers
+            if name not in g.branches()
+            for n in range(len(g.branches()))
+        ]
         if branch not in (known := [name for _, _, name in names]):
             raise ValueError(f"'{kind}' has no branch '{branch}'. {suggest(branch, known)}")
         archetypes, places = world["breed"][rows], world["branch"][rows]
@@ -300,11 +352,20 @@ class Run:
         names = [template.name for template in self.world.templates]
         return names.index(archetype) if archetype in names else len(names)
 
+    def declare(self, spec: ScenarioSpec) -> None:
+        """Adds the columns and the shared keys that its trees will look for."""
+        self._slots = slots.slot_names(spec.agents())
+        columns = [column for pack in spec.packs for column in pack.columns]
+        self.world.table.declare([*columns, *slots.slot_columns(self._slots)])
+        for key, value in spec.shared.items():
+            self.world.shared.setdefault(key, copy.deepcopy(value))
+
     def adopt(self, spec: ScenarioSpec) -> None:
+        """Takes a scenario's packs and archetypes. Populations that it has must be up to date."""
+        self.declare(spec)
         self.spec, world = spec, self.world
         self._has_split_variants = any(each.item > 1 for each in spec.archetypes.values())
-        self._slots = slots.slot_columns(spec.agents())
-        world.table.declare([*(c for pack in spec.packs for c in pack.columns), *self._slots])
+        self.kinds = frozenset(spec.kinds())
         self._passing = [c for c in world.table.columns.values() if c.lasts != "always"]
         self._phases: dict[str, list[Callable[[EngineWorld], None]]] = {}
         for phase, system in (each for pack in spec.packs for each in pack.systems):
@@ -314,16 +375,13 @@ class Run:
         self.onlookers.adopt(spec.agents())
         self._measures = {name: f for pack in spec.packs for name, f in pack.metrics.items()}
         self._end_when = self.compiler().test(spec.end_when) if spec.end_when else None
-        for key, value in spec.shared.items():
-            world.shared.setdefault(key, copy.deepcopy(value))
         for name, archetype in spec.archetypes.items():
             number = self.number_of(name)
-            if archetype.agent is not None and name in self.groups:
-                self.groups[name].swap(archetype, archetype.agent)
-            elif archetype.agent is not None:
+            if archetype.agent is not None and name not in self.groups:
                 self.groups[name] = Population(self, archetype, archetype.agent, number)
             params = self.groups[name].params if archetype.agent else {}
             world.templates[number : number + 1] = [placement.template_of(archetype, params)]
+        self.has_exits = any(each.program.acts_when_stopped for each in self.groups.values())
         self.reindex()
 
 

@@ -11,17 +11,27 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.crowd.messages import Messages
 from bt_ai.errors import SnapshotError
 from bt_ai.language.scenario.keys import EDGES
 from bt_ai.plain import Convert, for_display, from_plain, plain_values
 from bt_ai.runtime import snapshots
-from bt_ai.runtime.state import NodeState, TreeState, adapt, check_fit
+from bt_ai.runtime.state import (
+    TreeState,
+    adapt,
+    check_fit,
+    inbox_from_plain,
+    inbox_to_plain,
+    nodes_from_plain,
+    nodes_to_plain,
+)
 from bt_ai.simulation import saved_settings
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 from bt_ai.world.event_log import Batch, EventLog
 from bt_ai.world.geometry import Array
+from bt_ai.world.kernels import objects
 from bt_ai.world.table import filled
 
 _ADVICE = " Pass encode= to snapshot."
@@ -52,6 +62,7 @@ def checkpoint(run: Run, *, events: bool = False, encode: Convert | None = None)
         "passive": [
             [id, plain_values(keys, encode, _ADVICE)] for id, keys in run.passive.all().items()
         ],
+        "mail": _mail(run, encode),
         "events": [
             [event.tick, event.name, event.entity, for_display(dict(event.data))]
             for event in (world.log.events() if events else ())
@@ -87,26 +98,49 @@ def _state(key: str, value: Any) -> Any:
 
 def _agents(population: Population, encode: Convert | None) -> dict[str, Any]:
     state = population.engine.save()
-    nodes = {
-        path: {
-            name: np.array(items, float if name == "values" else np.int64)
-            for name, items in vars(node).items()
-            if len(items)
-        }
-        for path, node in state.nodes.items()
-    }
-    blackboards = {
-        key: values.copy()
-        if isinstance(values, np.ndarray)
-        else plain_values({key: values}, encode, _ADVICE)[key]
-        for key, values in state.blackboards.items()
-    }
+
+    def plain(value: Any) -> Any:
+        return plain_values({"message": value}, encode, _ADVICE)["message"]
+
     return {
         "tree": dict(population.program.outline),
         "params": plain_values(population.params, encode, _ADVICE),
-        "nodes": nodes,
-        "blackboards": {key: _typed(values) for key, values in blackboards.items()},
+        "nodes": nodes_to_plain(state.nodes, np.array),
+        "blackboards": _stores(state.blackboards, encode),
+        "locals": _stores(state.locals, encode),
+        "inboxes": [[id, inbox_to_plain(inbox, plain)] for id, inbox in state.inboxes.items()],
     }
+
+
+def _stores(columns: dict[str, Any], encode: Convert | None) -> dict[str, Any]:
+    return {
+        key: _typed(values.copy())
+        if isinstance(values, np.ndarray)
+        else plain_values({key: values}, encode, _ADVICE)[key]
+        for key, values in columns.items()
+    }
+
+
+def _mail(run: Run, encode: Convert | None) -> dict[str, Any]:
+    table = run.mail.table
+    values = plain_values({"message": table.value.tolist()}, encode, _ADVICE)["message"]
+    return vars(table) | {"name": table.name.tolist(), "value": values}
+
+
+def _read_mail(saved: dict[str, Any] | None, read: Callable[[Any], Any]) -> Messages:
+    if saved is None:
+        return Messages.empty()
+    table = Messages(
+        np.array(saved["receiver"], np.int64).ravel(),
+        objects([str(name) for name in saved["name"]]).data,
+        objects(list(read(saved["value"]))).data,
+        np.array(saved["sender"], np.int64).ravel(),
+        np.array(saved["position"], float).reshape(-1, 2),
+        np.array(saved["times"], float).reshape(-1, 4),
+    )
+    if len({len(column) for column in vars(table).values()}) > 1:
+        raise ValueError("its messages are incomplete")
+    return table
 
 
 def _typed(values: Any) -> Any:
@@ -163,14 +197,15 @@ def _read(
             check_fit(saved["tree"], population.spec.nodes, name)
         trees[name] = _read_tree(population, saved, ids, entity, decode)
         params[name] = {k: v for k, v in values(saved["params"]).items() if k in population.params}
-        branches = columns["branch"][columns["breed"] == population.number]
-        if (branches >= len(population.spec.nodes[0].children)).any():
+        places = columns["branch"][columns["breed"] == population.number]
+        if (places >= len(population.branches())).any():
             columns["branch"][columns["breed"] == population.number] = -1
     state = {str(key): _read_state(value, entity) for key, value in data["state"].items()}
     rules, shared, metrics = (values(data[part]) for part in ("rules", "shared", "metrics"))
     apply_settings = saved_settings.read(run, data.get("settings", {}) if strict else {})
     origins = {str(k): (int(a), int(b)) for k, (a, b) in data.get("origins", run.origins).items()}
     passive = {int(id): values(keys) for id, keys in data.get("passive", ())}
+    mail = _read_mail(data.get("mail"), lambda value: from_plain(value, entity, decode))
     over, edges, log = bool(data["over"]), str(data["edges"]), EventLog()
     if not all(isinstance(value, int | float) for value in metrics.values()):
         raise ValueError("a metric is not a number")
@@ -191,6 +226,7 @@ def _read(
         world.rules.update(rules)
         world.shared.clear()
         world.shared.update(copy.deepcopy(dict(run.spec.shared)) | shared)
+        run.mail.table, run.mail.sent = mail, []
         run.forget_entities()
         run.departed, run.origins, run.passive.by_id = departed, origins, passive
         apply_settings()
@@ -241,19 +277,30 @@ def _read_tree(
     entity: Callable[[int, str], Any],
     decode: Convert | None,
 ) -> TreeState:
-    nodes = {}
-    for path, parts in saved["nodes"].items():
-        arrays = {k: np.array(v, float if k == "values" else np.int64) for k, v in parts.items()}
-        node = nodes[path] = NodeState(**{name: array.ravel() for name, array in arrays.items()})
-        named = (node.running, node.marked, node.valued)
-        if len(node.valued) != len(node.values) or not all(np.isin(n, ids).all() for n in named):
+    def read(value: Any) -> Any:
+        return from_plain(value, entity, decode)
+
+    def store(columns: dict[str, Any]) -> dict[str, Any]:
+        found = {}
+        for key, items in columns.items():
+            items = np.array(items["floats"], float) if isinstance(items, dict) else items
+            found[key] = items.tolist() if isinstance(items, np.ndarray) else read(items)
+            if not isinstance(found[key], list) or len(found[key]) != len(ids):
+                raise ValueError(f"'{key}' does not have a value for each agent")
+        return found
+
+    nodes = nodes_from_plain(
+        saved["nodes"], saved["tree"], lambda items, kind: np.array(items, kind).ravel()
+    )
+    for path, node in nodes.items():
+        if not all(np.isin(named, ids).all() for named in node.ids()):
             raise ValueError(f"the state of '{path}' does not fit its agents")
-    blackboards = {}
-    for key, items in saved["blackboards"].items():
-        items = np.array(items["floats"], float) if isinstance(items, dict) else items
-        blackboards[key] = (
-            items.tolist() if isinstance(items, np.ndarray) else from_plain(items, entity, decode)
-        )
-        if not isinstance(blackboards[key], list) or len(blackboards[key]) != len(ids):
-            raise ValueError(f"'{key}' does not have a value for each agent")
-    return TreeState(ids, adapt(nodes, saved["tree"], population.spec.nodes), blackboards)
+    inboxes = {int(id): inbox_from_plain(inbox, read) for id, inbox in saved.get("inboxes", ())}
+    # As a table, which refuses whatever is no message.
+    rows = [(id, each.message, each.times) for id, inbox in inboxes.items() for each in inbox]
+    if not np.isin(Messages.of(rows).receiver, ids).all():
+        raise ValueError("an inbox belongs to nobody")
+    states = adapt(nodes, saved["tree"], population.spec.nodes)
+    return TreeState(
+        ids, states, store(saved["blackboards"]), store(saved.get("locals", {})), inboxes
+    )

@@ -18,6 +18,7 @@ class EngineWorld(World):
     def __init__(self, size: Iterable[float], edges: str, rate: float, seed: int) -> None:
         super().__init__(size, edges, rate, seed)
         self.table: Table = self._table
+        self.outbox = self._outbox
 
     @property
     def log(self) -> EventLog:

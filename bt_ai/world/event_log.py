@@ -30,6 +30,17 @@ class Batch(NamedTuple):
             yield Event(self.tick, self.name, id or None, {**self.data, **own})
 
 
+class PackMessage(NamedTuple):
+    """What `World.send` has been given: one message for each of `receivers`, which are ids."""
+
+    name: str
+    receivers: Array
+    values: list[Any]
+    senders: Array
+    positions: Array
+    at_once: bool
+
+
 class EventLog:
     """A run's latest events. The oldest are dropped, but never those of the newest tick."""
 

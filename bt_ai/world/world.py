@@ -17,7 +17,7 @@ from bt_ai.errors import UsageError
 from bt_ai.world import neighbours
 from bt_ai.world.acceleration import FAST_FROM, is_numba_wanted, numba_kernels
 from bt_ai.world.barriers import Barriers
-from bt_ai.world.event_log import Batch, EventLog
+from bt_ai.world.event_log import Batch, EventLog, PackMessage
 from bt_ai.world.geometry import Array, direction
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.sums import NeighbourSums, neighbour_sums
@@ -71,6 +71,7 @@ class World:
         """By the number in the `breed` column."""
         self.groups: dict[str, Group] = {}
         """The packs' groups, but for those whose name the scenario gives to a kind."""
+        self._outbox: list[PackMessage] = []
         self._log = EventLog()
         self._next_id = 1
         self._wants_numba = is_numba_wanted()
@@ -267,6 +268,33 @@ class World:
         self._record(
             Batch(self.tick, name, np.zeros(1, int) if rows is None else self.id[rows], data)
         )
+
+    def send(
+        self,
+        name: str,
+        rows: Array,
+        value: Any = None,
+        senders: ArrayLike = 0,
+        positions: ArrayLike | None = None,
+        *,
+        at_once: bool = False,
+    ) -> None:
+        """A message to each row, for its next think. An array as `value` has an item for each.
+
+        `senders` are ids, and `positions` by default theirs. With `at_once`, only handlers hear it,
+        at the end of this step and before anyone is removed.
+        """
+        ids = np.full(len(rows), senders, np.int64)
+        places = (
+            self.positions_of(ids)
+            if positions is None
+            else np.full((len(rows), 2), positions, float)
+        )
+        values = value.tolist() if isinstance(value, np.ndarray) else [value] * len(rows)
+        if isinstance(value, np.ndarray) and value.ndim == 2:
+            values = list(map(tuple, values))
+        if len(rows):
+            self._outbox.append(PackMessage(name, self.id[rows], values, ids, places, at_once))
 
     def _record(self, batch: Batch) -> None:
         if len(batch.ids):

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, branch_indices
 from bt_ai.plain import show
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING
 from bt_ai.session import commands
@@ -78,7 +78,7 @@ class Inspector:
         if node:
             self._explain(node)
         else:
-            for index in (state.nodes[0].children or (0,))[:_MOST_ROWS]:
+            for index in (branch_indices(state.nodes) or (0,))[:_MOST_ROWS]:
                 outcome = state.outcome(index)
                 ask = functools.partial(state.choose, state.nodes[index])
                 name, sentence = state.nodes[index].name, state.session.why(state.agent, index)

@@ -9,7 +9,7 @@ from pathlib import PureWindowsPath
 import dearpygui.dearpygui as dpg
 
 from bt_ai.errors import Error
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, branch_indices
 from bt_ai.session.commands import WriteSource
 
 from ..dialogs import Dialogs
@@ -142,7 +142,7 @@ class SourceView:
         if self._editing:
             return 0
         if seen == self._seen and (self._file in sources or error):
-            at = state.nodes[state.nodes[0].children[branch]].at if branch >= 0 else None
+            at = state.nodes[branch_indices(state.nodes)[branch]].at if branch >= 0 else None
             is_news = branch != before and not (state.chosen or error or self._pointer.over)
             return at.line if at and is_news and at.file == self._file else 0
         is_new_error, self._seen, self._branch = error and error not in self._seen, seen, -1
@@ -232,5 +232,5 @@ class SourceView:
 
 
 def _lines_of(node: NodeSpec) -> set[int]:
-    own = (expr.at for expr in (node.start_if, node.keep_while, node.value) if expr)
+    own = (expr.at for expr in (node.start_if, node.keep_while, node.test) if expr)
     return {at.line for at in (node.at, *own) if at.file == node.at.file}

@@ -8,6 +8,7 @@ import math
 import dearpygui.dearpygui as dpg
 import numpy as np
 
+from bt_ai.language.agent.spec import branch_indices
 from bt_ai.render import strokes
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.commands import Seek
@@ -208,7 +209,7 @@ class TimelinePane:
             self._scroll.reveal([node.index for node in nodes].index(chosen.index))
         elif not chosen and self._branch != (branch := state.trace.branch(state.nodes)):
             self._branch = branch
-            if branch >= 0 and (index := state.nodes[0].children[branch]) in listed:
+            if branch >= 0 and (index := branch_indices(state.nodes)[branch]) in listed:
                 self._scroll.reveal([node.index for node in nodes].index(index))
         self._reveals = state.reveals
         wheel = pointer.wheel if pointer.at[0] < self._left else 0

@@ -25,7 +25,7 @@ BROKEN = [
     AGENT + "tree: {idle: , wait: 1s}",
     AGENT + "tree: {timeout: 1s}",
     AGENT + "tree: {slot: x, do: idle}",
-    AGENT + "tree: {retry: 0, do: idle}",
+    AGENT + "tree: {retry: -1, do: idle}",
     AGENT + "tree: {wait: -1}",
     AGENT + "tree: {parallel: [idle], until: any}",
     AGENT + "tree: {parallel: [idle], memory: true}",

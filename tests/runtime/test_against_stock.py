@@ -52,7 +52,7 @@ class StockLeaf(py_trees.behaviour.Behaviour):
 
     def terminate(self, new_status):
         if self.status == Status.RUNNING and new_status == Status.INVALID:
-            self.log.interrupted.append(self.name)
+            self.log.interrupted.append(f"!{self.name}")
 
 
 class Twins:

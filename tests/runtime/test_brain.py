@@ -51,7 +51,7 @@ def test_a_snapshot_of_another_tree_is_refused_unless_told():
 
 @pytest.mark.parametrize(
     ("change", "words"),
-    [({"version": 2}, "Upgrade"), ({"format": "x"}, "not a snapshot"), ({"clock": []}, "damaged")],
+    [({"version": 3}, "Upgrade"), ({"format": "x"}, "not a snapshot"), ({"clock": []}, "damaged")],
 )
 def test_a_bad_snapshot_is_refused_and_changes_nothing(change, words):
     brain = bt_ai.loads(WALKER).brain()
@@ -95,7 +95,7 @@ def test_a_reload_keeps_unchanged_nodes_and_interrupts_removed_ones_once():
     script.next_tick()
     brain.tick()
     brain.reload(after)
-    assert script.interrupted == ["b"]
+    assert script.interrupted == ["!b"]
     for _ in range(2):
         script.next_tick()
         assert script.line(brain.tick()) == "R c a"

@@ -28,7 +28,7 @@ class Script:
                         return STATUSES[at(letters, self.tick)]
                     yield
             except GeneratorExit:
-                self.interrupted.append(name)
+                self.interrupted.append(f"!{name}")
                 raise
 
         return leaf
@@ -37,5 +37,10 @@ class Script:
         self.tick += 1
         self.ticked, self.interrupted = [], []
 
+    def keep_order(self):
+        """For this tick, notes each interruption where it happens."""
+        self.interrupted = self.ticked
+
     def line(self, status):
-        return " ".join([LETTERS[status], *self.ticked, *sorted(f"!{n}" for n in self.interrupted)])
+        last = [] if self.interrupted is self.ticked else sorted(self.interrupted)
+        return " ".join([LETTERS[status], *self.ticked, *last])

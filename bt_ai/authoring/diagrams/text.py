@@ -7,7 +7,7 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from bt_ai.language.agent.grammar import CORE_NODES
+from bt_ai.language.agent.labels import guard_labels, option_labels, transition_labels
 from bt_ai.language.agent.spec import AgentSpec, NodeSpec
 from bt_ai.plain import printable
 
@@ -17,6 +17,7 @@ COLOURS = {
     "decorator": ("#ece0fb", "#8558c2", "#2b1745"),
     "check": ("#fff2c9", "#b8901c", "#3f3005"),
     "leaf": ("#dff5e3", "#3f9655", "#10301a"),
+    "disabled": ("#f1f2f4", "#b4b8c2", "#7a7f8c"),
 }
 """The fill, the outline and the text of each role."""
 _LINE_WIDTH = 56
@@ -24,6 +25,8 @@ _LINE_WIDTH = 56
 
 @dataclass(frozen=True)
 class Box:
+    """A node, or an agent's heading, as a diagram shows it."""
+
     id: str
     role: str
     title: str
@@ -53,40 +56,30 @@ def boxes_of(agents: Iterable[AgentSpec]) -> list[Box]:
         notes = [f"also {', '.join(each.name for each in variants)}"] if variants else []
         notes += [f"remember {key}: {expr.text}" for key, expr in agent.remember]
         root = _box(agent, agent.nodes[0], f"t{number}n")
+        handlers = tuple(_box(agent, node, f"t{number}n") for node in agent.handlers)
+        notes += ["exit_first"] * agent.exit_first
         title, cleaned = _one_line(agent.name), tuple(map(_one_line, notes))
-        boxes.append(Box(f"t{number}", "agent", title, cleaned, _one_line(agent.doc), (root,)))
+        boxes.append(
+            Box(f"t{number}", "agent", title, cleaned, _one_line(agent.doc), (*handlers, root))
+        )
     return boxes
 
 
 def _box(agent: AgentSpec, node: NodeSpec, prefix: str) -> Box:
     detail = f"{{{node.detail}}}" if re.match(r"[\w.]+: ", node.detail) else node.detail
     what = f"{node.key}: {detail}" if detail else node.key
-    if options := _options(node):
+    if options := option_labels(node):
         what += f" ({', '.join(options)})"
-    guards = {"if": node.start_if, "while": node.keep_while}
-    tests = guards | {"score": node.score, "weight": node.weight}
-    notes = [f"{word} {expr.text}" for word, expr in tests.items() if expr is not None]
+    notes = guard_labels(node)
     title, notes = (what, notes) if node.name == node.key else (node.name, [*notes, what])
-    role = "decorator" if node.children else "check" if node.type == "check" else "leaf"
-    if node.type in CORE_NODES and CORE_NODES[node.type].takes == "children":
-        role = "composite"
-    children = tuple(_box(agent, agent.nodes[index], prefix) for index in node.children)
+    title = title if node.role == "child" else f"{node.role}: {title}"
+    notes += transition_labels(agent.nodes, node)
+    role = "disabled" if node.disabled else node.description.category
+    children = tuple(_box(agent, agent.nodes[index], prefix) for index in node.below)
     cleaned = tuple(map(_one_line, notes))
     return Box(
         f"{prefix}{node.index}", role, _one_line(title), cleaned, _one_line(node.doc), children
     )
-
-
-def _options(node: NodeSpec) -> list[str]:
-    """Those that differ from their defaults."""
-    options = ["resume"] if node.resume else []
-    if node.memory != (node.type == "sequence"):
-        options.append("memory" if node.memory else "no memory")
-    if node.type == "parallel" and node.word == "one":
-        options.append("until one")
-    if node.type in ("slot", "utility") and node.value is not None:
-        options.append(f"{'max' if node.type == 'slot' else 'inertia'} {node.value.text}")
-    return options
 
 
 def _one_line(text: str) -> str:

@@ -14,11 +14,10 @@ _MOVES_PACK = "steering"
 _TOWARDS = frozenset(("seek", "arrive", "pursue"))
 _AWAY = frozenset(("flee", "evade"))
 _MOVES = _TOWARDS | _AWAY | {"wander", "follow_path"}
-_CHOOSERS = ("random", "utility", "cooldown", "slot")
 
 
 def clash_findings(outcomes: Outcomes) -> Iterator[Finding]:
-    for node in outcomes.spec.nodes:
+    for node in outcomes.spec.live_nodes:
         if node.type != "parallel":
             continue
         given = [list(_orders(outcomes, child, True)) for child in outcomes.children(node)]
@@ -37,7 +36,7 @@ def clash_findings(outcomes: Outcomes) -> Iterator[Finding]:
 
 def _orders(outcomes: Outcomes, node: NodeSpec, opens: bool) -> Iterator[tuple[NodeSpec, bool]]:
     """The orders given with no test before them, and whether each is given on the first tick."""
-    if guards_of(node) or node.type in _CHOOSERS:
+    if guards_of(node) or node.on or node.description.selective:
         return
     if node.type == "order":
         yield node, opens
@@ -45,7 +44,7 @@ def _orders(outcomes: Outcomes, node: NodeSpec, opens: bool) -> Iterator[tuple[N
         yield from _orders(outcomes, child, opens)
         if node.type == "sequence":
             below = outcomes.spec.nodes[child.index : child.end]
-            if any(each.type == "check" or guards_of(each) for each in below):
+            if any(each.test or each.on or guards_of(each) for each in below):
                 return
             opens = opens and RUNNING not in outcomes.of(child)
 

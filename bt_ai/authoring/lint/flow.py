@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
 
 from bt_ai.authoring.lint import logic, python_hints
 from bt_ai.authoring.lint.findings import Finding
-from bt_ai.authoring.lint.outcomes import FAILURE, RUNNING, SUCCESS, Outcomes, guards_of
+from bt_ai.authoring.lint.outcomes import FAILURE, RUNNING, SUCCESS, Outcomes, guards_of, tests_of
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.language.expressions.expr import Expr
+
+_MOST_COMPARED = 50
+"""How many higher branches each is held against, so that a wide node takes linear time."""
 
 
 def flow_findings(outcomes: Outcomes) -> Iterator[Finding]:
     latched = Outcomes(outcomes.spec, latched=True)
-    for node in outcomes.spec.nodes:
+    for node in outcomes.spec.live_nodes:
         yield from _constants(outcomes, node)
         if node.type == "selector":
             yield from list(_starved(latched, node)) or _cut_off(outcomes, node)
@@ -26,9 +30,8 @@ def flow_findings(outcomes: Outcomes) -> Iterator[Finding]:
 
 
 def _constants(outcomes: Outcomes, node: NodeSpec) -> Iterator[Finding]:
-    check = node.value if node.type == "check" else None
-    for word, test in (("if", node.start_if), ("while", node.keep_while), ("check", check)):
-        if test is not None and (truth := outcomes.truth(test)) is not None:
+    for word, test in tests_of(node):
+        if (truth := outcomes.truth(test)) is not None:
             message = f"'{word}: {test.text}' {'always' if truth else 'never'} holds"
             fix = "Mend the condition, or make it a param if it is a switch."
             if test.op == "or" and any(arg.literal for arg in test.args):
@@ -70,7 +73,7 @@ def _starved(latched: Outcomes, node: NodeSpec) -> Iterator[Finding]:
 
 def _shadowed(outcomes: Outcomes, node: NodeSpec) -> Iterator[Finding]:
     """A branch whose guard holds only when a higher one's does."""
-    takers: list[NodeSpec] = []
+    takers: deque[NodeSpec] = deque(maxlen=_MOST_COMPARED)
     for child in outcomes.reached(node):
         guards = [guard for guard in guards_of(child) if not outcomes.is_passed(guard)]
         for taker in takers:
@@ -83,9 +86,14 @@ def _shadowed(outcomes: Outcomes, node: NodeSpec) -> Iterator[Finding]:
                 yield Finding("unreachable", child.at, message, fix, (child.index, taker.index))
                 break
         below = outcomes.spec.nodes[child.index : child.end]
-        if guards and guards == guards_of(child) and FAILURE not in outcomes.past_guards(child):
+        if (
+            guards
+            and guards == guards_of(child)
+            and not child.on
+            and FAILURE not in outcomes.past_guards(child)
+        ):
             takers.append(child)
-        elif any(each.type in ("set", "action", "behaviour") for each in below):
+        elif any(each.description.writes for each in below):
             takers.clear()  # it may change what the guards test, and then fail
 
 
@@ -130,7 +138,7 @@ def _stale_check(outcomes: Outcomes, node: NodeSpec) -> Iterator[Finding]:
 def _test_of(outcomes: Outcomes, node: NodeSpec) -> Expr | None:
     if node.type == "invert" and (test := _test_of(outcomes, *outcomes.children(node))):
         return Expr("not", args=(test,))
-    return node.value if node.type == "check" else None
+    return node.test
 
 
 def _takes_time(outcomes: Outcomes, node: NodeSpec) -> bool:
@@ -138,7 +146,7 @@ def _takes_time(outcomes: Outcomes, node: NodeSpec) -> bool:
         return False
     if node.type in ("action", "behaviour"):
         return python_hints.keeps_running(outcomes.spec.leaves[node.key])
-    if not node.children or node.type in ("repeat", "retry"):
+    if node.description.takes_time:
         return True
     return any(_takes_time(outcomes, child) for child in outcomes.children(node))
 

@@ -3,36 +3,34 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from bt_ai.authoring.lint import logic
 from bt_ai.language.agent.spec import AgentSpec, NodeSpec
 from bt_ai.language.expressions.expr import Expr
 
 SUCCESS, FAILURE, RUNNING = "S", "F", "R"
-_LEAVES = {"succeed": "S", "set": "S", "emit": "S", "fail": "F", "idle": "R", "wait": "SR"}
-_DECORATORS = {
-    "invert": {"S": "F", "F": "S"},
-    "force_success": {"F": "S"},
-    "force_failure": {"S": "F"},
-    "retry": {"F": "FR"},
-    "retry forever": {"F": "R"},
-    "repeat": {"S": "SR"},
-    "repeat forever": {"S": "R"},
-    "timeout": {"R": "RF"},
-    "for": {"R": "RS"},
-    "cooldown": {"S": "SF"},
-    "slot": {"S": "SF", "R": "RF"},
-}
-"""What each can make of each of its child's results. Any other is passed on."""
 
 
 def guards_of(node: NodeSpec) -> list[Expr]:
     return [guard for guard in (node.start_if, node.keep_while) if guard is not None]
 
 
+def tests_of(node: NodeSpec) -> list[tuple[str, Expr]]:
+    """All its conditions, each with the word under which it is written."""
+    own = [
+        ("if", node.start_if),
+        ("while", node.keep_while),
+        ("check", node.test),
+        ("unless", node.unless),
+    ]
+    return [
+        (word, test) for word, test in (*own, *(("if", w.test) for w in node.transitions)) if test
+    ]
+
+
 class Outcomes:
-    """With `latched`, they are as they will be once every `once` has succeeded."""
+    """What each node of a tree can give. With `latched`, as once every `once` has succeeded."""
 
     def __init__(self, spec: AgentSpec, *, latched: bool = False) -> None:
         self.spec, self._latched = spec, latched
@@ -42,7 +40,7 @@ class Outcomes:
         for node in reversed(spec.nodes):
             inner = self._inner[node.index] = self._unguarded(node)
             truths = {self.truth(guard) for guard in guards_of(node)}
-            guarded = inner | {FAILURE} if None in truths else inner
+            guarded = inner | {FAILURE} if None in truths or node.on else inner
             self._whole[node.index] = {FAILURE} if False in truths else guarded
 
     def of(self, node: NodeSpec) -> set[str]:
@@ -72,26 +70,29 @@ class Outcomes:
         return logic.has_passed_parts(expr, "".join(lines[expr.at.line - 1 : expr.at.line]))
 
     def _unguarded(self, node: NodeSpec) -> set[str]:
-        if node.type in _LEAVES:
-            return set(_LEAVES[node.type])
-        if node.type == "check" and node.value is not None:
-            return set({True: "S", False: "F", None: "SF"}[self.truth(node.value)])
+        described = node.description
+        if described.category == "composite":
+            return COMPOSITES[node.type](self, node)
+        if node.test is not None:
+            return set({True: "S", False: "F", None: "SF"}[self.truth(node.test)])
         if node.type == "order":
             return self._order(node)
-        if node.type in ("action", "behaviour"):
-            return set("SFR")
-        if node.type in ("selector", "sequence"):
-            goes_on = FAILURE if node.type == "selector" else SUCCESS
-            results = [self.of(child) for child in self.reached(node)] or [{goes_on}]
-            return (set[str]().union(*results) - {goes_on}) | results[-1]
-        if node.type in ("parallel", "random", "utility"):
-            return self._together(node)
-        below = self._whole[node.children[0]]
+        if described.category != "decorator":
+            is_sure = described.takes in ("message", "additions")
+            is_sure &= node.target is None or node.target.op == "word"
+            return {SUCCESS} if is_sure else set(described.gives)
+        below = self._whole[node.children[0]] if node.children else set("SFR")
         if node.type == "once" and self._latched and SUCCESS in below:
             return {SUCCESS}
-        is_endless = node.type in ("retry", "repeat") and logic.value_of(node.value) == math.inf
-        changes = _DECORATORS.get(f"{node.type} forever" if is_endless else node.type, {})
-        return {result for each in below for result in changes.get(each, each)}
+        is_endless = described.endless and logic.value_of(node.count) == math.inf
+        turns = described.endless if described.endless and is_endless else described.turns
+        results = {result for each in below for result in turns.get(each, each)}
+        return results | {SUCCESS, FAILURE} if node.count_at_entry else results
+
+    def _in_order(self, node: NodeSpec) -> set[str]:
+        goes_on = FAILURE if node.type == "selector" else SUCCESS
+        results = [self.of(child) for child in self.reached(node)] or [{goes_on}]
+        return (set[str]().union(*results) - {goes_on}) | results[-1]
 
     def _together(self, node: NodeSpec) -> set[str]:
         results = [self.of(child) for child in self.children(node)]
@@ -103,7 +104,7 @@ class Outcomes:
                     results[place] = results[place] | {FAILURE}
         needs_all = FAILURE
         if node.type == "parallel":
-            needs_all = RUNNING if node.word == "one" else SUCCESS
+            needs_all = RUNNING if node.until == "one" else SUCCESS
         possible = set[str]().union(*results)
         if all(needs_all in each for each in results):
             return possible
@@ -118,6 +119,14 @@ class Outcomes:
         if (node.fails is not None and not leaf.seldom_fails) or not all(map(_is_somewhere, aims)):
             results.add(FAILURE)
         return results
+
+
+COMPOSITES: dict[str, Callable[[Outcomes, NodeSpec], set[str]]] = {
+    **dict.fromkeys(("selector", "sequence"), Outcomes._in_order),
+    **dict.fromkeys(("parallel", "random", "utility"), Outcomes._together),
+    "states": lambda outcomes, node: {RUNNING},
+}
+"""How each composite's results follow from its children's. Other nodes' descriptions say."""
 
 
 def _is_somewhere(target: Expr) -> bool:

@@ -11,11 +11,11 @@ from bt_ai.language.expressions.expr import Expr
 
 def race_findings(spec: AgentSpec) -> Iterator[Finding]:
     """Only for a simulation: lone brains tick in turn, and each sees the last one's write."""
-    for node in (node for node in spec.nodes if node.type == "set"):
+    for node in (node for node in spec.live_nodes if node.type == "set"):
         for key, value in node.arguments:
             if key.startswith("shared.") and any(_adds_to(key, part) for part in value.walk()):
                 message = f"if two agents change {key} in one tick, only one change counts"
-                fix = "To count, write 'emit: NAME' and read metric(NAME), or use count()."
+                fix = f"Write 'add: {{{key}: AMOUNT}}', which sums them all."
                 yield Finding("lost-update", value.at, message, fix, (node.index,))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 
 from bt_ai.authoring.lint.findings import Finding
-from bt_ai.authoring.lint.outcomes import guards_of
+from bt_ai.authoring.lint.outcomes import tests_of
 from bt_ai.authoring.lint.python_hints import PythonNames
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Position
@@ -74,7 +74,12 @@ def _unwritten(name: str, spelt: str, at: Position, nodes: list[int]) -> Finding
 
 def _written(agents: Iterable[AgentSpec]) -> set[str]:
     writes = [agent.remember for agent in agents]
-    writes += [node.arguments for agent in agents for node in agent.nodes if node.type == "set"]
+    writes += [
+        node.arguments
+        for agent in agents
+        for node in agent.nodes
+        if node.description.takes in ("writes", "additions")
+    ]
     return {name for pairs in writes for name, _ in pairs}
 
 
@@ -86,9 +91,8 @@ def _words(parts: Iterable[Expr]) -> set[str]:
 def _tested(spec: AgentSpec, op: str) -> dict[str, tuple[Position, list[int]]]:
     """Where each key is first tested, and all the nodes that test it."""
     tested: dict[str, tuple[Position, list[int]]] = {}
-    for node in spec.nodes:
-        check = [node.value] if node.type == "check" and node.value else []
-        for part in (part for test in guards_of(node) + check for part in test.walk()):
+    for node in spec.live_nodes:
+        for part in (part for _, test in tests_of(node) for part in test.walk()):
             if part.op == op:
                 tested.setdefault(part.value, (part.at, []))[1].append(node.index)
     return tested

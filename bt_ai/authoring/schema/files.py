@@ -17,7 +17,7 @@ from bt_ai.authoring.schema.parts import AMOUNT, EXPRESSION, FLAG, MAPPING, NUMB
 from bt_ai.declarations.columns import Column
 from bt_ai.declarations.looks import SHAPES
 from bt_ai.language.agent.bodies import body_columns
-from bt_ai.language.agent.grammar import AGENT_KEYS, LIBRARY_KEYS, SUBTREE_KEYS
+from bt_ai.language.agent.grammar import AGENT_KEYS, CHANGE_KEYS, LIBRARY_KEYS, SUBTREE_KEYS
 from bt_ai.language.scenario.keys import LEGEND_ITEM, SCENARIO, SPAWN_ITEM
 from bt_ai.plain import show
 
@@ -55,9 +55,18 @@ def _has_own_words(inventory: Inventory) -> Schema:
 
 def _agent(shared: dict[str, Schema], variety: str) -> Schema:
     node = parts.reference(variety)
-    subtree = parts.documented(SUBTREE_KEYS, shared | {"tree": node}, ["tree"])
+    subtree = parts.documented(
+        SUBTREE_KEYS, shared | {"tree": node, "children": {"type": ["array", "string"]}}, ["tree"]
+    )
+    change = parts.documented(
+        CHANGE_KEYS, dict.fromkeys(CHANGE_KEYS, TEXT) | {"add": node, "with": node}
+    )
     shapes = shared | {
         "agent": TEXT,
+        "kind": TEXT,
+        "handlers": {"anyOf": [node, {"type": "array", "items": node}]},
+        "changes": {"anyOf": [change, {"type": "array", "items": change}]},
+        "exit_first": parts.FLAG,
         "extends": {"type": "string"},
         "remember": MAPPING | {"additionalProperties": EXPRESSION},
         "subtrees": MAPPING | {"additionalProperties": subtree},

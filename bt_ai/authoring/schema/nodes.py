@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping
 
 from bt_ai.authoring.reference import spelt
 from bt_ai.authoring.schema import parts
 from bt_ai.authoring.schema.parts import AMOUNT, EXPRESSION, FLAG, TEXT, Schema
 from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
-from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS
+from bt_ai.language.agent.descriptions import Option, Takes
+from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, SEND_KEYS, TRANSITION_KEYS
 
 KNOWN, OPEN = "node", "open node"
 """An open node may also be a word that only its own file knows, such as a subtree's name."""
@@ -33,47 +34,78 @@ def node_definitions(offered: Iterable[Leaf]) -> dict[str, Schema]:
     return definitions | {KNOWN: _node(leaves, KNOWN), OPEN: _node(leaves, OPEN)}
 
 
-def _node(leaves: dict[str, list[Leaf]], variety: str) -> Schema:
-    node, is_open = parts.reference(variety), variety == OPEN
-    values: dict[str, Schema] = {
+def value_schemas(node: Schema) -> dict[Takes, Schema]:
+    """The schema of each thing that a word can take."""
+    writes = {"type": "object", "additionalProperties": EXPRESSION}
+    values: dict[Takes, Schema] = {
         "children": {"type": "array", "items": node},
         "child": {"anyOf": [node, {"type": "array", "items": node, "minItems": 1, "maxItems": 1}]},
-        "count": {"type": ["integer", "string"], "minimum": 1, "examples": ["forever"]},
+        "count": {"type": ["integer", "string"], "minimum": 0, "examples": ["forever"]},
+        "limit": AMOUNT,
         "duration": AMOUNT | {"examples": ["2s", "250ms", "3 ticks", "1s..2s"]},
-        "name": TEXT,
-        "test": TEXT,
-        "writes": {"type": "object", "additionalProperties": EXPRESSION},
+        **dict.fromkeys(("name", "test", "number", "text", "choice"), TEXT),
+        "expression": EXPRESSION,
+        "list": {"type": ["array", "string"]},
+        "writes": writes,
+        "additions": writes,
+        "words": parts.reference("allow"),
+        "flag": FLAG,
+        "arguments": {},
         "nothing": {"type": "null"},
     }
-    options = dict.fromkeys(("inertia", "score"), TEXT) | {"weight": AMOUNT, "max": AMOUNT}
-    options |= {"do": node, "memory": FLAG, "resume": FLAG, "until": {"enum": ["all", "one"]}}
-    options |= {"allow": parts.reference("allow"), "doc": EXPRESSION}
+    way = parts.record(_fields(TRANSITION_KEYS, values), ["to"])
+    values["transitions"] = {"anyOf": [way, {"type": "array", "items": way}]}
+    values["message"] = {"anyOf": [TEXT, parts.record(_fields(SEND_KEYS, values), ["message"])]}
+    return values
+
+
+def _fields(options: Mapping[str, Option], values: dict[Takes, Schema]) -> dict[str, Schema]:
+    shapes = {
+        w: {"enum": list(it.choices)} if it.choices else values[it.takes]
+        for w, it in options.items()
+    }
+    shapes |= {"weight": AMOUNT} if "weight" in shapes else {}
+    return {word: parts.described(shapes[word], option.doc) for word, option in options.items()}
+
+
+def _node(leaves: dict[str, list[Leaf]], variety: str) -> Schema:
+    node, is_open = parts.reference(variety), variety == OPEN
+    values = value_schemas(node)
     keys = {word: parts.described(values[it.takes], it.doc) for word, it in CORE_NODES.items()}
     bare = {word: it.doc for word, it in CORE_NODES.items() if it.takes == "nothing"}
+    if is_open:
+        keys |= {word: {"description": it.doc} for word, it in CORE_NODES.items() if it.is_added}
     for name, alike in leaves.items():
         # In a subtree, the name of one of its params may stand where a choice is wanted.
         is_loose = is_open and any(param.choices for leaf in alike for param in leaf.params)
         keys[name] = _either(alike, True) if is_loose else parts.reference(f"leaf {name}")
         if not all(leaf.needs_arguments for leaf in alike):
             bare[name] = _doc(alike[0])
-    fields = {word: parts.described(options.get(word, TEXT), doc) for word, doc in OPTIONS.items()}
-    mapping: Schema = {"type": "object", "properties": keys | fields, "dependencies": _company()}
+    fields = _fields(OPTIONS, values) | {"doc": parts.described(EXPRESSION, OPTIONS["doc"].doc)}
+    for name in [name for name in fields if name in keys or (is_open and OPTIONS[name].is_added)]:
+        fields[name] = {"description": OPTIONS[name].doc}  # it may be a user's leaf
+    mapping: Schema = {
+        "type": "object",
+        "properties": keys | fields,
+        "dependencies": _company(leaves, is_open),
+    }
     if is_open:
         return {"anyOf": [*parts.words(bare), {"type": "string"}, mapping | {"minProperties": 1}]}
     mapping |= {"additionalProperties": False, "oneOf": [{"required": [key]} for key in keys]}
     return {"if": {"type": "object"}, "then": mapping, "else": {"anyOf": parts.words(bare)}}
 
 
-def _company() -> Schema:
+def _company(leaves: Collection[str], is_open: bool) -> Schema:
     """Which keys need which others beside them."""
-    needs: Schema = {}
-    for word, core in CORE_NODES.items():
-        if required := [option for option in core.options if option in ("do", "max")]:
-            needs[word] = required
-    for option in OPTIONS:
-        if owners := [word for word, core in CORE_NODES.items() if option in core.options]:
-            needs[option] = parts.has(*owners)
-    return needs
+    needs: Schema = {word: list(core.needs) for word, core in CORE_NODES.items() if core.needs}
+    for name, option in OPTIONS.items():
+        if owners := [word for word, core in CORE_NODES.items() if name in core.options]:
+            needs[name] = parts.has(*owners)
+        elif option.beside:
+            needs[name] = [option.beside]
+    words = CORE_NODES | OPTIONS
+    users = [w for w in needs if words[w].is_added and (is_open or w in leaves)]
+    return {word: needed for word, needed in needs.items() if word not in users}
 
 
 def _either(alike: list[Leaf], any_choice: bool) -> Schema:

@@ -19,7 +19,7 @@ def read(leaf: Leaf, node: Written, reader: ExpressionReader) -> dict[str, Any]:
     at = node.key_at
     given = reader.arguments(leaf, _given(leaf, node, reader), at)
     if leaf.in_expressions:
-        return {"type": "check", "value": reader.call(leaf, given, at)}
+        return {"type": "check", "test": reader.call(leaf, given, at)}
     if leaf.role == "behaviour":
         for name, expr in given.items():
             changes = not expr.uniform or any(

@@ -1,41 +1,52 @@
-"""Sort a written node into its one node key and its options."""
+"""Sorts a written node into its one node key and its options."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
-from bt_ai.language.agent.grammar import (
-    CHILD_OPTIONS,
-    COMMON_OPTIONS,
-    CORE_NODES,
-    OPTIONS,
-    OTHER_WORDS,
-)
+from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, OTHER_WORDS, SEND_KEYS, options_for
 from bt_ai.language.agent.vocabulary import Vocabulary
 from bt_ai.language.diagnostics import Fault, MissingLeaf, Position, Report, closest
-from bt_ai.language.yaml.values import Scalar, Value, YamlList, is_empty
+from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, is_empty
 
 
 @dataclass(frozen=True)
 class Written:
+    """A node as written, with its options told apart from its one node key."""
+
     at: Position
     key: str
     key_at: Position
     value: Value
     options: dict[str, Value]
+    is_core: bool = False
+    """False for a leaf, a subtree or a subtree's child, even one named like a core node."""
 
 
 class NodeKeys:
-    def __init__(self, vocabulary: Vocabulary, report: Report) -> None:
+    """Tells which key of a mapping is the node, and reports those that are nothing."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, report: Report, children: Collection[str] = ()
+    ) -> None:
+        """`children` are the names of the nodes that were passed to the subtree being read."""
         self._vocabulary, self._report = vocabulary, report
         leaves = [name for name, leaf in vocabulary.leaves.items() if leaf.as_node]
-        self._exact = dict.fromkeys([*leaves, *vocabulary.subtrees, *CORE_NODES])
+        self._own = dict.fromkeys([*leaves, *vocabulary.subtrees, *children])
         classes = [name for name, leaf in vocabulary.leaves.items() if leaf.role == "behaviour"]
-        self._by_case = {re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", n).casefold(): n for n in classes}
-        self._by_case |= {name.casefold(): name for name in self._exact}
+        # Later entries win: a user's word over an added one, and a word of 0.1 over all.
+        self._by_case = {name: name for name in CORE_NODES}
+        self._by_case |= {re.sub(r"(?<=[a-z\d])(?=[A-Z])", "_", n).casefold(): n for n in classes}
+        self._by_case |= {name.casefold(): name for name in self._own}
+        self._by_case |= {name: name for name, core in CORE_NODES.items() if not core.is_added}
+
+    def _word(self, text: str) -> str | None:
+        return text if text in self._own else self._by_case.get(text.casefold())
 
     def sort(self, node: Value, parent: str) -> Written:
+        """`parent` is the type of the node whose child it is."""
         if isinstance(node, YamlList):
             fix = "Put the list under 'sequence:', 'selector:' or 'parallel:'."
             raise Fault(node.at, "one node is needed here, not a list", fix)
@@ -46,15 +57,22 @@ class NodeKeys:
         options: dict[str, tuple[Scalar, Value]] = {}
         unknown: list[tuple[Scalar, Value]] = []
         for key, value in pairs:
-            word = key.text if key.text in self._exact else self._by_case.get(key.text.casefold())
+            word, option = self._word(key.text), OPTIONS.get(key.text.lower())
             if key.text.lower() in options:
                 self._report.error(key.at, f"'{key.text}' is given twice", "Remove one of them.")
-            elif key.text.lower() in OPTIONS and key.text not in self._exact:
+            elif option and (option.is_added or key.text not in self._own):
                 options[key.text.lower()] = (key, value)
             elif word is not None:
                 nodes.append((key, word, value))
             else:
                 unknown.append((key, value))
+        # An added option is one only beside a node.
+        for name in [] if nodes else [name for name in options if OPTIONS[name].is_added]:
+            key, value = options[name]
+            if not nodes and (word := self._word(key.text)) is not None:
+                nodes.append((key, word, options.pop(name)[1]))
+            elif not unknown and (isinstance(node, Scalar) or name in OTHER_WORDS):
+                unknown.append(options.pop(name))
         for key, value in unknown:
             message, fix, meant = self._explain_unknown(key, nodes[0][1] if nodes else "")
             missing = None if key.text in self._vocabulary.leaves else MissingLeaf(key.text, False)
@@ -72,27 +90,24 @@ class NodeKeys:
         for other, _, _ in others:
             fix = f"Start a new item with a dash: '- {other.text}'."
             self._report.error(other.at, f"'{word}' and '{other.text}' are in one node", fix)
-        kept = {n: v for n, (k, v) in options.items() if self._fits(k, word, parent)}
-        return Written(node.at, word, key.at, value, kept)
-
-    def _fits(self, key: Scalar, word: str, parent: str) -> bool:
-        option = key.text.lower()
-        own = CORE_NODES[word].options if word in CORE_NODES else ()
-        if option in COMMON_OPTIONS or option in own or CHILD_OPTIONS.get(option) == parent:
-            return True
-        owners = [name for name, core in CORE_NODES.items() if option in core.options]
-        fix = f"It belongs to: {', '.join(owners)}."
-        if option in CHILD_OPTIONS:
-            fix = f"It belongs to a child of '{CHILD_OPTIONS[option]}'."
-        elif option == "do" and word in CORE_NODES and CORE_NODES[word].takes.startswith("child"):
-            fix = f"Put it straight under '{word}:'."
-        fix = self._as_argument(option, word) or fix
-        self._report.error(key.at, f"'{word}' has no option '{option}'", fix)
-        return False
+        is_core = word not in self._own
+        allowed = options_for(word if is_core else "action", parent)
+        kept = {}
+        for name, (written, given) in options.items():
+            if name not in allowed:
+                fix = self._as_argument(name, word) or _where_it_belongs(name, word)
+                self._report.error(written.at, f"'{word}' has no option '{name}'", fix)
+            elif (beside := allowed[name].beside) and beside not in options:
+                fix = self._as_argument(name, word) or f"Add '{beside}: NAME', or remove it."
+                self._report.error(written.at, f"'{name}' means nothing without '{beside}'", fix)
+            else:
+                kept[name] = given
+        return Written(node.at, word, key.at, value, kept, is_core)
 
     def _as_argument(self, name: str, word: str) -> str:
         leaf, subtree = self._vocabulary.leaves.get(word), self._vocabulary.subtrees.get(word)
-        names = [*subtree.params] if subtree else [p.name for p in leaf.params] if leaf else []
+        names = [*subtree.arguments] if subtree else [p.name for p in leaf.params] if leaf else []
+        names = names or ([*SEND_KEYS] if word == "send" else [])
         if name not in names:
             return ""
         shown = ", ".join(f"{each}: ..." for each in dict.fromkeys((names[0], name)))
@@ -116,7 +131,9 @@ class NodeKeys:
         if not beside and (fix := self._vocabulary.where_else(text)):
             return message, fix, ""
         meant = OTHER_WORDS.get(text.lower().replace("_", ""))
-        if meant := meant or closest(text, [*self._exact, *OPTIONS]):
+        if meant := meant or closest(
+            text, [*self._own, *CORE_NODES, *(o for o in OPTIONS if o != text)]
+        ):
             return message, f"Did you mean '{meant}'?", meant
         if not text.isidentifier():
             return message, f"To test an expression write 'check: {text}'.", ""
@@ -125,3 +142,19 @@ class NodeKeys:
             "Add the pack or file that defines it to 'uses', or to leaves= or --leaves.",
             "",
         )
+
+
+def _where_it_belongs(option: str, word: str) -> str:
+    if parents := OPTIONS[option].parents:
+        return f"It belongs to a child of {' or '.join(map(repr, parents))}."
+    if option == "do" and word in CORE_NODES and CORE_NODES[word].takes in ("child", "children"):
+        return f"Put it straight under '{word}:'."
+    owners = [name for name, core in CORE_NODES.items() if option in core.options]
+    return f"It belongs to: {', '.join(owners)}."
+
+
+def option_of(node: Value, name: str) -> Value | None:
+    """An option of a node that has not been sorted yet."""
+    if not isinstance(node, YamlMap) or len(node.pairs) < 2:
+        return None
+    return next((value for key, value in node if key.text.lower() == name), None)

@@ -1,4 +1,4 @@
-"""An agent file, and those that it extends, to an AgentSpec."""
+"""Reads an agent file, and those that it extends, into an AgentSpec."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from bt_ai import limits
 from bt_ai.declarations.looks import Look
 from bt_ai.language import catalogue
 from bt_ai.language.agent.bodies import read_body, read_look
+from bt_ai.language.agent.changes import Change, read_changes
 from bt_ai.language.agent.grammar import AGENT_KEYS
 from bt_ai.language.agent.spec import AgentSpec, NodeSpec
 from bt_ai.language.agent.tree_reader import TreeReader
@@ -21,7 +22,7 @@ from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope, declared_name
 from bt_ai.language.gc_pause import collector_paused
-from bt_ai.language.yaml.literals import literal
+from bt_ai.language.yaml.literals import as_flag, as_name, literal
 from bt_ai.language.yaml.reader import read_file, read_text
 from bt_ai.language.yaml.values import (
     Scalar,
@@ -56,6 +57,8 @@ def _finished(document: Value, path: Path, options: LoadOptions, report: Report)
 
 @dataclass(frozen=True)
 class _File:
+    """One file of a chain of `extends`."""
+
     path: Path
     name: str
     at: Position
@@ -63,7 +66,7 @@ class _File:
 
 
 class AgentReader:
-    """Notes faults in the report. Its spec is sound only if the report then has no errors."""
+    """Reads one agent. Its spec is sound only if the report then has no errors."""
 
     def __init__(self, document: Value, path: Path, options: LoadOptions, report: Report) -> None:
         self._report = report
@@ -95,19 +98,25 @@ class AgentReader:
             with report.recovering():
                 remember.append((name, ExpressionReader(scope, f"remember {name}").read(value)))
         body: dict[str, Any] = {}
-        look, doc, allow = Look(), "", []
+        look, doc, allow, kind, exit_first = Look(), "", [], self._files[0].name, False
         for file in self._files:
             body |= read_body(file.sections.get("body"), vocabulary.packs, report)
             look = read_look(file.sections.get("look"), look, vocabulary.packs, report)
             with report.recovering():
                 allow += [as_text(item, "'allow'") for item in as_items(file.sections.get("allow"))]
                 doc = as_text(file.sections["doc"], "'doc'") if "doc" in file.sections else doc
+                kind = as_name(file.sections["kind"], "'kind'") if "kind" in file.sections else kind
+                if "exit_first" in file.sections:
+                    exit_first = as_flag(file.sections["exit_first"], "'exit_first'")
+        reader = TreeReader(vocabulary, scope)
         return AgentSpec(
             name=last.name,
-            kind=self._files[0].name,
+            kind=kind,
             at=last.at,
             doc=doc,
-            nodes=self._tree(scope),
+            nodes=self._tree(reader),
+            locals=reader.locals,
+            exit_first=exit_first,
             params=params,
             blackboard=blackboard,
             shared=self.shared,
@@ -132,7 +141,10 @@ class AgentReader:
                 raise self._report.abort(fault.at, fault.message, fault.fix) from None
             document = read_file(base, self._report, written.at)
             is_cycle = any(base.resolve() == file.path.resolve() for file in files)
-            if is_cycle or len(files) > limits.INCLUDED_FILES:
+            if len(files) > limits.INCLUDED_FILES:
+                message = f"more than {limits.INCLUDED_FILES} files extend one another"
+                raise self._report.abort(written.at, message, "Extend a file nearer the first.")
+            if is_cycle:
                 message = f"{base.name} extends itself"
                 raise self._report.abort(written.at, message, "Extend a file that has the tree.")
             files.insert(0, self._file(document, base))
@@ -149,7 +161,7 @@ class AgentReader:
         with self._report.recovering():
             if "agent" not in found:
                 raise Fault(document.at, "the agent has no name", "Add 'agent: NAME' at the top.")
-            name = as_text(found["agent"], "'agent'")
+            name = as_name(found["agent"], "'agent'")
         sections = {key: value for key, value in found.items() if not is_empty(value)}
         return _File(path, name, at, sections)
 
@@ -160,7 +172,7 @@ class AgentReader:
             with self._report.recovering():
                 pairs = as_pairs(file.sections.get(section), f"'{section}'")
             only_tunes = file is not self._files[0] and not (
-                file.sections.keys() & {"tree", "subtrees", "remember"}
+                file.sections.keys() & {"tree", "subtrees", "remember", "changes", "handlers"}
             )
             for key, value in pairs:
                 with self._report.recovering():
@@ -193,14 +205,19 @@ class AgentReader:
                 continue
             self._report.error(at, f"'{name}' is defined twice: as {both}", "Rename one of them.")
 
-    def _tree(self, scope: Scope) -> tuple[NodeSpec, ...]:
+    def _tree(self, reader: TreeReader) -> tuple[NodeSpec, ...]:
         roots = [file.sections["tree"] for file in self._files if "tree" in file.sections]
         if not roots:
             fix = "Add 'tree:' with its root node indented below it."
             self._report.error(self._files[-1].at, "the agent has no tree", fix)
             return ()
-        reader = TreeReader(self._vocabulary, scope)
-        nodes = reader.read(roots[-1])
+        changes: list[Change] = []
+        for file in self._files:
+            if "tree" in file.sections:
+                changes = []  # those of its bases were for another tree
+            changes += read_changes(file.sections.get("changes"), self._report)
+        handlers = [item for f in self._files for item in as_items(f.sections.get("handlers"))]
+        nodes = reader.read(roots[-1], handlers, changes)
         own_files = {file.at.file for file in self._files}
         for name, subtree in self._vocabulary.subtrees.items():
             if name not in reader.called and subtree.at.file in own_files:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from inspect import unwrap
 from pathlib import Path
 from typing import Any
@@ -15,15 +15,17 @@ from bt_ai.declarations.pack import Pack, with_requirements
 from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
 from bt_ai.language.agent import python_leaves
-from bt_ai.language.agent.grammar import CORE_NODES, LIBRARY_KEYS, OPTIONS, SUBTREE_KEYS
+from bt_ai.language.agent.grammar import LIBRARY_KEYS, RESERVED, SUBTREE_KEYS
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.scope import declared_name
 from bt_ai.language.yaml.reader import read_file
-from bt_ai.language.yaml.values import Value, as_items, as_pairs, as_text, fields, is_empty
+from bt_ai.language.yaml.values import Scalar, Value, as_items, as_pairs, as_text, fields, is_empty
 
 
 @dataclass(frozen=True)
 class LoadOptions:
+    """What the caller of `load` gives beside the file."""
+
     leaves: tuple[Any, ...] = ()
     """These win over a pack's or a file's leaf of the same name."""
     allow_python: bool = True
@@ -31,14 +33,24 @@ class LoadOptions:
 
 @dataclass(frozen=True)
 class Subtree:
+    """A named tree as written. It is read anew at each call."""
+
     name: str
     at: Position
     doc: str
     params: dict[str, Value]
     tree: Value
+    children: tuple[str, ...] = ()
+    blackboard: dict[str, Value] = field(default_factory=dict)
+
+    @property
+    def arguments(self) -> list[str]:
+        return [*self.params, *self.children]
 
 
 class Vocabulary:
+    """The leaves, subtrees and packs that one agent may use."""
+
     def __init__(self, report: Report, options: LoadOptions, at: Position) -> None:
         self.leaves: dict[str, Leaf] = {}
         self.subtrees: dict[str, Subtree] = {}
@@ -67,10 +79,7 @@ class Vocabulary:
                 found = fields(value, f"the subtree '{key.text}'", SUBTREE_KEYS, self._report)
                 if is_empty(found.get("tree")):
                     raise Fault(key.at, f"'{key.text}' has no tree", "Put its node under 'tree:'.")
-                params = as_pairs(found.get("params"), "'params'")
-                doc = "" if is_empty(found.get("doc")) else as_text(found["doc"], "'doc'")
-                defaults = {declared_name(name): default for name, default in params}
-                self.subtrees[key.text] = Subtree(key.text, key.at, doc, defaults, found["tree"])
+                self.subtrees[key.text] = _subtree(key, found)
 
     def where_else(self, name: str) -> str:
         if name not in self._elsewhere:
@@ -136,7 +145,7 @@ class Vocabulary:
                     self._take_leaf(leaf, f"the pack '{needed.name}'", at)
 
     def _take_leaf(self, leaf: Leaf, origin: str, at: Position) -> None:
-        if leaf.as_node and leaf.name in CORE_NODES | OPTIONS:
+        if leaf.as_node and leaf.name in RESERVED:
             fix = 'Rename it, or declare it with name="...".'
             raise Fault(at, f"the leaf '{leaf.name}' has the name of a core node or option", fix)
         known, first = self.leaves.get(leaf.name), self._origins.get(leaf.name, "")
@@ -153,7 +162,7 @@ class Vocabulary:
         self.leaves[leaf.name], self._origins[leaf.name] = leaf, origin
 
     def _check_free(self, name: str, at: Position, *, may_replace: bool) -> None:
-        if name.lower() in CORE_NODES | OPTIONS:
+        if name.lower() in RESERVED:
             taken = "a core node or option"
         elif name in self.subtrees and not may_replace:
             taken = f"the subtree at {self.subtrees[name].at.brief}"
@@ -162,3 +171,27 @@ class Vocabulary:
         else:
             return
         raise Fault(at, f"'{name}' is already {taken}", "Choose another name.")
+
+
+def _subtree(name: Scalar, found: dict[str, Value]) -> Subtree:
+    params = as_pairs(found.get("params"), "'params'")
+    keys = as_pairs(found.get("blackboard"), "'blackboard'")
+    items = as_items(found.get("children"))
+    children = [Scalar(item.at, as_text(item, "an item of 'children'")) for item in items]
+    taken = {declared_name(key) for key, _ in params}
+    for word in [*(key for key, _ in keys), *children]:
+        if declared_name(word) in taken:
+            raise Fault(word.at, f"'{word.text}' is defined twice", "Rename one of them.")
+        if word in children and word.text.lower() in RESERVED:
+            message = f"'{word.text}' is already a core node or option"
+            raise Fault(word.at, message, "Choose another name.")
+        taken.add(declared_name(word))
+    return Subtree(
+        name.text,
+        name.at,
+        "" if is_empty(found.get("doc")) else as_text(found["doc"], "'doc'"),
+        {declared_name(key): default for key, default in params},
+        found["tree"],
+        tuple(map(declared_name, children)),
+        {declared_name(key): value for key, value in keys},
+    )

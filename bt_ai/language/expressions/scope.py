@@ -64,6 +64,8 @@ class Scope:
     tally: Tally = field(default_factory=Tally)
     where_else: Callable[[str], str] = lambda name: ""
     """The fix for a name that an installed pack has, but no pack in use."""
+    private: Collection[str] = ()
+    """The locals that `set` may write: the keys of the subtree being read."""
 
     def names(self) -> list[str]:
         """Without `dt` and `it`: text that 0.1 did not take for a name stays text."""

@@ -14,7 +14,7 @@ from bt_ai.runtime.trace import FORCED, Trace
 def guards_of(node: NodeSpec) -> Iterator[tuple[str, Expr]]:
     """A `check` counts too. A constant does not, since it can only go one way."""
     tests = {"if": node.start_if, "while": node.keep_while}
-    tests["check"] = node.value if node.type == "check" else None
+    tests["check"] = node.test
     return ((word, test) for word, test in tests.items() if test and not test.literal)
 
 

@@ -9,7 +9,7 @@ from bt_ai.authoring.mentions import metrics_in
 from bt_ai.authoring.world_expressions import read_world_expression
 from bt_ai.declarations.leaves import Leaf, describe
 from bt_ai.errors import UsageError
-from bt_ai.language.agent.spec import AgentSpec, find_nodes
+from bt_ai.language.agent.spec import AgentSpec, branch_indices, find_nodes
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
@@ -73,7 +73,7 @@ def check_names(spec: AgentSpec, word: str, value: Any) -> None:
         if not isinstance(name, str):
             raise UsageError(f"'{word}' takes a name, not {name!r}")
         if word in ("branch", "branches"):
-            known = [spec.nodes[child].name for child in spec.nodes[0].children]
+            known = [spec.nodes[child].name for child in branch_indices(spec.nodes)]
             if name not in known:
                 is_deeper = any(node.name == name for node in spec.nodes)
                 fix = "It is not a child of the root: use 'running'." if is_deeper else ""

@@ -48,7 +48,7 @@ def mutants_of(nodes: Sequence[NodeSpec], node: NodeSpec, at: Position) -> Itera
     if parent is None or parent.type not in CORE_NODES or len(parent.children) < 2:
         return
     if parent.type in ("sequence", "parallel"):
-        stand_in = "idle" if parent.word == "one" else "succeed"
+        stand_in = "idle" if parent.until == "one" else "succeed"
         # The root's children are the branches, whose names tests look up.
         yield mutant(stand_in, node.name if parent.index == 0 else "", f"drop {label}")
     elif node.type != "fail":
