@@ -7,10 +7,10 @@ import pytest
 
 import bt_ai
 from bt_ai.simulation.simulation import run_of
-from support import random_trees
+from support import random_queries, random_trees
 from support.worlds import simulate
 
-SCENARIO = "world: {size: [200, 150]}\nshared: {level: 1}"
+SCENARIO = "world: {size: [200, 150]}\nshared: {level: 1}\n" + random_queries.LANDMARKS
 
 
 @bt_ai.condition
@@ -34,12 +34,16 @@ def nudge(agent):
 
 
 def agent_file(root):
-    return f"{random_trees.HEAD}remember: {{last: n * 2}}\ntree: {json.dumps(root)}\n"
+    return f"{random_trees.HEAD}{random_queries.REMEMBER}\ntree: {json.dumps(root)}\n"
 
 
 def both(folder, root, seed, **item):
     spawn = json.dumps([{"agent": "dot.yaml", "count": 7, **item}, {"kind": "lamp"}])
-    options = {"spawn": spawn, "seed": seed, "leaves": [lucky, dither, nudge]}
+    options = {
+        "spawn": spawn,
+        "seed": seed,
+        "leaves": [lucky, dither, nudge, *random_queries.LEAVES],
+    }
     return [
         simulate(folder, {"dot": agent_file(root)}, SCENARIO, engine=engine, **options)
         for engine in ("py_trees", "crowd")
@@ -51,6 +55,9 @@ def assert_alike(reference, crowd):
     assert crowd.events == reference.events
     pairs = zip(reference.entities("dot"), crowd.entities("dot"), strict=True)
     assert all((a.active, a.branch) == (b.active, b.branch) for a, b in pairs)
+    for agent in crowd.entities("dot") + reference.entities("dot"):
+        assert set(agent.blackboard["hoarded"]) <= {agent.id}
+        assert agent.params["prey"] == "dot"
 
 
 @pytest.mark.parametrize("seed", range(60))

@@ -2,12 +2,18 @@
 
 import json
 
+from support import random_queries
+
 KEYS = {"n": 0, "x": 0.5, "flag": False, "spot": [10, 20], "friend": None, "mode": "a"}
+KEYS |= {"bag": [], "hoarded": [], "among": "dot", "last": 0, "rival": None, "wary": False}
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
-HEAD = f"uses: [steering]\nparams: {{limit: 3, reach: 60}}\nblackboard: {json.dumps(KEYS)}\n"
+PARAMS = {"limit": 3, "reach": 60, "prey": "dot"}
+HEAD = f"uses: [steering]\nparams: {json.dumps(PARAMS)}\nblackboard: {json.dumps(KEYS)}\n"
 
 
 def number(random, depth=2):
+    if random.random() < 0.2:
+        return random_queries.number(random, lambda: number(random, 0) if depth else "n")
     if depth == 0 or random.random() < 0.35:
         return random.choice(
             [
@@ -49,6 +55,8 @@ def number(random, depth=2):
 
 
 def test(random, depth=2):
+    if random.random() < 0.15:
+        return random_queries.test(random)
     if depth == 0 or random.random() < 0.5:
         return random.choice(
             [
@@ -83,6 +91,7 @@ def leaf(random):
         {"mode": "'b' if mode == 'a' else 'a'"},
         {"shared.level": "self.id + n"},
         {"spot": "position_of(friend) or spot"},
+        *(random_queries.write(random) for _ in range(4)),
     ]
     return random.choice(
         [
@@ -97,7 +106,7 @@ def leaf(random):
             {random.choice(["seek", "flee", "pursue", "evade", "face"]): "friend or nearest(dot)"},
             {"arrive": {"target": "spot", "within": "reach + n % 2"}},
             {"seek": "friend"},
-            {random.choice(["wander", "stop", "dither", "nudge"]): None},
+            {random.choice(["wander", "stop", "dither", "nudge", "hoard", "peek"]): None},
             {"follow_path": {"path": [[20, 20], [90, 60]], "within": 70}},
         ]
     )
