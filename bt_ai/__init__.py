@@ -17,6 +17,7 @@ from bt_ai.events import Event
 if TYPE_CHECKING:
     from py_trees.common import Status
 
+    from bt_ai.capture.recorder import Recorder, record
     from bt_ai.language.diagnostics import LoadError
     from bt_ai.level.level import Level
     from bt_ai.link.serving import Link, serve
@@ -36,6 +37,7 @@ __all__ = [
     "Link",
     "LoadError",
     "Point",
+    "Recorder",
     "Simulation",
     "SnapshotError",
     "Status",
@@ -47,6 +49,7 @@ __all__ = [
     "condition",
     "load",
     "loads",
+    "record",
     "sense",
     "serve",
 ]
@@ -58,6 +61,7 @@ _HOMES = {
     **dict.fromkeys(("Brain", "Tree", "load", "loads"), "bt_ai.runtime.brain"),
     **dict.fromkeys(("Link", "serve"), "bt_ai.link.serving"),
     "Level": "bt_ai.level.level",
+    **dict.fromkeys(("Recorder", "record"), "bt_ai.capture.recorder"),
     "Entity": "bt_ai.simulation.entity",
     "Simulation": "bt_ai.simulation.simulation",
 }

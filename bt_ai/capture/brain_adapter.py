@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any
@@ -12,25 +11,29 @@ from py_trees.common import Status
 
 from bt_ai.capture.frame_capture import failure_of
 from bt_ai.capture.target import Values
-from bt_ai.capture.tree_adapter import TickNews, TreeAdapter, TreeInfo, packed_steps
+from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, TreeInfo
 from bt_ai.errors import TickError
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo
-from bt_ai.frames.stored_values import UNCHANGING, frozen_values
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.brain import Brain, instance_of, watchers_of
 from bt_ai.runtime.environment import Clock
+
+_KEPT_PATHS = 8
 
 
 class BrainAdapter(TreeAdapter):
     """A Brain, followed through its watchers."""
 
-    def __init__(self, id: int, brain: Brain, ticked: Callable[[TreeAdapter], None]) -> None:
+    def __init__(self, id: int, brain: Brain, ticked: Ticked) -> None:
         super().__init__(id, brain.agent, ticked)
         self.brain = brain
-        self._instance = instance_of(brain)
+        self._instance, self._events = instance_of(brain), brain.events
         self._tree: TreeInfo | None = None
         self._log: list[Any] | None = None
+        self._path = TickPath(self.tree())
+        self._paths: dict[int, list[tuple[list[Any], TickPath]]] = {}
+        """By length, the latest logs that its ticks have left, with the path of each."""
         self._forced: dict[str, Status] = {}
         self._last_event: Event | None = brain.events[-1] if brain.events else None
 
@@ -53,27 +56,34 @@ class BrainAdapter(TreeAdapter):
         return self._tree
 
     def hook(self) -> None:
-        if self._watch not in watchers_of(self.brain):
-            watchers_of(self.brain).append(self._watch)
+        if self._hook not in watchers_of(self.brain):
+            watchers_of(self.brain).append(self._hook)
 
     def unhook(self) -> None:
         self._forced.clear()
         with suppress(ValueError):  # another thread was first
-            watchers_of(self.brain).remove(self._watch)
+            watchers_of(self.brain).remove(self._hook)
 
-    def _watch(self, brain: Brain) -> None:
-        self._ticked(self)
-
-    def sample(self) -> TickNews | None:
-        instance, events = self._instance, self.brain.events
-        if instance.log != self._log or not instance.log:  # most ticks go as the one before did
-            self._log, self.branch = instance.log, instance.branch
-            self.sampled_tree, self.steps = self.tree(), packed_steps(instance.trace.steps)
-        self.seen = instance.seen
-        self.sample_blackboard()
+    def sample(self, tick: int) -> TickNews | None:
+        instance, events = self._instance, self._events
+        if instance.log != self._log:  # most ticks go as the one before did
+            self._find_path()
+        self.latest = (tick, self._path, instance.seen, dict(instance.blackboard))
         if sys.exception() is None and (not events or events[-1] is self._last_event):
             return None
         return self._news()
+
+    def _find_path(self) -> None:
+        instance, log = self._instance, self._instance.log
+        alike = self._paths.setdefault(len(log), [])
+        for known, path in alike:
+            if known == log:
+                self._log, self._path = known, path
+                return
+        self._path = TickPath.of(self.tree(), instance.trace.steps, instance.branch)
+        self._log = list(log) or None  # an empty one says nothing of the tree
+        if self._log and sys.exception() is None:
+            alike[:] = [(self._log, self._path), *alike[: _KEPT_PATHS - 1]]
 
     def _news(self) -> TickNews:
         def is_new(event: Event) -> bool:
@@ -87,11 +97,6 @@ class BrainAdapter(TreeAdapter):
             self._log = None
             return TickNews(events, failure_of(error))
         return TickNews(events)
-
-    def sample_blackboard(self) -> None:
-        live = self._instance.blackboard
-        is_plain = UNCHANGING.issuperset(map(type, live.values()))
-        self.blackboard = {**live} if is_plain else frozen_values(live)
 
     def live_blackboard(self) -> Values:
         return Values(self.brain.blackboard, self._instance.program.spec.blackboard)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from bt_ai.batches import Array
 from bt_ai.errors import TickError
 from bt_ai.events import Event
-from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords
+from bt_ai.frames.agent_records import BatchedRecords
 from bt_ai.frames.frame import DETAILED_AGENTS, Failure, Frame, SceneInfo
 from bt_ai.frames.stored_values import frozen_values
 
@@ -52,7 +52,7 @@ class FrameCapture(ABC):
     def _state(self) -> TickState: ...
 
     @abstractmethod
-    def _batches(self, only: set[int] | None) -> list[AgentRecordBatch]:
+    def _records(self, now: TickState, only: set[int] | None) -> BatchedRecords:
         """The records of these agents, or of all, safe from later changes."""
 
     def frame(
@@ -75,7 +75,7 @@ class FrameCapture(ABC):
             now.tick,
             now.time,
             now.columns,
-            BatchedRecords(now.scene, now.columns, self._batches(only)),
+            self._records(now, only),
             params,
             last.shared if _are_equal(now.shared, last.shared) else frozen_values(now.shared),
             [Event(e.tick, e.name, e.entity, frozen_values(e.data)) for e in now.events],

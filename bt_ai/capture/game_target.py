@@ -107,8 +107,7 @@ class GameTarget(Target):
                 self._adopt([])
             elif isinstance(self._trees, Collection) and self._roster is None:
                 items = items_of(self._trees)
-                brains = map(getattr, items, itertools.repeat("brain"), itertools.repeat(None))
-                if self._has_changed([*items, *brains]):
+                if self._has_changed(items):
                     self._adopt([(item, 0, "") for item in items])
             elif self._roster is not None:
                 entries = list(self._roster.roster())
@@ -118,7 +117,13 @@ class GameTarget(Target):
         for adapter in self._handwritten:
             adapter.hook()  # its root may have been replaced
 
-    def _has_changed(self, listed: list[object]) -> bool:
+    def _has_changed(self, items: list[object]) -> bool:
+        listed = items
+        if set(map(type, items)) != {Brain}:  # an item may have been given another brain
+            listed = [
+                *items,
+                *map(getattr, items, itertools.repeat("brain"), itertools.repeat(None)),
+            ]
         former, self._listed = self._listed, listed
         return len(listed) != len(former) or not all(map(operator.is_, listed, former))
 
@@ -142,7 +147,7 @@ class GameTarget(Target):
         self._handwritten = [each for each in adapters.values() if isinstance(each, PyTreesAdapter)]
         self.capture.set_adapters(list(adapters.values()))
 
-    def _ticked(self, adapter: TreeAdapter) -> None:
+    def _ticked(self, adapter: TreeAdapter, _: object) -> None:
         with self._lock:
             awaited = self._boundary.awaited
             if adapter in awaited and len(awaited) > 1 and not self._is_released:
@@ -210,7 +215,8 @@ class GameTarget(Target):
 
     def edited(self) -> None:
         for adapter in self._adapters.values():
-            adapter.sample_blackboard()
+            if adapter.latest is not None:
+                adapter.latest = (*adapter.latest[:3], {**adapter.live_blackboard().live})
 
     def outline(self) -> Frame | None:
         with self._unless_busy() as is_free:

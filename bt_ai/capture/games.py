@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
+import bisect
 import dataclasses
-import itertools
 import time
 from collections.abc import Hashable, Sequence
 from operator import attrgetter
-from typing import Any
 
 import numpy as np
 
@@ -15,17 +14,15 @@ from bt_ai import __version__
 from bt_ai.batches import Array
 from bt_ai.capture.frame_capture import FrameCapture, TickState
 from bt_ai.capture.places import GameWorld, Place
-from bt_ai.capture.tree_adapter import TreeAdapter, TreeInfo
+from bt_ai.capture.sampled_records import SampledRecords, ValueCopier
+from bt_ai.capture.tree_adapter import TickPath, TreeAdapter, TreeInfo
 from bt_ai.declarations.looks import SHAPES, Look
 from bt_ai.events import Event
-from bt_ai.frames.agent_records import AgentRecordBatch
 from bt_ai.frames.frame import ArchetypeInfo, Failure, Frame, SceneInfo, columns_for
-from bt_ai.frames.stored_values import kept_seen
-from bt_ai.runtime.trace import TraceTable
 
 _FIRST_OTHER = 1_000_001
 """Things with no tree are numbered apart, so that agents count from 1."""
-_NOWHERE = (0.0, 0.0, 0.0, 0.0)
+_USUAL_RATE = 60.0
 _OTHER_LOOK = Look(SHAPES["circle"], "#5ee0a0")
 
 
@@ -37,11 +34,18 @@ class GameCapture(FrameCapture):
         self._world = world
         self._adapters: list[TreeAdapter] = []
         """By rising id."""
+        self._ids: list[int] = []
+        self._subjects: list[object] = []
+        self._copier = ValueCopier()
+        self._columns: dict[str, Array] | None = None
+        self._columns_ids: list[int] = []
+        """The columns that seldom change, which frames share, and the ids that they are for."""
+        self._by_archetype: dict[int, tuple[list[int], list[TreeAdapter]]] = {}
         self._names: dict[int, str] = {}
-        self._tick: int | None = None
+        self._tick = -1
         """It is our own count, since loading a saved game turns a brain's back."""
         self._is_open = False
-        self._time, self._rate, self._started = 0.0, 60.0, time.monotonic()
+        self._time, self._rate, self._started = 0.0, 0.0, time.monotonic()
         self._events: list[Event] = []
         self._failure: Failure | None = None
         self._error: Exception | None = None
@@ -56,6 +60,9 @@ class GameCapture(FrameCapture):
 
     def set_adapters(self, adapters: Sequence[TreeAdapter]) -> None:
         self._adapters = sorted(adapters, key=attrgetter("id"))
+        self._ids = [adapter.id for adapter in self._adapters]
+        self._columns = None
+        self._subjects = [adapter.subject for adapter in self._adapters]
         self._names = {adapter.id: adapter.name for adapter in adapters if adapter.name}
         last = max((adapter.id for adapter in adapters), default=0)
         if last >= min((id for id, _, _ in self._others.values()), default=self._next_other):
@@ -63,29 +70,27 @@ class GameCapture(FrameCapture):
 
     def begin(self, ticks: int) -> None:
         """Start on the next frame. `ticks` is the game's own count, from which ours starts."""
-        self._tick = ticks if self._tick is None else self._tick + 1
+        self._tick = ticks if self._tick < 0 else self._tick + 1
         self._events, self._failure, self._error, self._is_open = [], None, None, True
 
     def sample(self, adapter: TreeAdapter) -> bool:
         """Take in the tick that a tree has just had. Returns whether that raised."""
         try:
-            news = adapter.sample()
-            adapter.sampled_at = tick = self._tick or 0
-            adapter.place = self._world.place_of(adapter.subject)
-        except (
-            Exception
-        ) as error:  # from the game's own code, such as `position`. `frame` raises it
+            news = adapter.sample(self._tick)
+        except Exception as error:  # a hand-written tree may be odd in any way. `frame` raises it
             self._error = error
             return False
         if news is None:
             return False
-        self._events += (Event(tick, e.name, adapter.id, e.data) for e in news.events)
+        self._events += (Event(self._tick, e.name, adapter.id, e.data) for e in news.events)
         if news.failure is not None:
             self._failure = news.failure._replace(agent=adapter.id)
         return news.failure is not None
 
     def archetype_name(self, adapter: TreeAdapter) -> str:
-        number = self._numbers.get((adapter.sampled_tree or adapter.tree()).key)
+        number = self._numbers.get(
+            (adapter.latest[1].tree if adapter.latest else adapter.tree()).key
+        )
         return self._scene.archetypes[number].name if self._scene and number is not None else ""
 
     def other(self, id: int) -> object | None:
@@ -95,7 +100,7 @@ class GameCapture(FrameCapture):
     def outline(self) -> Frame:
         """Who is there, without reading any of the game's own objects."""
         adapters = self._adapters
-        scene = self._scene_for([adapter.tree() for adapter in adapters], [])
+        scene = self._scene_for([adapter.tree() for adapter in adapters], np.empty((0, 4)))
         columns = columns_for([adapter.id for adapter in adapters], breed=self._archetypes)
         params = {archetype.name: archetype.params for archetype in scene.archetypes}
         tick = max((adapter.ticks for adapter in adapters), default=0)
@@ -104,57 +109,80 @@ class GameCapture(FrameCapture):
     def _state(self) -> TickState:
         if self._error is not None:
             raise self._error
-        adapters, world, tick = self._adapters, self._world, self._tick or 0
-        for adapter in adapters:
-            if adapter.sampled_at < 0:
-                adapter.place = world.place_of(adapter.subject)
+        adapters, others = self._adapters, self._placed_others()
+        latest = [adapter.latest for adapter in adapters]
+        paths = [
+            sample[1] if sample else TickPath(adapter.tree())
+            for adapter, sample in zip(adapters, latest, strict=True)
+        ]
+        places = self._world.places_of(self._subjects)
+        ids, branches = self._ids, [path.branch for path in paths]
+        trees = [path.tree for path in paths]
+        if others:
+            ids, branches = [*ids, *(id for id, _, _ in others)], branches + [-1] * len(others)
+            trees += [tree for _, tree, _ in others]
+            places = np.concatenate([places, [place for _, _, place in others]])
         if self._is_open:
-            self._advance_time(tick)
-        ids, branches = [each.id for each in adapters], [each.branch for each in adapters]
-        trees = [each.sampled_tree or each.tree() for each in adapters]
-        places = [each.place for each in adapters]
-        for id, tree, place in self._placed_others():
-            ids.append(id)
-            branches.append(-1)
-            trees.append(tree)
-            places.append(place)
+            self._advance_time()
         scene = self._scene_for(trees, places)
-        columns = columns_for(ids, breed=self._archetypes, branch=branches)
+        if ids != self._columns_ids or self._columns is None:
+            self._columns_ids, self._columns = ids, columns_for(ids, breed=self._archetypes)
+            self._by_archetype = {}
+            for number, adapter in zip(self._archetypes, adapters, strict=False):
+                own_ids, own = self._by_archetype.setdefault(number, ([], []))
+                own_ids.append(adapter.id)
+                own.append(adapter)
+        columns = self._columns | {"branch": np.array(branches, np.int64)}
         if scene.has_world:
             columns |= _place_columns(places, min(scene.size) / 60)
-        # Brains of one archetype may differ in these, so the one being looked at speaks for it.
-        pairs = list(zip(self._archetypes, adapters, strict=False))[::-1]
-        pairs += [pair for pair in pairs if pair[1].id in self.watched] if self.watched else ()
-        params = {scene.archetypes[n].name: each.params().live for n, each in dict(pairs).items()}
+        speakers = self._speakers()
         return TickState(
             scene,
-            tick,
+            self._tick,
             self._time,
             columns,
             len(adapters),
-            params,
-            pairs[-1][1].shared().live if pairs else {},
+            {
+                scene.archetypes[number].name: each.params().live
+                for number, each in speakers.items()
+            },
+            [*speakers.values()][-1].shared().live if speakers else {},
             self._events,
-            world.segments(),
+            self._world.segments(),
             self._failure,
             names=self._names,
         )
 
-    def _advance_time(self, tick: int) -> None:
-        ticked = (each.clock for each in self._adapters if each.sampled_at == tick)
+    def _speakers(self) -> dict[int, TreeAdapter]:
+        """Brains of one archetype may differ in params, so the first or the one watched stands."""
+        speakers = {number: own[0] for number, (_, own) in reversed(self._by_archetype.items())}
+        for id in sorted(self.watched):
+            place = bisect.bisect_left(self._ids, id)
+            if self._ids[place : place + 1] == [id]:
+                speakers.pop(self._archetypes[place])  # so that it comes last, and gives `shared`
+                speakers[self._archetypes[place]] = self._adapters[place]
+        return speakers
+
+    def _advance_time(self) -> None:
+        ticked = (a.clock for a in self._adapters if a.latest and a.latest[0] == self._tick)
         clock, self._is_open = next(filter(None, ticked), None), False
         if clock is None:
             self._time = time.monotonic() - self._started
         else:
             self._time = self._time + clock.dt if self._time else clock.time
-            self._rate = 1 / clock.dt if clock.dt else 60
+            if clock.dt and not self._rate:
+                self._rate = float(max(round(min(1 / clock.dt, 1000)), 1))
 
-    def _batches(self, only: set[int] | None) -> list[AgentRecordBatch]:
-        alike: dict[tuple[Any, ...], list[TreeAdapter]] = {}
-        for number, adapter in zip(self._archetypes, self._adapters, strict=False):
-            if adapter.sampled_at >= 0 and (only is None or adapter.id in only):
-                alike.setdefault((number, *adapter.blackboard), []).append(adapter)
-        return [_batch(adapters) for adapters in alike.values()]
+    def _records(self, now: TickState, only: set[int] | None) -> SampledRecords:
+        records = SampledRecords(now.scene, now.columns, self._copier)
+        for ids, adapters in self._by_archetype.values():
+            samples = [each.latest for each in adapters if each.latest]
+            if only is None and len(samples) == len(ids):
+                records.add(ids, samples)
+            else:
+                kept = [a for a in adapters if a.latest and (only is None or a.id in only)]
+                records.add([each.id for each in kept], [a.latest for a in kept if a.latest])
+        return records
 
     def _placed_others(self) -> list[tuple[int, TreeInfo, Place]]:
         known, self._others, placed = self._others, {}, {}
@@ -170,18 +198,19 @@ class GameCapture(FrameCapture):
                 placed[number] = (number, tree, place)
         return [placed[number] for number in sorted(placed)]
 
-    def _scene_for(self, trees: list[TreeInfo], places: list[Place | None]) -> SceneInfo:
-        """A new one only if there is a new tree, or the first position."""
+    def _scene_for(self, trees: list[TreeInfo], places: Array) -> SceneInfo:
+        """A new one only if there is a new tree, or the first position or `dt`."""
         scene = self._scene
-        has_world = bool(scene and scene.has_world) or any(places)
-        if scene is None or has_world != scene.has_world or trees != self._trees:
-            is_known = all(tree.key in self._numbers for tree in trees)
-            if scene is None or has_world != scene.has_world or not is_known:
+        has_world = bool(scene and scene.has_world) or not np.isnan(places[:, 0]).all()
+        fits = scene and (has_world, self._rate or _USUAL_RATE) == (scene.has_world, scene.rate)
+        if scene is None or not fits or trees != self._trees:
+            if scene is None or not fits or any(tree.key not in self._numbers for tree in trees):
                 scene = self._new_scene(trees, places if has_world else None)
             self._trees, self._archetypes = trees, [self._numbers[tree.key] for tree in trees]
+            self._columns = None
         return scene
 
-    def _new_scene(self, trees: list[TreeInfo], places: list[Place | None] | None) -> SceneInfo:
+    def _new_scene(self, trees: list[TreeInfo], places: Array | None) -> SceneInfo:
         distinct = {tree.key: tree for tree in trees}
         archetypes: dict[str, ArchetypeInfo] = {}
         for tree in distinct.values():
@@ -198,7 +227,7 @@ class GameCapture(FrameCapture):
             SceneInfo(
                 ", ".join(name for name, each in archetypes.items() if each.nodes)[:80] or "game",
                 tuple(archetypes.values()),
-                rate=float(min(max(round(self._rate), 1), 1000)),
+                rate=self._rate or _USUAL_RATE,
                 has_world=places is not None,
                 sources={file: text for t in distinct.values() for file, text in t.sources.items()},
                 about=about,
@@ -208,33 +237,17 @@ class GameCapture(FrameCapture):
         if old and old.has_world:
             scene = dataclasses.replace(scene, size=old.size)
         elif places is not None:
-            scene = dataclasses.replace(scene, size=self._world.size_for(filter(None, places)))
+            scene = dataclasses.replace(scene, size=self._world.size_for(places))
         self._scene, self._numbers = scene, {key: number for number, key in enumerate(distinct)}
         return scene
 
 
-def _place_columns(places: list[Place | None], usual_radius: float) -> dict[str, Array]:
-    numbers = itertools.chain.from_iterable([place or _NOWHERE for place in places])
-    table = np.fromiter(numbers, float, 4 * len(places)).reshape(-1, 4)
+def _place_columns(places: Array, usual_radius: float) -> dict[str, Array]:
+    is_present = ~np.isnan(places[:, 0])
+    places = np.where(is_present[:, None], places, 0)
     return {
-        "position": table[:, :2].copy(),
-        "heading": table[:, 2].copy(),
-        "radius": np.where(table[:, 3] > 0, table[:, 3], usual_radius),
-        "present": np.fromiter(map(bool, places), bool, len(places)),
+        "position": places[:, :2],
+        "heading": places[:, 2],
+        "radius": np.where(places[:, 3] > 0, places[:, 3], usual_radius),
+        "present": is_present,
     }
-
-
-def _batch(adapters: list[TreeAdapter]) -> AgentRecordBatch:
-    """Of agents with one tree and the same keys."""
-    steps = [adapter.steps for adapter in adapters]
-    joined = np.frombuffer(b"".join(steps), np.intc)
-    traces = TraceTable(
-        [adapter.sampled_at for adapter in adapters],
-        np.fromiter(map(len, steps), np.int64, len(steps)) // joined.itemsize,
-        joined >> 2,
-        joined & 3,
-        kept_seen([adapter.seen for adapter in adapters]),
-    )
-    columns = zip(*[adapter.blackboard.values() for adapter in adapters], strict=True)
-    values = dict(zip(map(str, adapters[0].blackboard), map(list, columns), strict=True))
-    return AgentRecordBatch([adapter.id for adapter in adapters], traces, values, ())

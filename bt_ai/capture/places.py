@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
+from array import array
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
 from numbers import Real
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -16,6 +18,13 @@ from bt_ai.batches import Array
 
 Place = tuple[float, float, float, float]
 """x, y, heading and radius. A radius of 0 is unknown."""
+_NOWHERE = (math.nan,) * 4
+_POSITIONS = {
+    "position": attrgetter("position"),
+    "pos": attrgetter("pos"),
+    "rect": attrgetter("rect.center"),
+    "x": attrgetter("x", "y"),
+}
 _PLAIN = (float, int)
 
 
@@ -54,11 +63,18 @@ class GameWorld:
             radius = (_number(getattr(read(thing, "rect", None), "width", None)) or 0) / 2
         return (x, y, heading, radius) if math.isfinite(x + y + heading) else None
 
-    def size_for(self, places: Iterable[Place]) -> tuple[float, float]:
+    def places_of(self, things: Sequence[Any]) -> Array:
+        """A Place in each row, with NaN for those that are nowhere."""
+        if self.position is None and things and (places := _read_together(things)) is not None:
+            return places
+        rows = [self.place_of(thing) or _NOWHERE for thing in things]
+        return np.fromiter(chain.from_iterable(rows), float, 4 * len(rows)).reshape(-1, 4)
+
+    def size_for(self, places: Array) -> tuple[float, float]:
         """If none was given, one that holds all that can be seen now."""
         if self.size is not None:
             return self.size
-        points = [place[:2] for place in places] + self.segments().reshape(-1, 2).tolist()
+        points = np.concatenate([np.nan_to_num(places[:, :2]), self.segments().reshape(-1, 2)])
         reach = 1.25 * np.abs(points).max() or 100.0
         return float(reach), float(reach)
 
@@ -75,6 +91,37 @@ class GameWorld:
             else:
                 edges.update((a[0], a[1], b[0], b[1]) for a, b in pairwise(wall))
         return np.array([edge for edge, count in edges.items() if count % 2], float).reshape(-1, 4)
+
+
+def _read_together(things: Sequence[Any]) -> Array | None:
+    """What `place_of` gives, with no Python code for each. None unless all of them are alike."""
+    count, kinds = len(things), {type(things[0]): things[0]}
+    if len(set(map(type, things))) > 1:
+        kinds = dict(zip(map(type, things), things, strict=True))
+    names = {next((n for n in _POSITIONS if hasattr(each, n)), "") for each in kinds.values()}
+    if len(names) > 1 or any(issubclass(kind, dict) for kind in kinds):
+        return None
+    places, name = np.full((count, 4), np.nan), names.pop()
+    try:
+        if not name:
+            if kinds.keys() == {type(None)}:
+                return places
+            found = (map(hasattr, things, repeat(each)) for each in _POSITIONS)
+            return None if any(chain.from_iterable(found)) else places
+        points = list(map(_POSITIONS[name], things))
+        if set(map(len, points)) != {2}:
+            return None
+        # `array` refuses text and None, which numpy would turn into numbers.
+        places[:, :2] = np.frombuffer(array("d", [*chain.from_iterable(points)])).reshape(-1, 2)
+        places[:, 2] = array("d", [*map(getattr, things, repeat("heading"), repeat(0.0))])
+        places[:, 3] = array("d", [*map(getattr, things, repeat("radius"), repeat(0.0))])
+        if not places[:, 3].all():
+            rects = map(getattr, things, repeat("rect"), repeat(None))
+            widths = np.frombuffer(array("d", [*map(getattr, rects, repeat("width"), repeat(0))]))
+            places[:, 3] = np.where(places[:, 3] == 0, widths / 2, places[:, 3])
+    except (AttributeError, TypeError, OverflowError):  # `place_of` knows what to make of it
+        return None
+    return places if np.isfinite(places).all() else None
 
 
 def _number(value: Any) -> float | None:

@@ -18,10 +18,9 @@ from py_trees.trees import BehaviourTree
 from bt_ai.capture import py_trees_specs
 from bt_ai.capture.py_trees_blackboard import GlobalBlackboard
 from bt_ai.capture.target import Values
-from bt_ai.capture.tree_adapter import TickNews, TreeAdapter, TreeInfo, packed_steps
+from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, TreeInfo
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import ArchetypeInfo, Failure
-from bt_ai.frames.stored_values import frozen_values
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime import trace
 from bt_ai.runtime.trace import Trace, note_slot
@@ -62,7 +61,7 @@ class PyTreesAdapter(TreeAdapter):
         id: int,
         tree: BehaviourTree | Behaviour,
         owner: object,
-        ticked: Callable[[TreeAdapter], None],
+        ticked: Ticked,
     ) -> None:
         super().__init__(id, owner, ticked)
         self._tree = tree
@@ -146,11 +145,11 @@ class PyTreesAdapter(TreeAdapter):
 
     def _finish(self, steps: list[tuple[Behaviour, Status | None]]) -> None:
         self._steps = steps
-        self._ticked(self)
+        self._hook(None)
 
-    def sample(self) -> TickNews | None:
-        self.sampled_tree = self._read_tree()
-        specs = self.sampled_tree.archetype.nodes
+    def sample(self, tick: int) -> TickNews | None:
+        tree = self._read_tree()
+        specs = tree.archetype.nodes
         indices = {id(node): index for index, node in enumerate(self._nodes)}
         for key in self._running.keys() - indices.keys():
             del self._running[key]
@@ -176,13 +175,9 @@ class PyTreesAdapter(TreeAdapter):
                 Failure(f"{specs[culprit].name} {problem}", 0, culprit, text),
                 None,
             )
-        self.steps, self.seen = packed_steps(steps), seen
-        self.branch = Trace(0, steps).branch(specs)
-        self.sample_blackboard()
+        path = TickPath.of(tree, steps, Trace(0, steps).branch(specs))
+        self.latest = (tick, path, seen, {**self.live_blackboard().live})
         return TickNews(failure=failure) if failure else None
-
-    def sample_blackboard(self) -> None:
-        self.blackboard = frozen_values(self.live_blackboard().live)
 
     def live_blackboard(self) -> Values:
         clients = (client for node in self._nodes for client in node.blackboards)

@@ -13,7 +13,7 @@ from bt_ai.batches import SLOT, Array, OrderBatch, ValueBatch, objects
 from bt_ai.capture.frame_capture import FrameCapture, TickState
 from bt_ai.declarations.looks import Look
 from bt_ai.events import Event
-from bt_ai.frames.agent_records import AgentRecordBatch
+from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords
 from bt_ai.frames.frame import (
     DETAILED_AGENTS,
     DRAWN_COLUMNS,
@@ -121,6 +121,9 @@ class RunCapture(FrameCapture):
             metrics=world.metrics,
             close_up=self._close_up(names),
         )
+
+    def _records(self, now: TickState, only: set[int] | None) -> BatchedRecords:
+        return BatchedRecords(now.scene, now.columns, self._batches(only))
 
     def _batches(self, only: set[int] | None) -> list[AgentRecordBatch]:
         populations = [each for each in self.run.groups.values() if len(each.members)]

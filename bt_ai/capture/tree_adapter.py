@@ -5,6 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from py_trees.common import Status
@@ -31,24 +32,36 @@ class TickNews(NamedTuple):
     failure: Failure | None = None
 
 
-class TreeAdapter(ABC):
-    """Hooks one tree, and keeps a sample of its last tick in its attributes."""
+class TickPath(NamedTuple):
+    """The way that a tick went through a tree. Ticks that go the same way share one."""
 
-    def __init__(self, id: int, subject: object, ticked: Callable[[TreeAdapter], None]) -> None:
+    tree: TreeInfo
+    steps: bytes = b""
+    """Each as a C int, node * 4 + outcome, so that many agents' steps are joined at no cost."""
+    branch: int = -1
+
+    @classmethod
+    def of(cls, tree: TreeInfo, steps: Iterable[tuple[int, int]], branch: int) -> TickPath:
+        return cls(tree, array("i", [node * 4 + end for node, end in steps]).tobytes(), branch)
+
+
+Sample = tuple[int, TickPath, dict[int, Any], dict[str, Any]]
+"""A tick's number and path, what it saw, and a shallow copy of the blackboard after it. It is a
+bare tuple since one is made for every tick of every agent."""
+Ticked = Callable[["TreeAdapter", object], None]
+"""Takes the adapter, and whatever a hook passes as well, so that `partial` makes a hook of it."""
+
+
+class TreeAdapter(ABC):
+    """Hooks one tree, and keeps a sample of its last tick."""
+
+    def __init__(self, id: int, subject: object, ticked: Ticked) -> None:
         self.id, self.name = id, ""
         self.subject = subject
         """The game's object, which has the position."""
         self.is_alone = True
-        self._ticked = ticked
-        self.sampled_at = -1
-        """The tick of the sample, by the capture's own count; -1 if there is none yet."""
-        self.sampled_tree: TreeInfo | None = None
-        self.steps = b""
-        """See `packed_steps`."""
-        self.branch = -1
-        self.seen: dict[int, Any] = {}
-        self.blackboard: dict[str, Any] = {}
-        self.place: tuple[float, float, float, float] | None = None
+        self.latest: Sample | None = None
+        self._hook = partial(ticked, self)
 
     @property
     @abstractmethod
@@ -68,12 +81,8 @@ class TreeAdapter(ABC):
         """Leave the tree as it was found. Safe from any thread."""
 
     @abstractmethod
-    def sample(self) -> TickNews | None:
-        """Take the tree, steps, branch, seen values and blackboard of the tick just ended."""
-
-    @abstractmethod
-    def sample_blackboard(self) -> None:
-        """Take `blackboard` again, as a copy that later changes leave alone."""
+    def sample(self, tick: int) -> TickNews | None:
+        """Set `latest` from the tick that has just ended, which the capture counts as `tick`."""
 
     @abstractmethod
     def live_blackboard(self) -> Values: ...
@@ -92,8 +101,3 @@ class TreeAdapter(ABC):
     def clock(self) -> Clock | None:
         """The game's own time, if it knows that."""
         return None
-
-
-def packed_steps(steps: Iterable[tuple[int, int]]) -> bytes:
-    """Each as a C int, node * 4 + outcome, so that many agents' steps are joined at no cost."""
-    return array("i", [node * 4 + outcome for node, outcome in steps]).tobytes()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import bisect
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,6 +18,38 @@ from bt_ai.frames.stored_values import frozen
 from bt_ai.runtime.trace import Trace, TraceTable
 
 _ALONE, _PARTS = "alone", "parts"
+
+
+class FlatSeen(Sequence[dict[int, Any]]):
+    """The `seen` of many traces, one after another, with no dict for each."""
+
+    def __init__(self, counts: Array, slots: Array, noted: list[Any]) -> None:
+        self.counts, self.slots, self.noted = counts, slots, noted
+
+    @classmethod
+    def of(cls, parts: Sequence[Sequence[dict[int, Any]]]) -> FlatSeen:
+        flat = itertools.chain.from_iterable
+        if parts and len(ready := [p for p in parts if isinstance(p, FlatSeen)]) == len(parts):
+            return cls(
+                np.concatenate([part.counts for part in ready]),
+                np.concatenate([part.slots for part in ready]),
+                list(flat(part.noted for part in ready)),
+            )
+        seen = list(flat(parts))
+        counts = np.fromiter(map(len, seen), np.int64, len(seen))
+        seen = seen if counts.any() else []
+        return cls(counts, np.fromiter(flat(seen), np.int64), list(flat(map(dict.values, seen))))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return listed(starts(self.counts))
+
+    def __getitem__(self, place: int) -> dict[int, Any]:  # type: ignore[override]
+        own = slice(self._starts[place], self._starts[place + 1])
+        return dict(zip(self.slots[own].tolist(), self.noted[own], strict=True))
 
 
 class AgentRecordBatch(NamedTuple):
@@ -83,11 +116,27 @@ class BatchedRecords(LazyRecords):
     """The records of a frame that has just been captured, still in the batches of its engines."""
 
     def __init__(
-        self, scene: SceneInfo, columns: Mapping[str, Array], batches: list[AgentRecordBatch]
+        self, scene: SceneInfo, columns: Mapping[str, Array], batches: list[AgentRecordBatch] | None
     ) -> None:
         super().__init__(scene, columns)
-        self.batches = batches
+        self._batches = batches
         self._starts: dict[int, list[int]] = {}
+
+    @property
+    def batches(self) -> list[AgentRecordBatch]:
+        if self._batches is None:
+            self._batches = self.make_batches()
+        return self._batches
+
+    def make_batches(self) -> list[AgentRecordBatch]:
+        """For one reading, with nothing kept. A subclass may have put off making them."""
+        return self._batches or []
+
+    @property
+    def weight(self) -> int:
+        """Roughly the bytes that they take."""
+        in_arrays = any(batch.traces.seen_by_many for batch in self.batches)
+        return (300 if in_arrays else 1000) * len(self)
 
     def __iter__(self) -> Iterator[int]:
         return (id for batch in self.batches for id in batch.ids)
@@ -158,7 +207,7 @@ def trace_in(records: Mapping[int, AgentRecord], id: int) -> Trace | None:
 
 def batches_of(records: Mapping[int, AgentRecord]) -> list[AgentRecordBatch]:
     if isinstance(records, BatchedRecords):
-        return records.batches
+        return records.make_batches()
     return [
         AgentRecordBatch(
             [id],

@@ -281,8 +281,6 @@ def weight_of(frame: Frame) -> int:
     """Roughly the bytes that a frame takes before it is encoded."""
     state = sum(array.nbytes for array in frame.state.values())
     records = frame.records
-    in_arrays = isinstance(records, BatchedRecords) and any(
-        s.traces.seen_by_many for s in records.batches
-    )
-    each = 300 if in_arrays else 1000
-    return 2500 + 110 * len(frame.columns["id"]) + each * len(records) + state
+    held = records.weight if isinstance(records, BatchedRecords) else 1000 * len(records)
+    columns = sum(array.nbytes for array in frame.columns.values())
+    return 2500 + columns + held + state + 300 * len(frame.events)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai.batches import Array, OrderBatch, ValueBatch, objects
-from bt_ai.frames.agent_records import LazyRecords, batches_of, listed, steps_of
+from bt_ai.frames.agent_records import FlatSeen, LazyRecords, batches_of, listed, steps_of
 from bt_ai.frames.frame import AgentRecord, Frame, SceneInfo
 from bt_ai.frames.packing import narrowed, starts, whole
 from bt_ai.frames.stored_values import StoredValues, pack_values
@@ -42,10 +42,8 @@ def pack_records(frames: Sequence[Frame]) -> dict[str, Any]:
 
 def _pack_traces(tables: list[TraceTable]) -> dict[str, Any]:
     ticks, lengths, steps = steps_of(tables)
-    seen = list(chain.from_iterable(table.seen for table in tables))
-    counts = np.fromiter(map(len, seen), np.int64, len(seen))
-    seen = seen if counts.any() else []
-    noted = list(chain.from_iterable(map(dict.values, seen)))
+    seen = FlatSeen.of([table.seen for table in tables])
+    noted = seen.noted
     # A condition's tuple is spread over several values; a width of 0 is a value on its own.
     widths = [len(each) if type(each) is tuple else 0 for each in noted]
     if 0 in widths:
@@ -54,8 +52,8 @@ def _pack_traces(tables: list[TraceTable]) -> dict[str, Any]:
         "ticks": narrowed(ticks),
         "lengths": narrowed(lengths),
         "steps": narrowed(steps),
-        "counts": narrowed(counts),
-        "slots": narrowed(np.fromiter(chain.from_iterable(seen), np.int64)),
+        "counts": narrowed(seen.counts),
+        "slots": narrowed(seen.slots),
         "widths": narrowed(widths),
         "values": pack_values(list(chain.from_iterable(noted))),
     }

@@ -92,8 +92,18 @@ def pack_values(values: list[Any]) -> dict[str, Any]:
         "numbers": items[tags <= _INT].astype(float),
         "flags": items[tags == _BOOL].astype(bool),
         "places": np.fromiter(map(place_of.__getitem__, map(id, others)), np.int32, len(others)),
-        "others": [for_display(value) for value in distinct.values()],
+        "others": list(map(_plain, distinct.values())),
     }
+
+
+def _plain(value: Any) -> Any:
+    """As `for_display`, but quick for the points and texts of which a crowd has thousands."""
+    kind = type(value)
+    if (kind is tuple or kind is Vector) and len(value) == 2:
+        x, y = value
+        if type(x) is float and type(y) is float and (x - x) + (y - y) == 0:  # both are finite
+            return {"$tuple": value}
+    return {"$shown": value.text} if kind is Shown else for_display(value)
 
 
 class StoredValues:

@@ -135,7 +135,7 @@ class History:
         self._sealed_bytes = sum(chunk.size for chunk in chunks)
         self._open_bytes = sum(map(weight_of, frames))
 
-    def shrink(self, size: int) -> None:
+    def shrink(self, size: float) -> None:
         """Forget the oldest chunks until it fits, but never the latest tick."""
         while self.size > size and len(self.chunks) > (not self.open):
             self._drop(0)

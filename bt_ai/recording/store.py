@@ -1,4 +1,7 @@
-"""A recording: one SQLite file of scenes and chunks, each chunk written in its own transaction."""
+"""A recording: one SQLite file of scenes and chunks, each chunk written in its own transaction.
+
+Its tables keep the names that they have in version 1: `stages` and `reels`.
+"""
 
 from __future__ import annotations
 
@@ -7,7 +10,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from bt_ai.errors import Error, UsageError
 from bt_ai.files import replacing
@@ -21,6 +24,8 @@ SUFFIX = ".btr"
 VERSION = 1
 MOST_FILE_BYTES = 8_000_000_000
 _MOST_CHUNKS = 2_000_000
+_IN_USE = (5, 32)
+"""What Windows says, among other things, of replacing a file that is open."""
 _SQLITE = b"SQLite format 3\0"
 _APPLICATION = b"btai"
 _TABLES = (
@@ -59,7 +64,7 @@ class RecordingWriter:
         self._room = most_bytes
         self._scenes: dict[SceneInfo, int] = {}
         self._last = -1
-        _check_target(path)
+        check_target(path)
         try:
             with replacing(path) as draft, closing(_connect(Path(draft.name))) as self._database:
                 self._database.execute("PRAGMA page_size = 16384")  # each page costs a write
@@ -77,6 +82,8 @@ class RecordingWriter:
             self._database = _connect(path)
         except (sqlite3.Error, OSError) as error:
             reason = getattr(error, "strerror", None) or error
+            if getattr(error, "winerror", None) in _IN_USE and path.exists():
+                reason = f"{reason}. If it is open in a debugger, close it or choose another name."
             raise RecordingError(f"cannot write {path}: {reason}") from None
 
     def write(self, chunk: Chunk) -> None:
@@ -130,7 +137,7 @@ class RecordingWriter:
             )
 
 
-def _check_target(path: Path) -> None:
+def check_target(path: Path) -> None:
     if path.exists() and not path.is_file():
         raise RecordingError(f"cannot record to {path}: it is not an ordinary file")
     try:
@@ -139,11 +146,15 @@ def _check_target(path: Path) -> None:
         raise RecordingError(str(error)) from None
 
 
+def uri_of(path: PurePath) -> str:
+    """SQLite refuses a URI with an authority, so a Windows share's server goes in the path."""
+    rest = path.as_uri().removeprefix("file://")
+    return f"file://{'' if rest.startswith('/') else '//'}{rest}?mode=rw"
+
+
 def _connect(path: Path) -> sqlite3.Connection:
     # Even a reader asks to write, to roll back a killed run's journal. SQLite settles for less.
-    database = sqlite3.connect(
-        f"{path.resolve().as_uri()}?mode=rw", uri=True, check_same_thread=False
-    )
+    database = sqlite3.connect(uri_of(path.resolve()), uri=True, check_same_thread=False)
     try:
         database.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, 3 * MOST_BYTES)
         database.execute("PRAGMA trusted_schema = OFF")

@@ -4,7 +4,7 @@ import subprocess
 import sys
 import time
 from contextlib import closing, suppress
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 import pytest
 
@@ -13,7 +13,7 @@ from bt_ai import Simulation
 from bt_ai.capture.buffer import FrameBuffer, recording_to
 from bt_ai.frames.explain import why_at
 from bt_ai.recording import history
-from bt_ai.recording.store import Recording, RecordingError, RecordingWriter
+from bt_ai.recording.store import Recording, RecordingError, RecordingWriter, uri_of
 from bt_ai.session.commands import Record, Remove, SaveRecording, Seek, SetValue, Step
 from bt_ai.session.opening import open_session
 from bt_ai.simulation.simulation import run_of
@@ -199,3 +199,21 @@ def test_a_buffer_of_a_lone_brain_keeps_its_latest_ticks(tmp_path):
     frames = frames_in(tmp_path / "a.btr")
     assert 0 < frames[0].tick < frames[-1].tick == 630
     assert "n was 630, not below 0" in why_at(frames[-1], 1, "check")
+
+
+def test_a_windows_share_is_named_with_no_authority():
+    share = PureWindowsPath(r"\\srv\share\my runs\a.btr")
+    assert uri_of(share) == "file:////srv/share/my%20runs/a.btr?mode=rw"
+    assert uri_of(PureWindowsPath(r"C:\a#1.btr")) == "file:///C:/a%231.btr?mode=rw"
+
+
+def test_a_recording_that_windows_holds_open_is_told_as_that_and_left_whole(yard, monkeypatch):
+    def refuse(draft, target):
+        error = PermissionError(13, "Access is denied")
+        error.winerror = 5
+        raise error
+
+    session = do(yard.open(ticks=3), SaveRecording("a.btr"), Step())
+    monkeypatch.setattr(Path, "replace", refuse)
+    assert "If it is open in a debugger, close it" in session.send(SaveRecording("a.btr"))
+    assert len(frames_in("a.btr")) == 4
