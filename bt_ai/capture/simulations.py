@@ -20,6 +20,7 @@ from bt_ai.frames.frame import (
     ArchetypeInfo,
     Frame,
     SceneInfo,
+    SolidAreas,
 )
 from bt_ai.frames.stored_values import UNCHANGING, kept, kept_seen
 from bt_ai.simulation.entity import Entity
@@ -66,6 +67,7 @@ def scene_of(run: Run, earlier: SceneInfo | None = None) -> SceneInfo:
             "seed": str(world.seed),
         },
         earlier_branches=earlier.coloured_branches if earlier else (),
+        solid=SolidAreas(level.solid, level.shapes) if (level := run.spec.level) else None,
     )
 
 

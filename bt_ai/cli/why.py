@@ -100,9 +100,7 @@ def _tick_of(written: str, rate: float) -> int:
 def _one(frame: Frame, who: int | str) -> int:
     if isinstance(who, int):
         return who
-    is_meant = np.array(
-        [who in (archetype.name, archetype.kind) for archetype in frame.scene.archetypes]
-    )
+    is_meant = np.array([who in archetype.names for archetype in frame.scene.archetypes])
     ids = frame.columns["id"][is_meant[frame.columns["breed"]]]
     if len(ids) != 1:
         count = f"are {len(ids):,} of kind" if len(ids) else "is no"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -46,6 +47,11 @@ class ArchetypeInfo:
     playable: bool = False
 
     @cached_property
+    def names(self) -> tuple[str, ...]:
+        """All that it answers to: its kind, its variant, and its own name, such as `guard#2`."""
+        return self.kind, re.sub(r"#\d+$", "", self.name), self.name
+
+    @cached_property
     def branches(self) -> tuple[str, ...]:
         nodes = self.nodes
         return tuple(nodes[child].name for child in branch_indices(nodes)) if nodes else ()
@@ -54,6 +60,16 @@ class ArchetypeInfo:
     def indices(self) -> Mapping[str, int]:
         """Each node's index by its path."""
         return {node.path: node.index for node in self.nodes}
+
+
+@dataclass(frozen=True, eq=False)
+class SolidAreas:
+    """What is solid in a level, for drawing. Its edges are among each frame's walls."""
+
+    tiles: Array
+    """A flag for each tile, by row and column. They cover the whole world."""
+    shapes: tuple[Array, ...] = ()
+    """The corners of each polygon that is not on the grid."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +89,12 @@ class SceneInfo:
     has_world: bool = True
     """False if positions mean nothing, as with lone brains."""
     sources: Mapping[str, str] = field(default_factory=dict)
-    """The text of each YAML file, by the name in a node's `at.file`."""
+    """The text of each YAML or level file, by the name in a node's `at.file`."""
     about: Mapping[str, str] = field(default_factory=dict)
     """What made it: `engine`, `seed` and so on."""
     earlier_branches: tuple[str, ...] = ()
     """The `coloured_branches` of the scene before a reload, which keep their colours."""
+    solid: SolidAreas | None = None
 
     @cached_property
     def coloured_branches(self) -> tuple[str, ...]:

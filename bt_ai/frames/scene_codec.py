@@ -8,8 +8,10 @@ import re
 import typing
 from typing import Any
 
+from bt_ai import limits
+from bt_ai.batches import Array
 from bt_ai.declarations.looks import Look, Overlay
-from bt_ai.frames.frame import ArchetypeInfo, SceneInfo
+from bt_ai.frames.frame import ArchetypeInfo, SceneInfo, SolidAreas
 from bt_ai.frames.packing import pack, reading, unpack
 from bt_ai.frames.stored_nodes import plain_node, read_nodes
 from bt_ai.frames.stored_values import thawed
@@ -30,6 +32,7 @@ def encode_scene(scene: SceneInfo) -> bytes:
             "sources": list(scene.sources.items()),
             "about": list(scene.about.items()),
             "earlier_branches": scene.earlier_branches,
+            "solid": scene.solid and [scene.solid.tiles, scene.solid.shapes],
             "cast": [
                 {
                     "name": archetype.name,
@@ -72,7 +75,18 @@ def decode_scene(data: bytes) -> SceneInfo:
             {str(name): str(text) for name, text in plain["sources"]},
             {str(name): str(text) for name, text in plain["about"]},
             tuple(map(str, plain.get("earlier_branches", ()))),
+            _read_solid(*plain["solid"]) if plain.get("solid") else None,
         )
+
+
+def _read_solid(tiles: Array, shapes: list[Array]) -> SolidAreas:
+    if tiles.ndim != 2 or not 0 < tiles.size <= limits.LEVEL_TILES:
+        raise ValueError("the level has no proper grid")
+    if not all(
+        shape.ndim == 2 and shape.shape[1] == 2 and (abs(shape) < 1e150).all() for shape in shapes
+    ):
+        raise ValueError("a shape of the level has no proper corners")
+    return SolidAreas(tiles.astype(bool), tuple(shapes))
 
 
 def _read_archetype(plain: dict[str, Any]) -> ArchetypeInfo:

@@ -64,11 +64,6 @@ class Layout:
         kept: Array = walls[(walls[:, :2] != walls[:, 2:]).any(axis=1)]
         return kept
 
-    def blocks(self) -> list[Array]:
-        """Polygons that cover all that is solid, for drawing."""
-        boxes = outlines.rectangles(self.solid) * np.tile(self.tile, 2)
-        return [*outlines.corners(boxes), *self.shapes]
-
     def solid_at(self, points: Array) -> Array:
         """Whether each point is in a solid tile or shape, or outside the level."""
         is_within = ((points >= 0) & (points < self.size)).all(axis=1)

@@ -35,6 +35,10 @@ def read_level_file(
     """The kind of file is told from its content. Raises Fault, and may note further errors."""
     files, start = LevelFiles(report), Position(str(path))
     text = files.read(path, "the level", named_at)
+    if path.suffix.lower() in (".yaml", ".yml"):
+        raise Fault(named_at, f"{path.name} is YAML, not a level", "Put the rows in a text file.")
+    if not text.strip():
+        raise Fault(start, "the level is empty", "Give it at least one tile.")
     if plans.is_moving_ai(text):
         tile = options.tile or DEFAULT_TILE
         return _checked(plans.read_moving_ai(text, str(path), tile, _marks(options), report), start)

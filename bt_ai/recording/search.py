@@ -35,7 +35,7 @@ def nodes_meant(scene: SceneInfo, node: str, who: int | str) -> Mapping[int, lis
 
 
 def _is_of(archetype: ArchetypeInfo, who: int | str) -> bool:
-    return isinstance(who, int) or who in ("", archetype.name, archetype.kind)
+    return isinstance(who, int) or who in ("", *archetype.names)
 
 
 def check_search(scenes: Sequence[SceneInfo], node: str, who: int | str) -> None:
@@ -43,7 +43,7 @@ def check_search(scenes: Sequence[SceneInfo], node: str, who: int | str) -> None
         archetype for scene in scenes for archetype in scene.archetypes if archetype.nodes
     ]
     if not any(_is_of(archetype, who) for archetype in archetypes):
-        kinds = (name for archetype in archetypes for name in (archetype.kind, archetype.name))
+        kinds = (name for archetype in archetypes for name in archetype.names)
         raise UsageError(f"there is no agent '{who}'. {suggest(str(who), kinds)}")
     if not any(nodes_meant(scene, node, who) for scene in scenes):
         names = (

@@ -78,10 +78,7 @@ def overlay_strokes(scene: SceneInfo, frame: Frame, selected: int = 0) -> Iterat
             segments = _stated_segments(overlay, frame, selected)
         elif overlay.type != "field":
             kinds = np.array(
-                [
-                    overlay.kind in ("", archetype.kind, archetype.name)
-                    for archetype in scene.archetypes
-                ]
+                [overlay.kind in ("", *archetype.names) for archetype in scene.archetypes]
             )
             shown = columns["present"] & kinds[columns["breed"]]
             rows = np.flatnonzero(shown if overlay.always else shown & (columns["id"] == selected))

@@ -160,7 +160,7 @@ def _is_true(value: Any) -> bool:
 def _archetypes(point: Breakpoint, frame: Frame) -> list[ArchetypeInfo]:
     if own := frame.archetype_of(point.agent) if point.agent else None:
         return [own]
-    return [c for c in frame.scene.archetypes if c.nodes and point.kind in ("", c.name, c.kind)]
+    return [c for c in frame.scene.archetypes if c.nodes and point.kind in ("", *c.names)]
 
 
 def _members(point: Breakpoint, frame: Frame, archetype: ArchetypeInfo) -> Array:
@@ -244,9 +244,7 @@ def _event(point: Breakpoint, frame: Frame, run: Run | None) -> Stop | None:
     for id in ids:
         archetype = frame.archetype_of(id)
         # One that has just been removed is no longer in the frame, so its kind cannot be told.
-        is_of_kind = not point.kind or (
-            point.kind in (archetype.name, archetype.kind) if archetype else id > 0
-        )
+        is_of_kind = not point.kind or (point.kind in archetype.names if archetype else id > 0)
         if id == point.agent if point.agent else is_of_kind:
             about = f" of {frame.label(id)}" if id else ""
             return Stop("breakpoint", f"event {point.what}{about}", id if archetype else 0)

@@ -184,9 +184,9 @@ def subject(edit: Edit) -> Hashable | None:
 def read_value(text: str, frame: Frame) -> Any:
     named = re.fullmatch(r"\s*(\S.*?)\s+(\d{1,15})\s*", text)
     archetype = frame.archetype_of(int(named[2])) if named else None
-    if named and archetype and named[1] in (archetype.name, archetype.kind):
+    if named and archetype and named[1] in archetype.names:
         return EntityRef(int(named[2]), archetype.kind)
-    if named and any(named[1] in (each.name, each.kind) for each in frame.scene.archetypes):
+    if named and any(named[1] in each.names for each in frame.scene.archetypes):
         raise UsageError(f"there is no {named[1]} {named[2]} at tick {frame.tick}")
     try:
         return literal(read_text(text, "value", Report()))

@@ -7,8 +7,9 @@ from collections import Counter
 
 import numpy as np
 
-from bt_ai.frames.frame import Frame
+from bt_ai.frames.frame import Frame, SceneInfo, SolidAreas
 from bt_ai.render import strokes as drawing
+from bt_ai.render import tiles
 from bt_ai.world.geometry import Array
 
 from ..widgets import theme
@@ -20,6 +21,7 @@ _MOST_GLOWING = 150
 _SMALLEST_OUTLINE = 1.2
 """In pixels of radius. A smaller body would hardly show."""
 _GRID, _RIM = (16, 21, 34, 255), (52, 62, 88, 255)
+_SOLID_TEXTURE = -1
 SCENERY, OVERLAYS, GLOW, BODIES = range(4)
 
 
@@ -28,6 +30,7 @@ class WorldPicture:
 
     def __init__(self, plot: Plot, camera: Camera, scale: float) -> None:
         self._plot, self._camera, self._scale = plot, camera, scale
+        self._filled_from: SolidAreas | None = None
 
     def strokes(self, ends: Array, colour: theme.Colour, weight: float, depth: int) -> None:
         """`ends` is in the world's units."""
@@ -45,17 +48,31 @@ class WorldPicture:
         width, height = frame.scene.size
         step = 10 ** math.ceil(math.log10(max(width, height, 1) / 25))
         across, down = np.arange(step, width, step), np.arange(step, height, step)
-        self.strokes(segments(across, 0, across, height), _GRID, 1, SCENERY)
-        self.strokes(segments(0, down, width, down), _GRID, 1, SCENERY)
+        if frame.scene.solid is None:
+            self.strokes(segments(across, 0, across, height), _GRID, 1, SCENERY)
+            self.strokes(segments(0, down, width, down), _GRID, 1, SCENERY)
         xs, ys = np.array([0, width, width, 0, 0]), np.array([0, 0, height, height, 0])
         self.strokes(segments(xs[:-1], ys[:-1], xs[1:], ys[1:]), _RIM, 1, SCENERY)
         zoom = self._camera.zoom
         whole = Box(*self._camera.origin, width * zoom, height * zoom)
+        self._solid(frame.scene, whole)
         for number, (colour, strength) in enumerate(drawing.fields(frame.scene, frame), 1):
             pixels = self._plot.texture(number, strength.shape[1], strength.shape[0], whole)
             pixels[..., :3] = np.array(theme.parse(colour)[:3]) / 255
             pixels[..., 3] = strength * 0.7
         self._glowing(frame.walls.reshape(-1, 2, 2), theme.parse(drawing.WALL), True)
+
+    def _solid(self, scene: SceneInfo, whole: Box) -> None:
+        """A level's tiles. Their texture is filled only when the level changes."""
+        if scene.solid is None:
+            return
+        self.strokes(tiles.grid_lines(scene.solid, scene.size), _GRID, 1, SCENERY)
+        mask = tiles.solid_mask(scene.solid, scene.size)
+        pixels = self._plot.texture(_SOLID_TEXTURE, *mask.size, whole)
+        if scene.solid is not self._filled_from:
+            pixels[..., :3] = np.array(theme.parse(tiles.SOLID)[:3]) / 255
+            pixels[..., 3] = np.asarray(mask) / 255
+            self._filled_from = scene.solid
 
     def _glowing(self, ends: Array, colour: theme.Colour, glows: bool) -> None:
         if glows:

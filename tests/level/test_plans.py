@@ -19,7 +19,7 @@ def test_the_walls_are_the_longest_edges_of_the_floor():
     ]  # fmt: skip
 
 
-def test_the_rectangles_for_drawing_cover_each_solid_tile_once():
+def test_the_rectangles_of_a_grid_cover_each_solid_tile_once():
     solid = np.random.default_rng(0).random((30, 20)) < 0.6
     covered = np.zeros(solid.shape, int)
     for x1, y1, x2, y2 in outlines.rectangles(solid).astype(int):

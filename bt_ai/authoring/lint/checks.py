@@ -34,8 +34,8 @@ def lint(spec: AgentSpec | ScenarioSpec, offered: Iterable[Any] = ()) -> tuple[D
 
 
 def loader_warnings(spec: AgentSpec | ScenarioSpec) -> tuple[Diagnostic, ...]:
-    """Those of `spec.warnings` that are not silenced."""
-    return _located(_from_loader(spec), spec.sources)
+    """Those of `spec.warnings` that are not silenced. What a level ignores is left to `check`."""
+    return _located((each for each in _from_loader(spec) if each.code != "ignored"), spec.sources)
 
 
 def _of_agent(

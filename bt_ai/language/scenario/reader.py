@@ -131,7 +131,9 @@ class _ScenarioReader:
             raise report.abort(self._at, f"more than {limits.ENTITIES:,} entities", "Spawn fewer.")
         check_floor(spec, report)
         report.raise_errors()
-        return dataclasses.replace(spec, warnings=report.found("warning"))
+        silenced = {"ignored"} & set(allow)
+        warnings = tuple(each for each in report.found("warning") if each.code not in silenced)
+        return dataclasses.replace(spec, warnings=warnings)
 
     def _map(self) -> tuple[list[Entry], Layout | None]:
         if "map" not in self._sections:

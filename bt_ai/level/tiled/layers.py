@@ -57,6 +57,8 @@ def _flattened(
         own_offset = np.array([element.number("offsetx", 0), element.number("offsety", 0)])
         own_names = (*names, element.text("name").strip())
         layer = Layer(element.at, element.text("type"), own_names, offset + own_offset)
+        if layer.kind not in ("group", "tilelayer", "objectgroup", "imagelayer"):
+            raise element.wrong("type", "a kind of layer")
         if layer.kind == "group":
             yield from _flattened(element, layer.names, layer.offset)
         else:

@@ -44,8 +44,9 @@ class TiledObject:
         return {k: v for each in self.sources for k, v in properties_of(each, referred).items()}
 
     def __str__(self) -> str:
-        name = f" '{self.name}'" if self.name else ""
-        return f"the {self.shape}{name}{f' of class {self.class_name!r}' * bool(self.class_name)}"
+        words = ["the", "tile object" if self.shape == "tile" else self.shape]
+        words += [f"'{self.name}'"] if self.name else []
+        return " ".join(words + ([f"of class '{self.class_name}'"] if self.class_name else []))
 
 
 def read_object(own: Element, offset: Array, tilesets: Tilesets, others: OtherFiles) -> TiledObject:

@@ -60,13 +60,14 @@ class TiledReader:
         for layer in layers:
             self._add_tiles(layer, layer in blocking, solid_ids, tilesets, solid, pixels)
         unmarked = [
-            (each, layer in blocking)
+            (each, layer)
             for layer in layers
             for each in layer.objects
             if not self._add_marker(each)
         ]
-        for each, blocks in unmarked:
-            self._add_object(each, blocks)
+        self._note_ignored(
+            [pair for pair in unmarked if not self._add_object(pair[0], pair[1] in blocking)]
+        )
         width, height = (pixels * self._scale).tolist()
         return Layout(
             (width, height), solid, tuple(self._shapes), tuple(self._fences), tuple(self._markers),
@@ -119,7 +120,7 @@ class TiledReader:
                 boxes = outlines.corners(outlines.rectangles(flags))
                 self._shapes.extend((boxes + corner) * pixels * self._scale)
         name = layer.names[-1]
-        if layer.kind not in ("tilelayer", "objectgroup"):
+        if layer.kind == "imagelayer":
             self._ignored.append((layer.at, f"the image layer '{name}'", "Images are not drawn."))
         elif not has_effect and any(patch.ids.any() for patch in layer.patches):
             fix = "If its tiles should block, name it in the map's 'solid'."
@@ -135,7 +136,8 @@ class TiledReader:
             self._markers.append(Marker(label, each.at, point, heading, properties, span))
         return label is not None
 
-    def _add_object(self, each: TiledObject, is_on_solid_layer: bool) -> None:
+    def _add_object(self, each: TiledObject, is_on_solid_layer: bool) -> bool:
+        """Tells whether it has any effect."""
         is_solid_tile = each.shape == "tile" and is_solid(each.properties(lambda id: None))
         blocks = is_on_solid_layer or (is_solid_tile and self._solid is None)
         points, name = self._in_world(each.points), _as_name(each.name)
@@ -145,13 +147,23 @@ class TiledReader:
             self._places[name] = points[0]
         elif name and each.shape == "polyline" and name not in self._paths:
             self._paths[name] = points
-        elif each.id not in self._referred:
-            fix = "Put its class or name in the 'legend', or its layer in 'solid'."
-            if meant := closest(each.class_name or each.name, self._legend):
+        else:
+            return each.id in self._referred
+        return True
+
+    def _note_ignored(self, objects: list[tuple[TiledObject, Layer]]) -> None:
+        """Those of one layer that are alike are told once."""
+        alike: dict[tuple[str, Layer], list[TiledObject]] = {}
+        for each, layer in objects:
+            alike.setdefault((str(each), layer), []).append(each)
+        for (what, layer), (first, *others) in alike.items():
+            fix = f"Put its class or name in the 'legend', or '{layer.names[-1]}' in 'solid'."
+            if meant := closest(first.class_name or first.name, self._legend):
                 fix = f"Did you mean '{meant}', which the legend has?"
-            elif name and each.shape in ("point", "polyline"):
+            elif _as_name(first.name) and first.shape in ("point", "polyline"):
                 fix = "An earlier one has that name: rename it, or put the name in the 'legend'."
-            self._ignored.append((each.at, str(each), fix))
+            more = f", with {len(others)} more like it," if others else ""
+            self._ignored.append((first.at, what + more, fix))
 
     def _value_of(self, id: int) -> Property:
         """A property that refers to a line or a polygon holds its points; else the centre."""
