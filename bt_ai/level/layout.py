@@ -71,9 +71,13 @@ class Layout:
         tiles = np.minimum((points[is_within] // self.tile).astype(int), last)
         solid: Array = np.ones(len(points), bool)
         solid[is_within] = self.solid[tiles[:, 1], tiles[:, 0]]
-        for shape in self.shapes:
-            solid |= outlines.inside(shape, points)
+        if self.shapes:
+            solid |= outlines.inside_any(self.shapes, self._bounds, points)
         return solid
+
+    @cached_property
+    def _bounds(self) -> Array:
+        return np.array([[*shape.min(axis=0), *shape.max(axis=0)] for shape in self.shapes])
 
     def floor_in(self, area: Array) -> Array:
         """A point of floor for each tile that overlaps x1, y1, x2, y2: nearest its centre."""

@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from bt_ai.world.geometry import Array
+
+_QUICK_PAIRS = 2_000_000
+"""Up to this many, every point is compared with every polygon's bounds at once."""
 
 
 def _runs(flags: Array) -> tuple[Array, Array, Array]:
@@ -38,14 +43,29 @@ def corners(boxes: Array) -> Array:
     return boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2)
 
 
-def inside(polygon: Array, points: Array) -> Array:
-    """Whether each point is inside, by counting the sides that a ray to its left crosses."""
-    found: Array = ((points >= polygon.min(axis=0)) & (points <= polygon.max(axis=0))).all(axis=1)
-    if found.any():
-        x, y = points[found].T
-        is_odd = np.zeros(len(x), bool)
-        for (x1, y1), (x2, y2) in zip(polygon, np.roll(polygon, 1, axis=0), strict=True):
-            if y1 != y2:
-                is_odd ^= ((y1 <= y) != (y2 <= y)) & (x1 + (y - y1) / (y2 - y1) * (x2 - x1) <= x)
-        found[found.nonzero()[0]] = is_odd
+def inside_any(polygons: Sequence[Array], bounds: Array, points: Array) -> Array:
+    """Whether each point is in any polygon. `bounds` has the x1, y1, x2, y2 round each polygon."""
+    found, order = np.zeros(len(points), bool), points[:, 0].argsort()
+    x, y = points[order].T
+    starts, ends = x.searchsorted(bounds[:, 0]), x.searchsorted(bounds[:, 2], "right")
+    is_near = ends > starts
+    if len(points) * len(bounds) < _QUICK_PAIRS:
+        across = (bounds[:, :1] <= x) & (x <= bounds[:, 2:3])
+        is_near = (across & (bounds[:, 1:2] <= y) & (y <= bounds[:, 3:])).any(axis=1)
+    for number in np.flatnonzero(is_near).tolist():
+        strip = y[starts[number] : ends[number]]
+        near = starts[number] + np.flatnonzero(
+            (strip >= bounds[number, 1]) & (strip <= bounds[number, 3])
+        )
+        found[order[near]] |= _inside(polygons[number], x[near], y[near])
     return found
+
+
+def _inside(polygon: Array, x: Array, y: Array) -> Array:
+    """A point is inside if a ray to its left crosses an odd number of sides."""
+    is_odd, corners = np.zeros(len(x), bool), polygon.tolist()
+    for (x1, y1), (x2, y2) in zip(corners, [corners[-1], *corners], strict=False):
+        if y1 != y2 and len(x):
+            share = (np.clip(y, min(y1, y2), max(y1, y2)) - y1) / (y2 - y1)
+            is_odd ^= ((y1 <= y) != (y2 <= y)) & (x1 + share * (x2 - x1) <= x)
+    return is_odd

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bt_ai import limits
 from bt_ai.language.diagnostics import Fault, Position, closest, suggest
 from bt_ai.level import outlines
 from bt_ai.level.layout import XY, Layout, Marker, Property, check_extent
@@ -118,6 +119,11 @@ class TiledReader:
                 solid[cells[:, 0], cells[:, 1]] = True
             else:  # moved off the grid by an offset
                 boxes = outlines.corners(outlines.rectangles(flags))
+                if 4 * (len(self._shapes) + len(boxes)) > limits.LEVEL_WALLS:
+                    message = (
+                        f"off the grid, this layer makes more than {limits.LEVEL_WALLS:,} walls"
+                    )
+                    raise Fault(layer.at, message, "Give it an offset of whole tiles.")
                 self._shapes.extend((boxes + corner) * pixels * self._scale)
         name = layer.names[-1]
         if layer.kind == "imagelayer":
