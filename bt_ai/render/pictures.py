@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 
 from bt_ai import fonts
 from bt_ai.frames.frame import Frame, SceneInfo
+from bt_ai.render import solid_areas
 from bt_ai.render import strokes as drawing
-from bt_ai.render import tiles
 
 _OVERSAMPLING = 2
 _MOST_OUTLINES = 5_000
@@ -22,10 +22,12 @@ def picture(scene: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) 
     width, height = (max(1, round(extent * scale / _OVERSAMPLING)) for extent in scene.size)
     image = Image.new("RGB", (width * _OVERSAMPLING, height * _OVERSAMPLING), drawing.BACKGROUND)
     if scene.solid is not None:
-        mask = tiles.solid_mask(scene.solid, scene.size)
-        image.paste(tiles.SOLID, mask=mask.resize(image.size, Image.Resampling.NEAREST))
-        for line in (tiles.grid_lines(scene.solid, scene.size) * scale).reshape(-1, 4).tolist():
-            ImageDraw.Draw(image).line(line, tiles.GRID, _OVERSAMPLING)
+        mask = solid_areas.solid_mask(scene.solid, scene.size)
+        image.paste(solid_areas.SOLID, mask=mask.resize(image.size, Image.Resampling.NEAREST))
+        for line in (
+            (solid_areas.grid_lines(scene.solid, scene.size) * scale).reshape(-1, 4).tolist()
+        ):
+            ImageDraw.Draw(image).line(line, solid_areas.GRID, _OVERSAMPLING)
     for colour, strength in drawing.fields(scene, frame):
         mask = Image.fromarray((strength * 200).astype(np.uint8))
         image.paste(colour, mask=mask.resize(image.size, Image.Resampling.BILINEAR))

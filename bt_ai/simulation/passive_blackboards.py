@@ -3,24 +3,27 @@
 from __future__ import annotations
 
 import copy
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping
+from typing import Any
 
-if TYPE_CHECKING:
-    from bt_ai.simulation.run import Run
+from bt_ai.language.scenario.spec import Archetype
+from bt_ai.world.engine_world import EngineWorld
 
 
 class PassiveBlackboards:
     """A thing's blackboard is made from its archetype's when it is first asked for."""
 
-    def __init__(self, run: Run) -> None:
-        self._run = run
+    def __init__(
+        self, world: EngineWorld, archetypes: Callable[[], Mapping[str, Archetype]]
+    ) -> None:
+        self._world, self._archetypes = world, archetypes
         self.by_id: dict[int, dict[str, Any]] = {}
 
     def of(self, id: int) -> dict[str, Any]:
         """For an entity that is in the world. If its kind has no keys, what is written is lost."""
-        world = self._run.world
+        world = self._world
         name = world.templates[world["breed"][world.rows_of(id)]].name
-        declared = self._run.spec.archetypes[name].blackboard
+        declared = self._archetypes()[name].blackboard
         if not declared:
             return {}
         blackboard = self.by_id.setdefault(id, {})
@@ -31,11 +34,11 @@ class PassiveBlackboards:
 
     def all(self) -> dict[int, dict[str, Any]]:
         """Those of all things whose kind has keys, in order of id."""
-        run, world = self._run, self._run.world
+        world, archetypes = self._world, self._archetypes()
         ids = [
             id
-            for name, archetype in run.spec.archetypes.items()
-            if archetype.blackboard
-            for id in world.id[world["breed"] == run.number_of(name)].tolist()
+            for number, template in enumerate(world.templates)
+            if template.name in archetypes and archetypes[template.name].blackboard
+            for id in world.id[world["breed"] == number].tolist()
         ]
         return {id: self.of(id) for id in sorted(ids)}

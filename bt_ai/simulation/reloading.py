@@ -11,7 +11,7 @@ from bt_ai.errors import TickError, raise_first
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.state import carry_params
-from bt_ai.simulation import origins, placement
+from bt_ai.simulation import placement, reloading_spawns
 from bt_ai.simulation.run import Run
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
@@ -52,7 +52,7 @@ def swap(run: Run, spec: ScenarioSpec) -> None:
         keep_inside(world)
     if old.walls != spec.walls or old.level or spec.level:
         placement.set_level(world, spec)
-    errors += origins.follow(run, old)
+    errors += reloading_spawns.follow(run, old)
     raise_first(errors + (run.finish_hooks() if run.has_exits else []))
 
 

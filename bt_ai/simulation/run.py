@@ -63,7 +63,7 @@ class Run:
         self._writes: dict[str, tuple[int, Any]] = {}
         self.mail, self.additions = Mail(self), Additions()
         self._is_stepping = False
-        self.passive = PassiveBlackboards(self)
+        self.passive = PassiveBlackboards(world, lambda: self.spec.archetypes)
         self.origins = origins.at_start(spec)
         placement.set_level(world, spec)
         world.rules.update(copy.deepcopy(dict(spec.rules)))

@@ -8,8 +8,8 @@ from collections import Counter
 import numpy as np
 
 from bt_ai.frames.frame import Frame, SceneInfo, SolidAreas
+from bt_ai.render import solid_areas
 from bt_ai.render import strokes as drawing
-from bt_ai.render import tiles
 from bt_ai.world.geometry import Array
 
 from ..widgets import theme
@@ -66,11 +66,11 @@ class WorldPicture:
         """A level's tiles. Their texture is filled only when the level changes."""
         if scene.solid is None:
             return
-        self.strokes(tiles.grid_lines(scene.solid, scene.size), _GRID, 1, SCENERY)
-        mask = tiles.solid_mask(scene.solid, scene.size)
+        self.strokes(solid_areas.grid_lines(scene.solid, scene.size), _GRID, 1, SCENERY)
+        mask = solid_areas.solid_mask(scene.solid, scene.size)
         pixels = self._plot.texture(_SOLID_TEXTURE, *mask.size, whole)
         if scene.solid is not self._filled_from:
-            pixels[..., :3] = np.array(theme.parse(tiles.SOLID)[:3]) / 255
+            pixels[..., :3] = np.array(theme.parse(solid_areas.SOLID)[:3]) / 255
             pixels[..., 3] = np.asarray(mask) / 255
             self._filled_from = scene.solid
 

@@ -202,6 +202,16 @@ def test_a_tuned_param_is_saved_where_its_item_has_it_unless_tiled_set_it(scenar
         save_params(run_of(bt_ai.Simulation.load(path)).spec, {"guard": {"sight": 6}})
 
 
+@ENGINES
+def test_an_agents_own_param_may_name_a_path_that_only_its_scenario_has(scenario, write, engine):
+    text = "agent: a\nuses: [steering]\nparams: {route: paths.hall}\ntree: {follow_path: route}"
+    assert bt_ai.load(write("a.yaml", text)).name == "a"
+    path = scenario(["A...."], "{A: a.yaml}", "paths: {hall: [[25, 5], [45, 5]]}")
+    sim = bt_ai.Simulation.load(path, engine=engine)
+    sim.step(30)
+    assert sim.entity(1).position[0] > 25
+
+
 def test_the_page_on_levels_runs_as_written(write):
     page = Path(__file__).parents[2] / "docs" / "levels.md"
     for block in manual.blocks(page):

@@ -9,7 +9,7 @@ import pytest
 from PIL import ImageColor
 
 import bt_ai
-from bt_ai.render import strokes, tiles
+from bt_ai.render import solid_areas, strokes
 from bt_ai.render.pictures import picture
 from bt_ai.session.commands import Seek, Step
 from bt_ai.session.opening import open_session
@@ -59,7 +59,9 @@ def test_a_recording_has_the_level_without_its_files_and_draws_it(game):
     assert "<map" in frame.scene.sources[str(Path("maps/a.tmx"))]
     image = picture(frame.scene, frame, side=400)
     colours = [image.getpixel(point) for point in [(350, 150), (250, 150), (150, 250)]]
-    assert colours == [ImageColor.getrgb(c) for c in (tiles.SOLID, tiles.SOLID, strokes.BACKGROUND)]
+    assert colours == [
+        ImageColor.getrgb(c) for c in (solid_areas.SOLID, solid_areas.SOLID, strokes.BACKGROUND)
+    ]
 
 
 def test_a_sweeps_worker_plays_from_copies_of_the_levels_files(game, tmp_path, monkeypatch):

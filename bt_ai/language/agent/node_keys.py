@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, OTHER_WORDS, SEND_KEYS, options_for
 from bt_ai.language.agent.vocabulary import Vocabulary
 from bt_ai.language.diagnostics import Fault, MissingLeaf, Position, Report, closest
+from bt_ai.language.yaml.swallowed import report_swallowed
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, is_empty
 
 
@@ -52,6 +53,7 @@ class NodeKeys:
             raise Fault(node.at, "one node is needed here, not a list", fix)
         if is_empty(node):
             raise Fault(node.at, "a node is missing", "Write it here, or indent it further.")
+        report_swallowed(node, OPTIONS, self._report, self._by_case.values())
         pairs = ((node, Scalar(node.at, "")),) if isinstance(node, Scalar) else node.pairs
         nodes: list[tuple[Scalar, str, Value]] = []
         options: dict[str, tuple[Scalar, Value]] = {}

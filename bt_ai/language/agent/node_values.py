@@ -15,7 +15,7 @@ from bt_ai.language.expressions.durations import read_duration
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader, check_shared
 from bt_ai.language.expressions.scope import Passed, Scope
-from bt_ai.language.yaml.literals import as_flag, plain_characters
+from bt_ai.language.yaml.literals import as_flag, as_name, plain_characters
 from bt_ai.language.yaml.values import (
     Scalar,
     Value,
@@ -59,7 +59,7 @@ def read_test(value: Value, reader: ExpressionReader, what: str) -> Expr:
 
 
 def read_listener(options: Mapping[str, Value], reader: ExpressionReader, path: str) -> Listener:
-    name = reader.word(options["on"], "'on'")
+    name = reader.name_in(options["on"], "'on'")
     if "keep" not in options:
         return Listener(name, reader.make("const", name.at, _KEEP_SECONDS), False, path)
     keep, in_ticks = read_duration(options["keep"], reader)
@@ -146,7 +146,7 @@ def _additions(value: Value, reader: ExpressionReader, what: str) -> Fields:
         if to is None or name.startswith("shared."):
             name = _writable(name, key.at, scope)
         elif name in scope.local:
-            name = reader.word(key, "a key").value
+            name = reader.name_in(key, "a key").value
         if not name.removeprefix("shared.").isidentifier():
             fix = f"Write 'set: {{{key.text}: {key.text} + ...}}'."
             raise Fault(key.at, f"'{key.text}' is not a key that others can add to", fix)
@@ -162,7 +162,7 @@ def _message(value: Value, reader: ExpressionReader, what: str) -> Fields:
         given = fields(value, what, SEND_KEYS, reader.scope.report)
     if "message" not in given:
         raise Fault(value.at, f"{what} needs the message's name", "Add 'message: NAME'.")
-    found: Fields = {"word": reader.word(given["message"], "the message's name").value}
+    found: Fields = {"word": reader.name_in(given["message"], "the message's name").value}
     if "to" in given:
         found["target"] = _receivers(given["to"], reader)
     if "after" in given:
@@ -175,7 +175,7 @@ def _message(value: Value, reader: ExpressionReader, what: str) -> Fields:
 
 def _receivers(value: Value, reader: ExpressionReader) -> Expr:
     """A word that is no name of the agent's is a kind or a group. All else is an expression."""
-    scope, text = reader.scope, as_text(value, "'to'")
+    scope, text = reader.scope, as_name(value, "'to'")
     if isinstance(passed := scope.local.get(text), Passed):
         return _receivers(passed.value, reader.within(passed.scope, value.at))
     sense = scope.leaves.get(text)
@@ -188,7 +188,9 @@ def _receivers(value: Value, reader: ExpressionReader) -> Expr:
 VALUE_READERS: dict[Takes, Callable[[Value, ExpressionReader, str], Fields]] = {
     "count": _count,
     "duration": _duration,
-    "name": lambda value, reader, what: {"word": reader.word(value, f"the name of {what}").value},
+    "name": lambda value, reader, what: {
+        "word": reader.name_in(value, f"the name of {what}").value
+    },
     "test": lambda value, reader, what: {"test": read_test(value, reader, "'if'")},
     "list": lambda value, reader, what: {"items": reader.read(value, "list", what)},
     "writes": _writes,

@@ -22,8 +22,10 @@ from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope, declared_name
 from bt_ai.language.gc_pause import collector_paused
+from bt_ai.language.landmarks import Landmarks, reference_in
 from bt_ai.language.yaml.literals import as_flag, as_name, literal
 from bt_ai.language.yaml.reader import read_file, read_text
+from bt_ai.language.yaml.swallowed import report_swallowed
 from bt_ai.language.yaml.values import (
     Scalar,
     Value,
@@ -68,8 +70,16 @@ class _File:
 class AgentReader:
     """Reads one agent. Its spec is sound only if the report then has no errors."""
 
-    def __init__(self, document: Value, path: Path, options: LoadOptions, report: Report) -> None:
-        self._report = report
+    def __init__(
+        self,
+        document: Value,
+        path: Path,
+        options: LoadOptions,
+        report: Report,
+        landmarks: Landmarks | None = None,
+    ) -> None:
+        """`landmarks` are those of its scenario, if it is read for one."""
+        self._report, self._landmarks = report, landmarks
         self._files = self._with_bases(document, path)
         self._vocabulary = Vocabulary(report, options, self._files[-1].at)
         self._declared: dict[str, Position] = {}
@@ -90,7 +100,7 @@ class AgentReader:
         if shared_keys is None and self.shared:
             shared_keys = self.shared
         scope = Scope(
-            report, vocabulary.leaves, params, blackboard, shared_keys, {},
+            report, vocabulary.leaves, self._for_typing(params), blackboard, shared_keys, {},
             where_else=vocabulary.where_else,
         )  # fmt: skip
         remember: list[tuple[str, Expr]] = []
@@ -157,6 +167,7 @@ class AgentReader:
             fix = "An agent file starts with 'agent: NAME' and has a 'tree:'."
             raise self._report.abort(document.at, message, fix)
         found = fields(document, "an agent file", AGENT_KEYS, self._report)
+        report_swallowed(document, AGENT_KEYS, self._report)
         name, at = path.stem, found.get("agent", document).at
         with self._report.recovering():
             if "agent" not in found:
@@ -189,8 +200,13 @@ class AgentReader:
         for name, value in self._section(section).items():
             values[name] = None
             with self._report.recovering():
-                values[name] = literal(value)
+                values[name] = literal(self._landmarks.resolve(value) if self._landmarks else value)
         return values
+
+    def _for_typing(self, params: dict[str, Any]) -> dict[str, Any]:
+        """With no scenario at hand, a param such as `paths.hall` may be of any type."""
+        written = self._section("params") if self._landmarks is None else {}
+        return params | {name: object() for name, value in written.items() if reference_in(value)}
 
     def _check_names(self, params: Collection[str], keys: Collection[str]) -> None:
         for name in [*params, *keys]:

@@ -17,7 +17,7 @@ from bt_ai.language.expressions import calls, operands, queries, syntax
 from bt_ai.language.expressions.calls import param_named
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.scope import CALLABLE, LATER_FUNCTIONS, Passed, Scope
-from bt_ai.language.yaml.literals import WORDS, literal, parse_number, type_of
+from bt_ai.language.yaml.literals import WORDS, literal, parse_number, plain_name, type_of
 from bt_ai.language.yaml.values import (
     Scalar,
     Value,
@@ -95,12 +95,20 @@ class ExpressionReader:
             )
         return calls.fitting(self.read(value, param.type, what), param, what)
 
+    def name_in(self, value: Value, what: str) -> Expr:
+        """A word that names an event, a message or the like, as an expression would spell it."""
+        word = self.word(value, what)
+        is_text = word.op == "word" and isinstance(word.value, str)
+        return dataclasses.replace(word, value=plain_name(word.value)) if is_text else word
+
     def word(self, value: Value, what: str, param: Param | None = None) -> Expr:
         """Text as it is, unless it names a subtree's argument, or a param or key for a kind."""
         if isinstance(value, Scalar) and value.quoted and not (param and param.choices):
             text = value.text
         else:
             text = as_text(value, what)
+        if param and param.type == "kind":
+            text = plain_name(text)
         passed = self.scope.local.get(text)
         if isinstance(passed, Passed):
             return self.within(passed.scope, value.at).word(passed.value, what, param)

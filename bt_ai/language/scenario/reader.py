@@ -173,7 +173,9 @@ class _ScenarioReader:
             for key in fields.written.keys() & {"at", "params", "blackboard"}:
                 fields.written[key] = landmarks.resolve(fields.written[key])
             items.append(
-                _Item(at, fields, self._agent(fields) if "agent" in fields else None, label)
+                _Item(
+                    at, fields, self._agent(fields, landmarks) if "agent" in fields else None, label
+                )
             )
 
         for entry in legend:
@@ -189,14 +191,16 @@ class _ScenarioReader:
                 add(item.at, fields, index)
         return items
 
-    def _agent(self, item: Fields) -> AgentReader:
+    def _agent(self, item: Fields, landmarks: Landmarks) -> AgentReader:
         name, at = item["agent"], item.written["agent"].at
         if "." not in name:
             raise Fault(at, "'agent' names a file here", f"Write '{name}.yaml'.")
         path = catalogue.locate(name, self._path.parent)
         if path not in self._readers:
             document = read_file(path, self._report, at)
-            self._readers[path] = AgentReader(document, path, self._options, self._report)
+            self._readers[path] = AgentReader(
+                document, path, self._options, self._report, landmarks
+            )
         return self._readers[path]
 
     def _shared(self, landmarks: Landmarks) -> dict[str, Any]:

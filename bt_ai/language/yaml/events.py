@@ -19,21 +19,21 @@ class _PythonLoader(yaml.BaseLoader):
     _is_in_plain = False
 
     def peek(self, index: int = 0) -> str:
-        character: str = super().peek(index)  # type: ignore[no-untyped-call]
+        character: str = super().peek(index)
         # It would end a plain value at a question mark inside braces.
         return "x" if character == "?" and self._is_in_plain else character
 
     def scan_plain(self) -> Any:
         self._is_in_plain = True
         try:
-            return super().scan_plain()  # type: ignore[no-untyped-call]
+            return super().scan_plain()
         finally:
             self._is_in_plain = False
 
     def scan_flow_scalar(self, style: str) -> Any:
-        start = self.get_mark()  # type: ignore[no-untyped-call]
+        start = self.get_mark()
         try:
-            token = super().scan_flow_scalar(style)  # type: ignore[no-untyped-call]
+            token = super().scan_flow_scalar(style)
             # JSON writes a character beyond U+FFFF as a pair of escapes.
             token.value = token.value.encode("utf-16", "surrogatepass").decode("utf-16")
         except (OverflowError, ValueError):

@@ -14,7 +14,6 @@ from bt_ai.language.yaml.values import (
     Scalar,
     Value,
     YamlList,
-    YamlMap,
     as_choice,
     as_items,
     as_pairs,
@@ -120,8 +119,7 @@ class Fields:
     def __init__(self, value: Value | None, what: str, record: Record, report: Report) -> None:
         self._keys, self._report = record.keys, report
         found = fields(value, what, record.keys, report, record.fixes)
-        if isinstance(value, YamlMap):
-            report_swallowed(value, record.keys, report)
+        report_swallowed(value, record.keys, report)
         self.written = {key: item for key, item in found.items() if not is_empty(item)}
         needed = [name for name, key in record.keys.items() if key.required]
         if value is not None and not self.written.keys() >= set(needed):

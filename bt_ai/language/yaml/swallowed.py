@@ -14,14 +14,24 @@ _KEY_LINE = re.compile(r"(\s*(?:- +)?)(\w+):(?:\s+(.*))?")
 _PROSE = re.compile(r"[^\W\d][\w']*([,;]? (?!(and|or|not|in|is)\b)[\w']+){2,}.*")
 
 
-def report_swallowed(mapping: YamlMap, known: Collection[str], report: Report) -> None:
-    """`known` are the keys that this mapping may have. Only one that it lacks can have strayed."""
-    lacking = set(known) - {key.text.lower() for key, _ in mapping}
+def report_swallowed(
+    mapping: Value | None, known: Collection[str], report: Report, items: Collection[str] = ()
+) -> None:
+    """`known` are the keys that this mapping may have, of which one that it lacks may have strayed.
+
+    `items` are further keys with which the next item of its list may start.
+    """
+    if not isinstance(mapping, YamlMap):
+        return
     for key, value in mapping:
-        if isinstance(value, Scalar) and key.text.lower() == "doc":
-            _in_text(key, value, known, lacking, report)
-        elif isinstance(value, YamlMap) and key.text.lower() in _FREE_SECTIONS:
-            _in_section(key, value, lacking, report)
+        if isinstance(value, Scalar) and value.last_line and key.text.lower() == "doc":
+            _in_text(key, value, {*known, *items}, _lacking(mapping, known), report)
+        elif isinstance(value, YamlMap) and key.text.lower() in _FREE_SECTIONS and not items:
+            _in_section(key, value, _lacking(mapping, known), report)
+
+
+def _lacking(mapping: YamlMap, known: Collection[str]) -> set[str]:
+    return set(known) - {key.text.lower() for key, _ in mapping}
 
 
 def _in_text(

@@ -36,6 +36,31 @@ def test_a_scenario_loses_nothing_to_a_slip_of_indentation(text, told):
     assert error_of(bt_ai.Simulation.loads, f"scenario: s\n{text}\n").startswith(told)
 
 
+@pytest.mark.parametrize(
+    ("text", "told"),
+    [
+        ("params:\n  p: 1\n  body: {radius: 3}\ntree: idle", "4: 'body' is indented into 'params'"),
+        (
+            "tree: idle\ndoc: |\n  Words.\n  shared:\n    n: 1",
+            "5: 'shared' is indented into the text",
+        ),
+        (
+            "tree:\n  idle:\n  doc: >\n    Words.\n    if: tick > 3",
+            "6: 'if' is indented into the text",
+        ),
+        (
+            "tree:\n  sequence:\n  - idle:\n    doc: >\n      Words.\n      - wait: 1s",
+            "7: 'wait' is",
+        ),
+        ("tree:\n  sequence:\n  - emit: bang\n      - idle", "5: this item is indented into"),
+        ("tree:\n  sequence:\n  - idle:\n    name: rest\n      - fail", "6: this item is indented"),
+        ("tree:\n  sequence:\n  - send: alarm\n      - idle", "5: this item is indented into"),
+    ],
+)
+def test_an_agent_loses_nothing_to_a_slip_of_indentation(text, told):
+    assert error_of(bt_ai.loads, f"agent: a\n{text}\n").startswith(told)
+
+
 def test_a_key_that_may_have_slipped_into_an_empty_value_gets_a_warning():
     sim = bt_ai.Simulation.loads("scenario: s\nshared:\n  leader:\n    rate: 30\n")
     assert [(w.at.line, w.code) for w in run_of(sim).spec.warnings] == [(4, "indentation")]
@@ -73,6 +98,22 @@ def test_a_kind_in_full_width_letters_has_one_reading():
     sim = bt_ai.Simulation.loads(text)
     sim.step()
     assert (sim.over, len(sim.entities("gem")), len(sim.entities("ｇｅｍ"))) == (True, 2, 2)
+
+
+def test_the_names_of_agents_branches_and_events_have_one_reading(tmp_path):
+    tree = "{selector: [{name: ｒｕｎ, emit: ｂａｎｇ}]}"
+    (tmp_path / "a.yaml").write_text(f"agent: ｇｕａｒｄ\ntree: {tree}", encoding="utf-8")
+    end = "count(ｇｕａｒｄ, branch=ｒｕｎ) == 1 and metric(ｂａｎｇ) == 1"
+    text = f"scenario: s\nspawn: {{agent: a.yaml}}\nend:\n  when: {end}"
+    sim = bt_ai.Simulation.loads(text, name=str(tmp_path / "s.yaml"))
+    sim.step()
+    assert sim.over
+
+
+def test_a_chain_of_extends_that_is_too_long_names_the_limit(tmp_path):
+    for n in range(202):
+        (tmp_path / f"{n}.yaml").write_text(f"agent: a{n}\nextends: {n + 1}.yaml", encoding="utf-8")
+    assert "more than 200 files" in error_of(bt_ai.load, tmp_path / "0.yaml")
 
 
 @pytest.fixture(params=["c", "python"])
