@@ -30,6 +30,8 @@ RECORDING = FileSort("a recording", rb"(?s)SQLite format 3\0.{52}btai")
 LCOV = FileSort("an LCOV report", rb"(TN:.*\n)?SF:")
 SWEEP_CSV = FileSort("a sweep's CSV", rb'[^\n]*\bseed"?[,;]"?ticks"?[,;]"?over\b')
 SCHEMA = FileSort("a bt-ai schema", rb'\s*\{\s*"\$schema":\s*"[^"]*",\s*"title":\s*"bt-ai"')
+SNAPSHOT = FileSort("a snapshot", rb'\s*\{\s*"format":\s*"bt-ai ')
+HUNT_TEST = FileSort("a test that hunt wrote", rb"# Written by bt-ai hunt\.")
 DIAGRAM = FileSort(
     "a diagram of a tree",
     b"|".join(

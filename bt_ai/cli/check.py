@@ -17,6 +17,7 @@ from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Diagnostic, LoadError
 from bt_ai.language.scenario.reader import load_scenario
+from bt_ai.language.scenario.spec import ScenarioSpec
 
 leaves_option = click.option(
     "--leaves",
@@ -75,8 +76,12 @@ def _check(path: Path, loading: LoadOptions) -> tuple[Diagnostic, ...]:
 
             check_file(path, loading)
         elif kind != "mutants":
-            load = load_scenario if kind == "scenario" else load_agent
-            return lint(load(path, loading), loading.leaves)
+            spec = (load_scenario if kind == "scenario" else load_agent)(path, loading)
+            if isinstance(spec, ScenarioSpec) and spec.never:
+                from bt_ai.hunt.invariants import read_invariants
+
+                read_invariants(spec)
+            return lint(spec, loading.leaves)
     except LoadError as error:
         return error.diagnostics
     return ()

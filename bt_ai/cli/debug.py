@@ -14,6 +14,7 @@ from bt_ai.authoring.offered import import_leaves
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
 from bt_ai.plain import printable
+from bt_ai.shell import command_line
 
 NO_WINDOW = 3
 """The exit code that says so. scripts/run relies on it."""
@@ -85,6 +86,10 @@ def command(
     if attach is None:
         target = target or _DEFAULT
         session = opener(target, set=settings)
+        about = session.frame.scene.about  # a hunt's recording says where to look
+        for option, key in (("ticks", "open at tick"), ("agent", "open on agent")):
+            if view[option] is None and about.get(key, "").isdecimal():
+                view[option] = int(about[key])
     elif target or settings:
         raise click.UsageError("--attach shows what the program runs: give no scenario or --set.")
     else:
@@ -104,7 +109,7 @@ def command(
 
 
 def _headless(target: str) -> str:
-    quoted = f'"{target}"' if " " in target else target
+    quoted = command_line([target])
     if target.lower().endswith(".btr"):
         return f"bt-ai why {quoted} --tick T --agent ID"
     return f"bt-ai run {quoted} --gif run.gif"

@@ -23,6 +23,7 @@ _COMMANDS = {
     "list": "List the bundled scenarios, and the leaves of each pack.",
     "schema": "Print the JSON Schema for editors.",
     "sweep": "Run a scenario over many seeds and params.",
+    "hunt": "Search many runs for stuck, dithering and failing agents.",
     "mutate": "Test the tests: list the changes to a tree that none of them notices.",
 }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import click
 
+from bt_ai.authoring.case_files import SUFFIXES
 from bt_ai.cli.schema import schema_text
 from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
@@ -22,7 +23,7 @@ _SCHEMA_LINE = "# yaml-language-server: $schema="
 
 @click.command("new")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--from", "bundled", metavar="NAME", help="Copy a bundled scenario and its agents.")
+@click.option("--from", "bundled", metavar="NAME", help="Copy a bundled game: its YAML and its level.")
 def command(folder: Path, bundled: str | None) -> None:
     """Start a small working project: an agent, a scenario, a leaf of its own, and tests.
 
@@ -33,9 +34,9 @@ def command(folder: Path, bundled: str | None) -> None:
         raise UsageError(f"{folder} already has {', '.join(taken)}. Choose another folder.")
     for name in files:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-    for name, text in files.items():
-        with (folder / name).open("x", encoding="utf-8") as file:
-            file.write(text)
+    for name, content in files.items():
+        with (folder / name).open("xb") as file:
+            file.write(content)
     scenario = f"{bundled or 'game'}.scenario.yaml"
     (folder / _SCHEMA).write_text(schema_text([folder / scenario]), encoding="utf-8")
     lines = [f"Wrote a project in {folder}. Try:", f"  cd {command_line([str(folder)])}"]
@@ -43,16 +44,16 @@ def command(folder: Path, bundled: str | None) -> None:
     click.echo(printable("\n".join(lines)))
 
 
-def _starter() -> dict[str, str]:
+def _starter() -> dict[str, bytes]:
     # Some end in .txt in the package, so that no tool there takes them for bt-ai's own.
     return {
-        path.relative_to(_STARTER).as_posix().removesuffix(".txt"): path.read_text("utf-8")
+        path.relative_to(_STARTER).as_posix().removesuffix(".txt"): path.read_bytes()
         for path in sorted(_STARTER.rglob("*"))
         if path.is_file()
     }
 
 
-def _copy_of(name: str) -> dict[str, str]:
+def _copy_of(name: str) -> dict[str, bytes]:
     from bt_ai.simulation.simulation import Simulation, run_of
 
     scenarios = catalogue.scenarios()
@@ -60,20 +61,20 @@ def _copy_of(name: str) -> dict[str, str]:
         raise UsageError(f"there is no bundled scenario '{name}'. {suggest(name, scenarios)}")
     scenario = scenarios[name]
     sim = Simulation.load(scenario)
-    paths = [Path(source) for source in run_of(sim).spec.sources]
-    files = {
-        path.name: f"{_SCHEMA_LINE}{_SCHEMA}\n" * (path.suffix == ".yaml") + path.read_text("utf-8")
-        for path in paths
-        if path.parent == scenario.parent  # any other is still found among the bundled files
-    }
+    # A file of another bundled game is still found among the bundled files.
+    paths = [Path(source).resolve() for source in run_of(sim).spec.sources]
+    home = scenario.resolve().parent
+    files = {}
+    for path in (path for path in (*paths, *home.rglob("*.png")) if path.is_relative_to(home)):
+        inside = path.relative_to(home)
+        schema = f"{_SCHEMA_LINE}{'../' * (len(inside.parts) - 1)}{_SCHEMA}\n"
+        files[inside.as_posix()] = (schema.encode() if path.suffix in SUFFIXES else b"") + path.read_bytes()
     sim.step()
     first = {entity.kind: entity.branch for entity in reversed(sim.entities())}
     lines = [f"{_SCHEMA_LINE}../{_SCHEMA}", f"stage: {scenario.name}", "tests:"]
-    for kind in sorted(
-        kind for kind in first if sim.entities(kind)[0].variant in run_of(sim).groups
-    ):
+    for kind in sorted(first.keys() & {agent.kind for agent in run_of(sim).spec.agents()}):
         branch = "none" if first[kind] is None else json.dumps(first[kind], ensure_ascii=False)
         lines.append(f"  - test: how the first {kind} starts")
         lines.append(f"    expect: {{who: {kind}, branch: {branch}}}")
-    files[f"tests/test_{name}.yaml"] = "\n".join([*lines, ""])
+    files[f"tests/test_{name}.yaml"] = "\n".join([*lines, ""]).encode()
     return files | {"pytest.ini": _starter()["pytest.ini"]}

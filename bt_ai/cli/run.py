@@ -146,12 +146,13 @@ def _summarise(sim: Simulation, branches: BranchTime, elapsed: float) -> None:
     for name, value in sim.metrics.items():
         metrics.add_row(Text(printable(name)), Text(show(value)))
     times = Table("kind", "branch", "time", "", box=None, padding=(0, 2))
+    entered = branches.branches_entered()
     for kind, shares in branches.shares().items():
         for number, (branch, share) in enumerate(shares.items()):
             cells = (
                 "" if number else kind,
                 branch,
-                f"{share:6.1%}" if share else " never",
+                f"{share:6.1%}" if (kind, branch) in entered or share else " never",
                 "#" * round(share * 30),
             )
             times.add_row(*(Text(printable(cell)) for cell in cells))

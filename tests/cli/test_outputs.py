@@ -63,3 +63,9 @@ def test_a_command_to_copy_is_quoted_for_the_shell_at_hand():
     assert command_line(words, windows=True) == (
         'bt-ai "my game\\\\" "a.b=[1,2]" "hp>3" "say ""x""" C:\\ai\\a.yaml ""'
     )
+
+
+def test_a_branch_that_ran_is_not_reported_as_never(game):
+    game.write("a.yaml", "agent: a\ntree: {sequence: [{emit: bang}, {wait: 1s}, idle]}")
+    printed = " ".join(game.run("run", "s.yaml", "--ticks", "5").stdout.split())
+    assert "a emit 0.0% wait 100.0%" in printed and printed.endswith("idle never")

@@ -11,7 +11,7 @@ from typing import Any
 from bt_ai.authoring.file_kinds import keys_set_at_spawn
 from bt_ai.authoring.lint import usage
 from bt_ai.authoring.lint.clashes import clash_findings
-from bt_ai.authoring.lint.findings import CODES, NAMED_CODES, Finding
+from bt_ai.authoring.lint.findings import CODES, HUNT_CODES, NAMED_CODES, Finding
 from bt_ai.authoring.lint.flow import flow_findings
 from bt_ai.authoring.lint.outcomes import Outcomes
 from bt_ai.authoring.lint.python_hints import PythonNames
@@ -110,9 +110,9 @@ def _unknown_codes(
 ) -> Iterator[Finding]:
     for entry in allowed:
         code, *names = entry.split()
-        if code not in CODES:
-            message, fix = f"there is no warning called '{code}'", suggest(code, CODES)
-        elif len(names) > (code in NAMED_CODES):
+        if code not in CODES | HUNT_CODES:
+            message, fix = f"there is no warning called '{code}'", suggest(code, CODES | HUNT_CODES)
+        elif len(names) > (code in NAMED_CODES or code in HUNT_CODES):
             message = f"'{entry}' silences nothing"
             fix = f"Write [a, b] for several. Only {' and '.join(NAMED_CODES)} take a name."
         else:

@@ -22,6 +22,14 @@ CODES = {
 }
 NAMED_CODES = ("unused", "unwritten")
 """These can be silenced for one name alone, as in `allow: [unused speed]`."""
+HUNT_CODES = {
+    "stuck": "For `hunt`: an agent that keeps trying to move, and gets nowhere.",
+    "dither": "For `hunt`: one that switches to and fro between branches, or in and out of sleep.",
+    "jitter": "For `hunt`: one whose heading swings from side to side within a branch.",
+    "in-wall": "For `hunt`: a body inside a wall.",
+    "unentered": "For `hunt`: a branch or a state that no run entered.",
+}
+"""Further words of `allow`. Each may name a kind, as in `allow: [jitter bee]`."""
 
 
 class Finding(NamedTuple):

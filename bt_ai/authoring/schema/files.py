@@ -9,7 +9,7 @@ import re
 from pathlib import Path
 
 from bt_ai.authoring.inventory import Inventory
-from bt_ai.authoring.lint.findings import CODES, NAMED_CODES
+from bt_ai.authoring.lint.findings import CODES, HUNT_CODES, NAMED_CODES
 from bt_ai.authoring.schema import parts
 from bt_ai.authoring.schema.forms import schema_of
 from bt_ai.authoring.schema.nodes import KNOWN, OPEN, node_definitions
@@ -87,6 +87,7 @@ def _scenario(inventory: Inventory, shared: dict[str, Schema]) -> Schema:
         "values": MAPPING,
         "rules": MAPPING | {"properties": rules},
         "plan": {"type": ["string", "array"], "items": {"type": "string"}},
+        "never": parts.some({"anyOf": [TEXT, {"type": "object"}]}),
         "end": {"anyOf": [parts.record({"after": AMOUNT, "when": TEXT}), {"type": "string"}]},
     }
     spawn, marked = schema_of(SPAWN_ITEM, special), schema_of(LEGEND_ITEM, special)
@@ -105,7 +106,7 @@ def _scenario(inventory: Inventory, shared: dict[str, Schema]) -> Schema:
 def _definitions(inventory: Inventory) -> dict[str, Schema]:
     packs = inventory.packs
     file = {"type": "string", "pattern": r"\.(ya?ml|py)$"}
-    named_code = {"type": "string", "pattern": rf"^({'|'.join(NAMED_CODES)}) +\S+$"}
+    named_code = {"type": "string", "pattern": rf"^({'|'.join([*NAMED_CODES, *HUNT_CODES])}) +\S+$"}
     shapes = [*SHAPES, *(name for pack in packs for name in pack.shapes)]
     corners = {"type": "array", "minItems": 2, "items": parts.numbers(2)}
     colour = {
@@ -116,7 +117,7 @@ def _definitions(inventory: Inventory) -> dict[str, Schema]:
     shape = {"anyOf": [{"enum": list(dict.fromkeys(shapes))}, corners]}
     return {
         "uses": parts.some({"anyOf": [*parts.words({p.name: p.doc for p in packs}), file]}),
-        "allow": parts.some({"anyOf": [*parts.words(CODES), named_code]}),
+        "allow": parts.some({"anyOf": [*parts.words(CODES | HUNT_CODES), named_code]}),
         "body": parts.record({name: _field(it) for name, it in body_columns(packs).items()}),
         "look": parts.record({"shape": shape, "colour": colour, "color": colour}),
     }

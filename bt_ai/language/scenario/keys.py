@@ -107,6 +107,10 @@ SCENARIO_KEYS = {
     "rules": Key("Settings of the packs' game rules.", Special("rules")),
     "spawn": Key("Who appears, how many, and where.", Special("spawn")),
     "allow": Key("The warnings to silence in this file.", Special("allow")),
+    "never": Key(
+        "What `bt-ai hunt` must never find: expressions of the world, or `KIND: EXPRESSION`.",
+        Special("never"),
+    ),
     "end": Key(
         "`after:` a time, or `when:` an expression of count(KIND), metric(NAME) and shared.",
         Special("end"),

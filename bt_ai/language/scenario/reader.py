@@ -25,7 +25,8 @@ from bt_ai.language.scenario.legend import Entry, add_marked, read_legend
 from bt_ai.language.scenario.maps import read_landmarks, read_level
 from bt_ai.language.scenario.settings import apply_settings, checked_world
 from bt_ai.language.scenario.spawns import read_changes
-from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.scenario.never import read_never
+from bt_ai.language.scenario.spec import Never, ScenarioSpec
 from bt_ai.language.yaml.forms import Fields
 from bt_ai.language.yaml.literals import literal
 from bt_ai.language.yaml.reader import read_file, read_text
@@ -99,6 +100,9 @@ class _ScenarioReader:
         allow: tuple[str, ...] = ()
         with report.recovering():
             allow = tuple(as_text(word, "'allow'") for word in as_items(sections["allow"]))
+        never: tuple[Never, ...] = ()
+        with report.recovering():
+            never = tuple(read_never(sections["never"]))
         if "scenario" not in sections:
             report.error(self._at, "the scenario has no name", "Add 'scenario: NAME' on top.")
         python_files = [file for agent in agents.values() for file in agent.python_files]
@@ -119,6 +123,7 @@ class _ScenarioReader:
             sources=report.sources,
             python_files=tuple(dict.fromkeys(self._vocabulary.python_files + python_files)),
             allow=allow,
+            never=never,
             level=level,
             places=landmarks.places,
             paths=landmarks.paths,

@@ -12,6 +12,7 @@ from bt_ai.declarations.pack import Pack
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Diagnostic, Position
 from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.yaml.values import Scalar
 
 if TYPE_CHECKING:
     from bt_ai.level.layout import Layout
@@ -80,6 +81,14 @@ class Spawn:
     """The params that the properties of its Tiled object set."""
 
 
+@dataclass(frozen=True)
+class Never:
+    """One item of `never`, as written. With no kind it is about the whole world."""
+
+    kind: Scalar | None
+    expression: Scalar
+
+
 @dataclass(frozen=True, eq=False)
 class ScenarioSpec:
     """All that a scenario file says, checked, with its agents and its level."""
@@ -109,6 +118,7 @@ class ScenarioSpec:
     level: Layout | None = None
     places: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     paths: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
+    never: tuple[Never, ...] = ()
 
     def agents(self) -> list[AgentSpec]:
         by_variant = {each.variant: each.agent for each in self.archetypes.values()}

@@ -94,7 +94,17 @@ class Special:
     """A value whose meaning depends on the packs or agents at hand. It is handed on unread."""
 
     name: Literal[
-        "uses", "body", "look", "values", "rules", "end", "spawn", "legend", "plan", "allow"
+        "uses",
+        "body",
+        "look",
+        "values",
+        "rules",
+        "end",
+        "spawn",
+        "legend",
+        "plan",
+        "allow",
+        "never",
     ]
 
 

@@ -59,7 +59,7 @@ class Claim:
         __tracebackhide__ = True
         if broken := self.broken(-1):
             raise self.failure(self.wording, broken)
-        self.check_names()
+        self.confirm()
 
     def run_until(self, within: Duration) -> float:
         __tracebackhide__ = True
@@ -69,15 +69,14 @@ class Claim:
             if harness.tick - start >= limit or harness.over:
                 raise self.failure(f"{self.wording} within {show(limit / harness.rate)} s", broken)
             harness.advance()
-        self.check_names()
+        self.confirm()
         return (harness.tick - start) / harness.rate
 
-    def check_names(self) -> None:
-        """Once it has passed: that was not for a misspelt event or metric."""
+    def confirm(self) -> None:
+        """Once it has passed: that was not for a misspelt name, or for too short a run."""
         __tracebackhide__ = True
-        for name, noun in (each for part in self.parts for each in part.names):
-            if (name, None) not in self.harness.last_event and not self.harness.stubs.may_emit():
-                self.harness.mentions().require_event(name, noun)
+        for part in self.parts:
+            part.confirm()
 
     def broken(self, since: int) -> list[Condition]:
         return [part for part in self.parts if not part.holds(since)]
@@ -126,14 +125,14 @@ class Invariant:
             message = f"{claim.where}no tick followed, to check: {self.wording}"
             fix = "The game is over." if claim.harness.over else "Give it during=, or run on."
             raise UnmetExpectation(f"{message}. {fix}", claim.harness, claim.agent)
-        claim.check_names()
+        claim.confirm()
 
 
 class Assertions:
     """The assertion methods of a tree, a stage and an actor.
 
     Each takes an expression or a function, or any of `branch=`, `branches=`, `running=`, `order=`,
-    `interrupted=` and `event=`. Several must all hold together.
+    `interrupted=`, `event=` and `misbehaves=`. Several must all hold together.
     """
 
     _harness: Harness

@@ -16,6 +16,7 @@ from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.values import Scalar
+from bt_ai.misbehaviour.findings import CHECKS
 
 
 def _metric(agent: Any, name: str) -> Any:
@@ -60,6 +61,14 @@ def _check_can_fail(expr: Expr, *, is_whole: bool = False) -> None:
 def metrics_read(expr: Expr, agent: AgentSpec | None) -> list[Expr]:
     """The names given to `metric`, unless that is a sense of the agent's own."""
     return [] if agent and "metric" in agent.leaves else list(metrics_in(expr))
+
+
+def checks_named(wanted: object) -> set[str]:
+    """The value of `misbehaves`: one of hunt's checks, a list of them, or any."""
+    names = [str(each).lower() for each in (wanted if isinstance(wanted, list | tuple) else [wanted])]
+    for name in set(names) - {*CHECKS, "any", "true"}:
+        raise UsageError(f"there is no check '{name}'", fix=suggest(name, [*CHECKS, "any"]))
+    return set(CHECKS if {"any", "true"} & set(names) else names)
 
 
 def check_names(spec: AgentSpec, word: str, value: Any) -> None:

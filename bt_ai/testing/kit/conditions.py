@@ -5,6 +5,8 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import takewhile
 from typing import Any
 
 from py_trees.common import Status
@@ -13,8 +15,10 @@ from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import find_nodes
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.yaml.values import Scalar
+from bt_ai.misbehaviour.findings import CHECKS, Finding
+from bt_ai.misbehaviour.signs import WINDOW_SECONDS
 from bt_ai.runtime.evidence import evidence
-from bt_ai.testing.kit.check_reader import check_names, metrics_read
+from bt_ai.testing.kit.check_reader import check_names, checks_named, metrics_read
 from bt_ai.testing.kit.condition_words import CONDITIONS
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
 
@@ -30,8 +34,8 @@ class Condition:
     nodes: tuple[str, ...] = ()
     """The nodes to explain if it turns out wrong."""
     is_lasting: bool = False
-    names: tuple[tuple[str, str], ...] = ()
-    """The events and metrics that it reads, each with which of the two it is."""
+    confirm: Callable[[], None] = lambda: None
+    """Called once a claim has passed. Raises UsageError if that could not have been otherwise."""
 
 
 def conditions(
@@ -41,16 +45,18 @@ def conditions(
     for word, value in given.items():
         if word not in CONDITIONS:
             raise UsageError(f"there is no condition '{word}'. {suggest(word, CONDITIONS)}")
-        if agent is None and word not in ("check", "event", "over"):
+        if agent is None and word not in ("check", "event", "misbehaves", "over"):
             raise UsageError(f"'{word}' is about one agent: ask it of an actor, not of the stage")
         if isinstance(value, list | tuple) and not value:
             raise UsageError(f"'{word}' is an empty list, which says nothing")
-        several = isinstance(value, list | tuple) and word not in ("branch", "branches")
+        several = isinstance(value, list | tuple) and word not in ("branch", "branches", "misbehaves")
         for each in value if several else [value]:
             if word == "check":
                 found.append(_check(harness, agent, each))
             elif word == "event":
                 found.append(_event(harness, agent, each))
+            elif word == "misbehaves":
+                found.append(_misbehaves(harness, agent, each))
             elif word == "over":
                 found.append(_over(harness, each))
             elif agent is not None:
@@ -142,8 +148,38 @@ def _event(harness: Harness, agent: TrackedAgent | None, name: Any) -> Condition
         f"the event '{name}'",
         lambda since: harness.last_event.get((name, id), since) > since,
         lambda: f"the events were {_listed(n for n, whose in harness.last_event if whose == id)}",
-        names=((name, "event"),),
+        confirm=lambda: _require_produced(harness, [name], "event"),
     )
+
+
+def _require_produced(harness: Harness, names: Iterable[str], noun: str) -> None:
+    for name in names:
+        if (name, None) not in harness.last_event and not harness.stubs.may_emit():
+            harness.mentions().require_event(name, noun)
+
+
+def _misbehaves(harness: Harness, agent: TrackedAgent | None, wanted: object) -> Condition:
+    checks, monitor = checks_named(wanted), harness.monitor()
+    windows = monitor.windows
+
+    def latest(since: int) -> Finding | None:
+        recent = takewhile(lambda each: each.tick > since, reversed(monitor.findings))
+        own = (each for each in recent if agent is None or each.agent == agent.id)
+        return next((each for each in own if each.check in checks), None)
+
+    def found() -> str:
+        if (last := latest(-1)) is None:
+            return "none was found"
+        return f"{last.check} at '{last.node}' of {last.kind} {last.agent}: {last.words}"
+
+    def confirm() -> None:
+        is_slow = not checks <= {"in-wall", "error"}
+        if is_slow and monitor.windows == windows and not (harness.over or latest(-1)):
+            message = "the run was too short for anyone to be found stuck, dithering or jittering"
+            raise UsageError(message, fix=f"Give it {WINDOW_SECONDS + 1} seconds or more.")
+
+    named = "" if len(checks) == len(CHECKS) else f" ({', '.join(sorted(checks))})"
+    return Condition(f"misbehaviour{named}", lambda since: bool(latest(since)), found, confirm=confirm)
 
 
 def _over(harness: Harness, wanted: object) -> Condition:
@@ -172,10 +208,9 @@ def _check(harness: Harness, agent: TrackedAgent | None, test: Any) -> Condition
         is_gone = agent is not None and not agent.alive
         return "it has been removed" if is_gone else evidence(test.expr, test.trace)
 
-    metrics = metrics_read(test.expr, agent.spec if agent else None)
-    return Condition(
-        test.expr.text, holds, found, names=tuple((x.value, "metric") for x in metrics)
-    )
+    metrics = [name.value for name in metrics_read(test.expr, agent.spec if agent else None)]
+    confirm = partial(_require_produced, harness, metrics, "metric")
+    return Condition(test.expr.text, holds, found, confirm=confirm)
 
 
 def _truth(function: Callable[[], object]) -> bool:

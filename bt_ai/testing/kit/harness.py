@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any, Protocol
 
 from bt_ai.authoring.mentions import Mentions
+from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
 from bt_ai.language.expressions.expr import Expr
@@ -19,6 +20,7 @@ from bt_ai.testing.kit.stubs import Stubs
 
 if TYPE_CHECKING:
     from bt_ai.capture.buffer import FrameBuffer
+    from bt_ai.misbehaviour.monitor import Monitor
     from bt_ai.runtime.brain import Brain
     from bt_ai.simulation.entity import Entity
 
@@ -98,6 +100,10 @@ class Harness(ABC):
     @abstractmethod
     def expression(self, written: Scalar, report: Report) -> CheckExpression:
         """An expression that is about no one agent."""
+
+    def monitor(self) -> Monitor:
+        """What watches for misbehaviour, from when it is first asked for."""
+        raise UsageError("a tree has no body to misbehave", fix="Use a stage.")
 
     def check_invariants(self) -> None:
         __tracebackhide__ = True

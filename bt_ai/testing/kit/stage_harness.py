@@ -15,6 +15,7 @@ from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Report
 from bt_ai.language.yaml.values import Scalar
+from bt_ai.misbehaviour.monitor import Monitor
 from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
@@ -46,6 +47,7 @@ class StageHarness(Harness):
         self.simulation = simulation
         self.is_stale = False
         """Whether the files must be loaded again for a new stub."""
+        self._monitor: Monitor | None = None
         self._labels: dict[int, str] = {}
         self._forced: list[_NodeStub] = []
         self._ids = self._branches = np.empty(0, np.int64)
@@ -95,6 +97,10 @@ class StageHarness(Harness):
 
     def specs(self) -> list[AgentSpec]:
         return self.run.spec.agents()
+
+    def monitor(self) -> Monitor:
+        self._monitor = self._monitor or Monitor(self.run)
+        return self._monitor
 
     def mentions(self) -> Mentions:
         return Mentions(self.run.spec, self.stubs.replaced())
@@ -180,6 +186,13 @@ class StageHarness(Harness):
                 self.last_event[batch.name, id] = batch.tick
 
 
+def environment_of(population: Population, entity: Entity, names: dict[str, Any]) -> Environment:
+    """For a check about one agent, between ticks. `names` are further keys that it can read."""
+    values = ChainMap(names, entity.blackboard) if names else entity.blackboard
+    clock, params, shared = population.clock, population.params, population.shared
+    return Environment(clock, params, shared, entity, entity.id, values)
+
+
 class _StageAgent(TrackedAgent):
     """An entity of a stage, as the assertions observe it."""
 
@@ -220,9 +233,7 @@ class _StageAgent(TrackedAgent):
         return self._population.engine.running(self.id) if self.alive else []
 
     def context(self) -> Environment:
-        values = ChainMap(self.harness.names, self._entity.blackboard)
-        group = self._population
-        return Environment(group.clock, group.params, group.shared, self._entity, self.id, values)
+        return environment_of(self._population, self._entity, self.harness.names)
 
     def compiler(self) -> ScalarCompiler:
         return ScalarCompiler(senses_of(self.spec, True), self._population.senses)

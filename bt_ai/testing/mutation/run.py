@@ -62,8 +62,8 @@ class Mutation:
                 raise UsageError(f"no test ticks a tree in {shown(path)} that has any mutants")
         if not self.mutants:
             raise UsageError("no test ticks a tree of this project. Name the files to mutate.")
-        tests = (Path(file) for file, _ in self._tests.values())
-        self._reasons = read_reasons(lists_near(tests, root), self.mutants)
+        test_files = (Path(file) for file, _ in self._tests.values())
+        self._reasons = read_reasons(lists_near(test_files, root), self.mutants)
 
     def verdicts(self, jobs: int, seconds: float | None = None) -> Iterator[MutantResult]:
         pool = ThreadPoolExecutor(jobs)

@@ -26,6 +26,7 @@ from bt_ai.language.yaml.literals import as_flag, literal, type_of
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.testing.kit.check_reader import (
     check_names,
+    checks_named,
     metrics_read,
     read_check,
     read_stage_check,
@@ -179,7 +180,8 @@ class _Checker:
             for given in step.given:
                 with report.recovering():
                     self._given(given, spec)
-            self._keys(dict.fromkeys(step.remove), self._named, "name")
+            names = (name for name in step.remove if not name.text.isdecimal())
+            self._keys(dict.fromkeys(names), self._named, "name")
         else:
             self._keys(step.values.get("blackboard", {}), spec.blackboard, "blackboard key")
         if isinstance(spec, ScenarioSpec) or spec.shared:
@@ -261,7 +263,7 @@ class _Checker:
         if not fits:
             self._report.error(key.at, f"'{key.text}' cannot take this", f"Give it {wanted}.")
 
-    def _tested(self, who: Scalar | None) -> tuple[list[AgentSpec], bool]:
+    def _agents_meant(self, who: Scalar | None) -> tuple[list[AgentSpec], bool]:
         """The trees that it may have, and whether it is the stage."""
         spec = self._spec
         if who is None:
@@ -275,12 +277,16 @@ class _Checker:
         return [agent] if agent else [], False
 
     def _written_claim(self, claim: WrittenClaim) -> None:
-        agents, is_stage = self._tested(claim.who)
+        agents, is_stage = self._agents_meant(claim.every or claim.who)
         for word, written in claim.conditions.items():
             for each, name in zip(written, names_in(word, written), strict=True):
                 with self._report.recovering(), located(each.at):
                     if word == "check" and is_stage and isinstance(self._spec, ScenarioSpec):
                         self._expression(read_stage_check(each, self._spec, self._report), None)
+                    elif word == "misbehaves" and isinstance(self._spec, AgentSpec):
+                        raise Fault(each.at, "a tree has no body to misbehave", "Use a 'stage'.")
+                    elif word == "misbehaves":
+                        checks_named(each.text)
                     elif word == "event":
                         self._mentions.require_event(each.text)
                     elif word == "over" and isinstance(self._spec, AgentSpec):

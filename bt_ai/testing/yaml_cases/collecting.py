@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 
 from bt_ai.files import shown
+from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.plain import printable
 from bt_ai.testing.yaml_cases.reader import Case, read_cases
@@ -48,8 +49,8 @@ class CaseItem(pytest.Item):
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         from bt_ai.testing.kit.assertions import UnmetExpectation
 
-        if isinstance(excinfo.value, UnmetExpectation | LoadError):
-            return _brief(str(excinfo.value), self)
+        if isinstance(excinfo.value, UnmetExpectation | LoadError | UsageError):
+            return printable(_brief(str(excinfo.value), self))
         failure = super().repr_failure(excinfo, "short")
         # An error may quote the file's text, which must not drive the terminal.
         return failure if (text := printable(str(failure))) == str(failure) else text

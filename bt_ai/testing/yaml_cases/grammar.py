@@ -25,7 +25,7 @@ SETTING_KEYS = {
 STEP_KEYS = {
     "doc": SETTING_KEYS["doc"],
     "given": "Entities to add, or by `name` alone to change.",
-    "remove": "The names of entities to take out.",
+    "remove": "The names or ids of entities to take out.",
     "self": "For a tree: attributes of its agent.",
     "blackboard": "For a tree: values of its blackboard keys.",
     "shared": "Values of shared keys.",
@@ -57,7 +57,7 @@ ENTITY_KEYS = {
     "stub": "As the test's `stub`, for this agent alone.",
 }
 CONDITION_KEYS = {
-    "who": "A name, the first of a kind, an id, or `stage`. The first agent given by default.",
+    "who": "A name, the first of a kind, `every KIND`, an id or `stage`. The first given by default.",
     **CONDITIONS,
 }
 ONLY_FOR = {

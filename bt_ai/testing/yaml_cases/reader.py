@@ -54,6 +54,12 @@ class WrittenClaim:
     conditions: Mapping[str, tuple[Scalar, ...]]
     within: TimeSpan | None = None
 
+    @property
+    def every(self) -> Scalar | None:
+        """The kind in `who: every KIND`."""
+        word, _, kind = self.who.text.partition(" ") if self.who else ("", "", "")
+        return Scalar(self.who.at, kind.strip()) if self.who and word == "every" and kind else None
+
 
 @dataclass
 class Step:
@@ -258,4 +264,7 @@ class _Reader:
             word: tuple(_words(value, f"'{word}'") or [_word(value, f"'{word}'")])
             for word, value in found.items()
         }
-        return WrittenClaim(item.at, who, conditions, within)
+        claim = WrittenClaim(item.at, who, conditions, within)
+        if claim.every and key == "eventually":
+            raise Fault(item.at, "'eventually' is about one agent", "Give each a name, or count them.")
+        return claim

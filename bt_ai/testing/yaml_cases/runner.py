@@ -14,7 +14,7 @@ from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.brain import Tree, load
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import Claim, Invariant
-from bt_ai.testing.kit.harness import Harness, TrackedAgent
+from bt_ai.testing.kit.harness import CheckedEachTick, Harness, TrackedAgent
 from bt_ai.testing.kit.solo import Solo
 from bt_ai.testing.kit.stage import Actor, Stage
 from bt_ai.testing.kit.time_spans import TimeSpan
@@ -27,6 +27,7 @@ from bt_ai.testing.yaml_cases.checker import (
     stubbed_names,
 )
 from bt_ai.testing.yaml_cases.reader import Case, Given, Step, Values, WrittenClaim
+from bt_ai.testing.yaml_cases.start_snapshots import start_from
 from bt_ai.world.geometry import direction
 
 
@@ -63,8 +64,30 @@ def _start(
     )  # fmt: skip
     if case.snapshot is not None:
         with located(case.snapshot.at):
-            stage.restore(snapshot_of(case, case.snapshot), strict=False)
+            start_from(stage, snapshot_of(case, case.snapshot))
     return stage
+
+
+class _ForEvery:
+    """An `always` or a `never` about each agent of a kind, from when it is first in play."""
+
+    def __init__(self, stage: Stage, kind: Scalar, make: Callable[[TrackedAgent], Invariant]) -> None:
+        self._stage, self._kind, self._make = stage, kind, make
+        self._by_id: dict[int, Invariant] = {}
+        self.checked = False
+
+    def check(self) -> None:
+        for actor in self._stage.entities(self._kind.text):
+            if actor.id not in self._by_id:
+                self._by_id[actor.id] = self._make(actor._own)
+            if actor.present:
+                self._by_id[actor.id].check()
+                self.checked = True
+
+    def finish(self) -> None:
+        if not self.checked:
+            raise Fault(self._kind.at, f"there was no '{self._kind.text}' to check", "Add one to 'given'.")
+        next(each for each in self._by_id.values() if each.checked).finish()
 
 
 class _Runner:
@@ -80,13 +103,13 @@ class _Runner:
             self._arrange(step)
             harness, claims = self.harness, step.claims
             harness.invariants = [
-                Invariant(self._claim(claim), word == "always")
+                self._invariant(claim, word == "always")
                 for word in ("always", "never")
                 for claim in claims.get(word, ())
             ]
             # Found before the run, since 'the first tank' may be gone after it.
             expected = [
-                self._claim(claim) if self._is_here(claim) else claim
+                self._claim(claim) if not claim.every and self._is_here(claim) else claim
                 for claim in claims.get("expect", ())
             ]
             assertions.run(
@@ -98,14 +121,29 @@ class _Runner:
             for invariant in harness.invariants:
                 invariant.finish()
             for each in expected:
-                (each if isinstance(each, Claim) else self._claim(each)).require()
+                for one in [each] if isinstance(each, Claim) else self._claims_now(each):
+                    one.require()
+
+    def _claims_now(self, claim: WrittenClaim) -> list[Claim]:
+        if not isinstance(self._tested, Stage) or (kind := claim.every) is None:
+            return [self._claim(claim)]
+        if not (actors := [actor for actor in self._tested.entities(kind.text) if actor.present]):
+            raise Fault(kind.at, f"there is no '{kind.text}' to check", "Add one to 'given'.")
+        return [self._about(claim, actor._own) for actor in actors]
+
+    def _invariant(self, claim: WrittenClaim, wanted: bool) -> CheckedEachTick:
+        if not isinstance(self._tested, Stage) or claim.every is None:
+            return Invariant(self._claim(claim), wanted)
+        if "misbehaves" in claim.conditions:
+            self.harness.monitor()
+        return _ForEvery(self._tested, claim.every, lambda agent: Invariant(self._about(claim, agent), wanted))
 
     def _arrange(self, step: Step) -> None:
         tested, values = self._tested, step.values
         if isinstance(tested, Stage):
             added = [(given, self._add(given, tested)) for given in step.given]
             for name in step.remove:
-                tested.remove(self.harness.names[name.text])
+                tested.remove(int(name.text) if name.text.isdecimal() else self.harness.names[name.text])
         else:
             added = []
             vars(tested.agent).update(self._resolved(values.get("self", {})))
@@ -174,6 +212,10 @@ class _Runner:
             )
         if who is not None:
             agent = None if who.text == "stage" else self._candidates(who)[0]._own
+        return self._about(claim, agent)
+
+    def _about(self, claim: WrittenClaim, agent: TrackedAgent | None) -> Claim:
+        harness = self.harness
         given: dict[str, Any] = {
             word: [(agent or harness).expression(each, self._report) for each in written]
             if word == "check"
