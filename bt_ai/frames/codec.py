@@ -173,6 +173,9 @@ class Frames(Sequence[Frame]):
             self._made[place] = self._frame(place)
         return self._made[place]
 
+    def has(self, column: str) -> bool:
+        return column in self._columns
+
     def track(self, id: int, name: str) -> tuple[Array, Array]:
         """The places of the frames that hold an entity, and its value of a column in each."""
         rows = np.flatnonzero(self._whole_column("id") == id)

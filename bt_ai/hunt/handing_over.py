@@ -1,4 +1,4 @@
-"""Writes a shrunk case as a failing YAML test, and as a recording that opens where it goes wrong."""
+"""Writes a shrunk case as a failing YAML test, and a recording that opens where it goes wrong."""
 
 from __future__ import annotations
 

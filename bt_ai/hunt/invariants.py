@@ -10,7 +10,6 @@ from bt_ai.authoring.world_expressions import check_kinds
 from bt_ai.errors import Error
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.expressions.expr import Expr
-from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.never import read_never
 from bt_ai.language.scenario.spec import Never, ScenarioSpec
 from bt_ai.language.yaml.values import Scalar
@@ -89,7 +88,7 @@ class InvariantWatcher:
 
     def _compile(self, invariant: Invariant) -> Test:
         if not invariant.archetype:
-            return ScalarCompiler(END_SENSES).test(invariant.expr)
+            return self._run.compiler().test(invariant.expr)
         population = self._run.groups[invariant.archetype]
         leaves = senses_of(population.spec, True)
         return ScalarCompiler(leaves, population.senses).test(invariant.expr)
@@ -128,7 +127,9 @@ class InvariantWatcher:
                 return
         except Exception as error:
             problem = f"{type(error).__name__}: {error}"
-            raise InvariantError(f"{expr.at}: it failed on tick {run.world.tick}: {problem}") from error
+            raise InvariantError(
+                f"{expr.at}: it failed on tick {run.world.tick}: {problem}"
+            ) from error
         self._broken.add((invariant.text, id))
         words = f"{invariant.text} held: {evidence(expr, Trace(seen=environment.seen))}"
         kind, node = (run.entity(id).variant, run.entity(id).branch or "") if id else ("", "")

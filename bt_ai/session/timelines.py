@@ -16,14 +16,14 @@ from bt_ai.frames.agent_records import batches_of, steps_of, trace_in
 from bt_ai.frames.codec import Frames
 from bt_ai.frames.frame import ArchetypeInfo, Frame
 from bt_ai.language.agent.spec import branch_indices
+from bt_ai.misbehaviour import signs
 from bt_ai.recording.history import Chunk, History, decode_chunk
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.protocol import ASLEEP, NOT_TICKED, UNKNOWN, Dither, Timeline
+from bt_ai.session.warning_marks import MOTION_COLUMNS, Track, WarningMarks
 
 MOST_CELLS = 40_000_000
 _READING_SECONDS, _FEWEST_READ = 0.004, 4
-_DITHER_SWITCHES, _DITHER_STAY = 6, 0.25
-"""It dithers if it switches to and fro this often, never staying longer than this many seconds."""
 _MOST_EVENTS = 200
 """Of everybody's, in one chunk."""
 
@@ -38,9 +38,10 @@ class Strip(NamedTuple):
     positions: Array
     events: Sequence[Event]
     marks: Sequence[tuple[int, str]]
+    motion: dict[str, Array]
 
 
-_NOTHING = Strip(np.empty(0, int), None, np.empty(0), np.empty(0), np.empty((0, 2)), (), ())
+_NOTHING = Strip(np.empty(0, int), None, np.empty(0), np.empty(0), np.empty((0, 2)), (), (), {})
 
 
 class Timelines:
@@ -48,6 +49,7 @@ class Timelines:
 
     def __init__(self, history: History, complain: Callable[[str], None]) -> None:
         self._history, self._complain = history, complain
+        self._warnings = WarningMarks()
         self._damaged: set[Chunk] = set()
         self._strips: dict[int, WeakKeyDictionary[Chunk | Frame, Strip]] = {}
         self._counts: WeakKeyDictionary[Chunk | Frame, dict[ArchetypeInfo, Array]] = (
@@ -85,6 +87,7 @@ class Timelines:
         branches = np.full(lanes.shape[1], -1, np.int64)
         events: list[Event] = []
         marks: list[tuple[int, str]] = []
+        tracks: list[Track] = []
         is_complete = True
         for strip, end in self.strips(agent, first, last, _READING_SECONDS):
             if strip is None:
@@ -97,6 +100,10 @@ class Timelines:
                 marks += (mark for mark in reversed(strip.marks) if first <= mark[0] <= end)
             if archetype and strip.archetype:
                 _paint(strip, archetype, first, end, lanes, branches)
+                tracks.append(_track(strip, end))
+        if is_complete:
+            warnings, is_complete = self._warnings.between(agent, tracks, first, last, rate)
+            marks = sorted(marks + warnings, key=lambda mark: -mark[0]) if warnings else marks
         dithers = dithering(branches, first, archetype.branches, rate) if archetype else []
         return Timeline(first, lanes, branches, events[::-1], marks[::-1], dithers, is_complete)
 
@@ -129,6 +136,15 @@ class Timelines:
                 self._complain(str(error))
             self._damaged.add(chunk)
             return None
+
+
+def _track(strip: Strip, end: int) -> Track:
+    """A chunk that has been cut still holds the ticks after `end`."""
+    if strip.ticks.item(-1) <= end:
+        return Track(strip.ticks, strip.branches, strip.motion)
+    count = max(1, int(strip.ticks.searchsorted(end, "right")))
+    motion = {name: values[:count] for name, values in strip.motion.items()}
+    return Track(strip.ticks[:count], strip.branches[:count], motion)
 
 
 def _matching(archetype: ArchetypeInfo, other: ArchetypeInfo) -> tuple[list[int], list[int]]:
@@ -203,6 +219,7 @@ def _frame_strip(frame: Frame, agent: int) -> Strip:
         frame.columns["position"][row : row + 1].copy() if archetype else np.empty((0, 2)),
         _events(frame.events, agent),
         _marks(frame.tick, frame.edits, frame.failure),
+        {n: frame.columns[n][row : row + 1].copy() for n in MOTION_COLUMNS if n in frame.columns},
     )
 
 
@@ -242,6 +259,7 @@ def _chunk_strip(frames: Frames, agent: int) -> Strip:
             for t, (edits, failure, _) in frames.notes.items()
             for mark in _marks(t, edits, failure)
         ],
+        {name: frames.track(agent, name)[1] for name in MOTION_COLUMNS if frames.has(name)},
     )
 
 
@@ -268,18 +286,9 @@ def _chunk_counts(frames: Frames, last: int) -> dict[ArchetypeInfo, Array]:
 
 
 def dithering(branches: Array, first: int, names: Sequence[str], rate: float) -> list[Dither]:
-    switches = np.flatnonzero(branches[1:] != branches[:-1]) + 1
-    left, entered = branches[switches - 1], branches[switches]
-    # Each is a switch straight back to the branch that the one before it had left.
-    is_back = (entered[1:] == left[:-1]) & (np.minimum(left[1:], entered[1:]) >= 0)
-    is_back &= np.diff(switches) <= max(2, _DITHER_STAY * rate)
-    ends = np.flatnonzero(np.diff(is_back, prepend=False, append=False)).reshape(-1, 2)
+    labels = dict(enumerate(names)) | {signs.ASLEEP: "sleep"}
+    spells = signs.dithering(np.where(branches == ASLEEP, signs.ASLEEP, branches), rate)
     return [
-        Dither(
-            first + switches.item(start),
-            first + switches.item(end),
-            (names[left[start]], names[entered[start]]),
-            end - start + 1,
-        )
-        for start, end in ends[ends[:, 1] - ends[:, 0] + 1 >= _DITHER_SWITCHES].tolist()
+        Dither(first + start, first + end, (labels[one], labels[other]), switches)
+        for start, end, (one, other), switches in spells
     ]

@@ -116,7 +116,10 @@ def test_each_fault_is_found_shrunk_and_handed_over_as_a_test_that_its_cure_pass
     project.run("check", "found")
     session = open_session(found["stuck"]["recording"])
     about = session.frame.scene.about
+    while not (timeline := session.timeline(6, 0, 400)).is_complete:
+        pass
     session.close()
+    assert "⚠ stuck" in dict(timeline.marks).values()
     assert (about["open at tick"], about["open on agent"]) == (str(found["stuck"]["tick"]), "6")
     assert (
         hunt(project, "yard.yaml", "--seeds", "1", "--ticks", "400", exit_code=0)["findings"] == []

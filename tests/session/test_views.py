@@ -1,3 +1,5 @@
+from contextlib import closing
+
 import numpy as np
 import pytest
 
@@ -56,6 +58,15 @@ def test_an_agent_that_dithers_is_warned_of(yard):
     yard.edit("guard.yaml", "distance(nearest(thief)) < sight", "20 < tick < 50 and tick % 4 < 2")
     (dither,) = whole_timeline(yard.open(ticks=70), GUARD, 0, 70).dithers
     assert str(dither).startswith("dithers between rest and chase: 16 switches in ticks 21 to 50")
+
+
+def test_a_spell_of_jitter_is_marked_once_where_it_begins(tmp_path):
+    tree = "{face: '(900, 0 if tick % 4 < 2 and 100 < tick < 400 else 600)'}"
+    (tmp_path / "a.yaml").write_text(f"agent: a\nuses: [steering]\ntree: {tree}", encoding="utf-8")
+    (tmp_path / "s.yaml").write_text("scenario: s\nspawn: {agent: a.yaml, at: [9, 9]}", "utf-8")
+    with closing(open_session(tmp_path / "s.yaml", watch_files=False)) as session:
+        assert whole_timeline(do(session, Step(600)), 1, 0, 600).marks == [(1, "⚠ jitters")]
+        assert whole_timeline(do(session, Seek(90), RunOn()), 1, 0, 600).marks == []
 
 
 @pytest.mark.parametrize(
