@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
-from bt_ai.language.agent.spec import AgentSpec, NodeSpec
+from bt_ai.language.agent.spec import AgentSpec, NodeSpec, branch_indices
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.misbehaviour.findings import is_allowed, upwards
 from bt_ai.simulation.branch_time import BranchTime
@@ -26,7 +26,9 @@ class Entered:
     def __init__(self, run: Run) -> None:
         self._run = run
         watched = {name: _choices(population.spec) for name, population in run.groups.items()}
-        self._times = BranchTime(run, {name: [n.index for n in nodes] for name, nodes in watched.items()})
+        self._times = BranchTime(
+            run, {name: [n.index for n in nodes] for name, nodes in watched.items()}
+        )
 
     def paths(self) -> dict[str, list[str]]:
         """By the agent's name. One that never appeared is left out."""
@@ -40,7 +42,9 @@ class Entered:
 def unentered(spec: ScenarioSpec, entered: Mapping[str, Collection[str]]) -> Iterator[Unentered]:
     """Of those below one that was not entered, only the highest."""
     for agent in spec.agents():
-        missed = {node.index for node in _choices(agent) if node.path not in entered.get(agent.name, ())}
+        missed = {
+            node.index for node in _choices(agent) if node.path not in entered.get(agent.name, ())
+        }
         for node in (agent.nodes[index] for index in sorted(missed)):
             above = list(upwards(agent.nodes, node.index))
             allowed = [*spec.allow, *agent.allow, *(word for each in above for word in each.allow)]
@@ -51,5 +55,9 @@ def unentered(spec: ScenarioSpec, entered: Mapping[str, Collection[str]]) -> Ite
 
 def _choices(agent: AgentSpec) -> list[NodeSpec]:
     """Its branches, and its states."""
-    nodes = agent.nodes
-    return [node for node in nodes[1:] if node.parent == 0 or nodes[node.parent].type == "states"]
+    machines = [node for node in agent.live_nodes if "any" in node.description.options]
+    indices = {
+        *branch_indices(agent.nodes),
+        *(child for node in machines for child in node.children),
+    }
+    return [agent.nodes[index] for index in sorted(indices)]

@@ -62,14 +62,16 @@ def is_allowed(check: str, allowed: Iterable[str], names: Iterable[str]) -> bool
     return any(" ".join(entry.split()) in silencing for entry in allowed)
 
 
-def takes_turns(root: NodeSpec) -> bool:
-    """Whether it runs all its children, so that going from one to the next is no decision."""
-    return root.key in ("sequence", "parallel", "random")
+def takes_turns(deciding: NodeSpec) -> bool:
+    """Whether it goes from child to child with no decision: in order, or by lot."""
+    return bool(deciding.description.stand_in) or "no_repeat" in deciding.description.options
 
 
-def is_paced(nodes: Sequence[NodeSpec], branch: int) -> bool:
-    """Whether a branch starts with a `cooldown`, so that coming back to it often is meant."""
-    node = nodes[nodes[0].children[branch]]
-    while node.key != "cooldown" and node.children:
+def is_paced(nodes: Sequence[NodeSpec], index: int) -> bool:
+    """Whether a branch waits for a timer or a message, so that coming back to it often is meant."""
+    node = nodes[index]
+    while not (node.on or "deadline" in node.description.lasting):
+        if not node.children:
+            return False
         node = nodes[node.children[0]]
-    return node.key == "cooldown"
+    return True

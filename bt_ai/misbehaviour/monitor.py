@@ -11,6 +11,7 @@ import numpy as np
 
 from bt_ai.batches import Array
 from bt_ai.errors import TickError
+from bt_ai.language.agent.spec import branch_indices, deciding_node
 from bt_ai.misbehaviour import signs
 from bt_ai.misbehaviour.findings import (
     SLEEP,
@@ -135,11 +136,12 @@ class Monitor:
         run = self._run
         nodes = run.groups[run.archetype_of(run.entity(id))].spec.nodes
         awake = sorted(branch for branch in spell.between if branch != signs.ASLEEP)
-        if awake[-1] >= len(nodes[0].children):
+        deciding = deciding_node(nodes)
+        if awake[-1] >= len(deciding.children):
             return  # the tree has been reloaded meanwhile
-        if len(awake) == 2 and (takes_turns(nodes[0]) or any(is_paced(nodes, b) for b in awake)):
+        blamed = [deciding.children[branch] for branch in awake]
+        if len(awake) == 2 and (takes_turns(deciding) or any(is_paced(nodes, n) for n in blamed)):
             return
-        blamed = [nodes[0].children[branch] for branch in awake]
         between = " and ".join([*(f"'{nodes[n].name}'" for n in blamed), "sleep"][:2])
         seconds = (spell.end - spell.start) * run.world.dt
         words = f"switched between {between} {spell.switches} times in {seconds:.1f} s"
@@ -175,7 +177,7 @@ class Monitor:
         leaves = [index for index in running if not nodes[index].children]
         ordered = [order.node for order in population.orders.of(id, self._run.entity)]
         branch = self._run.world["branch"][entity.row]
-        last = nodes[0].children[branch] if branch >= 0 else 0
+        last = branch_indices(nodes)[branch] if branch >= 0 else 0
         return ([n for n in ordered if not nodes[n].children] or leaves or [last])[0]
 
 

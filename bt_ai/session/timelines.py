@@ -100,9 +100,11 @@ class Timelines:
                 marks += (mark for mark in reversed(strip.marks) if first <= mark[0] <= end)
             if archetype and strip.archetype:
                 _paint(strip, archetype, first, end, lanes, branches)
-                tracks.append(_track(strip, end))
+                tracks.append(
+                    Track(strip.ticks, strip.branches, strip.motion, min(end, strip.ticks.item(-1)))
+                )
         if is_complete:
-            warnings, is_complete = self._warnings.between(agent, tracks, first, last, rate)
+            warnings, is_complete = self._warnings.between(tracks, first, last, rate)
             marks = sorted(marks + warnings, key=lambda mark: -mark[0]) if warnings else marks
         dithers = dithering(branches, first, archetype.branches, rate) if archetype else []
         return Timeline(first, lanes, branches, events[::-1], marks[::-1], dithers, is_complete)
@@ -136,15 +138,6 @@ class Timelines:
                 self._complain(str(error))
             self._damaged.add(chunk)
             return None
-
-
-def _track(strip: Strip, end: int) -> Track:
-    """A chunk that has been cut still holds the ticks after `end`."""
-    if strip.ticks.item(-1) <= end:
-        return Track(strip.ticks, strip.branches, strip.motion)
-    count = max(1, int(strip.ticks.searchsorted(end, "right")))
-    motion = {name: values[:count] for name, values in strip.motion.items()}
-    return Track(strip.ticks[:count], strip.branches[:count], motion)
 
 
 def _matching(archetype: ArchetypeInfo, other: ArchetypeInfo) -> tuple[list[int], list[int]]:

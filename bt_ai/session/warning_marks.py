@@ -22,46 +22,49 @@ class Track(NamedTuple):
     ticks: Array
     branches: Array
     columns: dict[str, Array]
+    end: int
+    """Its last tick that counts. A chunk that has been cut still holds later ones."""
 
 
 class WarningMarks:
     """Judges each window of an agent's history once, and keeps the verdict."""
 
     def __init__(self) -> None:
-        self._agent = 0
-        self._verdicts: dict[int, str] = {}
-        """By the window's last tick: the check that it failed, if any."""
+        self._verdicts: dict[int, tuple[Array, str]] = {}
+        """By a window's last tick: the `ticks` of the track that held it, and the check it failed.
+
+        Another agent, or a past that has been changed, has other tracks.
+        """
 
     def between(
-        self, agent: int, tracks: Sequence[Track], first: int, last: int, rate: float
+        self, tracks: Sequence[Track], first: int, last: int, rate: float
     ) -> tuple[list[tuple[int, str]], bool]:
         """A mark where each spell begins, and whether there was time to judge all of them.
 
         `tracks` are newest first, and hold every tick from `first` to `last` in which it lived.
         """
-        if agent != self._agent:
-            self._agent, self._verdicts = agent, {}
-        period = signs.period_of(rate)
-        length, verdicts = signs.WINDOW_SECONDS * period, self._verdicts
-        newest = min(last, tracks[0].ticks.item(-1)) if tracks else 0
-        ends = range(newest // period * period, max(first, 1) + length - 2, -period)
-        unjudged = [end for end in ends if end not in verdicts]
-        for end in unjudged[:_JUDGED_AT_ONCE]:
-            verdicts[end] = _judge(tracks, end + 1 - length, end, rate)
+        period, known, unjudged = signs.period_of(rate), self._verdicts, 0
+        length, failed = signs.WINDOW_SECONDS * period, {}
+        for track in tracks:
+            lowest = max(track.ticks.item(0), max(first, 1) + length - 1)
+            for end in range(min(track.end, last) // period * period, lowest - 1, -period):
+                if end not in known or known[end][0] is not track.ticks:
+                    unjudged += 1
+                    if unjudged > _JUDGED_AT_ONCE:
+                        continue
+                    known[end] = track.ticks, _judge(tracks, end + 1 - length, end, rate)
+                failed[end] = known[end][1]
         marks = [
-            (end + 1 - length, f"⚠ {verdicts[end]}")
-            for end in ends
-            if verdicts.get(end) and verdicts[end] != verdicts.get(end - period)
+            (end + 1 - length, f"⚠ {check}")
+            for end, check in failed.items()
+            if check and check != failed.get(end - period)
         ]
-        return marks, len(unjudged) <= _JUDGED_AT_ONCE
-
-    def forget_from(self, tick: int) -> None:
-        self._verdicts = {end: words for end, words in self._verdicts.items() if end < tick}
+        return marks, unjudged <= _JUDGED_AT_ONCE
 
 
 def _judge(tracks: Sequence[Track], start: int, end: int, rate: float) -> str:
-    near = [each for each in tracks if each.ticks[0] <= end and start <= each.ticks[-1]][::-1]
-    ticks = np.concatenate([each.ticks for each in near] or [np.empty(0, int)])
+    near = [each for each in tracks if each.ticks[0] <= end and start <= each.end][::-1]
+    ticks = np.concatenate([np.where(each.ticks <= each.end, each.ticks, -1) for each in near])
     inside = np.flatnonzero((start <= ticks) & (ticks <= end))
     if len(inside) != end + 1 - start:
         return ""

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from bt_ai.language.agent.spec import branch_indices
+from bt_ai.language.agent.spec import branch_indices, deciding_node
 from bt_ai.runtime.trace import RUNNING, SUCCESS
 from bt_ai.simulation.run import Run
 from bt_ai.world.geometry import Array
@@ -23,9 +23,9 @@ class BranchTime:
         self._entered: dict[str, set[int]] = {name: set() for name in run.groups}
         self._unseen: dict[str, set[int]] = {}
         for name, population in run.groups.items():
-            root = population.spec.nodes[0]
-            # A selector's child that runs is its branch. Another root may get past one in a tick.
-            told_by_branch = root.children if root.key == "selector" else ()
+            root = deciding_node(population.spec.nodes)
+            # Only one that runs all its children can get past a branch within a tick.
+            told_by_branch = () if root.description.stand_in else root.children
             self._unseen[name] = {*root.children, *(also or {}).get(name, ())} - {*told_by_branch}
         run.watchers.append(self._count)
 
@@ -47,7 +47,7 @@ class BranchTime:
         """For each archetype that has been in play, the nodes that ever ran or succeeded."""
         found = {}
         for name, counts in self._ticks.items():
-            children = self._run.groups[name].spec.nodes[0].children
+            children = branch_indices(self._run.groups[name].spec.nodes)
             found[name] = self._entered[name] | {children[n] for n in np.flatnonzero(counts[1:])}
         return found
 

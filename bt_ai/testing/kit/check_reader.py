@@ -9,7 +9,7 @@ from bt_ai.authoring.mentions import metrics_in
 from bt_ai.authoring.world_expressions import read_world_expression
 from bt_ai.declarations.leaves import Leaf, describe
 from bt_ai.errors import UsageError
-from bt_ai.language.agent.spec import AgentSpec, branch_indices, find_nodes
+from bt_ai.language.agent.spec import AgentSpec, branch_indices, branch_wrappers, find_nodes
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
@@ -65,7 +65,9 @@ def metrics_read(expr: Expr, agent: AgentSpec | None) -> list[Expr]:
 
 def checks_named(wanted: object) -> set[str]:
     """The value of `misbehaves`: one of hunt's checks, a list of them, or any."""
-    names = [str(each).lower() for each in (wanted if isinstance(wanted, list | tuple) else [wanted])]
+    names = [
+        str(each).lower() for each in (wanted if isinstance(wanted, list | tuple) else [wanted])
+    ]
     for name in set(names) - {*CHECKS, "any", "true"}:
         raise UsageError(f"there is no check '{name}'", fix=suggest(name, [*CHECKS, "any"]))
     return set(CHECKS if {"any", "true"} & set(names) else names)
@@ -83,7 +85,7 @@ def check_names(spec: AgentSpec, word: str, value: Any) -> None:
             raise UsageError(f"'{word}' takes a name, not {name!r}")
         if word in ("branch", "branches"):
             known = [spec.nodes[child].name for child in branch_indices(spec.nodes)]
-            if name not in known:
+            if name not in known and name not in branch_wrappers(spec.nodes):
                 is_deeper = any(node.name == name for node in spec.nodes)
                 fix = "It is not a child of the root: use 'running'." if is_deeper else ""
                 lack = f"'{spec.name}' of {spec.nodes[0].at.file} has no branch '{name}'"

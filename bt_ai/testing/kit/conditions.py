@@ -12,7 +12,7 @@ from typing import Any
 from py_trees.common import Status
 
 from bt_ai.errors import UsageError
-from bt_ai.language.agent.spec import find_nodes
+from bt_ai.language.agent.spec import branch_indices, branch_wrappers, find_nodes
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.misbehaviour.findings import CHECKS, Finding
@@ -49,7 +49,11 @@ def conditions(
             raise UsageError(f"'{word}' is about one agent: ask it of an actor, not of the stage")
         if isinstance(value, list | tuple) and not value:
             raise UsageError(f"'{word}' is an empty list, which says nothing")
-        several = isinstance(value, list | tuple) and word not in ("branch", "branches", "misbehaves")
+        several = isinstance(value, list | tuple) and word not in (
+            "branch",
+            "branches",
+            "misbehaves",
+        )
         for each in value if several else [value]:
             if word == "check":
                 found.append(_check(harness, agent, each))
@@ -71,6 +75,16 @@ def _listed(names: Iterable[str]) -> str:
     return ", ".join(f"'{name}'" for name in dict.fromkeys(names)) or "none"
 
 
+def _is_called(agent: TrackedAgent, branch: str | None, name: str | None) -> bool:
+    """The name of a node that only wraps the branches stands for any of them."""
+    if branch is None or branch == name:
+        return branch == name
+    nodes = agent.spec.nodes
+    return name in branch_wrappers(nodes) and all(
+        nodes[n].name != name for n in branch_indices(nodes)
+    )
+
+
 def _branch(agent: TrackedAgent, wanted: Any) -> Condition:
     names = list(wanted) if isinstance(wanted, list | tuple) else [wanted]
 
@@ -79,7 +93,7 @@ def _branch(agent: TrackedAgent, wanted: Any) -> Condition:
 
     return Condition(
         " or ".join(map(worded, names)),
-        lambda since: agent.brain_or_entity.branch in names,
+        lambda since: any(_is_called(agent, agent.brain_or_entity.branch, name) for name in names),
         lambda: (
             f"it is in {worded(agent.brain_or_entity.branch)}"
             if agent.alive
@@ -92,7 +106,7 @@ def _branch(agent: TrackedAgent, wanted: Any) -> Condition:
 def _branches(agent: TrackedAgent, names: Any) -> Condition:
     def holds(since: int) -> bool:
         taken = iter(agent.branches(since))
-        return all(name in taken for name in names)
+        return all(any(_is_called(agent, branch, name) for branch in taken) for name in names)
 
     def found() -> str:
         taken = agent.branches()
@@ -179,7 +193,9 @@ def _misbehaves(harness: Harness, agent: TrackedAgent | None, wanted: object) ->
             raise UsageError(message, fix=f"Give it {WINDOW_SECONDS + 1} seconds or more.")
 
     named = "" if len(checks) == len(CHECKS) else f" ({', '.join(sorted(checks))})"
-    return Condition(f"misbehaviour{named}", lambda since: bool(latest(since)), found, confirm=confirm)
+    return Condition(
+        f"misbehaviour{named}", lambda since: bool(latest(since)), found, confirm=confirm
+    )
 
 
 def _over(harness: Harness, wanted: object) -> Condition:

@@ -174,3 +174,12 @@ def test_a_restore_takes_the_records_back_and_keeps_the_stubs(arena):
 
 def test_a_golden_file_of_the_first_version_is_still_read(guard):
     guard.expect_golden("version_1")
+
+
+def test_the_name_of_what_only_wraps_the_branches_stands_for_any_of_them(bt):
+    choose = "subtrees: {choose: {tree: {selector: [{name: rest, idle: }]}}}"
+    tree = bt.tree(f"agent: a\n{choose}\ntree: choose")
+    tree.expect(branch=None)
+    tree.step()
+    tree.expect(branch="rest")
+    tree.expect(branch="selector", branches=["selector"])
