@@ -23,7 +23,9 @@ _SCHEMA_LINE = "# yaml-language-server: $schema="
 
 @click.command("new")
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--from", "bundled", metavar="NAME", help="Copy a bundled game: its YAML and its level.")
+@click.option(
+    "--from", "bundled", metavar="NAME", help="Copy a bundled game: its YAML and its level."
+)
 def command(folder: Path, bundled: str | None) -> None:
     """Start a small working project: an agent, a scenario, a leaf of its own, and tests.
 
@@ -68,7 +70,9 @@ def _copy_of(name: str) -> dict[str, bytes]:
     for path in (path for path in (*paths, *home.rglob("*.png")) if path.is_relative_to(home)):
         inside = path.relative_to(home)
         schema = f"{_SCHEMA_LINE}{'../' * (len(inside.parts) - 1)}{_SCHEMA}\n"
-        files[inside.as_posix()] = (schema.encode() if path.suffix in SUFFIXES else b"") + path.read_bytes()
+        files[inside.as_posix()] = (
+            schema.encode() if path.suffix in SUFFIXES else b""
+        ) + path.read_bytes()
     sim.step()
     first = {entity.kind: entity.branch for entity in reversed(sim.entities())}
     lines = [f"{_SCHEMA_LINE}../{_SCHEMA}", f"stage: {scenario.name}", "tests:"]

@@ -23,9 +23,9 @@ from bt_ai.language.scenario.endings import read_end
 from bt_ai.language.scenario.keys import SCENARIO, SPAWN_ITEM, WORLD_KEYS
 from bt_ai.language.scenario.legend import Entry, add_marked, read_legend
 from bt_ai.language.scenario.maps import read_landmarks, read_level
+from bt_ai.language.scenario.never import read_never
 from bt_ai.language.scenario.settings import apply_settings, checked_world
 from bt_ai.language.scenario.spawns import read_changes
-from bt_ai.language.scenario.never import read_never
 from bt_ai.language.scenario.spec import Never, ScenarioSpec
 from bt_ai.language.yaml.forms import Fields
 from bt_ai.language.yaml.literals import literal

@@ -8,6 +8,6 @@ CONDITIONS = {
     "order": "It gave this order, or called this stubbed action, in the last tick.",
     "interrupted": "This node has been interrupted.",
     "event": "There has been an event of this name about it.",
-    "misbehaves": "It is found to be `stuck`, to `dither` or `jitter`, or to be `in-wall`; or `any`.",
+    "misbehaves": "`hunt` would report it for `stuck`, `dither`, `jitter`, `in-wall` or `any`.",
     "over": "Whether the game is over.",
 }

@@ -9,8 +9,8 @@ from typing import Any
 
 import pytest
 
-from bt_ai.files import shown
 from bt_ai.errors import UsageError
+from bt_ai.files import shown
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.plain import printable
 from bt_ai.testing.yaml_cases.reader import Case, read_cases

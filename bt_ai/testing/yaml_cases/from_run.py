@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
-import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -12,15 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import Error, UsageError
 from bt_ai.files import replacing
-from bt_ai.language.diagnostics import Report
-from bt_ai.language.scenario.settings import Typed
 from bt_ai.language.scenario.spec import OBSTACLE
-from bt_ai.language.yaml.literals import literal
-from bt_ai.language.yaml.reader import read_text
-from bt_ai.plain import show
 from bt_ai.simulation import saving
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.run import Run
@@ -28,8 +20,15 @@ from bt_ai.testing.kit.assertions import UnmetExpectation
 from bt_ai.testing.yaml_cases.reader import read_cases
 from bt_ai.testing.yaml_cases.runner import run_case
 from bt_ai.testing.yaml_cases.start_snapshots import snapshot_for_a_test
-
-from bt_ai.testing.yaml_cases.writing import Unwritable, path_from, setting_value, Bare, entity_name, plain_text, flow
+from bt_ai.testing.yaml_cases.writing import (
+    Bare,
+    Unwritable,
+    entity_name,
+    flow,
+    path_from,
+    plain_text,
+    setting_value,
+)
 
 _MOST_WRITTEN_OUT = 40
 _SET_BY_THE_RUN = ("id", "breed", "branch", "thinks", "asleep", "position", "heading", "velocity")
@@ -60,10 +59,15 @@ def save_test(
     expected = "none" if branch is None else plain_text(branch)
 
     def text(body: list[str], folder: Path) -> str:
-        return "\n".join([*head, f"stage: {plain_text(path_from(scenario, folder))}", *changed, *body, ""])
+        return "\n".join(
+            [*head, f"stage: {plain_text(path_from(scenario, folder))}", *changed, *body, ""]
+        )
 
     try:
-        body = [*_written_out(run, agent), f"expect: {{who: {entity_name(agent)}, branch: {expected}}}"]
+        body = [
+            *_written_out(run, agent),
+            f"expect: {{who: {entity_name(agent)}, branch: {expected}}}",
+        ]
         is_faithful = _passes(text, body, run.engine)
     except Unwritable:
         is_faithful = False
@@ -129,7 +133,9 @@ def _written_out(run: Run, agent: Entity) -> Iterator[str]:
     described = {e: _described(run, e) for e in entities if e.kind != OBSTACLE}
     mentioned = flow([shared, *described.values()])
     for entity, item in described.items():
-        is_named = entity is agent or any(f"{entity_name(entity)}{end}" in mentioned for end in ",]}")
+        is_named = entity is agent or any(
+            f"{entity_name(entity)}{end}" in mentioned for end in ",]}"
+        )
         name = {"name": Bare(entity_name(entity))} if is_named else {}
         yield f"  - {flow({'kind': Bare(plain_text(entity.variant)), **name, **item})}"
 
@@ -157,5 +163,3 @@ def _described(run: Run, entity: Entity) -> dict[str, Any]:
 
 def _differs(value: Any, usual: Any) -> bool:
     return type(value) is not type(usual) or flow(value) != flow(usual)
-
-

@@ -57,7 +57,7 @@ ENTITY_KEYS = {
     "stub": "As the test's `stub`, for this agent alone.",
 }
 CONDITION_KEYS = {
-    "who": "A name, the first of a kind, `every KIND`, an id or `stage`. The first given by default.",
+    "who": "A name, a kind's first, `every KIND`, an id or `stage`. The first given by default.",
     **CONDITIONS,
 }
 ONLY_FOR = {

@@ -266,5 +266,7 @@ class _Reader:
         }
         claim = WrittenClaim(item.at, who, conditions, within)
         if claim.every and key == "eventually":
-            raise Fault(item.at, "'eventually' is about one agent", "Give each a name, or count them.")
+            raise Fault(
+                item.at, "'eventually' is about one agent", "Give each a name, or count them."
+            )
         return claim

@@ -71,7 +71,9 @@ def _start(
 class _ForEvery:
     """An `always` or a `never` about each agent of a kind, from when it is first in play."""
 
-    def __init__(self, stage: Stage, kind: Scalar, make: Callable[[TrackedAgent], Invariant]) -> None:
+    def __init__(
+        self, stage: Stage, kind: Scalar, make: Callable[[TrackedAgent], Invariant]
+    ) -> None:
         self._stage, self._kind, self._make = stage, kind, make
         self._by_id: dict[int, Invariant] = {}
         self.checked = False
@@ -86,7 +88,9 @@ class _ForEvery:
 
     def finish(self) -> None:
         if not self.checked:
-            raise Fault(self._kind.at, f"there was no '{self._kind.text}' to check", "Add one to 'given'.")
+            raise Fault(
+                self._kind.at, f"there was no '{self._kind.text}' to check", "Add one to 'given'."
+            )
         next(each for each in self._by_id.values() if each.checked).finish()
 
 
@@ -136,14 +140,18 @@ class _Runner:
             return Invariant(self._claim(claim), wanted)
         if "misbehaves" in claim.conditions:
             self.harness.monitor()
-        return _ForEvery(self._tested, claim.every, lambda agent: Invariant(self._about(claim, agent), wanted))
+        return _ForEvery(
+            self._tested, claim.every, lambda agent: Invariant(self._about(claim, agent), wanted)
+        )
 
     def _arrange(self, step: Step) -> None:
         tested, values = self._tested, step.values
         if isinstance(tested, Stage):
             added = [(given, self._add(given, tested)) for given in step.given]
             for name in step.remove:
-                tested.remove(int(name.text) if name.text.isdecimal() else self.harness.names[name.text])
+                tested.remove(
+                    int(name.text) if name.text.isdecimal() else self.harness.names[name.text]
+                )
         else:
             added = []
             vars(tested.agent).update(self._resolved(values.get("self", {})))

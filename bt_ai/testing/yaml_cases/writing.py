@@ -5,29 +5,18 @@ from __future__ import annotations
 import json
 import math
 import os
-import tempfile
-from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bt_ai.declarations.types import EntityRef
-from bt_ai.errors import Error, UsageError
-from bt_ai.files import replacing
+from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import Report
 from bt_ai.language.scenario.settings import Typed
-from bt_ai.language.scenario.spec import OBSTACLE
 from bt_ai.language.yaml.literals import literal
 from bt_ai.language.yaml.reader import read_text
 from bt_ai.plain import show
-from bt_ai.simulation import saving
-from bt_ai.simulation.entity import Entity
-from bt_ai.simulation.run import Run
-from bt_ai.testing.kit.assertions import UnmetExpectation
-from bt_ai.testing.yaml_cases.reader import read_cases
-from bt_ai.testing.yaml_cases.runner import run_case
-from bt_ai.testing.yaml_cases.start_snapshots import snapshot_for_a_test
 
 
 class Unwritable(UsageError):
