@@ -2,12 +2,13 @@
 
 from bt_ai.declarations.columns import DOWN, FIRE, LEFT, RIGHT, UP, Column
 from bt_ai.declarations.explained import Explained
+from bt_ai.declarations.leaves import RANDOM, SELF
 from bt_ai.declarations.looks import Overlay
 from bt_ai.declarations.pack import Pack
 from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points
 from bt_ai.errors import UsageError
 from bt_ai.world.collision import shift
-from bt_ai.world.contacts import contacts, launch
+from bt_ai.world.contacts import contacts, launch, within_reach
 from bt_ai.world.geometry import (
     Array,
     direction,
@@ -23,6 +24,7 @@ from bt_ai.world.geometry import (
 from bt_ai.world.motion import steer
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.rays import Hits, raycast
+from bt_ai.world.routes.finder import PathFinder
 from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
 from bt_ai.world.world import CLOSED_DOORS, World
@@ -32,7 +34,9 @@ __all__ = [
     "DOWN",
     "FIRE",
     "LEFT",
+    "RANDOM",
     "RIGHT",
+    "SELF",
     "UP",
     "Array",
     "Column",
@@ -46,6 +50,7 @@ __all__ = [
     "Overlay",
     "Pack",
     "Pairs",
+    "PathFinder",
     "Points",
     "UsageError",
     "World",
@@ -65,4 +70,5 @@ __all__ = [
     "turn",
     "unit",
     "vectors",
+    "within_reach",
 ]

@@ -37,6 +37,7 @@ pack = Pack(
     ],
     shapes={"doorway": (((-1, -0.25), (-1, 0.25)), ((1, -0.25), (1, 0.25)))},
     overlays=[
+        Overlay("route", "segments", "navigation.routes", colour="#2f6f66", always=True),
         Overlay(
             "closed door", "segments", "navigation.shut_outlines", colour="#e0a050", always=True
         ),

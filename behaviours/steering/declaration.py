@@ -1,6 +1,6 @@
 """The steering pack's columns."""
 
-from bt_ai.packs import Column, Pack
+from bt_ai.packs import Column, Overlay, Pack
 
 pack = Pack(
     "steering",
@@ -9,4 +9,5 @@ pack = Pack(
         Column("wander_angle", 0.0, "How far off its heading a wanderer is aiming, in degrees."),
         Column("waypoint", 0, "Which point of its path it is making for; -1 past the last."),
     ],
+    overlays=[Overlay("path", "segments", "steering.paths", colour="#2a4a58", always=True)],
 )

@@ -172,3 +172,22 @@ def follow_path(
         room = gap + is_dense * _straight_run(world, rows, points, waypoint, loop)
     wanted = np.minimum(speed * world["max_speed"][rows], safe_speed(world, rows, room))
     steer(world, rows, clear_of_orbit(world, rows, offset, within, wanted / gap), weight)
+
+
+@pack.drawing("steering.paths")
+def paths(world: World, rows: Array) -> Array:
+    """From each follower to its waypoint, and the rest of its path; a shared loop only once."""
+    drawn = [np.empty((0, 5))]
+    followers, places, is_known = _records(world, rows)
+    rows, records, loops = rows[is_known], followers[places[is_known]], set()
+    is_live = (world.tick - records[:, 3]) * world.dt < world.think_time(rows) - 1e-9
+    for row, (id, key, loop, _) in zip(rows[is_live], records[is_live].tolist(), strict=True):
+        points, waypoint = _stored(world, key), world["waypoint"][row]
+        if not 0 <= waypoint < len(points):
+            continue
+        rest = np.roll(points, -waypoint, axis=0)[np.arange(len(points) + 1) % len(points)]
+        rest = rest[: 1 if key in loops else None] if loop else points[waypoint:]
+        loops.add(key)
+        line = np.concatenate([[rest[0] - world.offset(np.array([row]), rest[0])[0]], rest])
+        drawn.append(np.column_stack([np.full(len(rest), id), line[:-1], line[1:]]))
+    return np.concatenate(drawn)

@@ -13,7 +13,7 @@ from typing import Any
 
 from bt_ai.authoring.inventory import Inventory
 from bt_ai.declarations.columns import CORE_COLUMNS, Column
-from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
+from bt_ai.declarations.leaves import REQUIRED, Computed, Leaf, Param
 from bt_ai.declarations.pack import Pack, with_requirements
 from bt_ai.errors import UsageError
 from bt_ai.files import replacing
@@ -49,6 +49,8 @@ def _spelt_param(param: Param) -> str:
     kind = " or ".join(param.choices) or param.type
     if param.default is REQUIRED:
         return param.name if kind == "any" else f"{param.name}: {kind}"
+    if isinstance(param.default, Computed):
+        return f"{param.name}={param.default}"
     is_evident = not param.choices and (param.default is not None or kind == "any")
     return f"{param.name}{'=' if is_evident else f': {kind} = '}{show(param.default)}"
 

@@ -27,6 +27,16 @@ _PLAIN_TYPES: dict[Any, ValueType] = {
 }
 
 
+class Computed(str):
+    """An argument's default that differs for each agent, as the expression that gives it."""
+
+
+SELF: Any = Computed("self")
+"""The agent itself, for `Entities` or `Points`."""
+RANDOM: Any = Computed("random()")
+"""A number in [0, 1) for `Numbers`, drawn for this call site, agent and tick."""
+
+
 @dataclass(frozen=True)
 class Param:
     """One argument of a leaf: how it is read from YAML, and how the function receives it."""

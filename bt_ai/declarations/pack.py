@@ -62,6 +62,7 @@ class Pack:
     groups: dict[str, Group] = field(default_factory=dict, init=False)
     systems: list[tuple[Phase, Callable[..., None]]] = field(default_factory=list, init=False)
     metrics: dict[str, Callable[..., Any]] = field(default_factory=dict, init=False)
+    drawings: dict[str, Callable[..., Any]] = field(default_factory=dict, init=False)
 
     def kind(self, name: str, *, shape: str = "circle", colour: str = "", **body: Any) -> None:
         """Declare a kind that this pack's senses and systems speak of."""
@@ -136,6 +137,19 @@ class Pack:
 
         def declare(target: Function) -> Function:
             self.systems.append((phase, target))
+            return target
+
+        return declare
+
+    def drawing(self, source: str) -> Callable[[Function], Function]:
+        """Declare `function(world, rows)` as the `source` of a `segments` overlay.
+
+        It returns rows of id, x1, y1, x2, y2 for those entities, and changes nothing. It is called
+        only when a frame is captured, and in a large world only for those being watched.
+        """
+
+        def declare(target: Function) -> Function:
+            self.drawings[source] = target
             return target
 
         return declare

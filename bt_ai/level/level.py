@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -15,7 +16,9 @@ from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.level.layout import DEFAULT_TILE, XY, Layout
 from bt_ai.level.plans import rows_of
 from bt_ai.level.reader import LevelOptions, read_level_file, read_level_rows
+from bt_ai.world.barriers import Barriers
 from bt_ai.world.geometry import Array
+from bt_ai.world.routes.cache import PathFinders
 
 
 class Level:
@@ -23,6 +26,14 @@ class Level:
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
+
+    @functools.cached_property
+    def _barriers(self) -> Barriers:
+        return Barriers(self._layout.walls)
+
+    @functools.cached_property
+    def _finders(self) -> PathFinders:
+        return PathFinders(self._barriers, np.array(self.size, float), "bounce", self._layout)
 
     @classmethod
     def load(
@@ -75,6 +86,29 @@ class Level:
     def is_solid(self, point: Sequence[float]) -> bool:
         """Whether a point is in a solid tile or shape, or outside the level."""
         return bool(self._layout.solid_at(_as_points(point))[0])
+
+    def clear_line(self, a: Sequence[float], b: Sequence[float]) -> bool:
+        """Whether both points are on the floor, with no wall between them."""
+        ends = _as_points(a, b)
+        if self._layout.solid_at(ends).any():
+            return False
+        return bool(self._barriers.cast(ends[:1], ends[1:] - ends[:1])[1][0] < 0)
+
+    def path(
+        self, start: Sequence[float], goal: Sequence[float], radius: float = 0
+    ) -> list[XY] | None:
+        """The corners of a short way from `start` to `goal`, both included; or None.
+
+        A body of `radius` that walks it touches no wall. If the goal is nearer to a wall than that,
+        the way ends as near to it as the body can stand.
+        """
+        ends = _as_points(start, goal)
+        if not (isinstance(radius, int | float | np.number) and 0 <= radius < 1e15):
+            raise UsageError(f"'radius' must be a number from 0, not {radius!r}")
+        if self._layout.solid_at(ends).any():
+            return None
+        way = self._finders.get(float(radius)).path(*ends)
+        return None if way is None else [(x, y) for x, y in way.tolist()]
 
 
 def _as_points(*points: Sequence[float]) -> Array:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from py_trees.common import Status
 
 from bt_ai.declarations.explained import Explained
-from bt_ai.declarations.leaves import REQUIRED, Leaf
+from bt_ai.declarations.leaves import RANDOM, REQUIRED, SELF, Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.leaf_calls import order_conditions
 from bt_ai.language.diagnostics import Report
@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from bt_ai.simulation.population import Population
 
 
-def _bound(leaf: Leaf, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str, Any]:
+def _bound(
+    population: Population, id: int, leaf: Leaf, args: tuple[Any, ...], named: dict[str, Any]
+) -> dict[str, Any]:
     names = [param.name for param in leaf.params]
     given = dict(zip(names, args, strict=False)) | named
     missing = [p.name for p in leaf.params if p.default is REQUIRED and p.name not in given]
@@ -30,6 +32,10 @@ def _bound(leaf: Leaf, args: tuple[Any, ...], named: dict[str, Any]) -> dict[str
     bound = {}
     for param in leaf.params:
         value, convert = given.get(param.name, param.default), converter(param, True)
+        if value is SELF:
+            value = population.entity(id)
+        elif value is RANDOM:
+            value = population.world.random(population.world.rows_of([id]), leaf.name).item()
         bound[param.name] = convert(value) if convert else value
     return bound
 
@@ -45,7 +51,7 @@ def sense(
         result = leaf.function(entity, *args, **named, **dict.fromkeys(leaf.injected, entity))
         result = result.value if type(result) is Explained else result
         return answer(result) if leaf.role == "condition" else result
-    return population.senses.for_one(name, id, _bound(leaf, args, named))
+    return population.senses.for_one(name, id, _bound(population, id, leaf, args, named))
 
 
 def order(
@@ -58,7 +64,7 @@ def order(
     leaf = population.leaf(name)
     if leaf.role != "order":
         raise UsageError(f"'{name}' is not one of a pack's orders")
-    arguments = context.arguments = _bound(leaf, args, named)
+    arguments = context.arguments = _bound(population, context.id, leaf, args, named)
     if any(param.aims and arguments[param.name] is None for param in leaf.params):
         return Status.FAILURE
     if name not in population.direct:

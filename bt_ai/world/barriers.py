@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bt_ai.world.geometry import TINY, Array, vectors
+from bt_ai.world.geometry import TINY, Array, unit, vectors
 from bt_ai.world.segment_grid import SegmentGrid
 
 WALL, DOOR, OBSTACLE = 1, 2, 4
 """The sorts of barrier, as bits."""
 EVERY_SORT = WALL | DOOR | OBSTACLE
+SLACK = 1e-6
+"""An overlap this slight is rounding, and counts as touching."""
 _BLOCK = 20_000
 """Queries handled at once, which bounds the memory."""
 _WRAPPED_PIECES = 256
@@ -112,6 +114,14 @@ class Barriers:
         if not self.grid.is_small(len(points)):
             kept = kept[np.unique(who[kept] * len(self) + barrier[kept], return_index=True)[1]]
         return Nearby(who[kept], barrier[kept], vectors(x[kept], y[kept]), gap[kept])
+
+    def outward(self, near: Nearby, pairs: Array) -> Array:
+        """The way out of each pair's barrier. A point right on a wall leaves by its left side."""
+        away = near.away[pairs]
+        if (is_on := ~away.any(axis=1)).any():
+            dx, dy = self.dx[near.barrier[pairs[is_on]]], self.dy[near.barrier[pairs[is_on]]]
+            away[is_on] = vectors(dy + ((dx == 0) & (dy == 0)), -dx)
+        return unit(away)
 
     def clearance(self, points: Array, up_to: float | Array, sorts: int = EVERY_SORT) -> Array:
         """How far each point is from any barrier; infinite if further than `up_to`."""

@@ -10,12 +10,10 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from bt_ai.world.barriers import DOOR, OBSTACLE, WALL, Barriers, Nearby, first_least
+from bt_ai.world.barriers import DOOR, OBSTACLE, SLACK, WALL, Barriers, first_least
 from bt_ai.world.geometry import TINY, Array, dot, length, own_way, scaled, unit, vectors
 from bt_ai.world.world import World
 
-SLACK = 1e-6
-"""An overlap this slight is rounding, and counts as touching."""
 LEAST_RADIUS = 1e-4
 """Even a point keeps this far off, so that rounding never puts it on a wall's other side."""
 
@@ -64,16 +62,6 @@ def shift(world: World, rows: Array, offsets: Array) -> None:
     world.position[rows] = ends % world.size % world.size if world.edges == "wrap" else ends
 
 
-def outward(barriers: Barriers, near: Nearby, pairs: Array) -> Array:
-    """The way out of each pair's barrier. A point right on a wall leaves by its left side."""
-    away = near.away[pairs]
-    if (is_on := ~away.any(axis=1)).any():
-        barrier = near.barrier[pairs[is_on]]
-        dx, dy = barriers.dx[barrier], barriers.dy[barrier]
-        away[is_on] = vectors(dy + ((dx == 0) & (dy == 0)), -dx)
-    return unit(away)
-
-
 def _themselves(world: World, rows: Array) -> list[Array]:
     """What to ignore, so that an obstacle with a solid body is not in its own way."""
     return [world.id[rows]] if world["solid"][world.rows("obstacle")].any() else []
@@ -94,7 +82,7 @@ def _stop_at_walls(
         nearest, depth = nearest[depth > 1e-9], depth[depth > 1e-9]
         if not len(rows := rows[near.who[nearest]]):
             break
-        _push(world, rows, outward(barriers, near, nearest), depth)
+        _push(world, rows, barriers.outward(near, nearest), depth)
 
 
 def _push_out_of_obstacles(

@@ -20,6 +20,7 @@ from bt_ai.world.barriers import Barriers
 from bt_ai.world.event_log import Batch, EventLog, PackMessage
 from bt_ai.world.geometry import Array, direction
 from bt_ai.world.neighbours import Pairs
+from bt_ai.world.routes.cache import PathFinders
 from bt_ai.world.sums import NeighbourSums, neighbour_sums
 from bt_ai.world.table import Table
 from bt_ai.world.tile_map import TileMap
@@ -81,6 +82,7 @@ class World:
         self._cache: dict[Hashable, Any] = {}
         self._tiled, self._tiled_from = np.empty((0, 2)), self.size
         self._barriers: tuple[list[bytes], Barriers] | None = None
+        self._path_finders: tuple[list[object], PathFinders] | None = None
         self._members: dict[str, Array] = {}
 
     def __getitem__(self, column: str) -> Array:
@@ -114,6 +116,27 @@ class World:
             obstacles = np.column_stack(parts[2:]) if len(rows) else None
             self._barriers = key, Barriers(self.walls, doors, obstacles, self.period)
         return self._barriers[1]
+
+    @property
+    def path_finders(self) -> PathFinders:
+        """Ways round the walls, and round the obstacles that are at rest."""
+        rows = self.rows("obstacle")
+        rows = rows[~self.velocity[rows].any(axis=1)]
+        walls, obstacles = (
+            np.asarray(self.walls),
+            np.column_stack([self.id[rows], self.position[rows], self.radius[rows]]),
+        )
+        key = [
+            walls.tobytes(),
+            obstacles.tobytes(),
+            self.size.tobytes(),
+            self.edges,
+            id(self.level),
+        ]
+        if self._path_finders is None or self._path_finders[0] != key:
+            barriers = Barriers(walls, None, obstacles, self.period)
+            self._path_finders = key, PathFinders(barriers, self.size, self.edges, self.level)
+        return self._path_finders[1]
 
     @property
     def id(self) -> Array:

@@ -10,7 +10,7 @@ from typing import Any
 
 from bt_ai import limits
 from bt_ai.chance import site_key
-from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
+from bt_ai.declarations.leaves import REQUIRED, SELF, Computed, Leaf, Param
 from bt_ai.declarations.types import ValueType
 from bt_ai.language.diagnostics import Fault, MissingLeaf, Position, closest, suggest
 from bt_ai.language.expressions import calls, operands, queries, syntax
@@ -142,6 +142,9 @@ class ExpressionReader:
             if param.default is REQUIRED and param.name not in given:
                 fix = f"Its arguments are {leaf.signature()}."
                 raise Fault(at, f"'{leaf.name}' needs its argument '{param.name}'", fix)
+            if isinstance(param.default, Computed) and param.name not in given:
+                default = self.make("self", at, "") if param.default is SELF else self.random(at)
+                given = {**given, param.name: default}
         return {p.name: given[p.name] for p in leaf.params if p.name in given} | given
 
     def _next_site(self) -> str:
