@@ -76,8 +76,8 @@ def _segments(world: World, rows: Array, sizes: Array) -> Array:
     """Rows of id, x1, y1, x2, y2: four for a box, and one where it has no thickness."""
     ends = np.tile(world.position[rows], 2)[:, None] + _BOX * np.tile(sizes, 2)[:, None]
     ids = np.broadcast_to(world.id[rows, None, None], (len(rows), 4, 1))
-    is_kept = sizes[:, [0, 1, 0, 1]] > 0
-    is_kept[:, 2:] &= (sizes > 0).all(axis=1)[:, None]
+    is_kept: Array = sizes[:, [0, 1, 0, 1]] > 0
+    is_kept[:, 2:] &= (sizes > 0).all(axis=1, keepdims=True)
     segments: Array = np.concatenate([ids, ends], axis=2)[is_kept]
     return segments
 

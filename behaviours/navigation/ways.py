@@ -28,7 +28,7 @@ def shut_doors(world: World, opens_doors: bool) -> Array:
     """The segments of the doors that a body cannot pass."""
     doors: Array = world.state.get(CLOSED_DOORS, NO_DOORS)
     if opens_doors and len(doors):
-        return doors[world["locked"][world.rows_of(doors[:, 0].astype(np.int64))]]  # type: ignore[no-any-return]
+        return doors[world["locked"][world.rows_of(doors[:, 0].astype(np.int64))]]
     return doors
 
 

@@ -140,7 +140,9 @@ class Barriers:
             near = self.nearby(points[left], reach, WALL)
             best = first_least(near.who, near.gap)
             found = left[near.who[best]]
-            places[found] = vectors(*self.feet(*points[found].T, near.barrier[best]))
+            places[found] = vectors(
+                *self.feet(points[found, 0], points[found, 1], near.barrier[best])
+            )
             left = np.delete(left, near.who[best]) if reach < np.inf else left[:0]
             reach = 3 * reach if reach < 1e4 * self.grid.cell else np.inf
         return places
@@ -216,13 +218,13 @@ class Barriers:
         parts += [rays[:, 0].take(who), rays[:, 1].take(who)]
         reach = radius.take(who) + self.radius.take(barrier)
         if len(who) > 300:
-            kept = _may_meet(*parts, reach).nonzero()[0]
+            kept = _may_meet(reach, *parts).nonzero()[0]
             who, barrier, reach, *parts = (a.take(kept) for a in (who, barrier, reach, *parts))
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
             if not (is_thick := reach > 0).any():
                 times = _line_times(*parts)
             else:
-                times = _disc_times(*parts, reach, radius.take(who) == 0)
+                times = _disc_times(reach, radius.take(who) == 0, *parts)
                 if not is_thick.all():
                     times = np.where(is_thick, times, _line_times(*parts))
         hits = (times <= 1).nonzero()[0]
@@ -270,7 +272,7 @@ def _images(ends: Array, radius: Array, period: Array | None) -> tuple[Array, Ar
 
 
 def _may_meet(
-    x: Array, y: Array, dx: Array, dy: Array, ray_x: Array, ray_y: Array, reach: Array
+    reach: Array, x: Array, y: Array, dx: Array, dy: Array, ray_x: Array, ray_y: Array
 ) -> Array:
     """False where a barrier lies wholly to one side of the ray's line."""
     first = x * ray_y - y * ray_x
@@ -288,14 +290,14 @@ def _line_times(x: Array, y: Array, dx: Array, dy: Array, ray_x: Array, ray_y: A
 
 
 def _disc_times(
+    reach: Array,
+    is_point: Array,
     x: Array,
     y: Array,
     dx: Array,
     dy: Array,
     ray_x: Array,
     ray_y: Array,
-    reach: Array,
-    is_point: Array,
 ) -> Array:
     """When a point first comes within `reach` of a segment: by its side, or by either end."""
     squared, ray_squared = dx * dx + dy * dy, ray_x * ray_x + ray_y * ray_y

@@ -170,7 +170,9 @@ def _slide(
         going, step = going[is_hit], scaled(step[is_hit], 1 - share[is_hit])
         if not len(going):
             break
-        away = place[going] - vectors(*barriers.feet(*place[going].T, barrier[is_hit]))
+        away = place[going] - vectors(
+            *barriers.feet(place[going, 0], place[going, 1], barrier[is_hit])
+        )
         if world.period is not None:
             away -= world.period * np.rint(away / world.period)
         step, velocity[going] = _along(step, unit(away)), _along(velocity[going], unit(away))

@@ -59,7 +59,7 @@ class Field:
             edges = slice(graph.indptr[node], graph.indptr[node + 1])
             ends = graph.indices[edges]
             self._next[node] = ends[(self._cost.take(ends) + graph.data[edges]).argmin()]
-        return self._next.item(node)  # type: ignore[no-any-return]
+        return self._next.item(node)
 
     def chain(self, node: int, most: float = np.inf) -> list[int]:
         """A node and those that follow it, up to a goal."""

@@ -161,7 +161,7 @@ class Roadmap:
         return points + scaled(away, stand_off), following
 
     def _lattice_pairs(self) -> list[Array]:
-        grid, pairs = np.arange(self.cells).reshape(self.shape[::-1]), []
+        grid, pairs = np.arange(self.cells).reshape(self.shape[1], self.shape[0]), []
         padded = (
             np.pad(grid, 1, "wrap")
             if self.period is not None
