@@ -53,7 +53,7 @@ class CrowdEngine:
             built[code.index] = class_of(code)(crowd, code, [built[n] for n in code.spec.children])
         self._nodes = crowd.nodes = [built[index] for index in range(len(built))]
         self._remember = [
-            (key, ArrayCompiler(crowd, (0, e.at)).stored(e)) for key, e in spec.remember
+            (key, ArrayCompiler(crowd, (0, e.at)).remembered(e)) for key, e in spec.remember
         ]
         crowd.boards.declare(spec.blackboard)
         crowd.locals = crowd.locals.copy(spec.locals)

@@ -45,6 +45,8 @@ def plain_node(node: NodeSpec) -> dict[str, Any]:
         plain["on"] = _plain_listener(node.on)
     if node.transitions:
         plain["transitions"] = list(map(_plain_transition, node.transitions))
+    if node.remember:
+        plain["remember"] = [[key, plain_expr(expr)] for key, expr in node.remember]
     arguments = [[name, plain_expr(expr)] for name, expr in node.arguments]
     return plain | {"at": node.at, "parent": node.parent, "arguments": arguments}
 
@@ -102,6 +104,7 @@ def _fields(node: dict[str, Any], children: int) -> dict[str, Any]:
     return found | {
         "at": read_position(node["at"]),
         "arguments": tuple((str(name), read_expr(expr)) for name, expr in node["arguments"]),
+        "remember": tuple((str(key), read_expr(expr)) for key, expr in node.get("remember", ())),
         "on": _read_listener(node.get("on")),
         "transitions": tuple(
             _read_transition(way, children) for way in node.get("transitions", ())

@@ -27,7 +27,7 @@ class CompiledTree:
         self.spec = spec
         self.outline = outline(spec.nodes)
         self.compiler = ScalarCompiler(spec.leaves, senses)
-        self.remember = [(key, self.compiler.stored(expr), expr) for key, expr in spec.remember]
+        self.remember = [(key, self.compiler.remembered(expr), expr) for key, expr in spec.remember]
         self.listeners: dict[str, list[CompiledListener]] = {}
         """By message name, those that take from the inbox."""
         self.codes = [self._compile(node) for node in spec.nodes]

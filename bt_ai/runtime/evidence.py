@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import Any
 
@@ -31,22 +33,32 @@ _MOST_KEYS = 6
 
 def evidence(test: Expr, trace: Trace, remembered: Remembered = NOTHING_REMEMBERED) -> str:
     """The parts of a condition that decided it, with their values and their causes."""
-    return _Witness(trace, remembered).facts(test)
+    wording = _Wording(trace, remembered)
+    return wording.finished(wording.facts(test))
 
 
 def causes(expr: Expr, trace: Trace, remembered: Remembered = NOTHING_REMEMBERED) -> str:
-    """What follows a statement of an expression's value: "", or a clause with its punctuation."""
-    return _Witness(trace, remembered).causes(expr)
+    """What follows a statement of an expression's value: "", or clauses with their punctuation."""
+    wording = _Wording(trace, remembered)
+    return wording.finished(wording.causes(expr))
 
 
-class _Witness:
-    """Words one sentence, in which each remembered key is explained at most once."""
+class _Wording:
+    """Words one sentence. The causes of causes follow it, each after a semicolon and only once."""
 
     def __init__(self, trace: Trace, remembered: Remembered) -> None:
         self._trace, self._remembered = trace, remembered
-        self._told: set[str] = set()
-        self._ready = list(remembered)
-        """The keys that had been written in this tick when the part being worded was evaluated."""
+        self._key = ""
+        """The remembered key whose making is being worded."""
+        self._keys: list[str] = []
+        """Those that have been explained, or are waiting to be."""
+        self._waiting: deque[Callable[[], str]] = deque()
+
+    def finished(self, start: str) -> str:
+        clauses = [start]
+        while self._waiting:
+            clauses.append(self._waiting.popleft()())
+        return "; ".join(dict.fromkeys(clauses))
 
     def facts(self, test: Expr) -> str:
         if test.op == "not":
@@ -58,17 +70,23 @@ class _Witness:
         seen = self._seen(test)
         if seen is None or test.op == "starting":
             return ""
-        if test.op in COMPARISONS:
-            return _comparison(test, *seen) + self._where(
-                test, dict(zip(test.args, seen[1:], strict=True))
-            )
-        return f"it is always {test.text}" if test.literal else self._stated(test, seen[1])
+        if test.op not in COMPARISONS:
+            return f"it is always {test.text}" if test.literal else self._stated(test, seen[1])
+        for side, value in zip(test.args, seen[1:], strict=True):
+            if not self._is_overwritten(side, value):
+                self._follow(side)
+        return _comparison(test, *seen)
 
     def causes(self, expr: Expr) -> str:
-        if expr.op == "key":
-            return self._through(expr.value)
-        detail = self._detail(expr)
-        return f": {detail}" if detail else self._where(expr, {})
+        if expr.op == "key" and not self._key and self._can_explain(expr.value):
+            self._keys.append(expr.value)
+            return self._making(expr.value)
+        if detail := self._detail(expr):
+            for arg in expr.args if expr.op == "call" else ():
+                self._follow(arg)
+            return f": {detail}"
+        self._follow(expr)
+        return ""
 
     def _seen(self, expr: Expr) -> tuple[Any, ...] | None:
         seen = self._trace.seen.get(expr.slot)
@@ -76,8 +94,8 @@ class _Witness:
         return seen if is_sound else None
 
     def _stated(self, expr: Expr, value: Any) -> str:
-        is_overwritten = expr.op == "key" and not self._is_as_remembered(expr.value, value)
-        return f"{expr.text} was {show(value)}{'' if is_overwritten else self.causes(expr)}"
+        cause = "" if self._is_overwritten(expr, value) else self.causes(expr)
+        return f"{expr.text} was {show(value)}{cause}"
 
     def _detail(self, expr: Expr) -> str:
         detail = self._trace.seen.get(detail_slot(expr))
@@ -85,62 +103,60 @@ class _Witness:
             return worded(expr, detail)
         return detail if expr.op == "call" and isinstance(detail, str) else ""
 
-    def _value_of(self, key: str) -> list[Any]:
-        """The value that `remember` gave a key which may still be explained, or nothing."""
-        if key not in self._ready or key in self._told or len(self._told) >= _MOST_KEYS:
-            return []
-        seen = self._seen(self._remembered[key])
-        return [] if seen is None else [seen[0 if len(seen) == 3 else 1]]
+    def _shown(self, key: str) -> str:
+        """The value that `remember` gave a key in this tick, or "" if it gave none."""
+        seen = self._seen(self._remembered[key]) if key in self._remembered else None
+        return "" if seen is None else show(seen[0 if len(seen) == 3 else 1])
 
-    def _is_as_remembered(self, key: str, value: Any) -> bool:
-        return [show(value)] == list(map(show, self._value_of(key)))
+    def _is_overwritten(self, expr: Expr, value: Any) -> bool:
+        return expr.op == "key" and show(value) != self._shown(expr.value)
 
-    def _through(self, key: str) -> str:
-        if not self._value_of(key):
-            return ""
-        made, ready = self._remembered[key], self._ready
-        self._told.add(key)
-        self._ready = ready[: ready.index(key)]
+    def _can_explain(self, key: str) -> bool:
+        if not self._shown(key) or key in self._keys or len(self._keys) >= _MOST_KEYS:
+            return False
+        order = list(self._remembered)  # a later key still had its value of the tick before
+        return not self._key or order.index(key) < order.index(self._key)
+
+    def _follow(self, expr: Expr) -> None:
+        """Queues the keys, queries and senses in it that have causes of their own."""
+        for part in (expr, *_inside(expr)):
+            if part.op == "key" and self._can_explain(part.value):
+                self._keys.append(part.value)
+                self._waiting.append(partial(self._told, part.value))
+            elif detail := self._detail(part):
+                self._waiting.append(partial(str, detail))
+
+    def _told(self, key: str) -> str:
+        return f"{key} was {self._shown(key)}{self._making(key)}"
+
+    def _making(self, key: str) -> str:
+        self._key = key
         try:
-            return self._making(made)
+            return self._made_by(self._remembered[key])
         finally:
-            self._ready = ready
+            self._key = ""
 
-    def _making(self, made: Expr) -> str:
+    def _made_by(self, made: Expr) -> str:
         if made.op in ("not", "and", "or", *COMPARISONS):
             return f": {facts}" if (facts := self.facts(made)) else ""
         if made.op == "if":
             holds = self._trace.verdict(made.args[1])
             taken, facts = made.args[0 if holds else 2], self.facts(made.args[1])
-            is_kept = taken.op == "key" and self._remembered.get(taken.value, made) is made
-            source = (
-                ", unchanged" if is_kept and taken.value in self._told else f", from {taken.text}"
-            )
-            return f"{source}, as {facts}" if facts and holds is not None else ""
+            self._follow(taken)
+            is_kept = (taken.op, taken.value) == ("key", self._key)
+            source = ", unchanged" if is_kept else "" if taken.literal else f", from {taken.text}"
+            return f"{source}, as {facts}" if facts else source
         if made.op == "query" and self._detail(made):
             return self.causes(made)
         if made.op in INPUTS:
             return f", from {made.text}{self.causes(made)}"
-        inputs = {part.text: seen[1] for part in _inputs(made) if (seen := self._seen(part))}
-        parts = {part.text: part for part in _inputs(made)}
-        stated = [self._stated(parts[text], value) for text, value in inputs.items()]
-        return "" if made.literal else f", from {made.text}{_clause(stated)}"
-
-    def _where(self, expr: Expr, values: Mapping[Expr, Any]) -> str:
-        """The keys, queries and senses inside an expression that have causes of their own."""
-        found = []
-        for part in _inside(expr):
-            if part.op == "key":
-                for value in self._value_of(part.value):
-                    if part not in values or self._is_as_remembered(part.value, values[part]):
-                        found.append(f"{part.text} was {show(value)}{self._through(part.value)}")
-            elif detail := self._detail(part):
-                found.append(detail if part in values else f"for {part.text}, {detail}")
-        return _clause(found)
-
-
-def _clause(facts: list[str]) -> str:
-    return f", where {', and '.join(facts)}" if facts else ""
+        stated = {
+            part.text: self._stated(part, seen[1])
+            for part in _inputs(made)
+            if (seen := self._seen(part))
+        }
+        inputs = f", where {', and '.join(stated.values())}" if stated else ""
+        return "" if made.literal else f", from {made.text}{inputs}"
 
 
 def _inside(expr: Expr) -> Iterator[Expr]:

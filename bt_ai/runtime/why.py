@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from bt_ai.language.agent.spec import Listener, NodeSpec, Transition, branch_indices, find_nodes
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.plain import show
-from bt_ai.runtime.evidence import evidence
+from bt_ai.runtime.evidence import causes, evidence
 from bt_ai.runtime.trace import FAILURE, FORCED, NOBODY, RAISED, RUNNING, STAYED, SUCCESS, Trace
 
 _VERBS = {RUNNING: "is running", SUCCESS: "succeeded", FAILURE: "failed"}
@@ -33,6 +33,7 @@ class Explainer:
 
     def __init__(self, nodes: Sequence[NodeSpec], trace: Trace) -> None:
         self._nodes, self._trace = nodes, trace
+        self._remembered = dict(nodes[0].remember)
         self._ticked: dict[int, list[int]] = {}
         """By parent, the children that gave a result, in the order in which they did."""
         for index in trace.results:
@@ -82,7 +83,7 @@ class Explainer:
         return _VERBS[result] + (f": {reason}" if reason else f" ({node.at.brief})")
 
     def _cite(self, test: Expr) -> str:
-        facts = evidence(test, self._trace)
+        facts = evidence(test, self._trace, self._remembered)
         return f"{facts} ({test.at.brief})" if facts else ""
 
     def _refusal(self, node: NodeSpec) -> str:
@@ -123,10 +124,13 @@ class Explainer:
             return self._cite(node.test)
         if isinstance(note, str):
             if note.startswith(NOBODY):
-                return f"{node.aimed()[note.split()[1]].text} was nobody {at}"
+                aim = node.aimed()[note.split()[1]]
+                return f"{aim.text} was nobody{causes(aim, trace, self._remembered)} {at}"
             return f"{note} {at}"
         if test := (node.fails if result == FAILURE else node.succeeds):
             return self._cite(test)
+        if node.description.takes == "writes" and (written := self._written(node)):
+            return f"{written} {at}"
         if node.counts_failure and ticked:
             return f"it is in {self._nodes[ticked[0]].name}{self._since(node)}"
         case = (
@@ -142,6 +146,11 @@ class Explainer:
             failed = [child for child in ticked if trace.results[child] == FAILURE] or ticked
             return "; ".join(map(self._tell, failed[:_MOST_QUOTED]))
         return ""
+
+    def _written(self, node: NodeSpec) -> str:
+        """What the queries and senses in a `set` have to say."""
+        found = ((key, causes(expr, self._trace)) for key, expr in node.arguments)
+        return "; ".join(f"for {key}, {cause[2:]}" for key, cause in found if cause)
 
     def _chosen(self, node: NodeSpec) -> str:
         if node.score and node.score.slot in self._trace.seen:

@@ -2,12 +2,18 @@
 
 import json
 import math
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 import bt_ai
+from bt_ai.capture.buffer import recording_to
+from bt_ai.frames.explain import why_at
 from bt_ai.packs import Column, Entities, Explained, Flags, Pack
+from bt_ai.recording.store import Recording
+from bt_ai.render.candidates import candidates_of
+from bt_ai.simulation.simulation import run_of
 from support.worlds import simulate
 
 pytestmark = pytest.mark.parametrize("engine", ["py_trees", "crowd"])
@@ -181,3 +187,58 @@ def test_the_square_root_of_a_negative_number_is_nan(tmp_path, engine):
     sim = squad(tmp_path, engine, remembering(x="sqrt(-hp)"))
     sim.step()
     assert math.isnan(sim.entity(1).blackboard["x"])
+
+
+def recorded_step(sim, folder):
+    with recording_to(run_of(sim), folder / "run.btr"):
+        sim.step()
+    with closing(Recording(folder / "run.btr")) as recording:
+        return list(recording.history.frames())[-1]
+
+
+MEMORY = remembering(
+    patient="best(allies, where=it.hp < 80, lowest=it.hp)",
+    weak="best(allies, lowest=it.hp)",
+    gap="distance(weak) - self.radius",
+    afraid="gap < 3 or hp < 5",
+    last="position_of(weak) if hp < 5 else last",
+)
+NO_PATIENT = "of 3 allies, none had it.hp < 80 (the lowest was 92)"
+WEAK = "weak was man 2: of 3 allies, man 2 had the lowest it.hp (92)"
+REASONS = {
+    "{check: patient}": f"patient was none: {NO_PATIENT}",
+    "{seek: patient}": f"patient was nobody: {NO_PATIENT}",
+    "{check: patient.hp > 3}": f"patient.hp was none, not above 3; patient was none: {NO_PATIENT}",
+    "{check: afraid}": (
+        "afraid was false: gap was 5, not below 3, and hp was 50, not below 5; gap was 5, from "
+        f"distance(weak) - self.radius, where distance(weak) was 10, and self.radius was 5; {WEAK}"
+    ),
+    "{check: last}": "last was none, unchanged, as hp was 50, not below 5",
+    "{sequence: [{set: {weak: none}}, {check: weak}]}": "check failed: weak was none",
+    "{spots: nearest(store)}": "spots(nearest(store)) was false: store 6 was 400 to the right",
+    "{check: spots(weak)}": f"spots(weak) was true: man 2 was 10 to the right; {WEAK}",
+    "{check: 'best(man, where=it.hp > 90 and it.id > 4)'}": (
+        "best(man, where=it.hp > 90 and it.id > 4) was none: of 4 of the kind man, "
+        "1 failed it.hp > 90 (the highest was 10), and 3 failed it.id > 4 (the highest was 4)"
+    ),
+    "{set: {nobody: 'best(enemies, within=5)'}}": "for nobody, there were no enemies within 5",
+}
+
+
+@pytest.mark.parametrize("node", REASONS)
+def test_why_goes_on_to_the_causes_live_and_from_a_recording(tmp_path, engine, node):
+    sim = squad(tmp_path, engine, MEMORY, tree=f"{{name: asked, {node[1:]}")
+    frame = recorded_step(sim, tmp_path)
+    assert sim.entity(1).why("asked").partition(": ")[2] == f"{REASONS[node]} (man.yaml:6)"
+    assert why_at(frame, 1, "asked") == sim.entity(1).why("asked")
+
+
+def test_a_frame_has_a_querys_candidates_with_their_scores(tmp_path, engine):
+    lines = remembering(x="best(man, where=it.hp < 95, highest=it.hp - it.id)")
+    frame = recorded_step(squad(tmp_path, engine, lines), tmp_path)
+    assert {each.position[0]: (each.outcome, each.score) for each in candidates_of(frame, 1)} == {
+        110: ("best", "90"),
+        130: ("turned down", "95"),
+        160: ("candidate", "88"),
+        80: ("candidate", "5"),
+    }

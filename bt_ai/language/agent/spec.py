@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
@@ -116,6 +116,8 @@ class NodeSpec:
     """Its value as a label shows it."""
     allow: tuple[str, ...] = ()
     """The warnings silenced here."""
+    remember: tuple[tuple[str, Expr], ...] = ()
+    """On the root: its agent's `remember`, so that the nodes alone are enough for `why`."""
 
     start_if: Expr | None = None
     keep_while: Expr | None = None
@@ -240,6 +242,11 @@ class AgentSpec:
     locals: Mapping[str, Any] = field(default_factory=dict)
     """The variables that belong to single nodes, with their starting values. See `local_name`."""
     exit_first: bool = False
+
+    def __post_init__(self) -> None:
+        if self.nodes and self.nodes[0].remember is not self.remember:
+            root = replace(self.nodes[0], remember=self.remember)
+            object.__setattr__(self, "nodes", (root, *self.nodes[1:]))
 
     @cached_property
     def live_nodes(self) -> tuple[NodeSpec, ...]:
