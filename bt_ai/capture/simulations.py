@@ -10,6 +10,7 @@ import numpy as np
 
 from bt_ai import __version__
 from bt_ai.batches import SLOT, Array, OrderBatch, ValueBatch, objects
+from bt_ai.capture.drawings import pack_drawings
 from bt_ai.capture.frame_capture import FrameCapture, TickState
 from bt_ai.declarations.looks import Look
 from bt_ai.events import Event
@@ -108,6 +109,7 @@ class RunCapture(FrameCapture):
             self._set_scene(scene_of(run, self.scene))
         arrays = world.table.arrays
         names = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
+        drawn = {key: world.state[key] for key in self._drawn_state if key in world.state}
         return TickState(
             self.scene,
             world.tick,
@@ -118,7 +120,7 @@ class RunCapture(FrameCapture):
             world.shared,
             self._events(),
             world.walls,
-            state={key: world.state[key] for key in self._drawn_state if key in world.state},
+            state=drawn | pack_drawings(run, self.watched),
             over=bool(world.over),
             metrics=world.metrics,
             close_up=self._close_up(names),

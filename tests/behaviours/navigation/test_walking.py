@@ -3,6 +3,9 @@ import math
 
 import pytest
 
+from bt_ai.capture.simulations import frame_of, scene_of
+from bt_ai.render.strokes import overlay_strokes
+from bt_ai.simulation.simulation import run_of
 from support.navigation import on_map, once, outcome
 from support.worlds import simulate
 
@@ -249,3 +252,18 @@ def test_a_busy_level_runs_alike_on_both_engines_and_from_a_snapshot(tmp_path):
         assert first.digest() == second.digest(), tick
     assert late.digest() == first.digest()
     assert first.metrics["door_opened"] > 0
+
+
+@pytest.mark.parametrize(
+    ("leaf", "label"), [(TO_JEWEL, "route"), ("{follow_path: [[140, 60], [300, 60]]}", "path")]
+)
+def test_the_way_ahead_and_doors_are_drawn_while_it_walks(tmp_path, leaf, label):
+    plan = MAZE.replace("#########", "####L####", 1)
+    sim = on_map(tmp_path, plan, {"a": f"tree: {{sequence: [{{for: 3 ticks, do: {leaf}}}, idle]}}"})
+    scene, drawn = scene_of(run_of(sim)), []
+    for _ in range(2):
+        sim.step(3)
+        strokes = overlay_strokes(scene, frame_of(run_of(sim), scene))
+        drawn.append({each.label: each.segments for each in strokes})
+    assert [set(each) for each in drawn] == [{label, "locked door"}, {"locked door"}]
+    assert drawn[0][label][-1, 1].tolist() == [300, 60]
