@@ -17,6 +17,7 @@ from bt_ai.language.agent.spec import branch_wrappers
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.yaml.literals import as_declared
 from bt_ai.runtime.additions import Additions, Store
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
 from bt_ai.runtime.scalar import ScalarCompiler
@@ -320,7 +321,8 @@ class Run:
             if name not in g.branches()
             for n in range(len(g.branches()))
         ]
-        if branch not in (known := [name for _, _, name in names]):
+        known = [name for _, _, name in names]
+        if (branch := as_declared(branch, known)) not in known:
             raise ValueError(f"'{kind}' has no branch '{branch}'. {suggest(branch, known)}")
         archetypes, places = world["breed"][rows], world["branch"][rows]
         matches = [
@@ -330,6 +332,7 @@ class Run:
 
     def metric(self, name: str) -> Any:
         measure = self._measures.get(name)
+        name = name if measure else as_declared(name, self.world.metrics)
         return _python(measure(self.world) if measure else self.world.metrics.get(name, 0))
 
     def metrics(self) -> dict[str, Any]:

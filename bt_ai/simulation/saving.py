@@ -14,6 +14,7 @@ import numpy as np
 from bt_ai.crowd.messages import Messages
 from bt_ai.errors import SnapshotError
 from bt_ai.language.scenario.keys import EDGES
+from bt_ai.language.yaml.literals import plain_name
 from bt_ai.plain import Convert, for_display, from_plain, plain_values
 from bt_ai.runtime import snapshots
 from bt_ai.runtime.state import (
@@ -166,6 +167,10 @@ def _read(
             f"the snapshot is of '{data['scenario']}' at {data['rate']} ticks a second, not of "
             f"'{run.spec.name}' at {world.rate}. Load that scenario, and restore into it."
         )
+    data = data | {  # 0.1 kept a kind's full-width letters
+        "breeds": [plain_name(name) for name in data["breeds"]],
+        "agents": {plain_name(name): saved for name, saved in data["agents"].items()},
+    }
     columns = _read_columns(run, data)
     next_id, seed, tick = int(data["next_id"]), int(data["seed"]), int(data["tick"])
     size = np.array(data["size"], float).reshape(2)

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from bt_ai.language.agent.grammar import CHANGE_KEYS, OPTIONS
 from bt_ai.language.agent.node_keys import option_of
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
-from bt_ai.language.yaml.literals import as_name
-from bt_ai.language.yaml.values import Scalar, Value, YamlMap, as_items, fields
+from bt_ai.language.yaml.values import Scalar, Value, YamlMap, as_items, as_text, fields
 
 _PARTNERS = {"before": "add", "after": "add", "replace": "with", "remove": ""}
 _FORMS = (
@@ -41,7 +40,7 @@ def read_changes(section: Value | None, report: Report) -> list[Change]:
             verb = next((word for word in found if word in _PARTNERS), "")
             if not verb or found.keys() != {verb, _PARTNERS[verb] or verb}:
                 raise Fault(item.at, "this is not a change", _FORMS)
-            name = as_name(found[verb], f"'{verb}'")
+            name = as_text(found[verb], f"'{verb}'")
             changes.append(Change(verb, name, found[verb].at, found.get(_PARTNERS[verb])))
     return changes
 

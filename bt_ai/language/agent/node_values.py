@@ -188,9 +188,7 @@ def _receivers(value: Value, reader: ExpressionReader) -> Expr:
 VALUE_READERS: dict[Takes, Callable[[Value, ExpressionReader, str], Fields]] = {
     "count": _count,
     "duration": _duration,
-    "name": lambda value, reader, what: {
-        "word": reader.name_in(value, f"the name of {what}").value
-    },
+    "name": lambda value, reader, what: {"word": reader.word(value, f"the name of {what}").value},
     "test": lambda value, reader, what: {"test": read_test(value, reader, "'if'")},
     "list": lambda value, reader, what: {"items": reader.read(value, "list", what)},
     "writes": _writes,

@@ -13,13 +13,13 @@ from bt_ai.language.diagnostics import Fault, suggest
 from bt_ai.language.expressions.durations import read_duration
 from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope
-from bt_ai.language.yaml.literals import as_name
 from bt_ai.language.yaml.values import (
     Scalar,
     Value,
     YamlMap,
     as_choice,
     as_items,
+    as_text,
     fields,
     written_as,
 )
@@ -54,7 +54,7 @@ class TransitionReader:
         )
         if "to" not in given:
             raise Fault(item.at, "this transition leads nowhere", "Add 'to: STATE'.")
-        name, reader = as_name(given["to"], "'to'"), ExpressionReader(scope, site)
+        name, reader = as_text(given["to"], "'to'"), ExpressionReader(scope, site)
         if name not in self._states:
             if name in self._disabled:
                 return None

@@ -36,7 +36,7 @@ from bt_ai.language.diagnostics import Fault, Report
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope, declared_name
-from bt_ai.language.yaml.literals import as_flag, as_name, literal
+from bt_ai.language.yaml.literals import as_flag, literal
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, as_text, is_empty, written_as
 
 _MISSING = {
@@ -161,7 +161,7 @@ class TreeReader:
         if "name" in options:
             self._named.add(index)
             with report.recovering():
-                name = as_name(options["name"], "'name'")
+                name = as_text(options["name"], "'name'")
         path = _path(place, name if role == "child" else f"{role}:{name}")
         scope = place.scope
         if "on" in options or name in place.told:

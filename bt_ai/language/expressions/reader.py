@@ -96,7 +96,7 @@ class ExpressionReader:
         return calls.fitting(self.read(value, param.type, what), param, what)
 
     def name_in(self, value: Value, what: str) -> Expr:
-        """A word that names an event, a message or the like, as an expression would spell it."""
+        """A word that names a message or a key, as an expression would spell it."""
         word = self.word(value, what)
         is_text = word.op == "word" and isinstance(word.value, str)
         return dataclasses.replace(word, value=plain_name(word.value)) if is_text else word

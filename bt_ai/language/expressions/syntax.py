@@ -42,7 +42,7 @@ _HABITS = (
     (r"=<|≤", "Write '<='."),
     (r"=>|≥", "Write '>='."),
     (r"<>|≠|~=", "Write '!='."),
-    (r"\^", "For a power write '**'."),
+    (r"[\^⁰¹²³⁴⁵⁶⁷⁸⁹]", "For a power write '**'."),
     (r"×", "Write '*'."),
     (r"\?", "Write 'a if test else b'."),
     (r"#", "Put a space before a comment, outside any quotes."),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection
-from typing import Any
+from typing import Any, Protocol
 
 from bt_ai.declarations.leaves import describe
 from bt_ai.declarations.types import Kind, Point
@@ -16,14 +16,21 @@ from bt_ai.language.expressions.scope import Scope
 from bt_ai.language.yaml.values import Scalar, Value, fields
 
 
+class Counted(Protocol):
+    """What an ending asks of a running scenario."""
+
+    def count(self, kind: str, within: float, of: Point | None, branch: str) -> int: ...
+    def metric(self, name: str) -> Any: ...
+
+
 def count(
-    run: Any, kind: Kind, within: float = math.inf, of: Point | None = None, branch: str = ""
+    run: Counted, kind: Kind, within: float = math.inf, of: Point | None = None, branch: str = ""
 ) -> int:
     """How many of a kind are in play, or are `within` a distance `of` a point, or in a branch."""
     return int(run.count(kind, within, of, branch))
 
 
-def metric(run: Any, name: str) -> Any:
+def metric(run: Counted, name: str) -> Any:
     """The present value of a metric, or 0 if it has none yet."""
     return run.metric(name)
 

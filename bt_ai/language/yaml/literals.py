@@ -1,4 +1,4 @@
-"""Literal values, read as a programmer means them rather than by YAML 1.1's rules."""
+"""Numbers, flags and names, read as a programmer means them rather than by YAML 1.1's rules."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import itertools
 import math
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import Any
 
 from bt_ai import limits
@@ -45,6 +46,13 @@ def plain_name(text: str) -> str:
     """The one reading of a name, which is the one that an expression gives it."""
     plain = plain_characters(text)
     return plain if plain.isidentifier() else text
+
+
+def as_declared(name: str, declared: Collection[str]) -> str:
+    """The declared name that an expression's word stands for, in whatever width it was typed."""
+    if name in declared:
+        return name
+    return next((each for each in declared if plain_name(each) == name), name)
 
 
 def as_name(value: Value, what: str) -> str:

@@ -1,4 +1,4 @@
-"""Undo what editors and web pages do to a file, without moving any line."""
+"""Decodes a file and undoes what editors and web pages do to it, without moving any line."""
 
 from __future__ import annotations
 

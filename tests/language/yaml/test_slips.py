@@ -106,8 +106,16 @@ def test_the_names_of_agents_branches_and_events_have_one_reading(tmp_path):
     end = "count(ｇｕａｒｄ, branch=ｒｕｎ) == 1 and metric(ｂａｎｇ) == 1"
     text = f"scenario: s\nspawn: {{agent: a.yaml}}\nend:\n  when: {end}"
     sim = bt_ai.Simulation.loads(text, name=str(tmp_path / "s.yaml"))
+    sim.restore(
+        json.loads(json.dumps(sim.snapshot()).replace('"guard"', '"ｇｕａｒｄ"'))
+    )  # as 0.1 wrote it
     sim.step()
     assert sim.over
+    assert (sim.entity(1).kind, sim.entity(1).branch, sim.events[0].name) == (
+        "guard",
+        "ｒｕｎ",
+        "ｂａｎｇ",
+    )
 
 
 def test_a_chain_of_extends_that_is_too_long_names_the_limit(tmp_path):
