@@ -15,6 +15,7 @@ import click
 import numpy as np
 
 import bt_ai
+import bt_ai.packs
 
 MODULES = ("bt_ai", "bt_ai.packs", "bt_ai.testing")
 OTHER_NAMES = ("bt_ai.behaviours.steering:pack", "bt_ai.behaviours.berzerk:pillar_walls")
