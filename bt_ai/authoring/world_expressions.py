@@ -8,6 +8,7 @@ from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope
 from bt_ai.language.scenario.endings import END_SENSES
+from bt_ai.language.scenario.references import check_expression
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.values import Scalar
 
@@ -26,7 +27,14 @@ def read_world_expression(
 
 
 def check_kinds(expr: Expr, spec: ScenarioSpec) -> None:
-    """Nobody is ever of a misspelt kind, which would make many a check pass."""
+    """Nobody is ever of a misspelt kind, which would make many a check pass.
+
+    Fields, places and paths are checked too.
+    """
+    report = Report()
+    check_expression(expr, spec, report)
+    for first in report.found("error"):
+        raise Fault(first.at, first.message, first.fix)
     known = [*spec.kinds(), *(group for pack in spec.packs for group in pack.groups)]
     for part in expr.walk():
         if part.type == "kind" and part.literal and part.value not in known:

@@ -44,8 +44,9 @@ def command(
 ) -> None:
     """Test the tests: list the changes to a tree that none of them notices.
 
-    It swaps priorities, negates and drops guards, and drops nodes, all in memory. FILE is a YAML
-    file or a folder, which may be a bundled one; by default, all of this project's that its tests
+    It swaps priorities, negates and drops conditions, moves thresholds, and drops nodes, options
+    and transitions, all in memory. FILE is a YAML file or a folder,
+    which may be a bundled one; by default, all of this project's that its tests
     tick. Exits with 1 if a mutant survives that bt-ai.equivalent.yaml does not list.
     """
     from rich.console import Console

@@ -40,7 +40,12 @@ def check_references(spec: ScenarioSpec, report: Report) -> None:
         for expr in _outermost(list(agent.expressions())):
             checker.check(expr, None)
     if spec.end_when is not None:
-        _Checker(spec, {}, report).check(spec.end_when, None)
+        check_expression(spec.end_when, spec, report)
+
+
+def check_expression(expr: Expr, spec: ScenarioSpec, report: Report) -> None:
+    """For one that is in no agent's file."""
+    _Checker(spec, {}, report).check(expr, None)
 
 
 def _outermost(parts: list[Expr]) -> list[Expr]:

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from pathlib import Path
 
-from bt_ai.language.agent.spec import AgentSpec, NodeSpec
+from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Position
-from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.trace import FORCED, Trace
-
-
-def guards_of(node: NodeSpec) -> Iterator[tuple[str, Expr]]:
-    """A `check` counts too. A constant does not, since it can only go one way."""
-    tests = {"if": node.start_if, "while": node.keep_while}
-    tests["check"] = node.test
-    return ((word, test) for word, test in tests.items() if test and not test.literal)
+from bt_ai.testing.coverage.conditions import conditions_of
 
 
 class AgentCoverage:
@@ -23,12 +15,10 @@ class AgentCoverage:
 
     def __init__(self, spec: AgentSpec) -> None:
         self.spec = spec
-        self.unticked = {node.index for node in spec.nodes}
-        self.unseen = {
-            (node.index, word): (test, {True, False})
-            for node in spec.nodes
-            for word, test in guards_of(node)
-        }
+        self.unticked = {node.index for node in spec.live_nodes}
+        self.conditions = [(each, set(each.ways)) for each in conditions_of(spec)]
+        """Each with the ways that it has not yet gone."""
+        self._unfinished = self.conditions
         # Resolved now, since a test may change the working folder.
         self._files = {name: Path(name).resolve() for name in spec.sources if _is_file(name)}
 
@@ -37,11 +27,9 @@ class AgentCoverage:
         for node in self.unticked & results.keys():
             if trace.note(node) != FORCED:
                 self.unticked.remove(node)
-        for key, (test, ways) in list(self.unseen.items()):
-            if key[0] in results:
-                ways.discard(trace.verdict(test))
-                if not ways:
-                    del self.unseen[key]
+        for condition, ways in self._unfinished:
+            ways.discard(condition.went(trace))
+        self._unfinished = [each for each in self._unfinished if each[1]]
 
     def place(self, at: Position) -> Position | None:
         """The position with its whole path, or None if it is in no file."""

@@ -19,7 +19,7 @@ from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.values import YamlMap
 from bt_ai.outputs import LCOV, writing
 from bt_ai.plain import printable
-from bt_ai.testing.coverage.observer import AgentCoverage, CoverageObserver, guards_of
+from bt_ai.testing.coverage.observer import AgentCoverage, CoverageObserver
 from bt_ai.testing.coverage.sources import Sources
 
 
@@ -131,15 +131,13 @@ class Coverage:
 
 
 def _points_of(covered: AgentCoverage) -> Iterable[tuple[CoveragePoint, bool]]:
-    for node in covered.spec.nodes:
-        if (at := covered.place(node.at)) is None:
-            continue
-        yield CoveragePoint(*at, "", "", node.name), node.index not in covered.unticked
-        for word, test in guards_of(node):
-            _, unseen = covered.unseen.get((node.index, word), (test, set()))
-            place = covered.place(test.at) or at
-            for way in (True, False):
-                yield CoveragePoint(*place, word, str(way).lower(), node.name), way not in unseen
+    for node in covered.spec.live_nodes:
+        if at := covered.place(node.at):
+            yield CoveragePoint(*at, "", "", node.name), node.index not in covered.unticked
+    for condition, unseen in covered.conditions:
+        if at := covered.place(condition.expr.at) or covered.place(condition.near):
+            for way, word in condition.ways.items():
+                yield CoveragePoint(*at, condition.label, word, ""), way not in unseen
 
 
 def _has_a_tree(path: Path) -> bool:
@@ -160,8 +158,7 @@ def _percent(points: dict[CoveragePoint, bool]) -> float:
 def _lack(point: CoveragePoint, ways: list[str]) -> str:
     if not point.guard:
         return f"{point.name} was never ticked"
-    what = point.name if point.guard == "check" else f"'{point.guard}' of {point.name}"
-    return f"{what} was never {ways[0] if len(ways) == 1 else 'tested'}"
+    return f"{point.guard} was never {ways[0] if len(ways) == 1 else 'tested'}"
 
 
 def _lcov(file: str, points: dict[CoveragePoint, bool]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from bt_ai import instruments
 from bt_ai.authoring.mentions import metrics_in
 from bt_ai.authoring.world_expressions import read_world_expression
 from bt_ai.declarations.leaves import Leaf, describe
@@ -61,6 +62,15 @@ def _check_can_fail(expr: Expr, *, is_whole: bool = False) -> None:
 def metrics_read(expr: Expr, agent: AgentSpec | None) -> list[Expr]:
     """The names given to `metric`, unless that is a sense of the agent's own."""
     return [] if agent and "metric" in agent.leaves else list(metrics_in(expr))
+
+
+def check_heard(agents: Iterable[AgentSpec], name: str) -> None:
+    """A misspelt message would do nothing, which would make many a `never` pass."""
+    heard = sorted({each for agent in agents for each in agent.heard})
+    # A mutant may have lost its `on`, and must not be caught merely for that.
+    if name not in heard and instruments.current.get().rewrite is None:
+        fix = suggest(name, heard, f"Add 'on: {name}' to a node.")
+        raise UsageError(f"nothing listens for the message '{name}'", fix=fix)
 
 
 def checks_named(wanted: object) -> set[str]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from bt_ai.authoring.mentions import Mentions
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
-from bt_ai.language.diagnostics import Report
+from bt_ai.language.diagnostics import Diagnostic, LoadError, Report
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.runtime.environment import Environment
@@ -142,6 +142,8 @@ class CheckExpression:
         self._stubs.is_checking = True
         try:
             return self._test(context)
+        except LookupError as error:  # a field or a key that only the run could tell is not there
+            raise LoadError([Diagnostic(self.expr.at, str(error))]) from error
         finally:
             self._stubs.is_checking = False
             self.trace = Trace(seen=context.seen)

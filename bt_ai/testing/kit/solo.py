@@ -18,6 +18,7 @@ from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
+from bt_ai.testing.kit.check_reader import check_heard
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
 from bt_ai.testing.kit.stubs import StubResults, node_result, targets
 
@@ -43,7 +44,7 @@ class Solo(Brain, Assertions, AgentRecords):
     ) -> None:
         harness = self._harness = SoloHarness(self, rate)
         self._load: Callable[[], Tree] = lambda: load(harness)
-        tree = harness.stubs.load_with_unwritten(self._load, [*stubs, *unwritten])
+        tree = harness.stubs.load_agent_with_unwritten(self._load, [*stubs, *unwritten], spec_of)
         found = {name: targets([spec_of(tree)], name) for name in stubs}
         leaves = {name: leaf for name, leaf in found.items() if isinstance(leaf, Leaf)}
         if sum(harness.stubs.set_leaf(leaf, stubs[name]) for name, leaf in leaves.items()):
@@ -65,6 +66,11 @@ class Solo(Brain, Assertions, AgentRecords):
         series = StubResults(name, results, statuses=True)
         for node in target[instance.program.spec.name]:
             instance.force(node, node_result(series, name, _ID, self.agent, harness))
+
+    def send(self, name: str, value: Any = None, sender: Any = None) -> None:
+        """Put a message into its inbox for the next tick. Raises unless the tree listens for it."""
+        check_heard(self._harness.specs(), name)
+        super().send(name, value, sender)
 
     def tick(self, dt: float | None = None) -> Status:
         __tracebackhide__ = True

@@ -15,6 +15,7 @@ from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
+from bt_ai.testing.kit.check_reader import check_heard
 from bt_ai.testing.kit.harness import Harness, TrackedAgent
 from bt_ai.testing.kit.stage_harness import StageHarness
 from bt_ai.world.geometry import direction
@@ -34,6 +35,11 @@ class Actor(Entity, Assertions, AgentRecords):
     def events(self) -> list[Event]:
         """The latest events about it, oldest first."""
         return [event for event in self._run.world.log.events() if event.entity == self.id]
+
+    def send(self, name: str, value: Any = None, sender: Entity | None = None) -> None:
+        """Put a message into its inbox for the next tick. Raises unless its tree listens for it."""
+        check_heard([self._own.spec], name)
+        super().send(name, value, sender)
 
     def stub(self, name: str, results: Any) -> None:
         """For this agent alone, a leaf, a sense or a node gives this result, or a list in turn."""

@@ -120,6 +120,20 @@ class Stubs:
                 for name, role in fresh.items():
                     self.leaves[name] = Leaf(name, role, self._function(name), takes_anything=True)
 
+    def load_agent_with_unwritten(
+        self,
+        load: Callable[[], Loaded],
+        names: Collection[str],
+        spec_of: Callable[[Loaded], AgentSpec],
+    ) -> Loaded:
+        """With no world, a kind that a query looks among can be stubbed too, by a list."""
+        loaded = self.load_with_unwritten(load, names)
+        queries = (part for part in spec_of(loaded).expressions() if part.op == "query")
+        kinds = {each.args[0].value for each in queries if each.args[0].op == "word"} & {*names}
+        for name in kinds:
+            self.leaves[name] = Leaf(name, "sense", self._function(name), takes_anything=True)
+        return self.load_with_unwritten(load, names) if kinds else loaded
+
     def set_leaf(self, real: Leaf, results: Any, id: int = EVERYONE) -> bool:
         """Tells whether the tree must be loaded again to use it."""
         name, is_new = real.name, real.name not in self.leaves

@@ -1,17 +1,29 @@
-"""Small wrong versions of a tree, made in memory as its file is read."""
+"""Lists the mutants of an agent: small wrong versions of it, which some test should notice."""
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Callable, Iterator, Sequence
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from bt_ai.language.agent.grammar import CHILD_OPTIONS, COMMON_OPTIONS, CORE_NODES
-from bt_ai.language.agent.spec import NodeSpec
-from bt_ai.language.diagnostics import Position
+from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, SEND_KEYS, TRANSITION_KEYS
+from bt_ai.language.agent.spec import AgentSpec, Listener, NodeSpec, branch_indices
+from bt_ai.language.diagnostics import Fault, LoadError, Position, Report
+from bt_ai.language.expressions import syntax
+from bt_ai.language.expressions.expr import Expr
+from bt_ai.language.yaml.reader import read_text
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap
+from bt_ai.testing.coverage.conditions import guards_of, transition_label
+from bt_ai.testing.mutation.expression_changes import (
+    changed_conditions,
+    changed_queries,
+    moved_thresholds,
+)
 
-Pair = tuple[Scalar, Value]
+DROPPED_OPTIONS = ("on", "keep", "restart", "per", "from", "reset", "no_repeat")
+"""The options that have a mutant without them. Tests, hooks and transitions have their own."""
+_VARIABLES = ("tick", "time", "dt", "it", "self")
 
 
 class Mutant(NamedTuple):
@@ -20,7 +32,7 @@ class Mutant(NamedTuple):
     file: str
     line: int
     column: int
-    """Where its node starts."""
+    """Where the node, transition or expression that it changes starts."""
     change: str
     detail: str
     name: str
@@ -28,121 +40,203 @@ class Mutant(NamedTuple):
     shown_line: int
 
 
-def mutants_of(nodes: Sequence[NodeSpec], node: NodeSpec, at: Position) -> Iterator[Mutant]:
-    """Those that make no difference unless this node is ticked. `at` has its whole path."""
-    label = _label(node)
+class _Edit(NamedTuple):
+    """A Mutant whose file has not yet been looked up."""
 
-    def mutant(change: str, detail: str, name: str, line: int = at.line) -> Mutant:
-        return Mutant(*at, change, detail, name, line)
-
-    for word, guard in (("if", node.start_if), ("while", node.keep_while)):
-        if guard is not None:
-            line = guard.at.line if guard.at.file == node.at.file else at.line
-            yield mutant("negate", word, f"negate '{word}' of {label}", line)
-            yield mutant("unguard", word, f"drop '{word}' of {label}", line)
-    if node.type == "check":
-        yield mutant("invert", node.name, f"negate {label}")
-    if node.type in CORE_NODES and CORE_NODES[node.type].takes != "children" and node.children:
-        yield mutant("unwrap", node.name, f"drop '{node.key}' of {label}")
-    parent = nodes[node.parent] if node.parent >= 0 else None
-    if parent is None or parent.type not in CORE_NODES or len(parent.children) < 2:
-        return
-    if parent.type in ("sequence", "parallel"):
-        stand_in = "idle" if parent.until == "one" else "succeed"
-        # The root's children are the branches, whose names tests look up.
-        yield mutant(stand_in, node.name if parent.index == 0 else "", f"drop {label}")
-    elif node.type != "fail":
-        yield mutant("bar", "", f"drop {label}")
-    if parent.type == "selector" and node.index != parent.children[-1]:
-        below = nodes[parent.children[parent.children.index(node.index) + 1]]
-        yield mutant("swap", "", f"swap {label} and {below.name}")
+    at: Position
+    change: str
+    detail: str
+    name: str
+    shown_at: Position | None = None
 
 
-def _label(node: NodeSpec) -> str:
-    return node.path.partition("/")[2] or node.path
+def mutants_of(
+    spec: AgentSpec, place: Callable[[Position], Position | None] = lambda at: at
+) -> Iterator[tuple[Mutant, int]]:
+    """Each with the node that must be ticked for it to matter. `place` gives whole paths."""
+    finder, names = _Finder(spec), Counter[str]()
+    edits = [(edit, 0) for edit in finder.of_agent()]
+    edits += [(edit, node.index) for node in spec.live_nodes for edit in finder.of_node(node)]
+    for edit, node in edits:
+        if at := place(edit.at):
+            names[edit.name] += 1
+            name = edit.name + (f" #{names[edit.name]}" if names[edit.name] > 1 else "")
+            shown = edit.shown_at if edit.shown_at and edit.shown_at.file == edit.at.file else at
+            yield Mutant(*at, edit.change, edit.detail, name, shown.line), node
 
 
-def mutate(document: Value, mutant: Mutant) -> Value:
-    """What is dropped stays in the tree, but never runs: no test may fail just on a name."""
+class _Finder:
+    """Finds the edits that can be made to one agent's files."""
 
-    def is_it(value: Value) -> bool:
-        return (value.at.line, value.at.column) == (mutant.line, mutant.column)
+    def __init__(self, spec: AgentSpec) -> None:
+        self._spec = spec
 
-    def visit(value: Value) -> Value:
-        if isinstance(value, YamlList):
-            items = [visit(item) for item in value.items]
-            place = next((n for n, item in enumerate(value.items[:-1]) if is_it(item)), None)
-            if mutant.change == "swap" and place is not None:
-                items[place : place + 2] = items[place + 1], items[place]
-            return YamlList(value.at, tuple(items))
-        if is_it(value) and mutant.change != "swap":
-            pairs = value.pairs if isinstance(value, YamlMap) else ((value, Scalar(value.at, "")),)
-            return YamlMap(value.at, tuple(_CHANGES[mutant.change](list(pairs), mutant, value.at)))
-        if isinstance(value, YamlMap):
-            return YamlMap(value.at, tuple((key, visit(item)) for key, item in value))
-        return value
+    def of_agent(self) -> Iterator[_Edit]:
+        for key, expr in self._spec.remember:
+            yield from self._of_expression(expr, f"remembered {key}", is_value=True)
+            if (
+                expr.type != "flag"
+                and not expr.literal
+                and isinstance(it := self._written(expr.at, Scalar), Scalar)
+            ):
+                kept = f"{key} if true else ({it.text})"
+                yield _Edit(expr.at, "rewrite", kept, f"drop remembered {key}")
+        for file in self._spec.sources if self._spec.exit_first else ():
+            top = next(iter(_values_in(file, self._spec.sources[file]).values()), None)
+            if isinstance(top, YamlMap) and "exit_first" in _options_of(top):
+                yield _Edit(top.at, "without", "exit_first", "drop 'exit_first'")
 
-    return visit(document)
+    def of_node(self, node: NodeSpec) -> Iterator[_Edit]:
+        label = self._label(node)
+        guards = dict(guards_of(node))
+        for word, test in guards.items():
+            if word != "check":
+                yield _Edit(node.at, "negate", word, f"negate '{word}' of {label}", test.at)
+                yield _Edit(node.at, "unguard", word, f"drop '{word}' of {label}", test.at)
+            yield from self._of_expression(
+                test, label if word == "check" else f"'{word}' of {label}"
+            )
+        values = (node.score, node.weight, node.items, node.target, node.per)
+        for expr in (*filter(None, values), *(expr for _, expr in node.arguments)):
+            yield from self._of_expression(expr, label, is_value=True)
+        yield from self._of_its_own_key(node, label)
+        yield from self._of_options(node, label)
+        yield from self._of_transitions(node)
+        yield from self._of_its_place(node, label)
+
+    def _of_its_own_key(self, node: NodeSpec, label: str) -> Iterator[_Edit]:
+        described = node.description
+        if described.category == "check":
+            yield _Edit(node.at, "invert", node.name, f"negate {label}")
+        elif described.takes == "list":  # its child needs the item, so cannot do without it
+            yield _Edit(node.at, "first item", node.key, f"drop all but the first item of {label}")
+        elif described.category == "decorator" and node.type in CORE_NODES:
+            yield _Edit(node.at, "unwrap", node.name, f"drop '{node.key}' of {label}")
+        elif described.takes == "message":
+            message = _options_of(self._written(node.at, YamlMap)).get(node.key)
+            for word in (word for word in SEND_KEYS if word in _options_of(message)):
+                if message and word != "message":
+                    yield _Edit(message.at, "without", word, f"drop '{word}' of {label}")
+
+    def _of_options(self, node: NodeSpec, label: str) -> Iterator[_Edit]:
+        written = _options_of(self._written(node.at, YamlMap))
+        for word in (word for word in DROPPED_OPTIONS if word in written and word != node.key):
+            field = OPTIONS[word].field
+            if field and getattr(node, field) == getattr(NodeSpec, field):
+                continue  # it only states the default
+            if word != "on" or (node.role != "handler" and not self._reads_message(node.on)):
+                yield _Edit(node.at, "without", word, f"drop '{word}' of {label}", written[word].at)
+
+    def _of_transitions(self, node: NodeSpec) -> Iterator[_Edit]:
+        for way in node.transitions:
+            at, label = way.to.at, transition_label(self._spec, node, way)
+            written = _options_of(self._written(at, YamlMap))
+            yield _Edit(at, "bar", "", f"drop {label}")
+            if way.test:
+                yield _Edit(at, "negate", "if", f"negate 'if' of {label}")
+                yield from self._of_expression(way.test, f"'if' of {label}")
+            state = self._spec.nodes[node.children[way.target]]
+            for word in (word for word in TRANSITION_KEYS if word in written and word != "to"):
+                if word != "on" or not self._reads_message(way.on, state):
+                    change = "unguard" if word == "if" else "without"
+                    yield _Edit(at, change, word, f"drop '{word}' of {label}")
+            if way.after and way.after.literal and way.after.value >= 2 * way.in_ticks:
+                unit = " ticks" if way.in_ticks else "s"
+                half = way.after.value // 2 if way.in_ticks else way.after.value / 2
+                for verb, length in (
+                    (("double", way.after.value * 2), ("halve", half)) if half else ()
+                ):
+                    text = f"{length:f}".rstrip("0").rstrip(".") + unit
+                    yield _Edit(written["after"].at, "rewrite", text, f"{verb} 'after' of {label}")
+
+    def _of_its_place(self, node: NodeSpec, label: str) -> Iterator[_Edit]:
+        """Dropping it, and swapping it with the next."""
+        nodes = self._spec.nodes
+        if node.role != "child":
+            yield _Edit(node.at, "bar", "", f"drop {label}")
+            return
+        parent = nodes[node.parent]
+        if node.parent < 0 or len(parent.children) < 2:
+            return
+        if stand_in := parent.description.stand_in:
+            # Tests look branches up by name.
+            name = node.name if node.index in branch_indices(nodes) else ""
+            yield _Edit(
+                node.at, "idle" if parent.until == "one" else stand_in, name, f"drop {label}"
+            )
+        elif node.description.gives != "F":
+            yield _Edit(node.at, "bar", "", f"drop {label}")
+        place = parent.children.index(node.index)
+        is_the_start = bool(parent.transitions) and place == 0
+        if (parent.description.is_ranked or is_the_start) and node.index != parent.children[-1]:
+            below = nodes[parent.children[place + 1]]
+            if self._are_in_one_list(node.at, below.at):
+                other = f"{below.at.line}:{below.at.column}"
+                yield _Edit(node.at, "swap", other, f"swap {label} and {below.name}")
+
+    def _of_expression(self, expr: Expr, owner: str, *, is_value: bool = False) -> Iterator[_Edit]:
+        """Its parts may have been written in several places, as a subtree's arguments are."""
+        parts = list(expr.walk())
+        variables = {*_VARIABLES, *self._spec.blackboard, *self._spec.leaves}
+        variables |= {name for part in parts if part.op == "local" for name in part.names}
+        params = self._spec.params
+
+        def is_setting(name: str) -> bool:
+            return bool(params[name]) if name in params else name not in variables
+
+        for at in dict.fromkeys(part.at for part in parts if not part.literal):
+            written = self._written(at, Scalar)
+            try:
+                tree = syntax.parse(written) if isinstance(written, Scalar) else None
+            except Fault:  # it is a duration, or a word
+                continue
+            if tree is None:
+                continue
+            changes = list(moved_thresholds(tree, is_setting))
+            if any(part.op == "query" for part in parts):
+                changes += changed_queries(tree)
+            if is_value and at == expr.at:
+                changes += changed_conditions(tree, expr.type == "flag")
+            for words, text in changes:
+                yield _Edit(at, "rewrite", text, f"{words} in {owner}")
+
+    def _reads_message(self, listener: Listener | None, state: NodeSpec | None = None) -> bool:
+        paths = [each.path for each in (listener, state) if each]
+        read = (part.value for part in self._spec.expressions() if part.op == "local")
+        return any(
+            name.partition(" of ")[2] in paths for name in read if name.startswith("message.")
+        )
+
+    def _are_in_one_list(self, one: Position, other: Position) -> bool:
+        """A variant's `changes` and a subtree's children bring in nodes from elsewhere."""
+        values = _values_in(one.file, self._spec.sources.get(one.file, "")).values()
+        lists = (value for value in values if isinstance(value, YamlList))
+        return any({one, other} <= {item.at for item in each.items} for each in lists)
+
+    def _written(self, at: Position, form: type) -> Value | None:
+        return _values_in(at.file, self._spec.sources.get(at.file, "")).get((at, form))
+
+    def _label(self, node: NodeSpec) -> str:
+        """Its path, less the root's name."""
+        top, _, rest = node.path.partition("/")
+        return rest if rest and top == self._spec.nodes[0].path else node.path
 
 
-def _word(pair: Pair) -> str:
-    return pair[0].text.lower()
+def _options_of(value: Value | None) -> dict[str, Value]:
+    return {key.text.lower(): item for key, item in value} if isinstance(value, YamlMap) else {}
 
 
-def _pair(at: Position, key: str, value: str | Value) -> Pair:
-    return Scalar(at, key), Scalar(at, value) if isinstance(value, str) else value
-
-
-def _split(pairs: list[Pair], name: str, at: Position) -> tuple[list[Pair], list[Pair]]:
-    """The options that any node may have, with its name made explicit; and the rest."""
-    common = [p for p in pairs if _word(p) in COMMON_OPTIONS | CHILD_OPTIONS]
-    rest = [p for p in pairs if p not in common]
-    return [_pair(at, "name", name), *(p for p in common if _word(p) != "name")], rest
-
-
-def _reword(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
-    before = "not" if mutant.change == "negate" else "true or"
-    return [
-        (key, dataclasses.replace(value, text=f"{before} ({value.text})"))
-        if key.text.lower() == mutant.detail and isinstance(value, Scalar)
-        else (key, value)
-        for key, value in pairs
-    ]
-
-
-def _bar(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
-    old = next((v.text for k, v in pairs if k.text.lower() == "if" and isinstance(v, Scalar)), "")
-    barred = _pair(at, "if", f"false and ({old})" if old else "false")
-    return [barred, *(pair for pair in pairs if _word(pair) != "if")]
-
-
-def _pass_over(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
-    children = YamlList(at, (Scalar(at, mutant.change), YamlMap(at, tuple(pairs))))
-    return [_pair(at, "name", mutant.detail or "dropped"), _pair(at, "selector", children)]
-
-
-def _invert(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
-    common, ((key, value),) = _split(pairs, mutant.detail, at)
-    if key.text.lower() == "check" and isinstance(value, Scalar):
-        return [*common, (key, dataclasses.replace(value, text=f"not ({value.text})"))]
-    return [*common, _pair(at, "invert", YamlMap(at, ((key, value),)))]
-
-
-def _unwrap(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:
-    common, own = _split(pairs, mutant.detail, at)
-    child = next((pair[1] for pair in own if _word(pair) == "do"), own[0][1])
-    return [
-        *common,
-        _pair(at, "sequence", child if isinstance(child, YamlList) else YamlList(at, (child,))),
-    ]
-
-
-_CHANGES: dict[str, Callable[[list[Pair], Mutant, Position], list[Pair]]] = {
-    "negate": _reword,
-    "unguard": _reword,
-    "bar": _bar,
-    "succeed": _pass_over,
-    "idle": _pass_over,
-    "invert": _invert,
-    "unwrap": _unwrap,
-}
+@functools.lru_cache(maxsize=64)
+def _values_in(file: str, text: str) -> dict[tuple[Position, type], Value]:
+    """Every value in a file but the keys, the whole document first, by its place and form."""
+    try:
+        found, unread = {}, [read_text(text, file, Report())]
+    except LoadError:  # a pack's own expressions are in no file
+        return {}
+    while unread:
+        value = unread.pop()
+        if (value.at, type(value)) not in found:
+            found[value.at, type(value)] = value
+            unread += value.items if isinstance(value, YamlList) else ()
+            unread += (item for _, item in value) if isinstance(value, YamlMap) else ()
+    return found

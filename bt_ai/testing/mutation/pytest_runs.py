@@ -21,7 +21,8 @@ import pytest
 from bt_ai import instruments
 from bt_ai.language.yaml.values import Value
 from bt_ai.testing.coverage.observer import CoverageObserver
-from bt_ai.testing.mutation.mutants import Mutant, mutants_of, mutate
+from bt_ai.testing.mutation.edits import mutate
+from bt_ai.testing.mutation.mutants import Mutant, mutants_of
 from bt_ai.testing.stash import UNDER_MUTATION
 
 EVERY_TEST = ""
@@ -84,12 +85,9 @@ class _BaselinePlugin(_RunPlugin):
 
     def _credit(self, test: str) -> None:
         for covered in self._observer.take():
-            nodes = covered.spec.nodes
-            for node in nodes:
-                at = covered.place(node.at)
-                for mutant in mutants_of(nodes, node, at) if at else ():
-                    tests = self._reached.setdefault(mutant, set())
-                    tests.update(() if node.index in covered.unticked else (test,))
+            for mutant, node in mutants_of(covered.spec, covered.place):
+                tests = self._reached.setdefault(mutant, set())
+                tests.update(() if node in covered.unticked else (test,))
 
     def pytest_collection_finish(self) -> None:
         self._credit(EVERY_TEST)

@@ -23,8 +23,9 @@ from bt_ai.language.expressions.operands import NOUNS
 from bt_ai.language.scenario.settings import Typed
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.literals import as_flag, literal, type_of
-from bt_ai.language.yaml.values import Scalar
+from bt_ai.language.yaml.values import Scalar, as_text
 from bt_ai.testing.kit.check_reader import (
+    check_heard,
     check_names,
     checks_named,
     metrics_read,
@@ -33,7 +34,15 @@ from bt_ai.testing.kit.check_reader import (
 )
 from bt_ai.testing.kit.stage_source import StageSource
 from bt_ai.testing.kit.stubs import StubResults, Stubs, targets
-from bt_ai.testing.yaml_cases.reader import Case, Given, Step, Values, WrittenClaim, read_cases
+from bt_ai.testing.yaml_cases.reader import (
+    Case,
+    Given,
+    Send,
+    Step,
+    Values,
+    WrittenClaim,
+    read_cases,
+)
 
 
 class _NeverCalled:
@@ -66,18 +75,23 @@ def check_case(case: Case, options: LoadOptions) -> tuple[Any, ...]:
     leaves = (*options.leaves, *vocabulary.leaves.values())
     stubs = Stubs(_NeverCalled())
 
-    def load() -> AgentSpec | ScenarioSpec:
-        offered = LoadOptions(stubs.offered(leaves), options.allow_python)
+    def offered() -> LoadOptions:
+        return LoadOptions(stubs.offered(leaves), options.allow_python)
+
+    def load(names: list[str]) -> AgentSpec | ScenarioSpec:
         if case.has_world:
-            return stage_source_of(case).read(offered)
-        return load_agent(find_near(case.sources[0].text, folder), offered)
+            return stubs.load_with_unwritten(lambda: stage_source_of(case).read(offered()), names)
+        path = find_near(case.sources[0].text, folder)
+        return stubs.load_agent_with_unwritten(
+            lambda: load_agent(path, offered()), names, lambda spec: spec
+        )
 
     with report.recovering(), located(case.sources[0].at):
         for source in case.sources:
             if "." in source.text and not find_near(source.text, folder).is_file():
                 raise Fault(source.at, f"there is no file '{source.text}'", "Check the path.")
         try:
-            spec = stubs.load_with_unwritten(load, stubbed_names(case))
+            spec = load(stubbed_names(case))
         except LoadError as error:
             raise _relocated(error, case, report) from None
         _Checker(case, spec, report).check()
@@ -188,9 +202,30 @@ class _Checker:
             self._keys(step.values.get("shared", {}), spec.shared, "shared key")
         agents = spec.agents() if isinstance(spec, ScenarioSpec) else [spec]
         self._stubs(step.values.get("stub", {}), agents)
+        for send in step.sends:
+            with report.recovering():
+                self._send(send)
         for claim in (claim for claims in step.claims.values() for claim in claims):
             with report.recovering():
                 self._written_claim(claim)
+
+    def _send(self, send: Send) -> None:
+        agents, is_stage = self._agents_meant(send.to)
+        spec = self._spec
+        if isinstance(spec, ScenarioSpec) and send.to and send.to.text not in self._named:
+            of_kind = [each for each in spec.agents() if send.to.text in (each.kind, each.name)]
+            agents = of_kind or agents
+        if is_stage or not agents:
+            fix = "Add 'to:' with the name or kind of an agent."
+            raise Fault((send.to or send.name).at, "a message needs an agent to go to", fix)
+        with located(send.name.at):
+            check_heard(agents, send.name.text)
+        if send.sender is not None and isinstance(spec, ScenarioSpec):
+            name = as_text(send.sender, "'sender'")
+            if not name.isdecimal():
+                self._keys({Scalar(send.sender.at, name): None}, self._named, "name")
+        elif send.sender is not None:
+            literal(send.sender)
 
     def _keys(self, values: Values, known: Collection[str], noun: str) -> None:
         for key in values:

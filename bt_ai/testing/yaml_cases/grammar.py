@@ -30,6 +30,7 @@ STEP_KEYS = {
     "blackboard": "For a tree: values of its blackboard keys.",
     "shared": "Values of shared keys.",
     "stub": SETTING_KEYS["stub"],
+    "send": "Messages to put into inboxes, for the first tick of this step.",
     "always": "What must hold after each tick of this step.",
     "never": "What must hold after no tick of this step.",
     "after": "How long to run. One tick by default, and none before an `eventually`.",
@@ -56,6 +57,12 @@ ENTITY_KEYS = {
     "blackboard": "Values of its blackboard keys.",
     "stub": "As the test's `stub`, for this agent alone.",
 }
+SEND_KEYS = {
+    "message": "Its name. An item may be just this.",
+    "to": "On a stage: a name, a kind or an id. The first agent given by default.",
+    "value": "What the receiver reads as `message.value`.",
+    "sender": "Its `message.sender`: on a stage a name or an id, and for a tree any value.",
+}
 CONDITION_KEYS = {
     "who": "A name, a kind's first, `every KIND`, an id or `stage`. The first given by default.",
     **CONDITIONS,
@@ -79,6 +86,7 @@ def case_schema() -> dict[str, Any]:
     for claim in ("always", "never", "eventually", "expect"):
         shapes[claim] = _one_or_more({"anyOf": [scalar, _mapping(keys_of(claim), {})]})
     shapes["given"] = _one_or_more(_mapping(ENTITY_KEYS, shapes))
+    shapes["send"] = _one_or_more({"anyOf": [scalar, _mapping(SEND_KEYS, {})]})
     shapes["then"] = _one_or_more(_mapping(STEP_KEYS, shapes))
     test = _mapping(TEST_KEYS, shapes) | {"required": ["test"]}
     several = _mapping(FILE_KEYS, shapes | {"tests": _one_or_more(test)})

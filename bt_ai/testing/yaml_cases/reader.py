@@ -61,6 +61,16 @@ class WrittenClaim:
         return Scalar(self.who.at, kind.strip()) if self.who and word == "every" and kind else None
 
 
+@dataclass(frozen=True)
+class Send:
+    """One item of `send`: a message that the test puts into some inboxes."""
+
+    name: Scalar
+    to: Scalar | None = None
+    value: Any = None
+    sender: Value | None = None
+
+
 @dataclass
 class Step:
     """One step of a test: what it sets up, how long it runs, and what must hold."""
@@ -70,6 +80,7 @@ class Step:
     remove: list[Scalar] = field(default_factory=list)
     values: dict[str, Values] = field(default_factory=dict)
     """Those of `self`, `blackboard`, `shared` and `stub`."""
+    sends: list[Send] = field(default_factory=list)
     claims: dict[str, list[WrittenClaim]] = field(default_factory=dict)
     spans: dict[str, TimeSpan] = field(default_factory=dict)
 
@@ -216,6 +227,8 @@ class _Reader:
                     step.values[key] = self._values(value, f"'{key}'")
                 elif key in ("after", "within"):
                     step.spans[key] = read_span(value, report)
+                elif key == "send":
+                    step.sends = [self._send(item, mode) for item in as_items(value)]
                 elif key == "remove":
                     step.remove = _words(value, "'remove'")
                 for item in as_items(value) if key in (*_CLAIMS, "given") else ():
@@ -234,6 +247,19 @@ class _Reader:
             with self._report.recovering():
                 values[key] = literal(value)
         return values
+
+    def _send(self, item: Value, mode: str) -> Send:
+        if isinstance(item, Scalar):
+            return Send(_word(item, "a message's name"))
+        found = fields(item, "a message", grammar.SEND_KEYS, self._report)
+        if "message" not in found:
+            raise Fault(item.at, "'send' needs the message's name", "Add 'message: NAME'.")
+        if "to" in found and mode == "tree":
+            raise Fault(found["to"].at, "a tree has only its own agent", "Remove 'to'.")
+        to, sender = _word(found["to"], "'to'") if "to" in found else None, found.get("sender")
+        value = literal(found["value"]) if "value" in found else None
+        sender = None if is_empty(sender) else sender
+        return Send(_word(found["message"], "a message's name"), to, value, sender)
 
     def _given(self, item: Value) -> Given:
         written = fields(item, "an entity", grammar.ENTITY_KEYS, self._report)

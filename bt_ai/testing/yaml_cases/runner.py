@@ -9,9 +9,10 @@ from typing import Any
 from bt_ai.authoring.case_files import find_near
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Fault, Report
-from bt_ai.language.yaml.literals import as_flag
-from bt_ai.language.yaml.values import Scalar
+from bt_ai.language.yaml.literals import as_flag, literal
+from bt_ai.language.yaml.values import Scalar, as_text
 from bt_ai.runtime.brain import Tree, load
+from bt_ai.simulation.entity import Entity
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import Claim, Invariant
 from bt_ai.testing.kit.harness import CheckedEachTick, Harness, TrackedAgent
@@ -26,7 +27,7 @@ from bt_ai.testing.yaml_cases.checker import (
     stage_source_of,
     stubbed_names,
 )
-from bt_ai.testing.yaml_cases.reader import Case, Given, Step, Values, WrittenClaim
+from bt_ai.testing.yaml_cases.reader import Case, Given, Send, Step, Values, WrittenClaim
 from bt_ai.testing.yaml_cases.start_snapshots import start_from
 from bt_ai.world.geometry import direction
 
@@ -163,6 +164,32 @@ class _Runner:
             for actor in actors:
                 with located(given.at):
                     self._change(given, actor)
+        for send in step.sends:
+            with located(send.name.at):
+                self._send(send)
+
+    def _send(self, send: Send) -> None:
+        tested, name = self._tested, send.name.text
+        value = self._resolved({send.name: send.value})[name]
+        if not isinstance(tested, Stage):
+            tested.send(name, value, None if send.sender is None else literal(send.sender))
+            return
+        written = send.sender and Scalar(send.sender.at, as_text(send.sender, "'sender'"))
+        sender = self._one(written) if written else None
+        if send.to is None:
+            receivers = [tested.entity(self._first.id)] if self._first else []
+        elif send.to.text in self.harness.names or send.to.text.isdecimal():
+            receivers = [self._one(send.to)]
+        else:
+            receivers = tested.entities(send.to.text) or [self._one(send.to)]
+        for receiver in receivers:
+            Entity.send(receiver, name, value, sender)  # only some of a kind may listen for it
+
+    def _one(self, who: Scalar) -> Actor:
+        if not (found := self._candidates(who)):
+            message = f"there is no '{who.text}' at tick {self.harness.tick}"
+            raise Fault(who.at, message, "Add it to 'given'.")
+        return found[0]
 
     def _add(self, given: Given, stage: Stage) -> list[Actor]:
         points = given.placement.get("points") or (None,)
@@ -213,13 +240,9 @@ class _Runner:
         return claim.who is None or claim.who.text == "stage" or bool(self._candidates(claim.who))
 
     def _claim(self, claim: WrittenClaim) -> Claim:
-        who, harness, agent = claim.who, self.harness, self._first
-        if who is not None and not self._is_here(claim):
-            raise Fault(
-                who.at, f"there is no '{who.text}' at tick {harness.tick}", "Add it to 'given'."
-            )
+        who, agent = claim.who, self._first
         if who is not None:
-            agent = None if who.text == "stage" else self._candidates(who)[0]._own
+            agent = None if who.text == "stage" else self._one(who)._own
         return self._about(claim, agent)
 
     def _about(self, claim: WrittenClaim, agent: TrackedAgent | None) -> Claim:

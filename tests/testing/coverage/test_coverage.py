@@ -87,3 +87,38 @@ def test_the_report_replaces_no_file_of_another_sort(outside):
     before = (outside.path / "guard.yaml").read_bytes()
     assert "would be overwritten" in outside.printed("--bt-cov-lcov=guard.yaml")
     assert (outside.path / "guard.yaml").read_bytes() == before
+
+
+@pytest.mark.parametrize("engine", ["py_trees", "crowd"])
+def test_remember_handlers_hooks_and_transitions_are_covered_too(outside, engine):
+    guard = """
+        agent: guard
+        blackboard: {hp: 9}
+        remember:
+          alert: tick == 2 or hp < 3
+          clue: tick if hp > 50 else clue
+          late: tick > 1
+        handlers:
+          - {on: hit, set: {hp: hp - 1}}
+        tree:
+          states:
+            - {name: calm, on_exit: succeed, idle: , next: {to: angry, if: alert}}
+            - name: angry
+              next: {to: calm, after: 9s}
+              selector:
+                - {name: flinch, on: hit, idle: }
+                - {disabled: true, fail: }
+                - {name: fight, on_exit: {emit: done}, idle: }
+    """
+    outside.write("guard.yaml", guard)
+    test = "def test_it(bt): s = bt.stage('guard.yaml'); s.spawn('guard'); s.step(3)"
+    outside.write("test_it.py", test)
+    lines = outside.pytest("--bt-cov", f"--bt-engine={engine}", passed=1).outlines
+    assert [line.partition(":")[2] for line in lines if line.startswith("guard.yaml:")] == [
+        "4: hp < 3 in remembered alert was never true",
+        "5: hp > 50 in remembered clue was never true",
+        "8: set was never ticked",
+        "13: angry -> calm was never taken",
+        "15: 'on' of flinch was never true",
+        "17: emit was never ticked",
+    ]

@@ -55,18 +55,20 @@ def test_survivors_are_listed_by_line_and_no_file_is_touched(project):
     before = own_files()
     assert project.run("mutate", exit_code=1).stdout.splitlines() == [
         "a.yaml:5: survived: drop flee",
+        "a.yaml:5: survived: move 30 to 15 in 'while' of flee",
+        "a.yaml:5: survived: move 30 to 60 in 'while' of flee",
         "a.yaml:5: survived: swap flee and patrol",
         "a.yaml:6: not equivalent: drop patrol "
         "(tests/test_a.yaml::patrols kills it; take it off the list)",
         "a.yaml:7: equivalent: drop unreachable (patrol never fails)",
-        "7 mutants: 4 killed, 1 equivalent, 2 survived",
+        "9 mutants: 4 killed, 1 equivalent, 4 survived",
         "Add a test that fails for each survivor, or list it in bt-ai.equivalent.yaml.",
     ]
     assert own_files() == before
 
 
 def test_a_tree_loaded_on_import_is_mutated_and_a_hang_is_cut_short(project):
-    project.write("a.yaml", "agent: a\ntree: {check: tick > 0}")
+    project.write("a.yaml", "agent: a\ntree: {check: tick != 0}")
     project.write(
         "test_a.py",
         """
@@ -82,8 +84,19 @@ def test_a_tree_loaded_on_import_is_mutated_and_a_hang_is_cut_short(project):
     assert (mutant["mutant"], mutant["line"], mutant["fate"]) == ("negate check", 2, "timed out")
 
 
+def test_a_users_module_named_like_one_of_pythons_breaks_nothing(project):
+    project.write("a.yaml", "agent: a\ntree: {check: tick != 0}")
+    project.write(
+        "tests/test_a.py", "def test_it(bt): assert bt.tree('a.yaml').tick().name[0] == 'S'"
+    )
+    project.write("pytest.ini", "[pytest]")
+    project.write("select.py", "raise SystemExit('this is not the real one')")
+    done = subprocess.run([sys.executable, "-P", "-m", "bt_ai", "mutate"], capture_output=True)
+    assert done.stdout.split() == b"1 mutants: 1 killed, 0 survived".split()
+
+
 def test_a_test_that_needs_another_before_it_is_not_taken_for_a_killer(project):
-    project.write("a.yaml", "agent: a\ntree: {check: tick > 0}")
+    project.write("a.yaml", "agent: a\ntree: {check: tick != 0}")
     tests = (
         "ran = []\ndef test_a(): ran.append(1)\ndef test_b(bt): bt.tree('a.yaml').step(); ran[0]"
     )
@@ -117,7 +130,7 @@ def test_a_new_project_checks_runs_is_covered_and_kills_its_mutants(project, mon
     project.run("check", "--strict", ".")
     project.run("run", "game.scenario.yaml", "--ticks", 60)
     subprocess.run([sys.executable, "-m", "pytest", "--bt-cov-fail-under=100"], check=True)
-    assert project.run("mutate").stdout == "13 mutants: 13 killed, 0 survived\n"
+    assert project.run("mutate").stdout == "16 mutants: 16 killed, 0 survived\n"
 
 
 def test_a_new_project_replaces_nothing(project):

@@ -7,9 +7,9 @@ tests:
       - {kind: thief, at: [500, 300]}
     expect: {branch: chase, order: seek}
 
-  - test: a guard patrols when the thief is far away
+  - test: a guard patrols when the thief is out of sight
     given:
       - {kind: guard, at: [200, 150]}
-      - {kind: thief, at: [700, 550]}
+      - {kind: thief, at: [200, 400]}
     after: 1s
     always: {branch: patrol, order: follow_path}
