@@ -1,0 +1,68 @@
+"""Every node, leaf and subtree that could be added to an agent's tree, and a search of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from bt_ai.authoring.editing import words
+from bt_ai.authoring.editing.outline import Reach
+from bt_ai.authoring.inventory import Inventory
+from bt_ai.declarations.leaves import Leaf
+from bt_ai.language.agent.grammar import CORE_NODES
+from bt_ai.language.agent.spec import AgentSpec
+
+
+class Offer(NamedTuple):
+    """One word of the palette."""
+
+    word: str
+    origin: str
+    """`core`, `subtree`, `yours`, or a pack's name."""
+    doc: str
+    signature: str = ""
+
+    @property
+    def holds_nodes(self) -> bool:
+        return words.has_children(self.word) or words.child_key(self.word) is not None
+
+
+def leaves_on_offer(agent: AgentSpec) -> list[tuple[Leaf, str]]:
+    """Each with its origin: the agent's own, and then those of packs that it could use."""
+    installed = Inventory()
+    installed.add_installed()
+    # A pack that brings no entities or rules of its own suits any game, so it comes first.
+    packs = sorted(installed.packs, key=lambda pack: bool(pack.rules or pack.playable))
+    found = {name: (leaf, "yours") for name, leaf in agent.leaves.items()}
+    for pack in (*agent.packs, *packs):
+        for name, leaf in pack.leaves.items():
+            if name not in found or found[name] == (leaf, "yours"):
+                found[name] = (leaf, pack.name)
+    return list(found.values())
+
+
+def offers(agent: AgentSpec, reach: Reach) -> list[Offer]:
+    found = {word: Offer(word, "core", core.doc) for word, core in CORE_NODES.items()}
+    for name, home in reach.subtrees.items():
+        params = home.get(("subtrees", name, "params"))
+        signature = f"{name}({', '.join(params.keys)})" if params else ""
+        found[name] = Offer(name, "subtree", home.written(("subtrees", name, "doc")), signature)
+    for leaf, origin in leaves_on_offer(agent):
+        if leaf.as_node and (leaf.name not in found or origin == "yours"):
+            found[leaf.name] = Offer(
+                leaf.name, origin, " ".join(leaf.doc.split()), leaf.signature()
+            )
+    return list(found.values())
+
+
+def search(among: Iterable[Offer], text: str) -> Sequence[Offer]:
+    """The best first: the word itself, then its start, a part of it, and its doc or origin."""
+    sought = text.strip().casefold()
+
+    def rank(offer: Offer) -> int:
+        word, joined = offer.word.casefold(), sought.replace(" ", "_")
+        about = f"{word} {offer.origin} {offer.doc}".casefold()
+        tests = (word == joined, word.startswith(joined), joined in word)
+        return [*tests, all(part in about for part in sought.split()), True].index(True)
+
+    return sorted((offer for offer in among if rank(offer) < 4), key=rank)

@@ -1,0 +1,164 @@
+"""The files that the editor has open. An edit that loads is written; any other is a draft."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+
+from bt_ai import instruments
+from bt_ai.authoring.editing import bundled, fragments
+from bt_ai.authoring.editing.source_file import SourceFile, newer_edit
+from bt_ai.authoring.editing.syntax import EditRefused
+from bt_ai.authoring.editing.targets import Target
+from bt_ai.authoring.editing.yaml_text import YamlText
+from bt_ai.language import catalogue
+from bt_ai.language.diagnostics import Diagnostic, LoadError, Position
+from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.yaml.text import tidy
+
+
+class FileState(NamedTuple):
+    """A file as it is on disk, and the draft that stands in its place, if there is one."""
+
+    source: SourceFile
+    draft: str | None = None
+
+    @property
+    def text(self) -> str:
+        return self.source.text if self.draft is None else self.draft
+
+
+Change: TypeAlias = Mapping[str, tuple[FileState, FileState]]
+"""Each file that an edit touched, before it and after."""
+
+
+class Project:
+    """A scenario's files, with the drafts of those whose edits do not load yet."""
+
+    def __init__(self, target: Target) -> None:
+        """Raises LoadError."""
+        self.target = target
+        self.drafts: dict[str, FileState] = {}
+        self.faults: tuple[Diagnostic, ...] = ()
+        """Why the drafts are not written."""
+        self.revision = 0
+        """Changes whenever a text may have."""
+        self.spec = target.load()
+        """As the files were when they last loaded."""
+
+    def load(self) -> ScenarioSpec:
+        """From the disk. A session reads its files through this."""
+        self.revision += 1
+        self.spec = self.target.load()
+        return self.spec
+
+    def state(self, file: str) -> FileState:
+        return self.drafts.get(file) or FileState(SourceFile(file))
+
+    def document(self, file: str) -> YamlText:
+        return YamlText(self.state(file).text, file)
+
+    def is_loaded(self, file: str) -> bool:
+        """Whether the positions in `spec` are those of this file's text now."""
+        return tidy(self.state(file).text) == self.spec.sources.get(file)
+
+    def check(self, texts: Mapping[str, str]) -> tuple[Diagnostic, ...]:
+        """The errors that the files would have with these texts, and with the drafts."""
+        unsaved = {file: state.text for file, state in self.drafts.items()} | dict(texts)
+        by_path = {Path(file).resolve(): text for file, text in unsaved.items()}
+        tools = dataclasses.replace(instruments.current.get(), unsaved=by_path)
+        token = instruments.current.set(tools)
+        try:
+            self.target.load(is_trial=True)
+        except LoadError as error:
+            return error.diagnostics
+        finally:
+            instruments.current.reset(token)
+        return ()
+
+    def with_packs(self, texts: Mapping[str, str]) -> tuple[dict[str, str], tuple[Diagnostic, ...]]:
+        """Checks the texts, having added to `uses` each installed pack whose leaves they name."""
+        texts = dict(texts)
+        while True:
+            faults, before = self.check(texts), dict(texts)
+            for fault in faults:
+                pack = catalogue.pack_with(fault.missing.name) if fault.missing else None
+                if pack and fault.at.file in texts:
+                    texts[fault.at.file] = _using(YamlText(texts[fault.at.file]), pack).text
+            if texts == before:
+                return texts, faults
+
+    def own(self, file: str) -> str:
+        """The file to edit for this one: itself, or if it is bundled a copy that is now in use."""
+        if not bundled.installed_as(file):
+            return file
+        target, top = self.target, Path(self.spec.at.file)
+        is_bundled = bundled.installed_as(top) is not None
+        if is_bundled:
+            main = top.with_name(Path(target.name).name) if target.is_agent else top
+            target.name = str(bundled.copy_game(str(main), Path()))
+        copy = bundled.copy_game(file, Path() if is_bundled else top.parent).resolve()
+        used = next((name for name in self.load().sources if Path(name).resolve() == copy), None)
+        if used is None:
+            raise EditRefused(f"{file} is bundled, and is named by its full path. Name {copy}.")
+        return used
+
+    def apply(self, texts: Mapping[str, str], *, adds_packs: bool = True) -> Change:
+        """Writes these texts and all the drafts if they load. If not, they are drafts too."""
+        before = {file: self.state(file) for file in {*texts, *self.drafts}}
+        texts, faults = self.with_packs(texts) if adds_packs else (texts, self.check(texts))
+        wanted = {file: texts.get(file, state.text) for file, state in before.items()}
+        changed = {file: text for file, text in wanted.items() if text != before[file].source.text}
+        encoded = {file: before[file].source.encoded(text) for file, text in changed.items()}
+        self.drafts = {file: FileState(before[file].source, changed[file]) for file in changed}
+        self.faults, self.revision = faults or self._conflicts(), self.revision + 1
+        try:
+            for file, data in encoded.items() if not self.faults else ():
+                before[file].source.write(data)
+                del self.drafts[file]
+        except (EditRefused, OSError) as error:
+            self.faults = (Diagnostic(Position(file, 0), f"it could not be written: {error}"),)
+        if not self.drafts:
+            self.faults = ()
+        after = {file: self.state(file) for file in changed}
+        return {file: (old, after.get(file, FileState(old.source))) for file, old in before.items()}
+
+    def discard_drafts(self) -> Change:
+        drafts, self.drafts, self.faults = self.drafts, {}, ()
+        self.revision += 1
+        return {file: (state, FileState(state.source)) for file, state in drafts.items()}
+
+    def revert(self, change: Change) -> Change:
+        """Undoes a change byte for byte, and returns the change that redoes it."""
+        writes = [file for file, (old, new) in change.items() if old.source.data != new.source.data]
+        for file in writes:
+            if SourceFile(file).data != change[file][1].source.data:
+                raise newer_edit(Path(file))
+        for file, (old, new) in change.items():
+            if file in writes:
+                new.source.write(old.source.data)
+            self.drafts.pop(file, None)
+            if old.draft is not None:
+                self.drafts[file] = old
+        self.faults = (self.check({}) or self._conflicts()) if self.drafts else ()
+        self.revision += 1
+        return {file: (new, old) for file, (old, new) in change.items()}
+
+    def _conflicts(self) -> tuple[Diagnostic, ...]:
+        message = "the file has been edited outside since this draft began, so nothing was saved"
+        return tuple(
+            Diagnostic(Position(file, 0), message, "Copy what you need, and discard the draft.")
+            for file, state in self.drafts.items()
+            if not Path(file).is_file() or Path(file).read_bytes() != state.source.data
+        )
+
+
+def _using(document: YamlText, pack: str) -> YamlText:
+    if any(document.at(route).text.lower() == pack for route in document.items(("uses",))):
+        return document
+    if document.items(("uses",)):
+        return document.insert(("uses",), None, fragments.from_text(pack))
+    heads = [key for key in document.root.keys if key.lower() in ("agent", "doc", "extends")]
+    return document.put(("uses",), fragments.from_value([pack]), len(heads))

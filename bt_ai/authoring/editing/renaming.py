@@ -1,0 +1,74 @@
+"""Renames a param or a blackboard key, wherever an agent's files and its scenario mention it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from bt_ai.authoring.editing import fragments, words
+from bt_ai.authoring.editing.nodes import WrittenNode
+from bt_ai.authoring.editing.outline import Reach
+from bt_ai.authoring.editing.syntax import EditRefused, Route
+from bt_ai.authoring.editing.yaml_text import YamlText
+from bt_ai.language import catalogue
+from bt_ai.language.scenario.spec import ScenarioSpec
+
+DECLARING = ("params", "blackboard", "remember")
+_WITH_EXPRESSIONS = ("tree", "subtrees", "remember", "handlers", "changes")
+
+
+def rename_name(
+    spec: ScenarioSpec, file: str, old: str, new: str, document: Callable[[str], YamlText]
+) -> dict[str, str]:
+    """The new texts, for the agent in `file` and all that share a base with it."""
+    if not new.isidentifier():
+        raise EditRefused("a name is one word, such as sight_range")
+    base = Reach(file, document).lineage[-1].file
+    family = [
+        r for a in spec.agents() if (r := Reach(a.at.file, document)).lineage[-1].file == base
+    ]
+    if any(new in reach.names(section) for reach in family for section in DECLARING):
+        raise EditRefused(f"there is a '{new}' already")
+    documents = {each.file: each for reach in family for each in reach.documents}
+    renamed = {name: _in_agent(each, old, new) for name, each in documents.items()}
+    if Path(spec.at.file).is_file():
+        scenario = documents[spec.at.file] = document(spec.at.file)
+        for route, value in scenario.root.walk():
+            named = value.get("agent")
+            path = named and catalogue.locate(named.text.strip(), Path(spec.at.file).parent)
+            if path and str(path) in documents:
+                scenario = _in_sections(scenario, route, old, new)
+        renamed[spec.at.file] = scenario
+    return {name: each.text for name, each in renamed.items() if each.text != documents[name].text}
+
+
+def _in_sections(document: YamlText, holder: Route, old: str, new: str) -> YamlText:
+    for section in DECLARING:
+        if document.get(route := (*holder, section, old)):
+            document = document.rename(route, new)
+    return document
+
+
+def _in_agent(document: YamlText, old: str, new: str) -> YamlText:
+    # Quoted text is matched first, so that it stays as it is.
+    mention = re.compile(rf"""'[^']*'|"[^"]*"|(?<![\w.])({re.escape(old)})(?![\w(]|=[^=])""")
+    for route, value in reversed(list(document.root.walk())):
+        if len(route) < 2 or str(route[0]).lower() not in _WITH_EXPRESSIONS:
+            continue
+        if str(route[0]).lower() == "subtrees" and document.get((*route[:2], "params", old)):
+            continue  # there the word is the subtree's argument
+        if value.form == "scalar" and not _is_word(document, route):
+            text = mention.sub(lambda found: new if found[1] else found[0], value.text)
+            if text != value.text:
+                document = document.replace(route, fragments.from_text(text))
+        if route[-1] == old and words.takes(str(route[-2]).lower()) == "writes":
+            document = document.rename(route, new)
+    return _in_sections(document, (), old, new)
+
+
+def _is_word(document: YamlText, route: Route) -> bool:
+    """Whether the scalar there is a bare node or a name, and so no expression."""
+    key = next(str(step).lower() for step in reversed(route) if isinstance(step, str))
+    is_node = key == "tree" or words.holds_node(key) or WrittenNode(document, route).parent
+    return bool(is_node) or words.is_name(key)
