@@ -24,6 +24,7 @@ from bt_ai.debugger.state import DebuggerState
 from bt_ai.debugger.window import Window
 from bt_ai.session.commands import Play, Step
 from bt_ai.session.opening import open_session
+from bt_ai.session.projects import Opener
 from bt_ai.simulation.run import Run
 
 SECONDS = 6
@@ -39,7 +40,7 @@ def main(agents: int, engine: str) -> None:
     state.keep_someone_selected()
     state.send(Step(400 if agents <= 1000 else 2))  # a full timeline
     state.session.run_until_idle()
-    window = Window(state, open_session, (1920, 1080), 1)
+    window = Window(state, Opener(), (1920, 1080), 1)
     window.run_until_idle()
     state.send(Play())
     for _ in range(5):

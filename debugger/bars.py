@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 SCALES = (0.85, 1, 1.25, 1.5, 2)
 _CLUSTERS = (
+    {"Ctrl+E": "✎ Edit", "Ctrl+Z": "↶", "Ctrl+Y": "↷"},
     {"Space": "▶ Run", "←": "◂ Back", "→": "Step ▸"},
     {"↑": "◂ Node", "↓": "Node ▸"},
     {"Shift+←": "◂ Change", "Shift+→": "Change ▸"},
@@ -51,7 +52,7 @@ def playback_words(state: DebuggerState) -> tuple[str, theme.Colour]:
     return words, theme.RED if status.stop and status.stop.reason == "error" else theme.AMBER
 
 
-def message(state: DebuggerState) -> tuple[str, theme.Colour]:
+def message(state: DebuggerState, is_editing: bool) -> tuple[str, theme.Colour]:
     """The latest news, or else what still holds."""
     status = state.status
     if status.busy:
@@ -68,6 +69,8 @@ def message(state: DebuggerState) -> tuple[str, theme.Colour]:
             "This is the past. Run replays it; any edit starts a new future from here.",
             theme.DIM,
         )
+    if is_editing:
+        return "Each edit that loads is saved at once. Ctrl+Z undoes. F1 is help.", theme.FAINT
     return "Click an agent, then a node, to ask why. Space pauses. F1 is help.", theme.FAINT
 
 
@@ -136,18 +139,25 @@ class Bars:
 
     def draw(self) -> None:
         window, state, px = self._window, self._window.state, self._window.style.px
-        status, is_narrow = state.status, self._foot.width < px(1200)
+        status, ids = state.status, window.players.ids()
+        short = _SHORT_LABELS if self._foot.width < px(1200) else {}
+        if ids and self._foot.width < px(1400):
+            short = short | {"R": _SHORT_LABELS["R"]}
         for chord, (button, label) in self._buttons.items():
-            label, look = _SHORT_LABELS.get(chord, label) if is_narrow else label, "plain"
+            label, look = short.get(chord, label), "plain"
             if chord == "Space":
                 label, look = ("❚❚ Pause", "plain") if status.playing else (label, "on")
             if chord == "R" and status.tick < status.last:
                 look = "warm"
-            button.show(label, look, window.refusal(chord))
+            if chord == "Ctrl+E" and window.editor.is_on:
+                look = "on"
+            steps = {"Ctrl+Z": state.undo.done, "Ctrl+Y": state.undo.undone}.get(chord, [None])
+            button.show(
+                label, look, window.refusal(chord) or "There is nothing to do." * (not steps)
+            )
         is_led = not state.target and status.tick == status.last
         refusal = "An attached program sets its own speed. Replays follow this one." * is_led
         self._speed.show(f"{_speed(status.speed)} ▾", refusal=refusal)
-        ids = window.players.ids()
         for place, button in enumerate(self._players[: len(PLAYER_KEYS)]):
             dpg.configure_item(button.item, show=place < len(ids))
             if place < len(ids):
@@ -165,7 +175,7 @@ class Bars:
         about += [f"history {status.memory / 1e6:.1f} MB"] + ["● recording"] * bool(
             status.recording
         )
-        facts, (words, colour) = " · ".join(about), message(state)
+        facts, (words, colour) = " · ".join(about), message(state, window.editor.is_on)
         left = self._foot.right - theme.width(facts, size)
         is_crowded = theme.width(words, size) > left - px(30)
         dpg.configure_item(

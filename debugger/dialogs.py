@@ -21,10 +21,12 @@ class Dialogs:
     def __init__(self, style: Style) -> None:
         self.style = style
         self._window = 0
-        self._is_modal = self._holds_work = False
+        self._is_modal = False
         self._waiting: Callback | None = None
         self.accept: Callback | None = None
         """What Ctrl+S does in the open dialog."""
+        self.on_draw: Callback | None = None
+        self.on_key: Callable[[str], None] | None = None
 
     @property
     def is_open(self) -> bool:
@@ -33,12 +35,7 @@ class Dialogs:
     def close(self) -> None:
         if self._window:
             dpg.delete_item(self._window)
-        self._window, self.accept = 0, None
-
-    def dismiss(self) -> None:
-        """A stray key must not throw typed work away."""
-        if not (self._is_modal and self._holds_work):
-            self.close()
+        self._window, self.accept, self.on_draw, self.on_key = 0, None, None, None
 
     def draw(self) -> None:
         if self._is_modal and self.is_open:
@@ -48,6 +45,8 @@ class Dialogs:
                 dpg.get_viewport_client_height() - height,
             )
             dpg.set_item_pos(self._window, [max(side // 2, 0) for side in room])
+        if self.on_draw and self.is_open:
+            self.on_draw()
         if self._waiting and not self.is_open:
             act, self._waiting = self._waiting, None
             act()
@@ -90,9 +89,9 @@ class Dialogs:
             if keys:
                 dpg.add_text(keys, parent=row, color=theme.FAINT)
 
-    def modal(self, title: str, holds_work: bool = False) -> int:
+    def modal(self, title: str) -> int:
         self.close()
-        self._is_modal, self._holds_work = True, holds_work
+        self._is_modal = True
         self._window = dpg.add_window(
             label=literal(title), modal=True, autosize=True, no_move=True, no_collapse=True
         )
@@ -114,6 +113,14 @@ class Dialogs:
         Button(self.style, row, "Cancel", self.close)
         self.accept = accept
         return accept
+
+    def confirm(self, words: str, choices: Sequence[Choice]) -> None:
+        window = self.modal("Unsaved work")
+        dpg.add_text(words, parent=window, wrap=self.style.px(460))
+        row = dpg.add_group(parent=window, horizontal=True)
+        for label, act, look, _ in choices:
+            Button(self.style, row, label, functools.partial(self.then, act)).show(look=look)
+        Button(self.style, row, "Cancel", self.close)
 
     def ask(self, title: str, verb: str, start: str, attempt: Callable[[str], str]) -> None:
         window, width = self.modal(title), self.style.px(520)

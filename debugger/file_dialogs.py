@@ -9,10 +9,13 @@ from typing import TYPE_CHECKING
 
 import dearpygui.dearpygui as dpg
 
+from bt_ai.authoring.editing.targets import SUFFIXES
+from bt_ai.authoring.file_kinds import kind_of
 from bt_ai.errors import Error
 from bt_ai.language.catalogue import scenarios
 from bt_ai.session.commands import Command, Pause, Record, SaveRecording
 
+from . import claims
 from .dialogs import unused
 from .widgets import theme
 from .widgets.controls import Button, text_box
@@ -24,12 +27,27 @@ _MOST_NEARBY, _ACROSS = 12, 3
 
 
 def pick_scenario(window: Window) -> None:
+    window.asking.unless_work_is_lost("Open another", functools.partial(_pick_scenario, window))
+
+
+def new_scenario(window: Window) -> None:
+    def make(name: str) -> None:
+        window.open(str(window.tools.new_scenario(name)), edits=True)
+        window.editor.page = "Level"
+
+    ask = functools.partial(window.asking.ask, "New scenario, called", "Make", "", make)
+    window.asking.unless_work_is_lost("Start another", ask)
+
+
+def _pick_scenario(window: Window) -> None:
     style, dialogs = window.style, window.dialogs
     dialog, width = dialogs.modal("Open"), style.px(550)
 
     def attempt() -> str:
         try:
-            window.open(dpg.get_value(box).strip())
+            name = dpg.get_value(box).strip()
+            is_yaml = name.lower().endswith(SUFFIXES) and Path(name).is_file()
+            window.open(name, edits=is_yaml and kind_of(Path(name)) != "scenario")
         except (Error, OSError) as error:
             return "\n".join(str(error).splitlines()[:12])
         return ""
@@ -49,7 +67,7 @@ def pick_scenario(window: Window) -> None:
                 label = theme.shortened(name.removesuffix(".scenario.yaml"), theme.BODY, 164)
                 button = Button(style, row, label, functools.partial(pick, name), name)
                 dpg.configure_item(button.item, width=style.px(180))
-    hint = "or the path of a scenario or a recording"
+    hint = "or the path of a scenario, an agent or a recording"
     box = text_box(style, dialog, lambda _: accept(), hint=hint, width=width)
     accept = dialogs.footer("Open", attempt, width)
 
@@ -74,25 +92,17 @@ def save_test(window: Window) -> None:
     state = window.state
 
     def write(text: str) -> str:
-        from bt_ai.testing.yaml_cases import from_run
-
         path = Path(text if Path(text).suffix else f"{text}.yaml")
         try:
-            run = state.session.run_shown()
-            from_run.save_test(
-                run, state.agent, path, scenario=state.target, settings=state.settings
-            )
+            claims.save_claim(state, path)
         except (Error, OSError) as error:
             return str(error)
         state.say(f"Saved {path}. Run it with: pytest {path}")
         return ""
 
-    if state.is_gone or not state.nodes:
-        state.say("Select an agent first.", "warning")
-        return
     state.send(Pause())
-    name = unused(f"test_{state.label}_{state.frame.branch_of(state.agent) or 'idle'}.yaml")
-    window.dialogs.ask(f"Save what {state.label} does now as a test", "Save", str(name), write)
+    claim, name = claims.claim_shown(state), claims.suggested_file(state)
+    window.dialogs.ask(f"Save as a test: {claim}", "Save", str(name), write)
 
 
 def save_screenshot(window: Window) -> None:

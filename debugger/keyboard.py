@@ -23,8 +23,17 @@ _REPEATING = ("←", "→", "↑", "↓")
 _REPEATS_AFTER = 0.4
 
 
-def _is_down(key: str) -> bool:
-    return bool(dpg.is_key_down(getattr(dpg, f"mvKey_{_NAMES.get(key, key)}")))
+def _code(key: str) -> int:
+    return int(getattr(dpg, f"mvKey_{_NAMES.get(key, key)}"))
+
+
+def is_down(key: str) -> bool:
+    return bool(dpg.is_key_down(_code(key)))
+
+
+def was_pressed(key: str) -> bool:
+    """In the last frame, or repeated there as the system repeats a held key."""
+    return bool(dpg.is_key_pressed(_code(key)))
 
 
 class Keyboard:
@@ -37,10 +46,9 @@ class Keyboard:
     def pressed(self) -> list[str]:
         """Chords such as `Ctrl+S`, once for each press, though arrows repeat."""
         now, before = time.monotonic(), self._since
-        self._since = {key: before.get(key, now) for key in self._keys if _is_down(key)}
-        held = "Ctrl+" * (_is_down("ModCtrl") or _is_down("ModSuper")) + "Shift+" * _is_down(
-            "ModShift"
-        )
+        self._since = {key: before.get(key, now) for key in self._keys if is_down(key)}
+        held = "Ctrl+" * (is_down("ModCtrl") or is_down("ModSuper"))
+        held += "Alt+" * is_down("ModAlt") + "Shift+" * is_down("ModShift")
         return [
             held + key
             for key, since in self._since.items()
@@ -85,7 +93,7 @@ class Players:
             return
         for id, keys in zip(self.ids(), PLAYER_KEYS, strict=False):
             if self.is_piloted(id):
-                bits = sum(bit for key, bit in keys.items() if may_listen and _is_down(key))
+                bits = sum(bit for key, bit in keys.items() if may_listen and is_down(key))
                 if self._sent.get(id) != bits:
                     self._sent[id] = bits
                     self._state.send(Keys(id, bits))

@@ -1,16 +1,14 @@
-"""Opens the window on a session. `bt-ai debug` calls this through an entry point."""
+"""Opens the window on a session. `bt-ai debug` and `bt-ai edit` call it by an entry point."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
 
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import DETAILED_AGENTS
 from bt_ai.session.commands import Play, Seek, Select, Step
-from bt_ai.session.protocol import Session
+from bt_ai.session.projects import Opened, Opener
 
 from . import probe
 from .state import DebuggerState
@@ -22,38 +20,37 @@ _SIZE = (1280, 720)
 
 
 def launch(
-    session: Session,
-    opener: Callable[[str], Session],
+    opened: Opened,
+    opener: Opener,
     *,
-    target: str,
-    settings: Mapping[str, Any],
-    ticks: int | None,
-    agent: int | None,
     screenshot: Path | None,
     size: tuple[int, int] | None,
     scale: float,
+    ticks: int | None = None,
+    agent: int | None = None,
+    node: str | None = None,
 ) -> str | None:
-    """Shows the session until the window is closed, or returns why no window can open.
-
-    It closes the session. `target` is what was opened, and empty for an attached program.
-    `opener` opens another by name, for the picker.
-    """
-    window, state = None, DebuggerState(session, target, settings)
-    is_attached = not target
+    """Shows a session until the window is closed, and closes it; or says why no window can open."""
+    window, state = None, DebuggerState(opened.session, opened.target, opened.project)
+    is_attached = not opened.target
     try:
+        if opened.file:
+            state.show_file(opened.file, node)
         if obstacle := probe.obstacle():
             return obstacle
         from .window import Window
 
         if is_attached:
             _watch(state, ticks or int(screenshot is not None))
-        elif ticks is not None or screenshot:
+        elif ticks is not None or (screenshot and not opened.file):
             rate = state.frame.scene.rate
             _go_to(state, round(_SCREENSHOT_SECONDS * rate) if ticks is None else ticks, agent)
         _select(state, agent)
-        if not is_attached and ticks is None and not screenshot:
+        if not (is_attached or opened.file or screenshot) and ticks is None:
             state.send(Play())
         window = Window(state, opener, size or _SIZE, scale)
+        if opened.file:
+            window.editor.switch(True)
         if screenshot:
             window.run_until_idle()
             window.screenshot(screenshot)

@@ -2,33 +2,43 @@
 
 from __future__ import annotations
 
+import dataclasses
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any, Literal
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
+from bt_ai.authoring.editing.outline import Reach, outline
+from bt_ai.authoring.editing.project import Project
 from bt_ai.errors import Error
 from bt_ai.frames.frame import AgentRecord, ArchetypeInfo
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, branch_indices, find_nodes
 from bt_ai.plain import printable
 from bt_ai.runtime.trace import INTERRUPTED, Trace
-from bt_ai.session.commands import Command, Select
+from bt_ai.session.commands import Breakpoint, Command, Edit, Select
+from bt_ai.session.edits import subject
 from bt_ai.session.protocol import Dither, Notice, Session
 
+from .undo import UndoStack, UndoStep, undoable
 from .widgets.theme import NOT_TICKED
 
 
 class DebuggerState:
     """The session that the window shows, with the selected agent and the chosen node."""
 
-    def __init__(
-        self, session: Session, target: str = "", settings: Mapping[str, Any] | None = None
-    ) -> None:
-        """`target` and `settings` are what the session was opened with."""
-        self.session, self.target, self.settings = session, target, settings or {}
+    def __init__(self, session: Session, target: str = "", project: Project | None = None) -> None:
+        """`target` is what was opened, and is empty for an attached program."""
+        self.session, self.target, self.project = session, target, project
+        self.undo = UndoStack()
+        self.disabled_breakpoints: list[Breakpoint] = []
+        self._wanted = ""
+        """An archetype that stays on show while none of it is in play."""
+        self._draft: tuple[object, ArchetypeInfo | None] = (None, None)
+        self.shows_draft = False
         self.frame, self.status = session.frame, session.status
         self.archetype: ArchetypeInfo | None = None
         """The selected agent's, kept after it has gone so that its tree stays on show."""
@@ -61,7 +71,7 @@ class DebuggerState:
 
     @property
     def label(self) -> str:
-        return f"{self.archetype.name} {self.agent}" if self.archetype else ""
+        return f"{self.archetype.name} {self.agent or ''}".strip() if self.archetype else ""
 
     @property
     def is_gone(self) -> bool:
@@ -82,6 +92,12 @@ class DebuggerState:
                 return self.nodes[index]
         return self.nodes[self.trace.steps[0][0]] if self.trace.steps else None
 
+    @property
+    def branch(self) -> NodeSpec | None:
+        """The one that the selected agent is in."""
+        place = self.trace.branch(self.nodes) if self.record else -1
+        return self.nodes[branch_indices(self.nodes)[place]] if place >= 0 else None
+
     def outcome(self, node: int) -> int:
         return self.outcomes.get(node, NOT_TICKED)
 
@@ -92,18 +108,66 @@ class DebuggerState:
             node = self.nodes[node.parent]
             self.folded.discard(node.path)
 
+    def choose_path(self, path: str) -> None:
+        """The node with this path, or else its nearest ancestor that is still there."""
+        indices = self.archetype.indices if self.archetype else {}
+        while path and path not in indices:
+            path = path.rpartition("/")[0]
+        self.choose(self.nodes[indices[path]] if path else None)
+
     def fold(self, node: NodeSpec) -> None:
-        if node.children:
+        if node.end > node.index + 1:
             self.folded ^= {node.path}
 
     def send(self, command: Command) -> str:
+        """Returns why it was refused. One that changes the run can be undone."""
+        words = "" if self.session.cannot("rewind") else undoable(command)
+        step = self.undo_step(words, True) if words else None
         refusal = self.session.send(command)
+        if step and not refusal:
+            self.undo.push(step, subject(command) if isinstance(command, Edit) else None)
         self.refresh()
         return refusal
 
+    def undo_step(self, words: str, with_run: bool) -> UndoStep:
+        """How things stand now."""
+        name = self.archetype.name if self.archetype else ""
+        run = self.session.save_point() if with_run else None
+        sources = self.project.spec.sources if self.project else {}
+        return UndoStep(words, name, self._chosen, {}, run, sources)
+
     def select(self, agent: int) -> None:
-        self._is_provisional = False
+        self._is_provisional, self._wanted = False, ""
         self.send(Select(agent))
+
+    def show_archetype(self, name: str) -> None:
+        """Selects one of it. If none is in play, its tree is shown all the same."""
+        frame = self.frame
+        numbers = [n for n, each in enumerate(frame.scene.archetypes) if each.name == name]
+        ids = frame.columns["id"][np.isin(frame.columns["breed"], numbers)]
+        if len(ids):
+            self.select(int(ids[0]))
+        elif numbers and self._wanted != name:
+            self._wanted = name
+            self.send(Select(0))
+
+    def show_file(self, file: str, node: str | None) -> None:
+        """Shows an agent that has nodes from this file, and the node named. Raises Error."""
+        assert self.project
+        path, found = Path(file).resolve(), self.project.spec.archetypes.values()
+        agents = {each.name: each.agent for each in found if each.agent}
+
+        def rank(name: str) -> tuple[bool, ...]:
+            agent = agents[name]
+            has_node = any(node in (each.name, each.key, each.path) for each in agent.nodes)
+            takes_in = any(Path(f).resolve() == path for f in {n.at.file for n in agent.nodes})
+            return Path(agent.at.file).resolve() == path, takes_in, has_node
+
+        if agents and any(rank(best := max(agents, key=rank))):
+            self.show_archetype(best)
+        self.keep_someone_selected()
+        if node is not None:
+            self.choose(find_nodes(self.nodes, node)[0])
 
     def select_next(self, direction: int) -> None:
         agents = self.frame.agents()
@@ -113,7 +177,9 @@ class DebuggerState:
 
     def keep_someone_selected(self) -> None:
         """Of the same kind, or at first of the commonest that no person would play; and awake."""
-        if not (self.is_gone or self._is_provisional):
+        if self._wanted:
+            self.show_archetype(self._wanted)
+        if self._wanted or not (self.is_gone or self._is_provisional):
             return
         columns, archetypes = self.frame.columns, self.frame.scene.archetypes
         kind = (
@@ -158,9 +224,14 @@ class DebuggerState:
         self.event_names.update(event.name for event in self.frame.events[:50])
         for notice in session.take_notices():
             self.say(notice.text, notice.level)
-        same = self.archetype if self.agent == before.selected else None
-        self.archetype = self.frame.archetype_of(self.agent) or same
-        self.record = None if self.is_gone or not self.nodes else session.record_of(self.agent)
+        kept = self.archetype if self.agent == before.selected else None
+        name = self._wanted or (kept.name if kept else "")
+        same = next((each for each in self.frame.scene.archetypes if each.name == name), kept)
+        loaded = self.frame.archetype_of(self.agent) or same
+        draft = self._drafted(loaded)
+        self.archetype, self.shows_draft = draft or loaded, draft is not None
+        has_record = self.nodes and not (self.is_gone or draft)
+        self.record = session.record_of(self.agent) if has_record else None
         shown, stop = self.status.steps_shown, self.status.stop
         steps = self.trace.steps[:shown]
         self.outcomes = dict(steps)
@@ -174,3 +245,17 @@ class DebuggerState:
             if stop.traceback:
                 self.say(f"{stop.message}\n{stop.traceback}", "error")
             self.stopped_at = time.monotonic()
+
+    def _drafted(self, loaded: ArchetypeInfo | None) -> ArchetypeInfo | None:
+        """With the tree as its drafts have it, if it has any and they can be read as YAML."""
+        project = self.project
+        if not (project and project.drafts and loaded and loaded.name in project.spec.archetypes):
+            return None
+        if self._draft[0] != (key := (loaded, project.revision)):
+            agent, drafted = project.spec.archetypes[loaded.name].agent, None
+            with suppress(Error):  # the draft's own fault is on show, and says why
+                reach = Reach(agent.at.file, project.document) if agent else None
+                if reach and any(each.file in project.drafts for each in reach.documents):
+                    drafted = dataclasses.replace(loaded, nodes=outline(reach) or loaded.nodes)
+            self._draft = (key, drafted)
+        return self._draft[1]

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
+import functools
 import time
-from collections.abc import Callable
 from pathlib import Path
 
 import dearpygui.dearpygui as dpg
 
 from bt_ai.outputs import PNG, writing
 from bt_ai.session.commands import Play
-from bt_ai.session.protocol import Session
+from bt_ai.session.projects import Opener
 
-from .actions import ACTIONS
+from .actions import ACTIONS, EDIT_MODE_KEYS, Action
 from .bars import Bars
 from .dialogs import Dialogs
+from .edit_dialogs import EditDialogs
+from .editor import Editor
 from .help import show_help
 from .keyboard import PLAYER_KEYS, Keyboard, Players
-from .panes.layout import Panes, Splits
+from .level_tools import LevelTools
+from .panes.layout import Panes
+from .remembered import recall, remember
 from .screenshot import window_picture
 from .state import DebuggerState
 from .widgets import theme
+from .widgets.form import Choice
 from .widgets.geometry import Box
 from .widgets.style import Style
 
@@ -28,24 +33,23 @@ _FRAME_SECONDS, _IDLE_SECONDS = 1 / 60, 1 / 30
 _SETTLING_FRAMES = 4
 """Widgets learn their sizes from one frame to the next."""
 _REFRESH_SECONDS = 0.5
-_WHEEL = "wheel"
+_WHEEL, _CLOSE = "wheel", "close"
 
 
 class Window:
     """The debugger's window. A process has one: Dear PyGui cannot safely show a second."""
 
     state: DebuggerState
+    editor: Editor
+    tools: LevelTools
+    asking: EditDialogs
     players: Players
     panes: Panes
 
     def __init__(
-        self,
-        state: DebuggerState,
-        opener: Callable[[str], Session],
-        size: tuple[int, int],
-        scale: float,
+        self, state: DebuggerState, opener: Opener, size: tuple[int, int], scale: float
     ) -> None:
-        self.state, self._opener = state, opener
+        self._opener = opener
         dpg.create_context()
         dpg.configure_app(manual_callback_management=True)
         dpg.create_viewport(
@@ -57,14 +61,13 @@ class Window:
             min_width=640,
             min_height=400,
             clear_color=theme.BACKDROP,
+            disable_close=True,
         )
+        dpg.set_exit_callback(id, user_data=_CLOSE)
         self.style = Style()
         self.style.rescale(scale)
-        self.dialogs, self._keyboard, self._splits = (
-            Dialogs(self.style),
-            Keyboard(ACTIONS),
-            Splits(),
-        )
+        self.dialogs, self._keyboard = Dialogs(self.style), Keyboard([*ACTIONS, *EDIT_MODE_KEYS])
+        self._adopt(state)
         handlers = dpg.add_handler_registry()
         dpg.add_mouse_wheel_handler(parent=handlers, callback=id, user_data=_WHEEL)
         self._root = dpg.add_window(no_scrollbar=True, no_scroll_with_mouse=True)
@@ -77,12 +80,18 @@ class Window:
         dpg.setup_dearpygui()
         dpg.show_viewport()
 
+    def _adopt(self, state: DebuggerState) -> None:
+        self.state, self.editor, self._splits = state, Editor(state), recall(state)
+        self.tools, self.asking = LevelTools(self.editor), EditDialogs(self.editor, self.dialogs)
+
     def _build(self) -> None:
         self.dialogs.close()
         dpg.delete_item(self._root, children_only=True)
         self.style.release()
         self.players = Players(self.state)
-        self.panes = Panes(self.state, self.dialogs, self._root, self._splits)
+        self.panes = Panes(
+            self.editor, self.tools, self.dialogs, self._root, self._splits, self.choice
+        )
         self._bars = Bars(self, self._root)
         self._size, self._must_build = (0, 0), False
 
@@ -92,12 +101,22 @@ class Window:
     def close(self) -> None:
         dpg.destroy_context()
 
-    def open(self, target: str) -> None:
+    def quit(self) -> None:
+        self.asking.unless_work_is_lost("Quit", dpg.stop_dearpygui)
+
+    def open(self, target: str, edits: bool = False) -> None:
         """Raises Error, and then nothing has changed."""
-        session = self._opener(target)
+        opened = self._opener.edit(target) if edits else self._opener.open(target)
+        with self.state.reporting():
+            remember(self.state, self._splits)
         self.state.session.close()
-        self.state, self._must_build = DebuggerState(session, target), True
-        self.state.send(Play())
+        self._adopt(DebuggerState(opened.session, opened.target, opened.project))
+        self._must_build = True
+        if edits:
+            self.state.show_file(opened.file, None)
+            self.editor.switch(True)
+        else:
+            self.state.send(Play())
 
     def rescale(self, scale: float) -> None:
         self.style.rescale(scale)
@@ -106,15 +125,24 @@ class Window:
     def show_help(self) -> None:
         show_help(self.dialogs)
 
+    def _action(self, chord: str) -> Action:
+        return (EDIT_MODE_KEYS.get(chord) if self.editor.is_on else None) or ACTIONS[chord]
+
     def refusal(self, chord: str) -> str:
-        needs = ACTIONS[chord].needs
+        needs = self._action(chord).needs
+        if needs == "files":
+            return self.editor.refusal
         return self.state.session.cannot(needs) if needs else ""
 
     def perform(self, chord: str) -> None:
         if refusal := self.refusal(chord):
             self.state.say(refusal, "warning")
         else:
-            ACTIONS[chord].run(self)
+            self._action(chord).run(self)
+
+    def choice(self, label: str, chord: str) -> Choice:
+        """A button or a menu entry for the action that has this shortcut."""
+        return Choice(label, functools.partial(self.perform, chord), refusal=self.refusal(chord))
 
     def run(self) -> None:
         while dpg.is_dearpygui_running():
@@ -122,6 +150,7 @@ class Window:
             self.frame()
             pace = _FRAME_SECONDS if self._unsettled else _IDLE_SECONDS
             time.sleep(max(started + pace - time.perf_counter(), 0))
+        remember(self.state, self._splits)
 
     def frame(self) -> None:
         wheel = self._listen()
@@ -135,9 +164,14 @@ class Window:
     def _listen(self) -> float:
         """Acts on what the user did, and returns how far the wheel turned."""
         wheel, jobs = 0.0, dpg.get_callback_queue() or ()
+        while self.style.later:
+            with self.state.reporting():
+                self.style.later.pop(0)()
         for callback, sender, value, purpose in jobs:
             if purpose == _WHEEL:
                 wheel += value
+            elif purpose == _CLOSE:
+                self.quit()
             elif callback and dpg.does_item_exist(sender):
                 with self.state.reporting():
                     callback()
@@ -158,8 +192,10 @@ class Window:
             if chord == "Ctrl+S" and self.dialogs.accept:
                 self.dialogs.accept()
             elif chord in ("Esc", "F1"):
-                self.dialogs.dismiss()
-        elif may_listen and chord in ACTIONS:
+                self.dialogs.close()
+            elif self.dialogs.on_key:
+                self.dialogs.on_key(chord)
+        elif may_listen and (chord in ACTIONS or (self.editor.is_on and chord in EDIT_MODE_KEYS)):
             is_steering = any(chord in keys for keys in PLAYER_KEYS)
             if not (is_steering and self.players.have_the_keys):
                 self.perform(chord)

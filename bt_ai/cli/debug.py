@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from bt_ai.authoring.offered import import_leaves
 from bt_ai.cli import options
 from bt_ai.cli.check import leaves_option
+from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.plain import printable
 from bt_ai.shell import command_line
+
+if TYPE_CHECKING:
+    from bt_ai.session.projects import Opened, Opener
 
 NO_WINDOW = 3
 """The exit code that says so. scripts/run relies on it."""
@@ -30,6 +33,24 @@ def _read_size(ctx: click.Context, param: Any, written: str | None) -> tuple[int
     return int(found[1]), int(found[2])
 
 
+screenshot_option = click.option(
+    "--screenshot",
+    metavar="PNG",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Save the window and exit.",
+)
+size_option = click.option(
+    "--size", metavar="WxH", callback=_read_size, help="The window's size in pixels."
+)
+scale_option = click.option(
+    "--scale",
+    type=click.FloatRange(0.5, 4),
+    default=1.0,
+    show_default=True,
+    help="Enlarge text and controls.",
+)
+
+
 @click.command("debug")
 @click.argument("target", metavar="[SCENARIO or RECORDING]", required=False)
 @click.option(
@@ -38,12 +59,7 @@ def _read_size(ctx: click.Context, param: Any, written: str | None) -> tuple[int
     help="Open paused at this tick. With --attach, watch this many ticks first.",
 )
 @click.option("--agent", metavar="ID", type=click.IntRange(1), help="Select this agent.")
-@click.option(
-    "--screenshot",
-    metavar="PNG",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Save the window and exit.",
-)
+@screenshot_option
 @click.option(
     "--attach",
     metavar="PORT",
@@ -55,14 +71,8 @@ def _read_size(ctx: click.Context, param: Any, written: str | None) -> tuple[int
 @options.engine
 @leaves_option
 @options.allow_python
-@click.option("--size", metavar="WxH", callback=_read_size, help="The window's size in pixels.")
-@click.option(
-    "--scale",
-    type=click.FloatRange(0.5, 4),
-    default=1.0,
-    show_default=True,
-    help="Enlarge text and controls.",
-)
+@size_option
+@scale_option
 def command(
     target: str | None,
     attach: int | None,
@@ -74,19 +84,12 @@ def command(
     **view: Any,
 ) -> None:
     """Open a scenario (a bundled name or a file; ripoff if none), a recording or a running game."""
-    from bt_ai.session.opening import open_session
+    from bt_ai.session.projects import Opened, Opener
 
-    opener = functools.partial(
-        open_session,
-        seed=seed,
-        engine=engine,
-        leaves=import_leaves(leaves),
-        allow_python=allow_python,
-    )
+    opener = Opener(seed, engine, LoadOptions(import_leaves(leaves), allow_python))
     if attach is None:
-        target = target or _DEFAULT
-        session = opener(target, set=settings)
-        about = session.frame.scene.about  # a hunt's recording says where to look
+        opened = opener.open(target or _DEFAULT, settings)
+        about = opened.session.frame.scene.about  # a hunt's recording says where to look
         for option, key in (("ticks", "open at tick"), ("agent", "open on agent")):
             if view[option] is None and about.get(key, "").isdecimal():
                 view[option] = int(about[key])
@@ -95,15 +98,20 @@ def command(
     else:
         from bt_ai.link import attaching
 
-        session = attaching.attach(attach)
+        opened = Opened(attaching.attach(attach))
+    show(opened, opener, opened.target and _headless(opened.target), **view)
+
+
+def show(opened: Opened, opener: Opener, instead: str, **view: Any) -> None:
+    """Opens the window. If none can open, it says what to use `instead`, and exits."""
     obstacle = "no debugger is installed"
     for entry in entry_points(group="bt_ai.debugger"):
-        obstacle = entry.load()(session, opener, target=target or "", settings=settings, **view)
+        obstacle = entry.load()(opened, opener, **view)
         break
     else:
-        session.close()
+        opened.session.close()
     if obstacle:
-        advice = f"\nWith no window, use: {_headless(target)}" if target else ""
+        advice = f"\nWith no window, use: {instead}" if instead else ""
         click.echo(printable(f"The debugger cannot open a window: {obstacle}.{advice}"), err=True)
         raise SystemExit(NO_WINDOW)
 

@@ -14,6 +14,7 @@ from bt_ai.plain import printable
 
 _COMMANDS = {
     "debug": "Open a scenario, a recording or a running game in the debugger.",
+    "edit": "Edit an agent or a scenario in the window.",
     "run": "Run a scenario with no window.",
     "check": "Report the errors and warnings in YAML files.",
     "show": "Draw an agent's tree.",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from bt_ai import limits
+from bt_ai import instruments, limits
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.yaml.text import encoding_of
 
@@ -37,6 +37,7 @@ class LevelFiles:
         if "\0" in text:
             fix = "Name a plan in UTF-8, a Tiled map or a Moving AI map."
             raise Fault(named_at, f"{path} is not text", fix)
+        text = (instruments.current.get().unsaved or {}).get(path.resolve(), text)
         text = text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
         self._report.sources[str(path)] = text
         return text

@@ -12,18 +12,22 @@ from bt_ai.language.agent.spec import NodeSpec, branch_indices
 from bt_ai.plain import show
 from bt_ai.runtime.trace import INTERRUPTED, RUNNING
 from bt_ai.session import commands
-from bt_ai.session.commands import Breakpoint, Command, SetBreakpoint, SetWatch, Watch
+from bt_ai.session.commands import Command, SetWatch, Watch
 
-from ..state import DebuggerState
+from ..dialogs import Dialogs
+from ..editor import Editor
+from ..level_tools import LevelTools
 from ..widgets import theme
 from ..widgets.controls import Panel, Tabs
 from ..widgets.form import Choice, Form
 from ..widgets.geometry import Box
-from ..widgets.style import Style
 from . import node_choices
+from .breaks_page import draw_breaks
+from .edit_pages import EditPages
 
 _SECONDS_BETWEEN_DRAWS = 0.12
 """While it plays, since text that changes every frame cannot be read."""
+_TABS, _EDIT_TABS = ("Why", "Values", "Params", "Breaks"), ("Node", "Agent", "Level", "Why")
 _MOST_ROWS = 40
 _DITHER_TICKS = 60
 _CHANGE_SHOWS_FOR = 20
@@ -40,11 +44,21 @@ def slider_range(value: float) -> tuple[float, float]:
 class Inspector:
     """The pane with the Why, Values, Params and Breaks tabs."""
 
-    def __init__(self, state: DebuggerState, style: Style, root: int) -> None:
-        self._state = state
+    def __init__(
+        self,
+        editor: Editor,
+        tools: LevelTools,
+        dialogs: Dialogs,
+        root: int,
+        choice: Callable[[str, str], Choice],
+    ) -> None:
+        self._editor, self._state, style = editor, editor.state, dialogs.style
         self.panel = Panel(style, root)
-        self._tabs = Tabs(style, self.panel, "Why", "Values", "Params", "Breaks")
+        self._tabs = Tabs(style, self.panel, *_EDIT_TABS[:-1], *_TABS)
+        self._tabs.chosen = "Why"
         self._form = Form(style, self.panel.item)
+        self._edit_pages = EditPages(editor, tools, dialogs, self._form, choice)
+        self._debug_tab = self._drawn_tab = "Why"
         self._for_any, self._drawn_at = False, 0.0
         self._changes: dict[tuple[int, str], tuple[str, int]] = {}
 
@@ -53,7 +67,13 @@ class Inspector:
         self._form.place(self.panel.body)
 
     def draw(self, wheel: float) -> None:
-        self._tabs.draw()
+        editor, tabs = self._editor, self._tabs
+        if tabs.chosen != self._drawn_tab and editor.is_on:
+            editor.page = tabs.chosen
+        elif tabs.chosen != self._drawn_tab:
+            self._debug_tab = tabs.chosen
+        tabs.chosen = self._drawn_tab = editor.page if editor.is_on else self._debug_tab
+        tabs.draw(_EDIT_TABS if editor.is_on else _TABS)
         if (
             self._state.status.playing
             and time.monotonic() < self._drawn_at + _SECONDS_BETWEEN_DRAWS
@@ -61,7 +81,8 @@ class Inspector:
             return
         self._drawn_at = time.monotonic()
         pages = {"Why": self._why, "Values": self._values, "Params": self._params}
-        pages.get(self._tabs.chosen, self._breaks)()
+        edit_page = functools.partial(self._edit_pages.draw, tabs.chosen)
+        (pages | {"Breaks": self._breaks}).get(tabs.chosen, edit_page)()
         self._form.finish()
 
     def _sends(self, command: Command) -> Callable[[], str]:
@@ -69,6 +90,9 @@ class Inspector:
 
     def _why(self) -> None:
         state, form, node = self._state, self._form, self._state.chosen
+        if state.shows_draft:
+            form.text("This tree is a draft, and does not run. Mend it, or undo.", theme.DIM)
+            return
         if not state.nodes or not state.record:
             nobody = "Click an agent to see why it does what it does."
             form.text(state.session.why(state.agent) if state.agent else nobody, theme.DIM)
@@ -191,8 +215,8 @@ class Inspector:
         refusal = state.session.cannot("edit")
         form.text(f"Read only: {refusal}" if refusal else f"For every {archetype.name}", theme.DIM)
         look = "on" if live != archetype.params else "plain"
-        save = self._sends(commands.SaveParams())
-        form.buttons([Choice("Save to YAML", save, look, state.session.cannot("save params"))])
+        save = self._editor.save_params
+        form.buttons([Choice("Save to YAML", save, look, self._editor.refusal)])
         for name, loaded in archetype.params.items():
             command = functools.partial(commands.SetParam, archetype.name, name)
             form.value(name, show(live[name]), self._typed(command), live[name] != loaded)
@@ -209,30 +233,5 @@ class Inspector:
         return take
 
     def _breaks(self) -> None:
-        state, form = self._state, self._form
-
-        def add(point: Breakpoint) -> str:
-            return state.send(SetBreakpoint(node_choices.aimed(state, point, self._for_any)))
-
         self._scope()
-        form.prompt("break on an event", lambda text: add(Breakpoint("event", text)))
-        form.prompt("break when an expression holds", lambda t: add(Breakpoint("expression", t)))
-        if names := sorted(state.event_names)[:12]:
-            form.heading("EVENTS SEEN")
-            points = {theme.shortened(n, theme.BODY, 200): Breakpoint("event", n) for n in names}
-            form.buttons(
-                [
-                    node_choices.toggle(state, label, point, self._for_any)
-                    for label, point in points.items()
-                ]
-            )
-        form.heading("BREAKPOINTS")
-        for point in state.session.breakpoints:
-            form.item_line(Choice("×", self._sends(SetBreakpoint(point, False))), str(point))
-        if not state.session.breakpoints:
-            form.text("None. To break on a node, click it in the tree.", theme.FAINT)
-        if state.session.forced:
-            form.heading("FORCED")
-        for (agent, path), result in state.session.forced.items():
-            words = f"{path.rpartition('/')[2]} gives {result}, for {state.frame.label(agent)}"
-            form.item_line(Choice("×", self._sends(commands.Force(agent, path, None))), words)
+        draw_breaks(self._state, self._form, self._for_any)

@@ -1,57 +1,76 @@
-"""The five panes, and the gaps between them that can be dragged."""
+"""The panes, and the gaps between them that can be dragged."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import Protocol
 
 import dearpygui.dearpygui as dpg
 
 from ..dialogs import Dialogs
-from ..state import DebuggerState
+from ..editor import Editor
+from ..level_tools import LevelTools
+from ..remembered import Splits
 from ..widgets import theme
 from ..widgets.canvas import Canvas
+from ..widgets.form import Choice
 from ..widgets.geometry import Box
 from ..widgets.pointer import Pointer
 from .inspector import Inspector
 from .roster_pane import RosterPane
+from .text_editor import TextEditor
 from .text_pane import TextPane
 from .timeline_pane import TimelinePane
 from .tree_pane import TreePane
 from .world_pane import WorldPane
 
 
-@dataclass
-class Splits:
-    """Where the gaps between the panes are, as shares of the width or the height.
+class Pane(Protocol):
+    """A part of the window."""
 
-    With 0 a gap suits the window's size.
-    """
+    def place(self, box: Box) -> None: ...
 
-    world: float = 0
-    roster: float = 0
-    tree: float = 0
-    timeline: float = 0.6
-    top: float = 0.68
+    def draw(self, wheel: float) -> None: ...
 
 
 class Panes:
     """Makes the panes, places them in the window and draws them."""
 
-    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int, splits: Splits) -> None:
-        style = dialogs.style
-        self._px, self._splits = style.px, splits
+    def __init__(
+        self,
+        editor: Editor,
+        tools: LevelTools,
+        dialogs: Dialogs,
+        root: int,
+        splits: Splits,
+        choice: Callable[[str, str], Choice],
+    ) -> None:
+        """`choice` makes a button with a label for the action that has a shortcut."""
+        state, style = editor.state, dialogs.style
+        self._editor, self._px, self._splits = editor, style.px, splits
         self._canvas = Canvas(root, style.mono)
         self._pointer = Pointer(self._canvas)
         self.has_world = state.frame.scene.has_world
         self._first = "world" if self.has_world else "roster"
-        self.world = WorldPane(state, dialogs, root) if self.has_world else None
-        self.tree = TreePane(state, dialogs, root)
+        self.world = WorldPane(editor, tools, dialogs, root) if self.has_world else None
+        self.tree = TreePane(editor, dialogs, root, choice)
         self.timeline = TimelinePane(state, style, root)
-        self.texts = TextPane(state, dialogs, root)
-        first = self.world or RosterPane(state, style, root)
-        self._panes = (first, self.tree, Inspector(state, style, root), self.timeline, self.texts)
+        self.texts = TextPane(editor, dialogs, root, choice)
+        self._inspector = Inspector(editor, tools, dialogs, root, choice)
+        self._text_editor = TextEditor(editor, style, root)
+        self._left = self.world or RosterPane(state, style, root)
+        self._mode = (False, False, False)
+        """Whether the Edit mode, the text editor and the Level tab are on."""
         self._gaps: dict[str, Box] = {}
         self._dragged, self._turn = "", False
+
+    @property
+    def _panes(self) -> list[Pane]:
+        right = [self._text_editor] if self._mode[1] else [self._inspector, self.texts]
+        return [self._left, self.tree, self.timeline, *right]
+
+    def edit_text(self) -> None:
+        self._text_editor.open(self.texts.source.position())
 
     def follow(self) -> None:
         if self.world:
@@ -71,21 +90,29 @@ class Panes:
             return round(min(max(share * whole, before * squeeze), whole - after * squeeze))
 
         least = px(215 if self.has_world else 130)
+        is_editing, is_typing, is_on_level = self._mode
         top = cut(splits.top, height, px(160), px(130))
-        inspector = min(max(width * 0.19, px(280)), px(360)) / width
-        second = cut(splits.tree or 1 - inspector, width, least + px(350), px(268))
-        suited = second - min(width * 0.405, px(700)) if self.has_world else px(210)
-        first = getattr(splits, self._first) * width or suited
+        right = min(max(width * 0.19, px(320 if is_editing else 280)), px(360))
+        right = min(width * 0.4, px(720)) if is_typing else right
+        second = (0 if is_typing else splits.tree) or 1 - right / width
+        second = cut(second, width, least + px(350), px(268))
+        tree = min(width * (0.34 if is_typing else 0.39 if is_editing else 0.405), px(700))
+        tree *= not is_on_level  # which leaves it the least that it needs
+        first = getattr(splits, self._first) * width or (
+            second - tree if self.has_world else px(210)
+        )
         first = cut(first / second, second, least, px(350))
-        third = cut(splits.timeline, width, px(340), px(420))
-        boxes = (
+        third = second if is_typing else cut(splits.timeline, width, px(340), px(420))
+        boxes = [
             Box(0, 0, first, top),
             Box(first + gap, 0, second - first - gap, top),
-            Box(second + gap, 0, width - second - gap, top),
             Box(0, top + gap, third, height - top - gap),
+            Box(second + gap, 0, width - second - gap, height if is_typing else top),
             Box(third + gap, top + gap, width - third - gap, height - top - gap),
-        )
-        for pane, box in zip(self._panes, boxes, strict=True):
+        ]
+        for other in (self._inspector, self.texts, self._text_editor):
+            dpg.configure_item(other.panel.item, show=other in self._panes)
+        for pane, box in zip(self._panes, boxes, strict=False):
             pane.place(box._replace(x=box.x + area.x, y=box.y + area.y))
         self._gaps = {
             self._first: Box(first, 0, gap, top),
@@ -96,6 +123,10 @@ class Panes:
 
     def draw(self, wheel: float, in_turns: bool) -> None:
         """`in_turns`: only the world is drawn every time, which leaves more time for the game."""
+        mode = (self._editor.is_on, bool(self._text_editor.file), self._editor.is_on_level)
+        if self._mode != mode:
+            self._mode = mode
+            self.place(self._canvas.box)
         self._resize()
         self._turn = not self._turn
         for pane in self._panes:

@@ -70,7 +70,7 @@ class ProfileView:
         if is_due or not state.status.playing or len(self._profile) != len(state.nodes):
             self._profile = (
                 state.session.profile(state.archetype.name)
-                if state.archetype and state.nodes
+                if state.archetype and state.nodes and not state.shows_draft
                 else ()
             )
             self._read_at = time.monotonic()

@@ -22,7 +22,6 @@ _COLOURS = {
     "number": (255, 180, 120, 255),
     "word": theme.VIOLET,
 }
-_FAULT = re.compile(r"^(.+?):(\d+):\d+: error: ", re.MULTILINE)
 
 
 class Row(NamedTuple):
@@ -53,20 +52,21 @@ def rows(text: str, columns: int) -> tuple[Row, ...]:
             end = start + max(columns - margin, 1)
             if end < len(line) and (space := line.rfind(" ", (start + end) // 2, end)) > 0:
                 end = space + 1
-            cut = [
-                (
-                    max(at, start) - start + margin,
-                    words[max(start - at, 0) : max(end - at, 0)],
-                    colour,
-                )
-                for at, words, colour in pieces
-            ]
-            found.append(Row(number, not start, tuple(piece for piece in cut if piece[1].strip())))
+            found.append(Row(number, not start, tuple(_between(pieces, start, end, margin))))
             start, margin = end, min(len(line) - len(line.lstrip()) + 4, columns // 2)
     return tuple(found)
 
 
-def first_fault(load_error: str) -> tuple[str, int] | None:
-    """The file and line that an error's text names first."""
-    found = _FAULT.search(load_error)
-    return (found[1], int(found[2])) if found else None
+def cut(line: str, start: int, end: int) -> list[tuple[int, str, Colour]]:
+    """The coloured pieces between two columns of a line, each with its column from the first."""
+    return _between(_pieces(printable(line[: end + 200]).replace("\t", "→")), start, end, 0)
+
+
+def _between(
+    pieces: list[tuple[int, str, Colour]], start: int, end: int, margin: int
+) -> list[tuple[int, str, Colour]]:
+    parts = (
+        (max(at, start) - start + margin, words[max(start - at, 0) : max(end - at, 0)], colour)
+        for at, words, colour in pieces
+    )
+    return [part for part in parts if part[1].strip()]

@@ -1,15 +1,19 @@
-"""The pane that holds the source, the profile and the log, one at a time."""
+"""The pane that holds the source, the profile, the agents and the log, one at a time."""
 
 from __future__ import annotations
+
+from collections.abc import Callable
 
 import dearpygui.dearpygui as dpg
 
 from ..dialogs import Dialogs
-from ..state import DebuggerState
+from ..editor import Editor
+from ..tracebacks import users_line
 from ..widgets import theme
 from ..widgets.controls import Panel, Tabs
-from ..widgets.form import Form
+from ..widgets.form import Choice, Form
 from ..widgets.geometry import Box
+from .agents_view import AgentsView
 from .profile_view import ProfileView
 from .source_view import SourceView
 
@@ -17,15 +21,20 @@ LEVEL_COLOURS = {"info": theme.TEXT, "warning": theme.AMBER, "error": theme.RED}
 
 
 class TextPane:
-    """The pane with the Source, Profile and Log tabs."""
+    """The pane with the Source, Profile, Agents and Log tabs."""
 
-    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int) -> None:
-        self._state, style = state, dialogs.style
+    def __init__(
+        self, editor: Editor, dialogs: Dialogs, root: int, choice: Callable[[str, str], Choice]
+    ) -> None:
+        self._state, style = editor.state, dialogs.style
         self.panel = Panel(style, root)
-        self._tabs = Tabs(style, self.panel, "Source", "Profile", "Log")
-        self.source = SourceView(state, dialogs, self.panel)
-        self._views: dict[str, SourceView | ProfileView]
-        self._views = {"Source": self.source, "Profile": ProfileView(state, style, self.panel)}
+        self._tabs = Tabs(style, self.panel, "Source", "Profile", "Agents", "Log")
+        self.source = SourceView(editor, dialogs, self.panel, choice("Edit", "E"))
+        self._views: dict[str, SourceView | ProfileView | AgentsView] = {
+            "Source": self.source,
+            "Profile": ProfileView(self._state, style, self.panel),
+            "Agents": AgentsView(self._state, style, self.panel),
+        }
         self._log = Form(style, self.panel.item)
         self._troubles = ("", "")
 
@@ -51,6 +60,7 @@ class TextPane:
                 view.hide()
         dpg.configure_item(self._log.item, show=chosen == "Log")
         if chosen == "Log":
+            self._log.note(users_line(troubles[1]), theme.AMBER)
             for tick, (level, text) in reversed(self._state.log):
                 self._log.text(f"tick {tick}: {text}", LEVEL_COLOURS[level], mono="\n" in text)
             if not self._state.log:

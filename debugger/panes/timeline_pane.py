@@ -8,11 +8,10 @@ import math
 import dearpygui.dearpygui as dpg
 import numpy as np
 
-from bt_ai.language.agent.spec import branch_indices
 from bt_ai.render import strokes
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.commands import Seek
-from bt_ai.session.protocol import Timeline
+from bt_ai.session.protocol import ASLEEP, Timeline
 from bt_ai.world.geometry import Array
 
 from ..state import DebuggerState
@@ -47,6 +46,8 @@ class TimelinePane:
             no_input=True,
             callback=lambda: state.send(Seek(dpg.get_value(self._slider))),
         )
+        self._shows_agents, tip = False, "A row for each agent, in place of one for each node"
+        self._rows_button = Button(style, self.panel.controls, "All", self._switch_rows, tip)
         for label, notches, tip in (("−", -3, "Show more ticks"), ("+", 3, "Show fewer ticks")):
             Button(style, self.panel.controls, label, functools.partial(self._zoom, notches), tip)
 
@@ -54,7 +55,10 @@ class TimelinePane:
         self.panel.place(box)
         self._plot.place(self.panel.body)
         self._canvas.place(box, self.panel.body)
-        dpg.configure_item(self._slider, width=max(int(box.width - self._px(250)), 20))
+        dpg.configure_item(self._slider, width=max(int(box.width - self._px(295)), 20))
+
+    def _switch_rows(self) -> None:
+        self._shows_agents = not self._shows_agents
 
     def _zoom(self, notches: float, about: float | None = None) -> None:
         about = self._state.status.tick if about is None else about
@@ -97,15 +101,21 @@ class TimelinePane:
         self.is_complete, state.dithers = line.is_complete, line.dithers
         state.event_names.update(event.name for event in line.events)
         self._ruler()
-        self._branches(line, px(18))
+        self._label("branch", px(9), px(18))
+        self._branches(line, state.agent, px(18))
         self._events(line, px(35))
         top = px(51)
         for watch in state.session.watches[-_MOST_PLOTS:]:
             if top + px(34) < height - px(28):
                 values = state.session.series(watch, first, max(last, first))
-                self._series(watch.expression, first, values, Box(0, top, width, px(32)))
+                whose = "" if watch.agent == state.agent else f"{state.frame.label(watch.agent)}: "
+                self._series(whose + watch.expression, first, values, Box(0, top, width, px(32)))
                 top += px(34)
-        self._lanes(line, Box(0, top, width, height - top))
+        if self._shows_agents:
+            self._agent_rows(first, max(last, first), Box(0, top, width, height - top))
+        else:
+            self._lanes(line, Box(0, top, width, height - top))
+        self._rows_button.show(look="on" if self._shows_agents else "plain")
         x = round(float(self._x(status.tick + 0.5)))
         self._canvas.back.line([(x, px(15)), (x, height)], theme.WHITE, 1.5)
         if not dpg.is_item_active(self._slider):
@@ -138,22 +148,36 @@ class TimelinePane:
         left = self._x(starts)
         return segments(left, y, np.maximum(self._x(ends), left + 2), y)
 
-    def _branches(self, line: Timeline, top: float) -> None:
-        state, px = self._state, self._px
-        self._label("branch", px(9), top)
-        names = state.archetype.branches if state.archetype else ()
-        colours = strokes.branch_colours(state.frame.scene)
+    def _branches(self, line: Timeline, agent: int, top: float) -> None:
+        px, frame = self._px, self._state.frame
+        archetype = frame.archetype_of(agent) or self._state.archetype
+        names = dict(enumerate(archetype.branches if archetype else ())) | {ASLEEP: "asleep"}
+        colours = strokes.branch_colours(frame.scene) | {"asleep": strokes.PLAIN}
         _, starts, ends, places = runs(line.branches[None])
         bars = self._bars(starts + line.first, ends + line.first, top + px(7))
-        for place, name in enumerate(names):
+        for place, name in names.items():
             spare = strokes.BRANCH_COLOURS[place % len(strokes.BRANCH_COLOURS)]
             colour = theme.tinted(theme.parse(colours.get(name, spare)), 0.85)
             self._plot.lines(bars[places == place], colour, px(14))
         for bar in np.flatnonzero(bars[:, 1, 0] - bars[:, 0, 0] > px(34)).tolist():
-            if 0 <= places[bar] < len(names):
+            if name := names.get(int(places[bar]), ""):
                 left, right = bars[bar, :, 0].tolist()
-                words = theme.shortened(names[places[bar]], px(12), (right - left) // 8 * 8 - 6)
+                words = theme.shortened(name, px(12), (right - left) // 8 * 8 - 6)
                 self._canvas.back.text((left + 4, top + px(1)), words, theme.BACKDROP, px(12))
+
+    def _agent_rows(self, first: int, last: int, area: Box) -> None:
+        state, px, pointer = self._state, self._px, self._pointer
+        agents, wheel = state.frame.agents(), pointer.wheel * (pointer.at[0] < self._left)
+        for row, box in self._scroll.rows(len(agents), px(17), area, wheel, self._canvas.back):
+            id = int(agents[row])
+            line = state.session.timeline(id, first, last)
+            self.is_complete &= line.is_complete
+            self._label(
+                state.frame.label(id), px(9), box.y, theme.TEXT if id == state.agent else theme.DIM
+            )
+            self._branches(line, id, box.y)
+            if pointer.clicked and pointer.at[0] < self._left and box.holds(pointer.at):
+                state.select(id)
 
     def _events(self, line: Timeline, top: float) -> None:
         px, pointer, layer = self._px, self._pointer, self._canvas.back
@@ -207,10 +231,10 @@ class TimelinePane:
         chosen = state.chosen
         if self._reveals != state.reveals and chosen and chosen.index in listed:
             self._scroll.reveal([node.index for node in nodes].index(chosen.index))
-        elif not chosen and self._branch != (branch := state.trace.branch(state.nodes)):
-            self._branch = branch
-            if branch >= 0 and (index := branch_indices(state.nodes)[branch]) in listed:
-                self._scroll.reveal([node.index for node in nodes].index(index))
+        elif not chosen and (branch := state.branch) and self._branch != branch.index:
+            self._branch = branch.index
+            if branch.index in listed:
+                self._scroll.reveal([node.index for node in nodes].index(branch.index))
         self._reveals = state.reveals
         wheel = pointer.wheel if pointer.at[0] < self._left else 0
         rows = self._scroll.rows(len(nodes), pitch, area, wheel, layer)
@@ -224,7 +248,7 @@ class TimelinePane:
             self._label(name, px(9 + 9 * min(depth, 7)), box.y + (pitch - px(13)) / 2, colour)
             if pointer.clicked and pointer.at[0] < self._left and box.holds(pointer.at):
                 state.choose(node)
-        if not rows or len(line.lanes) != len(state.nodes):
+        if not rows or state.shows_draft or len(line.lanes) != len(state.nodes):
             return
         lanes, starts, ends, outcomes = runs(line.lanes[[nodes[row].index for row, _ in rows]])
         bars = self._bars(starts + line.first, ends + line.first, area.y + (lanes + 0.5) * pitch)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import dataclasses
 import itertools
 import math
 from collections.abc import Collection, Iterator, Sequence
@@ -54,6 +55,8 @@ class TreeLayout:
     cards: dict[int, Card]
     """By node index, in tree order."""
     size: Point
+    shape: tuple[bool, int] = (False, 0)
+    """Whether arguments are cut short, and which way of arranging the cards it is."""
 
     def showing(self, nodes: Sequence[NodeSpec], index: int) -> Card:
         """The node's card, or that of the folded ancestor which stands for it."""
@@ -74,8 +77,22 @@ def unfolded(nodes: Sequence[NodeSpec], folded: Collection[str]) -> Iterator[Nod
         index = max(node.end, index + 1) if node.path in folded else index + 1
 
 
-def _card(node: NodeSpec, is_folded: bool, room: float, is_brief: bool) -> Card:
-    title = theme.shortened(node.name, TITLE_SIZE, room)
+def _more_lines(node: NodeSpec, nodes: Sequence[NodeSpec]) -> Iterator[str]:
+    """The message that it waits for, and its transitions: a state's own, or those of `any`."""
+    if node.on:
+        yield f"on {node.on.name.value}"
+    yield from (f"any → {way.to.value} {way.text}" for way in node.transitions if way.source < 0)
+    machine = nodes[node.parent] if node.parent >= 0 else node
+    for way in machine.transitions:
+        if way.source >= 0 and machine.children[way.source] == node.index:
+            yield f"→ {way.to.value} {way.text}"
+
+
+def _card(
+    node: NodeSpec, nodes: Sequence[NodeSpec], is_folded: bool, room: float, is_brief: bool
+) -> Card:
+    role = "" if node.role == "child" else f"{node.role}: "
+    title = theme.shortened(role + node.name, TITLE_SIZE, room)
     aside = " ".join(
         (node.detail if node.name == node.key else f"{node.key} {node.detail}").split()
     )
@@ -92,12 +109,14 @@ def _card(node: NodeSpec, is_folded: bool, room: float, is_brief: bool) -> Card:
         if value:
             lines = theme.wrapped(f"{word} {value.text}", NOTE_SIZE, room, 5)
             notes += [Note(line, options.get(word)) for line in lines]
-    if is_folded and node.children:
+    for words in _more_lines(node, nodes):
+        notes += [Note(line) for line in theme.wrapped(words, NOTE_SIZE, room, 3)]
+    if is_folded and node.end > node.index + 1:
         notes.append(Note(f"▸ {node.end - node.index - 1} folded"))
     widths = [theme.width(note.text, NOTE_SIZE) for note in notes]
     width = max([heading + theme.width(aside, NOTE_SIZE), *widths]) + 2 * PADDING
     height = TITLE_HEIGHT + NOTE_HEIGHT * len(notes) + (2 if notes else 0)
-    children = () if is_folded else node.children
+    children = () if is_folded else node.below or node.children
     return Card(node, title, aside, tuple(notes), children, Box(0, 0, width, height))
 
 
@@ -111,7 +130,10 @@ def _arranged(cards: dict[int, Card]) -> TreeLayout:
         bands[index] = (
             height + GAP_DOWN + stacks[index] if card.hangs else max(height, stacks[index])
         )
-    tops = {0: 0.0}
+    tops, bottom = {}, -3.0 * GAP_DOWN
+    for index in (index for index, card in cards.items() if card.node.parent < 0):  # handlers too
+        tops[index] = bottom + 3 * GAP_DOWN
+        bottom = tops[index] + bands[index]
     for index, card in cards.items():
         if card.hangs:
             card.box = card.box._replace(y=tops[index])
@@ -129,7 +151,7 @@ def _arranged(cards: dict[int, Card]) -> TreeLayout:
             # Below the branches a parent keeps its own width, which leaves room for its subtree.
             is_narrow = index > 0 and cards[child].children
             cards[child].box = Box(left, 0, box.width if is_narrow else widest, box.height)
-    return TreeLayout(cards, (max(card.box.right for card in cards.values()), bands[0]))
+    return TreeLayout(cards, (max(card.box.right for card in cards.values()), bottom))
 
 
 def _shapes(nodes: Sequence[NodeSpec], folded: Collection[str], is_brief: bool) -> list[TreeLayout]:
@@ -138,10 +160,10 @@ def _shapes(nodes: Sequence[NodeSpec], folded: Collection[str], is_brief: bool) 
     for node in shown:
         depths[node.index] = depths[node.parent] + 1
     cards = {
-        width: [_card(node, node.path in folded, width, is_brief) for node in shown]
+        width: [_card(node, nodes, node.path in folded, width, is_brief) for node in shown]
         for width in _TEXT_WIDTHS
     }
-    layouts = []
+    layouts: list[TreeLayout] = []
     for hang_from, root_hangs, width in itertools.product(
         (math.inf, 3, 2, 1), (False, True), cards
     ):
@@ -149,12 +171,19 @@ def _shapes(nodes: Sequence[NodeSpec], folded: Collection[str], is_brief: bool) 
         for index, card in copies.items():
             hangs = depths[index] >= hang_from if index else root_hangs
             card.hangs = hangs and bool(card.children)
-        layouts.append(_arranged(copies))
+        layouts.append(dataclasses.replace(_arranged(copies), shape=(is_brief, len(layouts))))
     return layouts
 
 
-def lay_out(nodes: Sequence[NodeSpec], folded: Collection[str], room: Point) -> TreeLayout:
-    """The shape that reads best in `room`. To fit, arguments may be cut short, but no guard."""
+def lay_out(
+    nodes: Sequence[NodeSpec],
+    folded: Collection[str],
+    room: Point,
+    shape: tuple[bool, int] | None = None,
+) -> TreeLayout:
+    """In this shape, or else the one that reads best in `room`. To fit, no guard is cut short."""
+    if shape:
+        return _shapes(nodes, folded, shape[0])[shape[1]]
     for is_brief in (False, True):
         layouts = _shapes(nodes, folded, is_brief)
         best = max(layouts, key=lambda layout: min(layout.zoom_within(room), 0.95))

@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from collections.abc import Callable
 
 import dearpygui.dearpygui as dpg
 
 from bt_ai.language.agent.spec import NodeSpec
 
 from ..dialogs import Dialogs
-from ..state import DebuggerState
+from ..editor import Editor
 from ..widgets import theme
 from ..widgets.controls import Button, Panel, text_box
 from ..widgets.form import Choice
 from ..widgets.geometry import Box, Camera
 from ..widgets.pointer import Pointer
 from . import node_choices
+from .tree_dragging import NodeDrag
 from .tree_layout import LEGIBLE, Card, TreeLayout, lay_out
 from .tree_picture import draw_card, draw_wires, in_view
+
+_EDIT_MENU = (
+    ("A", "Add a node…"), ("Shift+A", "Add a node inside…"), ("W", "Wrap in…"), ("U", "Unwrap"),
+    ("T", "Change type…"), ("F2", "Rename…"), ("S", "Extract a subtree…"),
+    ("X", "Disable or enable"), ("", ""),
+    ("Ctrl+D", "Duplicate"), ("Ctrl+C", "Copy as YAML"), ("Ctrl+X", "Cut"), ("Ctrl+V", "Paste"),
+    ("Delete", "Delete"), ("", ""), ("E", "Edit as text"),
+)  # fmt: skip
 
 
 def matches(node: NodeSpec, text: str) -> bool:
@@ -29,13 +38,17 @@ def matches(node: NodeSpec, text: str) -> bool:
 class TreePane:
     """The pane that draws the tree and takes the mouse over it."""
 
-    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int) -> None:
-        self._state, self._dialogs, style = state, dialogs, dialogs.style
+    def __init__(
+        self, editor: Editor, dialogs: Dialogs, root: int, choice: Callable[[str, str], Choice]
+    ) -> None:
+        state, style = editor.state, dialogs.style
+        self._editor, self._state, self._dialogs, self._choice = editor, state, dialogs, choice
         self._px, self._scale = style.px, style.scale
         self.panel = Panel(style, root, "TREE")
         self._canvas = self.panel.canvas()
         self._pointer, self._camera = Pointer(self._canvas), Camera()
-        self._laid_out: tuple[Any, TreeLayout] | None = None
+        self._drag = NodeDrag(editor, self._pointer, self._canvas.front)
+        self._laid_out: tuple[tuple[object, ...], TreeLayout] | None = None
         self._reveals, self._shows_all = state.reveals, False
         controls = self.panel.controls
         self._search = text_box(style, controls, self._find_next, hint="search", width=style.px(84))
@@ -83,9 +96,21 @@ class TreePane:
     def _layout(self) -> TreeLayout:
         state, (width, height) = self._state, self._canvas.size
         room = ((width - self._px(20)) / self._scale, (height - self._px(12)) / self._scale)
-        key = (state.archetype, frozenset(state.folded), room)
+        key = (
+            state.archetype,
+            state.archetype and state.archetype.name,
+            frozenset(state.folded),
+            room,
+        )
         if self._laid_out is None or self._laid_out[0] != key:
-            self._laid_out = (key, lay_out(state.nodes, state.folded, room))
+            # Through an edit the tree keeps its shape, so that no node jumps.
+            before = (
+                self._laid_out[1] if self._laid_out and self._laid_out[0][1:] == key[1:] else None
+            )
+            layout = lay_out(state.nodes, state.folded, room, before.shape if before else None)
+            if before and self._camera.fitted and layout.zoom_within(room) < LEGIBLE:
+                layout = lay_out(state.nodes, state.folded, room)
+            self._laid_out = (key, layout)
         return self._laid_out[1]
 
     def draw(self, wheel: float) -> None:
@@ -103,9 +128,8 @@ class TreePane:
             )
             self._canvas.back.text((self._px(12), self._px(8)), words, theme.DIM, self._px(15))
         self._fold.show("Unfold" if state.folded else "Fold")
-        self.panel.head(
-            f"{state.label}, not in play" if state.archetype and state.is_gone else state.label
-        )
+        notes = [", a draft"] * state.shows_draft + [", not in play"] * state.is_gone
+        self.panel.head(state.label and state.label + "".join(notes[:1]))
         self._canvas.flush()
 
     def _aim(self, layout: TreeLayout) -> None:
@@ -115,7 +139,7 @@ class TreePane:
         )
         if pointer.wheel:
             camera.zoom_about(pointer.at, pointer.wheel, whole / 2, 3 * self._scale)
-        if pointer.moved != (0, 0):
+        if pointer.moved != (0, 0) and not self._drag.node:
             camera.pan(pointer.moved)
         wanted = state.chosen if self._reveals != state.reveals else None
         self._reveals = state.reveals
@@ -144,13 +168,15 @@ class TreePane:
         view, zoom, under = Box(0, 0, *camera.size), camera.zoom, None
         sought, chosen = dpg.get_value(self._search), state.chosen
         broken, forced = node_choices.broken_paths(state), state.session.forced
+        failure, faulty = state.frame.failure, self._faulty()
+        raised = failure.node if failure and failure.agent == state.agent and state.record else -1
         draw_wires(layer, state, layout, camera)
         for card in layout.cards.values():
             box, node = in_view(camera, card.box), card.node
             if not box.meets(view):
                 continue
             draw_card(layer, state, card, box, camera)
-            if pointer.over and box.holds(pointer.at):
+            if (pointer.over or self._drag.node) and box.grown(3).holds(pointer.at):
                 under = card
             if node is chosen:
                 layer.box(box.grown(3), edge=theme.WHITE, rounding=7 * zoom, thickness=1.5)
@@ -162,14 +188,29 @@ class TreePane:
                 layer.circle((box.x + 1, box.y + 1), max(5 * zoom, 3), (255, 64, 80, 255))
             if result := forced.get((state.agent, node.path)):
                 self._badge(box, f"forced {result}")
+            elif node.index == raised:
+                self._badge(box, "raised", theme.RED)
+            elif node in faulty:
+                self._badge(box, "does not load", theme.RED)
         self._show_place(layout)
-        self._act(under)
+        with state.reporting():
+            pointed = (under.node, in_view(camera, under.box)) if under else (None, None)
+            self._drag.act(*pointed, self._px(13))
+            self._act(under)
 
-    def _badge(self, box: Box, words: str) -> None:
+    def _faulty(self) -> list[NodeSpec]:
+        """In a draft, the nodes in which its errors lie."""
+        state, found = self._state, []
+        for fault in state.project.faults if state.project and state.shows_draft else ():
+            before = [n for n in state.nodes if n.at.file == fault.at.file and n.at <= fault.at]
+            found += [max(before, key=lambda node: node.at)] if before else []
+        return found
+
+    def _badge(self, box: Box, words: str, colour: theme.Colour = theme.ACCENT) -> None:
         size = self._px(11)
         room = theme.width(words, size) + 8
         badge = Box(box.right - room - self._px(20), box.y - size + 2, room, size + 3)
-        self._canvas.front.box(badge, theme.ACCENT, rounding=3)
+        self._canvas.front.box(badge, colour, rounding=3)
         self._canvas.front.text((badge.x + 4, badge.y + 1), words, theme.BACKDROP, size)
 
     def _show_place(self, layout: TreeLayout) -> None:
@@ -186,7 +227,13 @@ class TreePane:
             state.fold(under.node)
         elif pointer.clicked or (pointer.menu and under):
             state.choose(under.node if under else None)
-        if pointer.menu and under and state.archetype:
+        if pointer.clicked or pointer.menu:
+            self._editor.is_in_world = False
+        if pointer.menu and under and self._editor.is_on:
+            self._dialogs.menu(
+                [chord and self._choice(f"{words}\t{chord}", chord) for chord, words in _EDIT_MENU]
+            )
+        elif pointer.menu and under and state.archetype:
             node = under.node
             choices: list[Choice | str] = [f"Break for {state.label} on"]
             choices += node_choices.breaks(state, node, False)

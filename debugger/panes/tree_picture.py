@@ -62,7 +62,8 @@ def draw_card(layer: Layer, state: DebuggerState, card: Card, box: Box, camera: 
     rounding = (TITLE_HEIGHT / 2 if card.node.type == "check" else 5) * zoom
     edge = theme.WIRE if is_idle else theme.tinted(colour, 0.6 if outcome == FAILURE else 1)
     thickness = 2 if outcome in (RUNNING, INTERRUPTED) else 1
-    layer.box(box, theme.tinted(colour, _FILLS[outcome]), edge, rounding, thickness)
+    fill = theme.PANE if card.node.disabled else theme.tinted(colour, _FILLS[outcome])
+    layer.box(box, fill, theme.EDGE if card.node.disabled else edge, rounding, thickness)
     if TITLE_SIZE * zoom < _SMALLEST_TEXT:
         return
     # Rounded down, since a glyph comes only in whole sizes and must stay within its card.
@@ -70,11 +71,13 @@ def draw_card(layer: Layer, state: DebuggerState, card: Card, box: Box, camera: 
     left, middle = box.x + PADDING * zoom, box.y + TITLE_HEIGHT * zoom / 2
     plain = theme.FAINT if is_idle else theme.DIM
 
+    shade = theme.WIRE if card.node.disabled else theme.DIM if is_idle else theme.TEXT
+
     def write(x: float, y: float, words: str, shade: theme.Colour, size: int) -> None:
         if size >= _SMALLEST_TEXT and 0 <= y <= camera.size[1] - size:  # never half a line
             layer.text((x, y), words, shade, size)
 
-    write(left, middle - large / 2, card.title, theme.DIM if is_idle else theme.TEXT, large)
+    write(left, middle - large / 2, card.title, shade, large)
     if not is_idle:
         write(
             box.right - 18 * zoom, middle - large / 2, theme.OUTCOME_GLYPHS[outcome], colour, large

@@ -3,41 +3,55 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 
+from bt_ai.errors import Error
+from bt_ai.language.scenario.spec import OBSTACLE
 from bt_ai.plain import show
 from bt_ai.render import strokes as drawing
 from bt_ai.session import focus
 from bt_ai.session.commands import Move, Remove, Spawn
 
 from ..dialogs import Dialogs
-from ..state import DebuggerState
+from ..editor import Editor
+from ..level_tools import LevelTools
 from ..widgets import theme
 from ..widgets.controls import Button, Panel
 from ..widgets.form import Choice
 from ..widgets.geometry import Box, Camera, Point
 from ..widgets.plot import Plot
 from ..widgets.pointer import Pointer
+from .level_overlay import LevelOverlay
 from .world_picture import MOST_OUTLINES, OVERLAYS, WorldPicture
 
 _GHOST = (205, 215, 255, 190)
-_SHADE = (5, 7, 13, 215)
+_SHADE, _BAND = (5, 7, 13, 215), (0, 0, 0, 255)
 
 
 class WorldPane:
     """The pane that draws the world and takes the mouse over it."""
 
-    def __init__(self, state: DebuggerState, dialogs: Dialogs, root: int) -> None:
-        self._state, self._dialogs, style = state, dialogs, dialogs.style
+    def __init__(self, editor: Editor, tools: LevelTools, dialogs: Dialogs, root: int) -> None:
+        self._editor, self._state, self._dialogs, style = (
+            editor,
+            editor.state,
+            dialogs,
+            dialogs.style,
+        )
         self._px = style.px
         self.panel = Panel(style, root, "WORLD", filled=False)
         self._plot = Plot(style, self.panel.item)
         self._canvas = self.panel.canvas()
         self._pointer, self._camera = Pointer(self._canvas), Camera()
         self._picture = WorldPicture(self._plot, self._camera, style.scale)
+        self._level = LevelOverlay(tools, style, self._canvas, self._camera)
         self._follows, self._carried = False, 0
+        self._bands = [0.0, 0.0]
+        """The heights of the legends above and below. They only grow, so the view does not jump."""
         controls = self.panel.controls
         self._follow = Button(style, controls, "Follow", self.follow, "Keep it in the middle (F)")
         Button(style, controls, "Whole", self.fit, "Show the whole world (0)")
@@ -46,7 +60,7 @@ class WorldPane:
         self.panel.place(box)
         self._plot.place(self.panel.body)
         self._canvas.place(box, self.panel.body)
-        self._camera.size = self._canvas.size
+        self._camera.size, self._bands = self._canvas.size, [self._px(20), self._px(22)]
 
     def follow(self) -> None:
         self._follows = not self._follows
@@ -61,12 +75,15 @@ class WorldPane:
     def draw(self, wheel: float) -> None:
         state, camera = self._state, self._camera
         size = state.frame.scene.size
-        whole = camera.zoom_to_hold(size, (self._px(8), self._px(34)))  # clear of the legends
+        above, below = self._bands
+        whole = camera.zoom_to_hold(size, (self._px(8), (above + below) / 2 + self._px(3)))
         self._pointer.read(wheel)
-        self._act(whole)
+        with state.reporting():
+            self._act(whole)
         frame, row = state.frame, state.frame.row(state.agent)
         if camera.fitted:
-            camera.x, camera.y, camera.zoom = size[0] / 2, size[1] / 2, whole
+            camera.x, camera.zoom = size[0] / 2, whole
+            camera.y = size[1] / 2 + (below - above) / 2 / whole
         elif self._follows and row >= 0 and not self._carried:
             camera.x, camera.y = frame.columns["position"][row].tolist()
         self._picture.scenery(frame)
@@ -76,14 +93,20 @@ class WorldPane:
             {(f"{label}: {n:,}", colour): "■" for (label, colour), n in counts.items()}, True
         )
         self._legend(key, False)
-        self._mark_selected(row)
+        if self._editor.is_on_level:
+            with suppress(Error):  # the Level tab says why its text cannot be read
+                self._level.draw()
+        else:
+            self._mark_selected(row)
         for played in np.flatnonzero(frame.columns["piloted"] & frame.columns["present"])[:2]:
             if played != row:
                 self._tag(*self._ring(int(played), theme.ACCENT), "you", theme.ACCENT)
         self._mark_pointed_at()
         self._follow.show(look="on" if self._follows else "plain")
         scores = [f"{name} {show(value)}" for name, value in frame.metrics.items()]
-        self.panel.head(" · ".join([f"{len(frame.agents()):,} agents", *scores[:8]]))
+        x, y = camera.from_view(self._pointer.at)
+        cursor = [f"{x:.0f}, {y:.0f}"] * self._pointer.pointing
+        self.panel.head(" · ".join([*cursor, f"{len(frame.agents()):,} agents", *scores[:8]]))
         self._plot.flush()
         self._canvas.flush()
 
@@ -101,10 +124,15 @@ class WorldPane:
         state, pointer, camera = self._state, self._pointer, self._camera
         if pointer.wheel:
             camera.zoom_about(pointer.at, pointer.wheel, whole / 4, max(whole * 40, 20))
-        if pointer.pressed and (found := self._under(pointer.at)):
+        if pointer.pressed:
+            self._editor.is_in_world = True
+        if self._editor.is_on_level and self._level.act(pointer):
+            return
+        found = self._under(pointer.at) if pointer.pressed or pointer.clicked else 0
+        if pointer.pressed and found and self._can_carry(found):
+            self._carried = found
+        if found and (pointer.clicked or self._carried):
             state.select(found)
-            can_move = not state.status.playing and not state.session.cannot("move")
-            self._carried = found if can_move else 0
         if self._carried:
             if pointer.dropped and Box(0, 0, *camera.size).holds(pointer.at):
                 state.send(Move(self._carried, self._rounded(pointer.at)))
@@ -114,6 +142,16 @@ class WorldPane:
             self._follows = False
         if pointer.menu:
             self._open_menu(self._under(pointer.at), self._rounded(pointer.at))
+
+    def _can_carry(self, id: int) -> bool:
+        """Only by its middle, and never an obstacle: a pan may start anywhere in a large body."""
+        state, frame = self._state, self._state.frame
+        if state.status.playing or state.session.cannot("move") or self._editor.is_on_level:
+            return False
+        centre = self._camera.to_view(tuple(frame.columns["position"][frame.row(id)].tolist()))
+        archetype = frame.archetype_of(id)
+        is_obstacle = archetype is not None and archetype.kind == OBSTACLE
+        return not is_obstacle and math.dist(centre, self._pointer.at) < self._px(16)
 
     def _rounded(self, point: Point) -> Point:
         x, y = self._camera.from_view(point)
@@ -157,7 +195,7 @@ class WorldPane:
     def _legend(self, entries: Mapping[tuple[str, str], str], at_foot: bool) -> None:
         px, (width, height) = self._px, self._canvas.size
         size, pitch, layer = px(theme.SMALL), px(16), self._canvas.back
-        x, lines, widest = 0.0, [list[tuple[float, str, theme.Colour]]()], 0.0
+        x, lines = 0.0, [list[tuple[float, str, theme.Colour]]()]
         for (label, colour), glyph in entries.items():
             words = theme.shortened(f"{glyph} {label}", size, width - px(24))
             # Room for two more digits keeps the entries from jumping as the counts change.
@@ -167,13 +205,11 @@ class WorldPane:
                 lines.append([])
                 x = 0
             lines[-1].append((x, words, theme.parse(colour)))
-            x, widest = x + room + px(10), max(widest, x + room)
+            x += room + px(10)
         lines = lines[: max(1, int(height / 4 / pitch))]
-        top = height - len(lines) * pitch - px(5) if at_foot else px(2)
-        if entries:
-            layer.box(
-                Box(px(4), top - 2, widest + px(10), len(lines) * pitch + 3), _SHADE, rounding=4
-            )
+        band = self._bands[at_foot] = max(self._bands[at_foot], len(lines) * pitch + px(6))
+        layer.box(Box(0, (height - band) * at_foot, width, band), _BAND)
+        top = height - len(lines) * pitch - px(3) if at_foot else px(3)
         for number, line in enumerate(lines):
             for x, words, shade in line:
                 end = layer.text((px(9) + x, top + number * pitch), words[:2], shade, size)
@@ -223,7 +259,8 @@ class WorldPane:
 
     def _mark_pointed_at(self) -> None:
         pointer = self._pointer
-        found = self._under(pointer.at) if pointer.pointing and not pointer.dragging else 0
+        is_idle = pointer.pointing and not (pointer.dragging or self._editor.is_on_level)
+        found = self._under(pointer.at) if is_idle else 0
         if found not in (0, self._state.agent):
             centre, radius = self._ring(self._state.frame.row(found), theme.FAINT)
             self._tag(centre, radius, self._describe(found), theme.DIM)

@@ -10,7 +10,7 @@ import numpy as np
 from bt_ai.frames.frame import Frame, SceneInfo, SolidAreas
 from bt_ai.render import solid_areas
 from bt_ai.render import strokes as drawing
-from bt_ai.world.geometry import Array
+from bt_ai.world.geometry import Array, direction
 
 from ..widgets import theme
 from ..widgets.geometry import Box, Camera
@@ -20,6 +20,7 @@ MOST_OUTLINES = 2_500
 _MOST_GLOWING = 150
 _SMALLEST_OUTLINE = 1.2
 """In pixels of radius. A smaller body would hardly show."""
+_SMALLEST_WITH_HEADING = 3.5
 _GRID, _RIM = (16, 21, 34, 255), (52, 62, 88, 255)
 _SOLID_TEXTURE = -1
 SCENERY, OVERLAYS, GLOW, BODIES = range(4)
@@ -101,7 +102,15 @@ class WorldPicture:
                     growth = _SMALLEST_OUTLINE / max(size, 1e-6)
                     ends = centres[:, None] + (ends - centres[:, None]) * growth
                 self._glowing(ends, theme.parse(colour), count <= _MOST_GLOWING)
+                if archetype.nodes and size < _SMALLEST_WITH_HEADING * self._scale:
+                    self._headings(frame, rows, theme.parse(colour))
         return legend
+
+    def _headings(self, frame: Frame, rows: Array, colour: theme.Colour) -> None:
+        """A short line from each, whose outline is too small to show which way it faces."""
+        centres, length = frame.columns["position"][rows], 7 * self._scale / self._camera.zoom
+        tips = centres + direction(frame.columns["heading"][rows]) * length
+        self.strokes(np.stack([centres, tips], axis=1), colour, 1, BODIES)
 
     def _blank(self) -> Array:
         # Rounded up, so that resizing the pane makes few textures.

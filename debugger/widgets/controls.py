@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, TypeAlias
 
 import dearpygui.dearpygui as dpg
@@ -112,8 +112,10 @@ class Tabs:
     def _chooser(self, name: str) -> Callback:
         return lambda: setattr(self, "chosen", name)
 
-    def draw(self) -> None:
+    def draw(self, shown: Collection[str] = ()) -> None:
+        """Only the tabs that are `shown`, if any are named."""
         for name, button in self._buttons.items():
+            dpg.configure_item(button.item, show=name in (shown or self._buttons))
             button.show(look="on" if name == self.chosen else "quiet")
 
 

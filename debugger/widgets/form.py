@@ -10,6 +10,7 @@ import dearpygui.dearpygui as dpg
 
 from . import theme
 from .controls import Button, Callback, put, text_box
+from .field_box import FieldBox
 from .geometry import Box
 from .style import Style
 from .theme import Colour
@@ -95,19 +96,45 @@ class Form:
         """Dear ImGui's own wrapping would break `tank.yaml` and `212.4` at their points."""
         return "\n".join(theme.wrapped(words, self._style.px(theme.BODY), room - 2, 40))
 
-    def item_line(self, button: Choice, words: str, colour: Colour = theme.TEXT) -> None:
-        """A small button with a sentence beside it."""
-        row = self._row("line")
+    def item_line(
+        self, button: Choice, words: str, colour: Colour = theme.TEXT, second: Choice | None = None
+    ) -> None:
+        """A small button, or two, with a sentence beside it."""
+        choices = [button, second] if second else [button]
+        row = self._row("line", len(choices))
         if not row.parts:
-            small = Button(self._style, row.group, button.label, button.act)
-            dpg.configure_item(small.item, width=self._style.px(28))
-            row.parts = [small, dpg.add_text(parent=row.group)]
-        row.parts[0].act = button.act
-        row.parts[0].show(button.label, button.look, button.refusal)
+            row.parts = [Button(self._style, row.group, *choice[:2]) for choice in choices]
+            for small in row.parts:
+                dpg.configure_item(small.item, width=self._style.px(28))
+            row.parts.append(dpg.add_text(parent=row.group))
+        for small, choice in zip(row.parts, choices, strict=False):
+            small.act = choice.act
+            small.show(choice.label, choice.look, choice.refusal)
         if row.shown != (words, colour):
             row.shown = (words, colour)
-            words = self._wrapped(words, self._width - self._style.px(33))
-            dpg.configure_item(row.parts[1], default_value=words, color=colour)
+            words = self._wrapped(words, self._width - self._style.px(33) * len(choices))
+            dpg.configure_item(row.parts[-1], default_value=words, color=colour)
+
+    def note(self, words: str, colour: Colour) -> None:
+        """Text that may be empty, and keeps its row so that the boxes below are not remade."""
+        self.text(words, colour)
+        dpg.configure_item(self._rows[self._next - 1].group, show=bool(words))
+
+    def field(
+        self,
+        label: str,
+        text: str,
+        hint: str,
+        take: Callable[[str], object],
+        more: Callback | None,
+        tip: str = "",
+        focuses: bool = False,
+    ) -> str | None:
+        """A FieldBox. Returns what is being typed in it, if it has the keyboard."""
+        row = self._row("field", label, more is None)
+        row.parts = row.parts or [FieldBox(self._style, row.group, label, self._width, bool(more))]
+        box: FieldBox = row.parts[0]
+        return box.show(text, hint, take, more, tip, focuses)
 
     def link(self, choice: Choice) -> None:
         """A button across the whole width."""

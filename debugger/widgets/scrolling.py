@@ -13,9 +13,14 @@ class Scroll:
     def __init__(self) -> None:
         self._top = 0.0
         self._wanted: int | None = None
+        self._kept: int | None = None
 
     def reveal(self, row: int) -> None:
         self._wanted = row
+
+    def keep_in_sight(self, row: int) -> None:
+        """Scrolls no further than it must."""
+        self._kept = row
 
     def rows(
         self, count: int, pitch: float, area: Box, wheel: float, layer: Layer
@@ -25,6 +30,8 @@ class Scroll:
         self._top -= wheel * 2
         if self._wanted is not None and not 0 <= self._wanted - self._top < fitting * 0.6:
             self._top = self._wanted - fitting // 5
+        if self._kept is not None:
+            self._top, self._kept = min(max(self._top, self._kept + 1 - fitting), self._kept), None
         self._wanted, self._top = None, min(max(self._top, 0), max(count - fitting, 0))
         top = round(self._top)
         if count > fitting:

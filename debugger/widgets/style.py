@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import dearpygui.dearpygui as dpg
@@ -86,6 +87,10 @@ class Style:
             self.buttons[word] = _tinted_button(theme.OUTCOME_COLOURS[outcome], **sizes)
         self.inline = _theme({theme.HOVERED: "FrameBg"}, {"FramePadding": (0, 1)})
         self.slim = _theme({}, {"FramePadding": (0, 0)})
+        self.invisible = _theme({}, {"Alpha": (0.004,)})  # with 0, Dear ImGui skips the widget
+        self.has_text_editor_keys = False
+        self.later: list[Callable[[], object]] = []
+        """What widgets have asked for while they were drawn, for the window to do next."""
         self.padded = self._whole = 0
         self._of_panes: list[int] = []
 
@@ -96,6 +101,7 @@ class Style:
 
     def release(self) -> None:
         """Call it once the panes have been deleted."""
+        self.has_text_editor_keys = False
         while self._of_panes:
             dpg.delete_item(self._of_panes.pop())
 
@@ -114,4 +120,4 @@ class Style:
     @property
     def is_typing(self) -> bool:
         self.text_boxes = set(filter(dpg.does_item_exist, self.text_boxes))
-        return any(map(dpg.is_item_active, self.text_boxes))
+        return self.has_text_editor_keys or any(map(dpg.is_item_active, self.text_boxes))

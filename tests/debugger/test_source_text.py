@@ -18,8 +18,3 @@ def test_wrapping_loses_no_character_and_stays_within_the_columns(columns):
 def test_only_a_real_comment_is_dimmed():
     (row,) = source_text.rows(LINE, 200)
     assert [words for _, words, colour in row.pieces if colour == theme.FAINT] == ["# keep apart"]
-
-
-def test_the_first_error_is_found_past_warnings_and_a_drive_letter():
-    text = "a.yaml:1:1: warning: w\nC:\\game\\tank.yaml:17:3: error: e\nb.yaml:2:2: error: f"
-    assert source_text.first_fault(text) == ("C:\\game\\tank.yaml", 17)

@@ -109,6 +109,10 @@ def test_runs_never_join_two_lanes():
 
 
 def test_the_manual_lists_every_shortcut():
-    actions = pytest.importorskip("bt_ai.debugger.actions").ACTIONS
-    manual = (Path(__file__).parents[2] / "docs" / "debugger.md").read_text(encoding="utf-8")
-    assert [chord for chord in actions if f"`{chord}`" not in manual] == []
+    actions, docs = (
+        pytest.importorskip("bt_ai.debugger.actions"),
+        Path(__file__).parents[2] / "docs",
+    )
+    manual = "".join((docs / f"{page}.md").read_text("utf-8") for page in ("debugger", "editor"))
+    chords = (*actions.ACTIONS, *actions.EDIT_MODE_KEYS)
+    assert [chord for chord in chords if f"`{chord}`" not in manual] == []

@@ -4,7 +4,8 @@
         window.click("Step ▸")
         window.wait_for("Paused at tick 6")
 
-Each window has an Xvfb display of its own, so tests can run side by side.
+Each window has an Xvfb display of its own, so tests can run side by side. If a test fails, the
+window is saved to the file that BT_AI_TEST_PICTURE names.
 """
 
 import contextlib
@@ -56,7 +57,9 @@ def display(size=(1280, 720), *options):
         with os.fdopen(read, encoding="ascii") as answer:
             number = answer.readline().strip()
         assert number, "Xvfb did not start"
-        yield os.environ | {"DISPLAY": f":{number}", "LP_NUM_THREADS": "1"}
+        with tempfile.TemporaryDirectory() as settings:  # where breakpoints are remembered
+            own = {"DISPLAY": f":{number}", "LP_NUM_THREADS": "1", "XDG_CONFIG_HOME": settings}
+            yield os.environ | own
     finally:
         server.terminate()
         server.wait()
@@ -71,8 +74,8 @@ def run_debug(*arguments, env, cwd=None):
 
 
 @contextlib.contextmanager
-def open_window(*arguments, size=(1280, 720), cwd=None, env=None):
-    """The arguments are those of `bt-ai debug`. At the end the window must close cleanly."""
+def open_window(*arguments, size=(1280, 720), cwd=None, env=None, verb="debug"):
+    """The arguments are those of the command `verb`. At the end the window must close cleanly."""
     child = Path(__file__).with_name("window_child.py")
     with display(size) as environment, tempfile.TemporaryFile("w+", encoding="utf-8") as said:
         read, write = os.pipe()
@@ -81,7 +84,7 @@ def open_window(*arguments, size=(1280, 720), cwd=None, env=None):
             "-P",
             child,
             write,
-            "debug",
+            verb,
             *arguments,
             "--size",
             "x".join(map(str, size)),
@@ -100,7 +103,12 @@ def open_window(*arguments, size=(1280, 720), cwd=None, env=None):
             try:
                 window = Driver(process, answers, said, environment)
                 window.look(4)
-                yield window
+                try:
+                    yield window
+                except AssertionError:
+                    if (file := os.environ.get("BT_AI_TEST_PICTURE")) and process.poll() is None:
+                        window.picture().save(file)
+                    raise
                 if not window.was_killed:
                     process.stdin.close()
                     assert process.wait(PATIENCE) == 0, window.errors()
@@ -147,7 +155,7 @@ class Driver:
 
     @property
     def text(self):
-        return "\n".join(words.text for words in self.words)
+        return " | ".join(words.text for words in self.words)
 
     def until(self, holds, what="the condition"):
         """Looks until `holds()` gives something, and returns that."""
@@ -196,10 +204,11 @@ class Driver:
         self.move(target, under)
         self._send("click", "--repeat", abs(notches), "--delay", 1, 4 if notches > 0 else 5)
 
-    def drag(self, start, end):
+    def drag(self, start, *onwards):
         self.move(start)
         self._send("mousedown", 1)
-        self.move(end)
+        for point in onwards:
+            self.move(point)
         self._send("mouseup", 1)
 
     def press(self, *chords):
@@ -222,13 +231,27 @@ class Driver:
         if enter:
             self.press("Return")
 
-    def beside(self, label):
-        """The middle of the text box on the same row as these words."""
-        row = self.wait_for(label, kind="mvText").box
-        boxes = (words.box for words in self.words if words.kind == "mvInputText")
-        return next(
-            box.centre for box in boxes if box.holds((box.x, row.centre[1])) and box.x > row.x
-        )
+    def beside(self, label, kind="mvInputText"):
+        """The middle of the text box, or the button, on the same row as these words."""
+
+        def find():
+            rows = [w.box for w in self.words if (w.text, w.kind) == (label, "mvText")]
+            boxes = [w.box for w in self.words if w.kind == kind]
+            found = (b for r in rows for b in boxes if b.holds((b.x, r.centre[1])) and b.x > r.x)
+            return next(found, None)
+
+        return self.until(find, f"a box beside {label}").centre
+
+    def keys(self, text):
+        """Types where the caret is."""
+        self.until(lambda: self.state["is_typing"], "a text box with the keyboard")
+        self.look(3)
+        self._send("type", "--delay", 1, "--", text, frames=5)
+
+    def at(self, x, y):
+        """Where a point of the world is in the window."""
+        left, top, zoom = self.look()["camera"]
+        return left + x * zoom, top + y * zoom
 
     def entity(self, label):
         return self.until(lambda: self.state["entities"].get(label), label)

@@ -20,7 +20,11 @@ def words_under(item, pane, window):
     """Each piece of text that is shown: (text, kind, box, its pane's box, whether it is grey)."""
     info, config = dpg.get_item_info(item), dpg.get_item_configuration(item)
     kind = info["type"].rpartition("::")[2]
-    if not config["show"] or kind in ("mvTooltip", "mvPlot"):
+    if (
+        not config["show"]
+        or kind in ("mvTooltip", "mvPlot")
+        or info["theme"] == window.style.invisible
+    ):
         return
     if kind == "mvDrawText":
         size = config["size"]
@@ -53,10 +57,15 @@ def report(window):
         for id, place in zip(*(frame.columns[n].tolist() for n in ("id", "position")), strict=True):
             x, y = world._camera.to_view(place)
             entities[frame.label(id)] = {"position": place, "at": (corner.x + x, corner.y + y)}
+    camera = None
+    if world:
+        x, y = world._camera.origin
+        camera = (world._canvas.box.x + x, world._canvas.box.y + y, world._camera.zoom)
     top = window.dialogs._window if window.dialogs.is_open else window._root
     return {
         "words": list(words_under(top, (0, 0, 0, 0), window)),
         "entities": entities,
+        "camera": camera,
         "origin": dpg.get_viewport_pos(),
         "mouse": dpg.get_mouse_pos(local=False),
         "is_typing": window.style.is_typing,

@@ -12,7 +12,7 @@ from bt_ai.authoring.editing import words
 from bt_ai.authoring.editing.nodes import WrittenNode
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, Role, escaped
 
 _MOST_NODES = 2000
 
@@ -44,7 +44,7 @@ class Reach:
     @property
     def root(self) -> WrittenNode | None:
         found = next((each for each in self.lineage if each.get(("tree",))), None)
-        return found and WrittenNode(found, ("tree",))
+        return WrittenNode(found, ("tree",)) if found else None
 
     def names(self, section: str) -> list[str]:
         """The keys of `params`, `blackboard` or the like, the bases' first."""
@@ -60,32 +60,51 @@ def outline(reach: Reach) -> tuple[NodeSpec, ...]:
     """Nodes with their names, paths and positions, and with guards as words in `detail`."""
     nodes: list[NodeSpec] = []
 
-    def add(node: WrittenNode, parent: int, siblings: Counter[str], calls: tuple[str, ...]) -> int:
+    def add(node: WrittenNode, role: Role, parent: int, calls: tuple[str, ...]) -> int:
         index, name, word = len(nodes), node.name or "?", node.word or "?"
-        siblings[name] += 1
-        step = name.replace("%", "%25").replace("/", "%2F").replace("#", "%23")
-        step += f"#{siblings[name]}" * (siblings[name] > 1)
+        if node.document.written((*node.route, "disabled")).lower() == "true":
+            role = "disabled"
+        step = escaped(name if role == "child" else f"{role}:{name}")
         path = f"{nodes[parent].path}/{step}" if parent >= 0 else step
-        nodes.append(
-            NodeSpec(index, "idle", word, name, path, node.at, parent, detail=_detail(node))
-        )
-        below, home = node.children, reach.subtrees.get(word)
+        seen[path] += 1
+        path += f"#{seen[path]}" * (seen[path] > 1)
+        is_off = role == "disabled" or (parent >= 0 and nodes[parent].disabled)
+        nodes.append(NodeSpec(index, "action", word, name, path, node.at, parent, disabled=is_off))
+        parts: list[tuple[WrittenNode, Role]] = [(child, "child") for child in node.children]
+        home = reach.subtrees.get(word)
         if home and word not in calls and home.get(route := ("subtrees", word, "tree")):
-            below, calls = [WrittenNode(home, route)], (*calls, word)
+            parts, calls = [(WrittenNode(home, route), "child")], (*calls, word)
+        parts = [*_hook(node, "on_enter"), *parts, *_hook(node, "on_exit")]
         has_room = len(nodes) < _MOST_NODES and path.count("/") < limits.TREE_DEPTH
-        names = Counter[str]()
-        children = tuple(add(child, index, names, calls) for child in below if has_room)
-        nodes[index] = dataclasses.replace(nodes[index], children=children, end=len(nodes))
+        below = tuple(add(*part, index, calls) for part in parts if has_room)
+        children = tuple(each for each in below if nodes[each].role == "child")
+        nodes[index] = dataclasses.replace(
+            nodes[index],
+            children=children,
+            below=below,
+            end=len(nodes),
+            role=role,
+            detail=_detail(node),
+        )
         return index
 
+    seen = Counter[str]()
     if root := reach.root:
-        add(root, -1, Counter(), ())
+        add(root, "child", -1, ())
+        for document in reversed(reach.lineage):
+            for route in document.items(("handlers",)):
+                add(WrittenNode(document, route), "handler", -1, ())
     return tuple(nodes)
+
+
+def _hook(node: WrittenNode, role: Role) -> list[tuple[WrittenNode, Role]]:
+    route = (*node.route, role)
+    return [(WrittenNode(node.document, route), role)] if node.document.get(route) else []
 
 
 def _detail(node: WrittenNode) -> str:
     written = node.document.written
     parts = [written(node.value_route)] if node.inside != node.value_route else []
-    shown = (key for key in node.options if key.lower() not in ("name", "doc", "allow"))
+    shown = (key for key in node.options if key.lower() not in ("name", "doc", "allow", "disabled"))
     parts += [f"{key} {written((*node.route, key))}" for key in shown if not words.holds_node(key)]
     return " · ".join(filter(None, parts))

@@ -45,6 +45,8 @@ class Project:
         """Why the drafts are not written."""
         self.revision = 0
         """Changes whenever a text may have."""
+        self._home: Path | None = None
+        """Where a bundled scenario was copied to."""
         self.spec = target.load()
         """As the files were when they last loaded."""
 
@@ -94,16 +96,18 @@ class Project:
         """The file to edit for this one: itself, or if it is bundled a copy that is now in use."""
         if not bundled.installed_as(file):
             return file
-        target, top = self.target, Path(self.spec.at.file)
-        is_bundled = bundled.installed_as(top) is not None
-        if is_bundled:
+        target, top, relative = self.target, Path(self.spec.at.file), bundled.installed_as(file)
+        assert relative
+        if bundled.installed_as(top):
             main = top.with_name(Path(target.name).name) if target.is_agent else top
             target.name = str(bundled.copy_game(str(main), Path()))
-        copy = bundled.copy_game(file, Path() if is_bundled else top.parent).resolve()
-        used = next((name for name in self.load().sources if Path(name).resolve() == copy), None)
-        if used is None:
-            raise EditRefused(f"{file} is bundled, and is named by its full path. Name {copy}.")
-        return used
+            self._home = Path()
+        copy = (self._home or top.parent) / relative
+        if not any(_is_same(name, copy) for name in self.load().sources):
+            bundled.copy_game(file, self._home or top.parent)
+        if used := next((name for name in self.load().sources if _is_same(name, copy)), None):
+            return used
+        raise EditRefused(f"{file} is bundled, and is named by its full path. Name {copy} instead.")
 
     def apply(self, texts: Mapping[str, str], *, adds_packs: bool = True) -> Change:
         """Writes these texts and all the drafts if they load. If not, they are drafts too."""
@@ -153,6 +157,10 @@ class Project:
             for file, state in self.drafts.items()
             if not Path(file).is_file() or Path(file).read_bytes() != state.source.data
         )
+
+
+def _is_same(name: str, path: Path) -> bool:
+    return Path(name).resolve() == path.resolve()
 
 
 def _using(document: YamlText, pack: str) -> YamlText:

@@ -84,7 +84,9 @@ def _mentions(path: Path, other: Path) -> bool:
     return path.is_file() and other.name in SourceFile(str(path)).text
 
 
-def start_file(file: Path, *, is_scenario: bool | None = None) -> None:
+def start_file(
+    file: Path, *, is_scenario: bool | None = None, spawning: Path | None = None
+) -> None:
     """Writes the least agent, or scenario if the name has that word. It replaces no file."""
     if file.suffix.lower() not in SUFFIXES:
         raise EditRefused(f"'{file}' does not exist, and the name of a new file must end in .yaml")
@@ -92,6 +94,9 @@ def start_file(file: Path, *, is_scenario: bool | None = None) -> None:
     name = fragments.from_text(re.sub(r"\W+|^(?=\d)", "_", stem)).text
     if is_scenario or (is_scenario is None and "scenario" in file.stem.lower()):
         text = f"scenario: {name}\nworld: {{size: [800, 600], edges: bounce}}\n"
+        if spawning:
+            item = fragments.from_value({"agent": spawning.name, "at": [400, 300]})
+            text += f"spawn:\n  - {item.text}\n"
     else:
         text = f"agent: {name}\nbody: {{radius: 10}}\n\ntree:\n  selector:\n    - idle\n"
     file.parent.mkdir(parents=True, exist_ok=True)

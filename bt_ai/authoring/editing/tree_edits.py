@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
+import itertools
 import re
 from typing import Literal
 
 from bt_ai.authoring.editing import fragments, words
 from bt_ai.authoring.editing.fragments import Fragment
+from bt_ai.authoring.editing.node_edits import as_mapping, set_option, shortened
 from bt_ai.authoring.editing.nodes import WrittenNode
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import NOTHING, YamlText
@@ -56,23 +57,53 @@ def _fitted(node: WrittenNode) -> WrittenNode:
     for option in node.options:
         if words.is_of_a_child(option) and option.lower() not in words.of_child(parent):
             node = set_option(node, option, None)
-    for option, value in words.required_of_child(parent).items():
+    for option, value in words.required(node.word, parent).items():
         if node.syntax.get(option) is None:
-            node = set_option(node, option, fragments.from_text(value or _free_name(node)))
+            node = set_option(node, option, fragments.from_text(value))
+    states = node.parent.children if node.parent and words.has_states(parent) else []
+    taken = {other.name for other in states if other != node}
+    if node.name in taken:
+        names = (f"{node.name} {number}" for number in itertools.count(2))
+        free = next(name for name in names if name not in taken)
+        node = set_option(node, "name", fragments.from_text(free))
     return node
 
 
-def _free_name(node: WrittenNode) -> str:
-    taken = {other.name for other in (node.parent.children if node.parent else ()) if other != node}
-    names = (node.word + f" {number}" * (number > 1) for number in range(1, len(taken) + 2))
-    return next(name for name in names if name not in taken)
-
-
 def duplicate(node: WrittenNode) -> WrittenNode:
-    twin = add(node, "after", copy(node))
-    if twin.parent and "name" in words.required_of_child(twin.parent.word):
-        twin = _fitted(set_option(twin, "name", None))  # its parent tells children by their names
-    return twin
+    return add(node, "after", copy(node))
+
+
+def rename(node: WrittenNode, name: str) -> WrittenNode:
+    """The transitions that lead to a state go on doing so."""
+    old, parent = node.name, node.parent
+    node = set_option(node, "name", fragments.from_text(name) if name else None)
+    document = node.document
+    if parent and words.has_states(parent.word):
+        parent = WrittenNode(document, parent.route)
+        for holder in (parent, *parent.children):
+            for option in (key for key in holder.options if words.holds_transitions(key)):
+                is_of_these = words.is_of_a_child(option) == (holder is not parent)
+                for route in document.items((*holder.route, option)) if is_of_these else ():
+                    if (to := document.get((*route, "to"))) and to.text == old:
+                        document = document.replace((*route, "to"), fragments.from_text(node.name))
+    return WrittenNode(document, node.route)
+
+
+def toggle_disabled(node: WrittenNode) -> WrittenNode:
+    if "disabled" not in words.of_child(node.parent.word if node.parent else ""):
+        raise EditRefused("only a child of a composite can be disabled")
+    is_off = node.document.written((*node.route, "disabled")).lower() in ("true", "yes", "on")
+    return set_option(node, "disabled", None if is_off else fragments.from_value(True))
+
+
+def add_hook(node: WrittenNode, option: str, new: Fragment) -> WrittenNode:
+    return _fitted(WrittenNode(set_option(node, option, new).document, (*node.route, option)))
+
+
+def add_handler(document: YamlText, message: str, new: Fragment) -> WrittenNode:
+    document = document.with_key(("handlers",), before="tree").insert(("handlers",), None, new)
+    node = _fitted(WrittenNode(document, document.items(("handlers",))[-1]))
+    return set_option(node, "on", fragments.from_text(message))
 
 
 def delete(node: WrittenNode) -> WrittenNode:
@@ -85,12 +116,17 @@ def delete(node: WrittenNode) -> WrittenNode:
 
 
 def _without(node: WrittenNode) -> YamlText:
-    parent = node.parent
-    if parent and node.route == parent.value_route:
-        return node.document.replace(node.route, NOTHING, whole=True)
-    if parent is None and str(node.route[-1]).lower() == "tree":
+    document, route = node.document, node.route
+    holder, last = WrittenNode(document, route[:-1]), str(route[-1]).lower()
+    if last == "tree" and len(route) in (1, 3):
         raise EditRefused("a tree needs its root. Change its type, or unwrap it.")
-    return node.document.remove(node.route)
+    if len(route) == 3 and str(route[0]).lower() == "changes":
+        return document.remove(holder.route)
+    if isinstance(route[-1], int) or len(route) == 1:
+        return document.remove(route)
+    if route[-1] == holder.key:
+        return document.replace(route, NOTHING, whole=True)
+    return set_option(holder, str(route[-1]), None).document
 
 
 def shift(node: WrittenNode, by: int) -> WrittenNode:
@@ -135,8 +171,10 @@ def wrap(node: WrittenNode, word: str) -> WrittenNode:
     if not (words.has_children(word) or words.child_key(word)):
         raise EditRefused(f"'{word}' takes no children, so it cannot wrap a node")
     parent = node.parent.word if node.parent else ""
-    outer = {*words.of_child(parent), *words.required_of_child(parent)}
+    outer = {*words.of_child(parent), *(("on", "keep") if route[:-1] == ("handlers",) else ())}
     kept = {key: document.take((*route, key)) for key in node.options if key.lower() in outer}
+    if words.has_states(parent):
+        kept["name"] = fragments.from_text(node.name)
     for key in kept:
         node = set_option(node, key, None)
     child = node.document.take(route, comments=False)
@@ -144,7 +182,7 @@ def wrap(node: WrittenNode, word: str) -> WrittenNode:
     wrapper = WrittenNode(_fitted(_fill(wrapper, child)).document, route)
     for key, value in kept.items():
         wrapper = set_option(wrapper, key, value)
-    return wrapper
+    return _fitted(wrapper)
 
 
 def unwrap(node: WrittenNode) -> WrittenNode:
@@ -162,7 +200,7 @@ def unwrap(node: WrittenNode) -> WrittenNode:
         raise EditRefused(f"the '{shared[0]}' of '{node.name}' would be lost. Clear it first.")
     first = WrittenNode(document.replace(node.route, copy(children[0]), whole=True), node.route)
     for key in general if len(children) == 1 else ():
-        if first.syntax.get(key.lower()) is None or key in words.required_of_child(parent):
+        if first.syntax.get(key.lower()) is None or words.has_states(parent):
             first = set_option(first, key, document.take((*node.route, key)))
     last = _fitted(first)
     for child in children[1:]:
@@ -177,7 +215,7 @@ def change_type(node: WrittenNode, word: str) -> WrittenNode:
         most = "one child" if words.child_key(word) else "no children"
         raise EditRefused(f"'{word}' takes {most}, and '{node.name}' has {len(children)}")
     if node.syntax.form == "scalar":
-        return WrittenNode(node.document.replace(route, new_node(word)), route)
+        return _fitted(WrittenNode(node.document.replace(route, new_node(word)), route))
     allowed = words.options(word, node.parent.word if node.parent else "")
     for option in node.options:
         if words.is_option(option) and option.lower() not in allowed:
@@ -191,14 +229,14 @@ def change_type(node: WrittenNode, word: str) -> WrittenNode:
     if words.takes(old) != words.takes(word) or (not stays and node.inside == node.value_route):
         example = words.example(word)
         document = document.replace(
-            (*route, word), fragments.from_text(example) if example else NOTHING
+            (*route, word), fragments.from_yaml(example) if example else NOTHING
         )
     node = WrittenNode(document, route)
     if children and not stays:
         node = WrittenNode(_fill(node, children[0]).document, route)
     for place in range(len(children)):
         node = WrittenNode(_fitted(node.children[place]).document, route)
-    return _shortened(node)
+    return shortened(_fitted(node))
 
 
 def _layout(word: str) -> tuple[bool, bool, bool]:
@@ -232,57 +270,3 @@ def extract(node: WrittenNode, name: str) -> WrittenNode:
     for key, value in kept.items():
         node = set_option(node, key, value)
     return node
-
-
-def as_mapping(node: WrittenNode) -> WrittenNode:
-    """A bare word becomes a key, so that it can have a value or options."""
-    if node.syntax.form != "scalar":
-        return node
-    keyed = fragments.from_yaml(f"{fragments.from_text(node.key).text}:")
-    return WrittenNode(node.document.replace(node.route, keyed), node.route)
-
-
-def _shortened(node: WrittenNode) -> WrittenNode:
-    """A key with no value and no options becomes a bare word again."""
-    value = node.syntax.get(node.key)
-    if len(node.syntax.entries) != 1 or not value or not value.is_empty or node.inside:
-        return node
-    inner = node.document.take(node.route, comments=False).inner
-    bare = dataclasses.replace(fragments.from_text(node.key), above=inner)
-    return WrittenNode(node.document.replace(node.route, bare), node.route)
-
-
-def set_option(node: WrittenNode, option: str, value: Fragment | None) -> WrittenNode:
-    """None removes it. A new name goes first, and any other option just before the node key."""
-    route = (*node.route, option)
-    if value is None:
-        if node.document.get(route) is None:
-            return node
-        return _shortened(WrittenNode(node.document.remove(route), node.route))
-    node = as_mapping(node)
-    document = node.document.put(route, value, 0 if option == "name" else node.key)
-    return WrittenNode(document, node.route)
-
-
-def set_value(node: WrittenNode, value: Fragment | None) -> WrittenNode:
-    node = as_mapping(node)
-    document = node.document.replace(node.value_route, value or NOTHING)
-    return _shortened(WrittenNode(document, node.route))
-
-
-def set_argument(node: WrittenNode, name: str, first: str, value: Fragment | None) -> WrittenNode:
-    """`first` names the argument that may be written as the node's whole value."""
-    node = as_mapping(node)
-    document, route = node.document, node.value_route
-    old = document.at(route)
-    if old.form != "map":
-        if name == first and (value is None or not value.flow.startswith("{")):
-            return set_value(node, value)
-        given = "" if old.is_empty else f"{first}: {document.take(route).flow}"
-        document = document.replace(route, fragments.from_yaml(f"{{{given}}}"))
-    if value is not None:
-        return WrittenNode(document.put((*route, name), value), node.route)
-    if old.get(name) is None:
-        return _shortened(node)
-    node = WrittenNode(document.remove((*route, name)), node.route)
-    return set_value(node, None) if len(old.entries) == 1 else node

@@ -2,15 +2,35 @@
 
 from __future__ import annotations
 
-from bt_ai.language.agent.grammar import CHILD_OPTIONS, COMMON_OPTIONS, CORE_NODES, OPTIONS
+from bt_ai.language.agent.descriptions import Option
+from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, options_for
 
 GROUP = "sequence"
 """The node that holds several where only one may stand."""
-_EXAMPLES = {"count": "3", "duration": "1s", "test": "true"}
+_EXAMPLES = {"limit": "1", "number": "1", "name": "item"}
+"""For an option that must be given, by what it takes."""
 
 
 def is_option(key: str) -> bool:
     return key.lower() in OPTIONS
+
+
+def is_of_a_child(option: str) -> bool:
+    return is_option(option) and bool(OPTIONS[option.lower()].parents)
+
+
+def holds_node(option: str) -> bool:
+    return is_option(option) and OPTIONS[option.lower()].takes == "child"
+
+
+def holds_transitions(option: str) -> bool:
+    return is_option(option) and OPTIONS[option.lower()].takes == "transitions"
+
+
+def is_name(key: str) -> bool:
+    """Whether its value is taken as it is written, and is no expression."""
+    sort = OPTIONS[key].takes if key in OPTIONS else takes(key)
+    return sort in ("name", "text", "words", "choice", "message")
 
 
 def has_children(word: str) -> bool:
@@ -18,17 +38,17 @@ def has_children(word: str) -> bool:
     return word in CORE_NODES and CORE_NODES[word].takes == "children"
 
 
+def has_states(word: str) -> bool:
+    """Whether transitions tell its children apart by their names."""
+    return any(map(holds_transitions, of_child(word)))
+
+
 def child_key(word: str) -> str | None:
     """The key under which its one child is written, if it has one."""
     if word not in CORE_NODES:
         return None
-    return (
-        "do"
-        if "do" in CORE_NODES[word].options
-        else word
-        if CORE_NODES[word].takes == "child"
-        else None
-    )
+    own = word if CORE_NODES[word].takes == "child" else None
+    return next(filter(holds_node, CORE_NODES[word].options), own)
 
 
 def takes(word: str) -> str:
@@ -38,32 +58,22 @@ def takes(word: str) -> str:
 
 
 def example(word: str) -> str:
-    return _EXAMPLES.get(takes(word), "")
+    return CORE_NODES[word].example if word in CORE_NODES else ""
 
 
-def options(word: str, parent: str) -> list[str]:
+def options(word: str, parent: str) -> dict[str, Option]:
     """All that a node may have under this parent, but for its child."""
-    own = CORE_NODES[word].options if word in CORE_NODES else ()
-    return [name for name in (*COMMON_OPTIONS, *own, *of_child(parent)) if name != "do"]
+    found = options_for(word if word in CORE_NODES else "action", parent)
+    return {name: option for name, option in found.items() if name != child_key(word)}
 
 
 def of_child(parent: str) -> list[str]:
     """The options that have a meaning only under this parent."""
-    return [option for option, owner in CHILD_OPTIONS.items() if owner == parent]
+    return [name for name, option in OPTIONS.items() if parent in option.parents]
 
 
-def required_of_child(parent: str) -> dict[str, str]:
-    return {"score": "1"} if parent == "utility" else {}
-
-
-def holds_node(option: str) -> bool:
-    return False
-
-
-def is_of_a_child(option: str) -> bool:
-    return option.lower() in CHILD_OPTIONS
-
-
-def is_name(key: str) -> bool:
-    """Whether its value is taken as it is written, and is no expression."""
-    return key in ("name", "doc", "allow", "until") or takes(key) == "name"
+def required(word: str, parent: str) -> dict[str, str]:
+    """The options without which a node does not load, each with an example."""
+    own = CORE_NODES[word].needs if word in CORE_NODES else ()
+    names = [*own, *(name for name in of_child(parent) if name == "score")]
+    return {name: _EXAMPLES[OPTIONS[name].takes] for name in names if not holds_node(name)}

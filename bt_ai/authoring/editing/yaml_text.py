@@ -57,7 +57,7 @@ class YamlText:
     def take(self, route: Route, *, comments: bool = True) -> Fragment:
         """A copy of a value. Without `comments`, it has only those inside it and after it."""
         value, (holder, index) = self.at(route), self._holder(route)
-        entry, text, above = holder.entries[index], self.text, ()
+        entry, text, above = holder.entries[index], self.text, tuple[str, ...]()
         after = lines.beside(text, holder, entry)
         if comments:
             over = None if entry.key else lines.above(text, holder, index)

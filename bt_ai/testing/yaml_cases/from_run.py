@@ -12,8 +12,8 @@ import numpy as np
 
 from bt_ai.errors import Error, UsageError
 from bt_ai.files import replacing
-from bt_ai.language.scenario.spec import OBSTACLE
-from bt_ai.simulation import saving
+from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
+from bt_ai.simulation import reloading, saving
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.run import Run
 from bt_ai.testing.kit.assertions import UnmetExpectation
@@ -80,6 +80,18 @@ def save_test(
             file.write(json.dumps(snapshot_for_a_test(run)).encode("utf-8"))
     with replacing(path) as file:
         file.write(text(body, path.parent).encode("utf-8"))
+
+
+def with_files(run: Run, spec: ScenarioSpec) -> Run:
+    """A copy of a run that goes on with these files, as a test of it would."""
+    twin = Run(run.spec, run.world.seed, run.engine)
+    saving.restore(twin, _snapshot(run), strict=False)
+    reloading.swap(twin, spec)
+    return twin
+
+
+def next_branch(run: Run, id: int) -> str | None:
+    return _next_branch(run, _snapshot(run), id)
 
 
 def _snapshot(run: Run) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bt_ai.authoring.editing import fragments, tree_edits
+from bt_ai.authoring.editing import fragments, node_edits, tree_edits
 from bt_ai.authoring.editing.nodes import WrittenNode
 from bt_ai.authoring.editing.project import Project
 from bt_ai.authoring.editing.targets import Target
@@ -50,8 +50,9 @@ STYLES = {
     "as written": lambda text: text.encode(),
     "comments, CRLF": lambda text: commented(text).replace("\n", "\r\n").encode("cp1252"),
     "flush dashes": lambda text: commented(dumped(text, width=999)).rstrip().encode(),
-    "wide, UTF-16": lambda text: codecs.BOM_UTF16_BE
-    + dumped(text, indent=4, width=50, Dumper=Indenting).encode("utf-16-be"),
+    "wide, UTF-16": lambda text: (
+        codecs.BOM_UTF16_BE + dumped(text, indent=4, width=50, Dumper=Indenting).encode("utf-16-be")
+    ),
     "flow": lambda text: dumped(text, default_flow_style=True, width=9999).encode(),
     "folded flow": lambda text: dumped(text, default_flow_style=True, width=60).encode(),
 }
@@ -118,7 +119,7 @@ def random_edit(draw, model, root):
             mine[:2] = word, "3" * (word == "repeat")
             return tree_edits.change_type(node, word), [node]
     mine[2]["while"] = "tick < min(9, 99)"
-    return tree_edits.set_option(node, "while", fragments.from_text(mine[2]["while"])), [node]
+    return node_edits.set_option(node, "while", fragments.from_text(mine[2]["while"])), [node]
 
 
 def lines_outside(document, touched):

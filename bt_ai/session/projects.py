@@ -1,0 +1,56 @@
+"""Opens a session together with the editor's view of its files."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from bt_ai.authoring.editing import targets
+from bt_ai.authoring.editing.project import Project
+from bt_ai.language import catalogue
+from bt_ai.language.agent.vocabulary import LoadOptions
+from bt_ai.recording.store import is_recording
+from bt_ai.session.live import LiveSession
+from bt_ai.session.opening import open_session
+from bt_ai.session.protocol import Session
+from bt_ai.simulation.simulation import Simulation
+
+
+class Opened(NamedTuple):
+    """A session for a window to show."""
+
+    session: Session
+    target: str = ""
+    """The scenario or the recording. Empty for an attached program."""
+    project: Project | None = None
+    """None if it has no files that can be edited."""
+    file: str = ""
+    """The file that the user asked to edit."""
+
+
+@dataclass(frozen=True)
+class Opener:
+    """The options of a command, with which its window opens one thing after another."""
+
+    seed: int = 0
+    engine: str = "py_trees"
+    options: LoadOptions = field(default_factory=LoadOptions)
+
+    def open(self, name: str, settings: Mapping[str, object] | None = None) -> Opened:
+        """A scenario or a recording. Raises Error."""
+        if is_recording(name):
+            return Opened(open_session(name), name)
+        return self._live(targets.Target(name, self.options, settings), "")
+
+    def edit(self, name: str, settings: Mapping[str, object] | None = None) -> Opened:
+        """An agent, a scenario or a file of subtrees, which is started if it does not exist."""
+        file = catalogue.locate_scenario(name)
+        if not file.exists():
+            targets.start_file(file)
+        return self._live(targets.target_for(file, self.options, settings or {}), str(file))
+
+    def _live(self, target: targets.Target, file: str) -> Opened:
+        project = Project(target)
+        session = LiveSession(Simulation(project.load, self.seed, self.engine))
+        return Opened(session, target.name, project, file)

@@ -1,0 +1,331 @@
+"""Editing a running game's files, with no window."""
+
+from pathlib import Path
+
+import pytest
+
+from bt_ai.authoring.editing import agent_form, node_form, palette, tree_edits
+from bt_ai.authoring.editing.fields import Field, Prompt
+from bt_ai.authoring.editing.syntax import EditRefused
+from bt_ai.debugger import claims, remembered, tree_commands
+from bt_ai.debugger.editor import Editor
+from bt_ai.debugger.level_tools import LevelTools
+from bt_ai.debugger.state import DebuggerState
+from bt_ai.errors import UsageError
+from bt_ai.language.catalogue import scenarios
+from bt_ai.session import commands
+from bt_ai.session.commands import Breakpoint, Move, Remove, Seek, SetParam, Step
+from bt_ai.session.projects import Opener
+
+GUARD = """\
+agent: guard
+uses: [steering]
+params: {sight: 50}  # how far
+tree:
+  selector:
+    # when near
+    - name: chase
+      while: distance(nearest(thief)) < sight
+      seek: nearest(thief)
+    # otherwise
+    - wander  # aimlessly
+"""
+YARD = """\
+scenario: yard
+world: {size: [400, 200]}
+spawn:
+  - {agent: guard.yaml, at: [100, 100], params: {sight: 60}}
+  - {kind: thief, at: [300, 100]}
+"""
+
+
+def text(name="guard.yaml"):
+    return Path(name).read_text(encoding="utf-8")
+
+
+def write(name, words):
+    Path(name).write_text(words, encoding="utf-8")
+
+
+@pytest.fixture
+def edit(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("guard.yaml", GUARD)
+    write("yard.scenario.yaml", YARD)
+    sessions = []
+
+    def open_editor(file="guard.yaml", node=None):
+        opened = Opener().edit(file)
+        sessions.append(opened.session)
+        state = DebuggerState(*opened[:3])
+        state.show_file(opened.file, node)
+        return Editor(state)
+
+    yield open_editor
+    for session in sessions:
+        session.close()
+
+
+def do(editor, *sent):
+    for command in sent:
+        assert editor.state.send(command) == ""
+        editor.state.session.run_until_idle()
+        editor.state.refresh()
+
+
+def row(rows, label):
+    return next(
+        r
+        for r in rows
+        if isinstance(r, Field | Prompt)
+        and label in (getattr(r, "label", ""), getattr(r, "hint", ""))
+    )
+
+
+def fill(editor, label, typed):
+    node = editor.written()
+    found = row(node_form.node_rows(node, editor.reach(), editor.agent.leaves), label)
+    new = found.edited(typed) if isinstance(found, Field) else found.add(typed)
+    editor.commit_node("set", node.document, type(node)(new, node.route))
+
+
+def names(editor):
+    return [node.name for node in editor.state.nodes]
+
+
+def test_a_move_takes_its_comments_is_applied_at_once_and_keeps_the_node_chosen(edit):
+    editor = edit(node="chase")
+    assert editor.project.spec.name == "yard"
+    tree_commands.shift(editor, 1)
+    lines = GUARD.splitlines(keepends=True)
+    assert text() == "".join([*lines[:5], *lines[9:], *lines[5:9]])
+    assert (names(editor), editor.state.chosen.name) == (["selector", "wander", "chase"], "chase")
+    editor.undo()
+    assert (text(), names(editor)[1], editor.state.chosen.name) == (GUARD, "chase", "chase")
+    editor.redo()
+    assert names(editor)[1] == "wander"
+
+
+def test_an_edit_that_does_not_load_is_a_draft_until_a_later_one_mends_it(edit):
+    editor = edit(node="wander")
+    tree_commands.add(editor, "sequence")
+    assert text() == GUARD and editor.state.shows_draft and editor.state.chosen.name == "sequence"
+    assert editor.unsaved() == ["the draft of guard.yaml"]
+    tree_commands.add(editor, "flee")
+    fill(editor, "target", "(1, 2)")
+    assert text() == GUARD + "    - sequence:\n        - flee: (1, 2)\n"
+    assert not editor.state.shows_draft and editor.state.chosen.name == "flee"
+    editor.undo()
+    assert text() == GUARD and names(editor)[-1] == "flee"
+    editor.undo(), editor.undo()
+    assert editor.unsaved() == [] and names(editor)[-1] == "wander"
+
+
+def test_a_newer_outside_edit_is_kept_by_an_edit_a_draft_and_an_undo(edit):
+    editor = edit(node="wander")
+    write("guard.yaml", newer := "# newer\n" + GUARD)
+    editor.edit_node("", tree_edits.duplicate)
+    assert text() == newer + "    # otherwise\n    - wander  # aimlessly\n"
+    write("guard.yaml", GUARD)
+    with pytest.raises(EditRefused, match="edited since"):
+        editor.undo()
+    editor.state.choose_path("selector/wander")
+    tree_commands.add(editor, "flee")
+    write("guard.yaml", newer)
+    fill(editor, "target", "(1, 2)")
+    assert text() == newer and "edited outside" in editor.project.faults[0].message
+
+
+def test_a_bundled_file_is_copied_before_it_is_changed_and_the_run_goes_on(edit):
+    bundled = scenarios()["ripoff"].with_name("tank.yaml")
+    before, editor = bundled.read_bytes(), edit("ripoff", "avoid")
+    do(editor, Step(5))
+    tree_commands.delete(editor)
+    tree_commands.delete(editor)
+    assert bundled.read_bytes() == before and "name: attack" not in text("ripoff/tank.yaml")
+    assert editor.state.status.tick == 5 and "avoid" not in names(editor)
+    editor.undo(), editor.undo()
+    assert Path("ripoff/tank.yaml").read_bytes() == before
+    assert not Path("ripoff/ripoff").exists()
+
+
+def test_a_node_that_an_alias_shares_is_refused_with_the_reason(edit):
+    write("guard.yaml", GUARD.replace("- wander", "- &w wander\n    - *w"))
+    with pytest.raises(EditRefused, match=r"alias \*w"):
+        tree_commands.shift(edit(node="wander"), -1)
+
+
+def test_undo_brings_back_entities_params_and_a_discarded_future(edit):
+    editor = edit(node="wander")
+    state = editor.state
+    do(editor, Step(30))
+    end = state.frame.columns["position"].ravel().tolist()
+    for command in (Move(1, (5, 5)), Remove(2), SetParam("guard", "sight", 999), None):
+        do(editor, Seek(10))
+        do(editor, command) if command else tree_commands.delete(editor)
+        assert state.status.last == 10
+        editor.undo()
+        assert (state.status.tick, state.status.last, text()) == (10, 30, GUARD)
+        do(editor, Seek(30))
+        assert state.frame.columns["position"].ravel() == pytest.approx(end, abs=0.01)
+
+
+def test_tuned_params_count_as_unsaved_until_they_are_saved(edit):
+    editor = edit()
+    do(editor, SetParam("guard", "sight", 70))
+    assert editor.unsaved() == ["the params guard.sight"]
+    editor.save_params()
+    assert text("yard.scenario.yaml") == YARD.replace("60", "70") and editor.unsaved() == []
+
+
+def test_an_agent_alone_has_stand_ins_but_a_misspelt_key_is_still_an_error(edit):
+    write(
+        "bat.yaml",
+        bat := "agent: bat\ntree:\n  selector:\n"
+        "    - {if: is_dark and shared.moon, swoop: 3}\n    - roost\n",
+    )
+    editor = edit("bat.yaml", "roost")
+    do(editor, Step(2))
+    assert editor.state.running.name == "roost"
+    tree_commands.add(editor, "squeak")
+    assert text("bat.yaml") == bat + "    - squeak\n"
+    fill(editor, "if", "is_drak")
+    assert "is_drak" in editor.project.faults[0].message
+
+
+def test_a_leaf_from_the_palette_brings_its_pack(edit):
+    editor = edit("new.yaml", "idle")
+    offers = palette.offers(editor.agent, editor.reach())
+    assert palette.search(offers, "wand")[0][:2] == ("wander", "steering")
+    tree_commands.change_type(editor, "wander")
+    assert "uses: [steering]\n" in text("new.yaml") and editor.state.chosen.name == "wander"
+
+
+def test_every_core_node_can_be_added_and_has_a_form(edit):
+    editor = edit(node="wander")
+    for offer in palette.offers(editor.agent, editor.reach()):
+        if offer.origin == "core":
+            node = tree_edits.add(editor.written(), "after", tree_edits.new_node(offer.word))
+            rows = node_form.node_rows(node, editor.reach(), {})
+            assert {"name", "if", "disabled"} <= {r.label for r in rows if isinstance(r, Field)}
+            if node.inside:
+                node = tree_edits.add(node, "inside", tree_edits.new_node("idle"))
+            faults = editor.project.check({node.document.file: node.document.text})
+            assert bool(faults) == any(isinstance(r, Prompt) and "key" in r.hint for r in rows)
+
+
+def test_copy_paste_extract_and_disable(edit):
+    editor = edit(node="chase")
+    copied = tree_commands.copy(editor)
+    assert copied.startswith("# when near\n- name: chase\n  while:")
+    tree_commands.paste(editor, copied + "- idle\n")
+    assert names(editor) == ["selector", "chase", "chase", "idle", "wander"]
+    editor.undo()
+    editor.edit_node("", lambda node: tree_edits.extract(node, "hunt"))
+    assert names(editor) == ["selector", "chase", "seek", "wander"]
+    assert "    # when near\n    - name: chase\n      hunt:\n" in text()
+    editor.edit_node("", tree_edits.toggle_disabled)
+    assert editor.state.chosen.disabled
+    editor.edit_node("", tree_edits.toggle_disabled)
+    assert "disabled" not in text() and editor.state.chosen.name == "chase"
+
+
+def test_states_transitions_hooks_and_handlers(edit):
+    editor = edit(node="selector")
+    tree_commands.change_type(editor, "states")
+    editor.state.choose_path("states/chase")
+    fill(editor, "add one, to the state…", "wander")
+    editor.state.choose_path("states/wander")
+    editor.edit_node("", lambda node: tree_edits.rename(node, "roam"))
+    assert "next: [{to: roam, after: 1s}]" in text()
+    editor.edit_node(
+        "", lambda node: tree_edits.add_hook(node, "on_exit", tree_edits.new_node("emit"))
+    )
+    assert editor.state.chosen.role == "on_exit"
+    tree_commands.delete(editor)
+    assert "on_exit" not in text() and editor.state.chosen.name == "roam"
+    tree_commands.add_handler(editor, "alarm", "emit")
+    assert (
+        editor.state.chosen.role == "handler" and "  - on: alarm\n    emit: event\ntree:" in text()
+    )
+
+
+def test_a_param_is_added_and_renamed_wherever_it_is_used(edit):
+    editor = edit()
+    prompt = row(agent_form.agent_rows(editor.agent, editor.reach()), "add a param")
+    editor.commit("added", {"guard.yaml": prompt.add("pace").text})
+    tree_commands.rename_name(editor, "sight", "reach")
+    assert text() == GUARD.replace("sight", "reach").replace("50}", "50, pace: 0}")
+    assert text("yard.scenario.yaml") == YARD.replace("sight", "reach")
+
+
+def test_each_level_tool_is_saved_to_the_scenario_and_undone(edit):
+    editor = edit("yard.scenario.yaml")
+    tools = LevelTools(editor)
+    tools.spawning = "coin"
+    for tool, *points in (
+        ("Wall", (10, 10), (10, 90)),
+        ("Obstacle", (200, 150), (220, 150)),
+        ("Place", (51, 49)),
+        ("Path", (20, 20)),
+        ("Path", (60, 20)),
+        ("Spawn", (30, 30)),
+        ("Tiles", (210, 10), (210, 70)),
+    ):
+        tools.take(tool)
+        tools.use(points)
+    tools.take("Move")
+    assert tools.grab((301, 99), 5)
+    tools.use([(301, 99), (350, 100)])
+    spec = editor.project.spec
+    assert (10, 10, 10, 90) in spec.walls and spec.size == (400, 200)
+    assert (spec.places, spec.paths) == ({"place_1": (50, 50)}, {"path_1": ((20, 20), (60, 20))})
+    assert [350, 100] in editor.state.frame.columns["position"].tolist()
+    assert "    .....#....\n    .....#....\n    ..........\n" in text("yard.scenario.yaml")
+    tools.delete()
+    assert "thief" not in text("yard.scenario.yaml")
+    for _ in range(9):
+        editor.undo()
+    assert text("yard.scenario.yaml") == YARD and len(editor.state.frame.columns["id"]) == 2
+
+
+def test_a_plan_in_a_text_file_is_painted_and_its_marks_move(edit):
+    write("room.txt", "#####\n#G..#\n#####\n")
+    write("room.yaml", "scenario: room\nmap: {file: room.txt, tile: 40, legend: {G: guard.yaml}}\n")
+    tools = LevelTools(editor := edit("room.yaml"))
+    assert tools.grab((60, 60), 5)
+    tools.use([(60, 60), (140, 60)])
+    tools.take("Tiles")
+    tools.use([(60, 60)])
+    assert text("room.txt") == "#####\n##.G#\n#####\n"
+    assert editor.state.frame.columns["position"].tolist() == [[140, 60]]
+
+
+def test_a_test_is_saved_of_the_branch_on_screen_in_the_tests_folder(edit):
+    write("guard.yaml", GUARD.replace("distance(nearest(thief)) < sight", "tick < 4"))
+    Path("tests").mkdir()
+    state = (editor := edit()).state
+    with pytest.raises(UsageError, match="decided nothing"):
+        claims.claim_shown(state)
+    do(editor, Step(3))
+    file = claims.suggested_file(state)
+    claims.save_claim(state, file)
+    assert file == Path("tests/test_guard_1_chase.yaml") and state.status.tick == 3
+    assert "branch: chase" in text(file)
+
+
+def test_breakpoints_watches_and_the_layout_are_remembered_for_each_project(edit, monkeypatch):
+    monkeypatch.setattr("click.get_app_dir", lambda name: "settings")
+    editor, point = edit(), Breakpoint("entry", "selector/chase")
+    do(editor, commands.SetBreakpoint(point), commands.SetWatch(commands.Watch("sight", 1)))
+    editor.state.disabled_breakpoints = [off := Breakpoint("expression", "tick > 9")]
+    remembered.remember(editor.state, remembered.Splits(top=0.5))
+    state = edit("yard.scenario.yaml").state
+    assert remembered.recall(state).top == 0.5 and len(state.session.watches) == 1
+    assert (list(state.session.breakpoints), state.disabled_breakpoints) == ([point], [off])
+    assert remembered.recall(edit("other.yaml").state) == remembered.Splits()
+    next(Path("settings").rglob("*.json")).write_bytes(b"[1")
+    assert (
+        remembered.recall(state) == remembered.Splits()
+        and "cannot be read" in state.log[-1][1].text
+    )
