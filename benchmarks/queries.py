@@ -4,7 +4,9 @@ python benchmarks/queries.py
 """
 
 import tempfile
+import time
 from pathlib import Path
+from unittest import mock
 
 import yardstick
 from engines import VIEW_RADIUS, compare, side_for, stepping
@@ -42,7 +44,9 @@ if __name__ == "__main__":
     stock = yardstick.stock_py_trees(500)
     for engine, sizes, rounds in (("crowd", (10_000, 100_000), 5), ("py_trees", (500, 5_000), 2)):
         for size in sizes:
-            theirs, ours = compare(stock, medics(size, engine), rounds=rounds)
+            # Processor time: other programs would interrupt the long rounds more than the short.
+            with mock.patch("time.perf_counter", time.process_time):
+                theirs, ours = compare(stock, medics(size, engine), rounds=rounds)
             table.add_row(
                 engine, f"{size:,}", f"{ours:.3g}", f"{theirs:.3g}", f"{theirs / ours:.3g}"
             )

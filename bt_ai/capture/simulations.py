@@ -24,6 +24,7 @@ from bt_ai.frames.frame import (
     SolidAreas,
 )
 from bt_ai.frames.stored_values import UNCHANGING, kept, kept_seen
+from bt_ai.render.candidates import first_asker
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
@@ -73,8 +74,11 @@ def scene_of(run: Run, earlier: SceneInfo | None = None) -> SceneInfo:
 
 
 def frame_of(run: Run, scene: SceneInfo) -> Frame:
-    """Only what a picture needs."""
-    return RunCapture(run, scene).frame(detailed=0)
+    """Only what a picture needs, which takes in the record of the one whose queries it shows."""
+    capture = RunCapture(run, scene)
+    frame = capture.frame(detailed=0)
+    capture.watched = {first_asker(frame)} - {0}
+    return capture.frame(detailed=0) if capture.watched else frame
 
 
 class RunCapture(FrameCapture):

@@ -99,6 +99,13 @@ class Blackboards:
         return many
 
     def write(self, key: str, members: Array, values: ValueBatch) -> None:
+        old = self.columns.get(key)
+        is_alike = (
+            old is not None and values.form == old.form != "object" and key not in self._marks
+        )
+        if old is not None and is_alike and values.data.dtype == old.data.dtype:
+            old.data[members] = values.data
+            return
         if not len(members):
             return
         if key not in self.columns:

@@ -13,8 +13,8 @@ from bt_ai.crowd.expressions import call_array_form
 from bt_ai.crowd.masks import Result, anyone, without
 from bt_ai.crowd.node import Node
 from bt_ai.language.agent.spec import is_local
+from bt_ai.runtime.closures import shared_value
 from bt_ai.runtime.leaves import is_nobody
-from bt_ai.runtime.scalar import shared_value
 from bt_ai.runtime.trace import NOBODY
 from bt_ai.runtime.user_leaves import as_status, new_call
 from bt_ai.world.geometry import Array

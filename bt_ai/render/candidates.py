@@ -16,7 +16,7 @@ from bt_ai.render.strokes import Strokes, is_finite
 from bt_ai.runtime.query_report import PASSED, QueryReport
 from bt_ai.runtime.trace import detail_slot
 
-COLOURS = {"best": "#ffe066", "candidate": "#7fd6a4", "turned down": "#b0606c"}
+COLOURS = {"best": "#ffe066", "candidate": "#7fd6a4", "turned down": "#8f8a99"}
 _DIAMOND = np.array([[[1, 0], [0, 1]], [[0, 1], [-1, 0]], [[-1, 0], [0, -1]], [[0, -1], [1, 0]]])
 _CROSS = np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]]) * 0.6
 _MOST_SCORES = 40

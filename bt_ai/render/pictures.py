@@ -11,6 +11,7 @@ from bt_ai import fonts
 from bt_ai.frames.frame import Frame, SceneInfo
 from bt_ai.render import solid_areas
 from bt_ai.render import strokes as drawing
+from bt_ai.render.candidates import COLOURS, candidate_strokes, candidates_of, first_asker
 
 _OVERSAMPLING = 2
 _MOST_OUTLINES = 5_000
@@ -33,6 +34,9 @@ def picture(scene: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) 
         image.paste(colour, mask=mask.resize(image.size, Image.Resampling.BILINEAR))
     pen = ImageDraw.Draw(image)
     strokes = list(drawing.overlay_strokes(scene, frame, selected))
+    asker = selected or first_asker(frame)
+    candidates = candidates_of(frame, asker)
+    strokes += candidate_strokes(candidates)
     is_crowd = len(frame.columns["id"]) > _MOST_OUTLINES
     if is_crowd:
         strokes.append(drawing.Strokes(drawing.WALL, frame.walls, ""))
@@ -46,7 +50,11 @@ def picture(scene: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) 
             pen.point((frame.columns["position"][rows] * scale).ravel().tolist(), colour)
     image = image.reduce(_OVERSAMPLING)
     pen, font, x = ImageDraw.Draw(image), fonts.sans(12), 8.0
-    pen.text((8, 6), f"{scene.name}   tick {frame.tick}", drawing.PLAIN, font)
+    for (across, down), size, outcome, score in candidates:
+        place = np.clip(np.array([across + size, down - size]) * scale / _OVERSAMPLING, -1e5, 1e5)
+        pen.text(tuple(place), score, COLOURS[outcome], font, anchor="lm")
+    whose = f"   candidates of {frame.label(asker)}" if candidates else ""
+    pen.text((8, 6), f"{scene.name}   tick {frame.tick}{whose}", drawing.PLAIN, font)
     for (label, colour), count in legend.items():
         pen.text(
             (x, height - 22),

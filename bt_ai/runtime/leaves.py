@@ -10,8 +10,8 @@ from py_trees.common import Status
 
 from bt_ai.declarations.types import EntityRef
 from bt_ai.language.agent.spec import is_local
+from bt_ai.runtime.closures import shared_value
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
-from bt_ai.runtime.scalar import shared_value
 from bt_ai.runtime.trace import NOBODY, note_slot
 from bt_ai.runtime.user_leaves import Call, aimed_at_nobody
 

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import copy
-import operator
 from collections.abc import Callable, Iterable, Mapping
-from types import MethodType
 from typing import Any
 
-from bt_ai.chance import draw
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
-from bt_ai.language.diagnostics import suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.plain import show
-from bt_ai.runtime import operations
+from bt_ai.runtime import closures, operations
 from bt_ai.runtime.environment import Arguments, Environment, Evaluate, WorldSenses
 from bt_ai.runtime.functions import function_of, picked
 from bt_ai.runtime.operations import COMPARISONS, number, truth
@@ -23,9 +19,10 @@ from bt_ai.runtime.queries import Query
 from bt_ai.runtime.trace import detail_slot, noted_parts
 from bt_ai.runtime.values import owned
 
+_UNCHANGING = frozenset((int, float, bool, str, type(None)))
 Test = Callable[[Environment], bool]
 _NOBODY: Any = None
-"""The env for a literal, which never looks at it."""
+"""The Environment for a literal, which never looks at it."""
 
 
 class ScalarCompiler:
@@ -89,18 +86,26 @@ class ScalarCompiler:
     def stored(self, expr: Expr) -> Evaluate:
         """The value for a new owner, such as a key or a message."""
         evaluate = self.value(expr)
+        if _gives_a_number(expr):
+            return evaluate
         keep = operations.kept_in_world if self._senses else operations.kept
-        return (
-            evaluate
-            if expr.type in ("number", "flag") and expr.args and expr.op != "call"
-            else lambda env: keep(evaluate(env))
-        )
+        return lambda env: value if type(value := evaluate(env)) in _UNCHANGING else keep(value)
 
     def remembered(self, expr: Expr) -> Evaluate:
         """As `stored`, and notes in `seen` the value and those that made it."""
-        compiler = copy.copy(self)
+        compiler, slot = copy.copy(self), expr.slot
         compiler._noted = noted_parts(expr)
-        return compiler.stored(expr)
+        if expr.op in COMPARISONS:
+            return compiler._comparison(expr)
+        evaluate = compiler._value(settled(expr, self._senses))
+        keep = operations.kept_in_world if self._senses else operations.kept
+
+        def remember(env: Environment) -> Any:
+            value = evaluate(env)
+            env.seen[slot] = (True, value)
+            return value if type(value) in _UNCHANGING else keep(value)
+
+        return remember
 
     def for_items(self) -> ScalarCompiler:
         """For what is evaluated once for each item of a query, which leaves no notes."""
@@ -118,7 +123,8 @@ class ScalarCompiler:
 
         def noted(env: Environment) -> Any:
             value = evaluate(env)
-            env.seen[slot] = (truth(value) if is_test else True, value)
+            holds = not is_test or (value if type(value) is bool else truth(value))
+            env.seen[slot] = (holds, value)
             return value
 
         return noted
@@ -136,17 +142,17 @@ class ScalarCompiler:
         if op == "dt" and senses:
             return lambda env: env.clock.dt * senses.think_every
         if not expr.args and op not in ("list", "random"):
-            return _reader(op, name)
+            return closures.reader(op, name)
         args = [self.value(arg) for arg in expr.args]
         if op in ("and", "or"):
-            return _first_decisive(args, op == "or")
+            return closures.first_decisive(args, op == "or")
         if op == "if":
             then, test, otherwise = args
             return lambda env: then(env) if truth(test(env)) else otherwise(env)
         if op == "random":
-            return _random(name, args)
+            return closures.random(name, args)
         if op == "pick":
-            fraction = _random(name, [])
+            fraction = closures.random(name, [])
             return lambda env: picked(args[0](env), fraction(env))
         function = function_of(expr)
         if len(args) == 1:
@@ -154,6 +160,8 @@ class ScalarCompiler:
             return lambda env: function(only(env))
         if len(args) == 2:
             (left, right), fixed = args, expr.args[1].value
+            if op in closures.EXACT and expr.args[1].literal and type(fixed) in (int, float):
+                return closures.with_number(op, left, fixed, function)
             if expr.args[1].literal:
                 return lambda env: function(left(env), fixed)
             return lambda env: function(left(env), right(env))
@@ -228,6 +236,11 @@ def settled(expr: Expr, senses: WorldSenses | None) -> Expr:
     return plain if plain and senses.is_kind(expr.args[0].value) else expr
 
 
+def _gives_a_number(expr: Expr) -> bool:
+    """A sense's annotation and a param's first value are no promise."""
+    return expr.type in ("number", "flag") and bool(expr.args) and expr.op != "call"
+
+
 def _may_be_common(expr: Expr) -> bool:
     """Whether it may give a list that other agents have too."""
     is_plain = expr.type in ("number", "flag", "text") and expr.op != "param"
@@ -277,65 +290,3 @@ def _needs_scenario(expr: Expr) -> Evaluate:
         raise LookupError(f"{expr.text} needs a scenario. Without one, pass the value as a param")
 
     return refuse
-
-
-def _reader(op: str, name: str) -> Evaluate:
-    if op == "param":
-        return lambda env: env.params[name]
-    if op == "key":
-        return lambda env: env.blackboard[name]
-    if op == "local":
-        return lambda env: env.locals.get(name)
-    if op == "argument":
-        return lambda env: env.arguments[name]
-    if op == "shared":
-        return lambda env: shared_value(env.shared, name)
-    if op == "self":
-        return _attribute(name) if name else operator.attrgetter("agent")
-    return operator.attrgetter({"starting": "starting", "it": "item"}.get(op, f"clock.{op}"))
-
-
-def shared_value(shared: Mapping[str, Any], name: str) -> Any:
-    if name not in shared:
-        raise LookupError(f"no shared key '{name}'. Declare it under 'shared:', or pass shared=")
-    return shared[name]
-
-
-def _attribute(name: str) -> Evaluate:
-    def read(env: Environment) -> Any:
-        agent = env.agent
-        try:
-            value = agent[name] if type(agent) is dict else getattr(agent, name)
-        except (AttributeError, KeyError) as error:
-            if getattr(error, "name", name) != name:
-                raise
-            known = [n for n in (agent if type(agent) is dict else dir(agent)) if n[:1] != "_"]
-            raise LookupError(
-                f"the agent has no '{name}'. {suggest(name, known)}".strip()
-            ) from None
-        if type(value) is MethodType:  # it would always count as true
-            raise TypeError(f"self.{name} is a method. Make it a property, or a @bt_ai.condition")
-        return value
-
-    return read
-
-
-def _first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:
-    def evaluate(env: Environment) -> Any:
-        for part in parts:
-            value = part(env)
-            if truth(value) is decisive:
-                break
-        return value
-
-    return evaluate
-
-
-def _random(site: int, limits: list[Evaluate]) -> Evaluate:
-    def evaluate(env: Environment) -> Any:
-        fraction = draw(env.clock.seed, env.id + env.item_key, site, env.clock.tick)
-        ends = [number(limit(env)) for limit in limits]
-        low, high = ends if len(ends) == 2 else (0, ends[0] if ends else 1)
-        return low + (high - low) * fraction
-
-    return evaluate

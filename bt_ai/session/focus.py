@@ -15,6 +15,7 @@ from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame, SceneInfo
 from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import show
 from bt_ai.recording.history import History
+from bt_ai.render.candidates import candidate_strokes, candidates_of
 from bt_ai.render.strokes import Strokes, arcs, is_finite
 from bt_ai.session.protocol import Aim, Focus, Ring
 from bt_ai.session.timelines import Timelines
@@ -52,6 +53,7 @@ def focus_of(
         vectors,
         _rings(archetype, frame.params.get(archetype.name, archetype.params), record),
         path_segments(frame.scene, np.concatenate(trail[::-1])),
+        candidates_of(frame, id),
     )
 
 
@@ -140,6 +142,7 @@ def strokes(scene: SceneInfo, focus: Focus) -> Iterator[Strokes]:
     for ring, colour in zip(focus.rings, itertools.cycle(_RING_COLOURS)):
         circle = arcs(here[None], np.array([ring.radius]), np.zeros(1), np.array([360.0]))
         yield Strokes(colour, circle[1:-1], ring.label)
+    yield from candidate_strokes(focus.candidates)
     for aim in focus.aims:
         offset = np.array(aim.position) - here
         if scene.edges == "wrap":

@@ -15,6 +15,7 @@ from bt_ai.batches import Array
 from bt_ai.events import Event
 from bt_ai.frames.frame import AgentRecord, Frame
 from bt_ai.language.diagnostics import Diagnostic
+from bt_ai.render.candidates import Candidate
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
 
 if TYPE_CHECKING:
@@ -132,6 +133,8 @@ class Focus(NamedTuple):
     rings: Sequence[Ring]
     trail: Array
     """Shape (n, 2, 2): segments, oldest first, with none across a wrapped edge."""
+    candidates: Sequence[Candidate] = ()
+    """What its queries looked at."""
 
 
 class NodeProfile(NamedTuple):

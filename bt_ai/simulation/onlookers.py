@@ -78,11 +78,16 @@ class Onlookers:
 
     def after_thinking(self) -> list[TickError]:
         """Makes the writes that were held back. Of several to one key, the lowest id's wins."""
+        if not self._writes:
+            self.forget()
+            return []
         errors = [self._write(key, *write) for (_, key), write in sorted(self._writes.items())]
         self.forget()
         return [error for error in errors if error]
 
     def forget(self) -> None:
+        if self._thinking is None:
+            return
         self._thinking = None
         self.fields.clear()
         for held in (self.copies, self._columns, self._read_only, self._reads, self._writes):

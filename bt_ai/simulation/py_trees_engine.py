@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import itertools
 from collections.abc import Callable, Collection, MutableMapping
 from typing import TYPE_CHECKING, Any
 
@@ -103,14 +104,16 @@ class PyTreesEngine:
     def copy_blackboards(
         self, ids: Array, keys: Collection[str] | None
     ) -> dict[int, dict[str, Any]]:
-        copies = {}
-        for id in ids.tolist():
-            board = self.instances[id].blackboard
-            kept = dict(board) if keys is None else {k: board[k] for k in keys if k in board}
-            if not CONTAINERS.isdisjoint(map(type, kept.values())):
-                kept = {key: owned(value) for key, value in kept.items()}
-            copies[id] = kept
-        return copies
+        listed = ids.tolist()
+        boards: list[Any] = [self.instances[id].blackboard for id in listed]
+        if keys is None:
+            copies = list(map(dict, boards))
+        else:
+            copies = [{key: board[key] for key in keys if key in board} for board in boards]
+        values = itertools.chain.from_iterable(map(dict.values, copies))
+        if not CONTAINERS.isdisjoint(map(type, values)):
+            copies = [{key: owned(value) for key, value in kept.items()} for kept in copies]
+        return dict(zip(listed, copies, strict=True))
 
     def values(self, key: str, ids: Array | None = None) -> Any:
         return [

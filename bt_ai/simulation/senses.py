@@ -99,13 +99,17 @@ class Senses:
 
     def begin(self, rows: Array) -> None:
         """These agents are about to ask. An Environment's `place` is its index among them."""
-        self.end()
+        if self._arrays:
+            self.end()
         self._rows = rows
 
     def end(self) -> None:
         self._rows = None
-        for cache in (self._arrays, self._lists, self._reasons, self._explained):
-            cache.clear()
+        self._arrays.clear()
+        self._lists.clear()
+        if self._reasons:
+            self._reasons.clear()
+            self._explained.clear()
 
     def for_all(self, call: Expr) -> Callable[[], ValueBatch] | None:
         """None if the call depends on an agent's own memory or code, or on chance."""
@@ -143,6 +147,7 @@ class Senses:
 
     def sense(self, call: Expr, arguments: Arguments, reason_slot: int | None) -> Evaluate:
         compute, key, lists = self.for_all(call), _key(call), self._lists
+        explained, reasons = self._explained, self._reasons
 
         def ask(env: Environment) -> Any:
             value, reason = self._for_one(call.value, env.id, arguments(env))
@@ -151,16 +156,18 @@ class Senses:
             return value
 
         def look_up(env: Environment) -> Any:
-            values = lists.get(key)
-            return values[env.place] if values is not None else first_or_explained(env)
-
-        def first_or_explained(env: Environment) -> Any:
-            if self._rows is None or compute is None:
+            if key in lists:
+                return lists[key][env.place]
+            rows = self._rows
+            if rows is None or compute is None:
                 return ask(env)
-            values = self._explained.get(key) or compute().items(len(self._rows), self.entity)
-            (self._explained if key in self._reasons else lists)[key] = values
-            if key in self._reasons and reason_slot is not None:
-                env.seen[reason_slot] = self._reasons[key](env.place)
+            values = explained[key] if key in explained else compute().items(len(rows), self.entity)
+            if key not in reasons:
+                lists[key] = values
+            else:
+                explained[key] = values
+                if reason_slot is not None:
+                    env.seen[reason_slot] = reasons[key](env.place)
             return values[env.place]
 
         return ask if compute is None else look_up

@@ -107,7 +107,7 @@ def _parts(expr: Expr, joiner: str) -> Iterator[Expr]:
 
 def _is_steady(expr: Expr) -> bool:
     """Whether asking twice in a tick gives the same answer."""
-    return all(part.op != "random" for part in expr.walk())
+    return all(part.op not in ("random", "pick") for part in expr.walk())
 
 
 def _opposite(one: Expr, other: Expr) -> bool:

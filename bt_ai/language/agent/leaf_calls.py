@@ -23,7 +23,7 @@ def read(leaf: Leaf, node: Written, reader: ExpressionReader) -> dict[str, Any]:
     if leaf.role == "behaviour":
         for name, expr in given.items():
             changes = not expr.uniform or any(
-                p.op in ("shared", "tick", "time") for p in expr.walk()
+                p.op in ("shared", "tick", "time", "dt") for p in expr.walk()
             )
             if changes and expr.text != "self":
                 fix = "A py_trees Behaviour is built once: give it a literal, a param or self."

@@ -1,0 +1,94 @@
+"""The smallest parts of a compiled expression for one agent: names, `and`, `or` and draws."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping
+from types import MethodType
+from typing import Any
+
+from bt_ai.chance import draw
+from bt_ai.language.diagnostics import suggest
+from bt_ai.language.yaml.literals import EXACT_INTEGER
+from bt_ai.runtime.environment import Environment, Evaluate
+from bt_ai.runtime.operations import Binary, number, truth
+
+EXACT: dict[str, Binary] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+"""The operators whose meaning for plain numbers is Python's own."""
+
+
+def reader(op: str, name: str) -> Evaluate:
+    if op == "param":
+        return lambda env: env.params[name]
+    if op == "key":
+        return lambda env: env.blackboard[name]
+    if op == "local":
+        return lambda env: env.locals.get(name)
+    if op == "argument":
+        return lambda env: env.arguments[name]
+    if op == "shared":
+        return lambda env: shared_value(env.shared, name)
+    if op == "self":
+        return _attribute(name) if name else operator.attrgetter("agent")
+    return operator.attrgetter({"starting": "starting", "it": "item"}.get(op, f"clock.{op}"))
+
+
+def shared_value(shared: Mapping[str, Any], name: str) -> Any:
+    if name not in shared:
+        raise LookupError(f"no shared key '{name}'. Declare it under 'shared:', or pass shared=")
+    return shared[name]
+
+
+def _attribute(name: str) -> Evaluate:
+    def read(env: Environment) -> Any:
+        agent = env.agent
+        try:
+            value = agent[name] if type(agent) is dict else getattr(agent, name)
+        except (AttributeError, KeyError) as error:
+            if getattr(error, "name", name) != name:
+                raise
+            known = [n for n in (agent if type(agent) is dict else dir(agent)) if n[:1] != "_"]
+            raise LookupError(
+                f"the agent has no '{name}'. {suggest(name, known)}".strip()
+            ) from None
+        if type(value) is MethodType:  # it would always count as true
+            raise TypeError(f"self.{name} is a method. Make it a property, or a @bt_ai.condition")
+        return value
+
+    return read
+
+
+def first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:
+    def evaluate(env: Environment) -> Any:
+        for part in parts:
+            value = part(env)
+            if (value if type(value) is bool else truth(value)) is decisive:
+                break
+        return value
+
+    return evaluate
+
+
+def random(site: int, limits: list[Evaluate]) -> Evaluate:
+    def evaluate(env: Environment) -> Any:
+        fraction = draw(env.clock.seed, env.id + env.item_key, site, env.clock.tick)
+        ends = [number(limit(env)) for limit in limits]
+        low, high = ends if len(ends) == 2 else (0, ends[0] if ends else 1)
+        return low + (high - low) * fraction
+
+    return evaluate
+
+
+def with_number(op: str, left: Evaluate, fixed: float, in_general: Binary) -> Evaluate:
+    """A short cut for the likes of `n + 1`."""
+    apply = EXACT[op]
+
+    def evaluate(env: Environment) -> Any:
+        a = left(env)
+        if type(a) is float or (type(a) is int and -EXACT_INTEGER < a < EXACT_INTEGER):
+            result = apply(a, fixed)
+            if -EXACT_INTEGER <= result <= EXACT_INTEGER:
+                return result
+        return in_general(a, fixed)
+
+    return evaluate
