@@ -16,7 +16,7 @@ from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import LoadError, Report
 from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.text import encoding_of
-from bt_ai.language.yaml.values import Scalar, Value, YamlMap, as_items
+from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, as_items
 
 FileKind = Literal["agent", "scenario", "subtrees", "test", "mutants"]
 _SUFFIXES = (".yaml", ".yml")
@@ -62,6 +62,19 @@ def keys_set_at_spawn(folder: Path) -> set[str]:
                 values = by_key(item).get("blackboard")
                 keys.update(key.text for key, _ in (values if isinstance(values, YamlMap) else ()))
     return keys
+
+
+def messages_heard_in(folder: Path) -> set[str]:
+    """The names after `on:` in this folder's files. It runs no Python."""
+    paths = (path for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}"))
+    waiting = [value for path in paths if _is_ours(path) for value in _top_level(path).values()]
+    names = set()
+    while waiting:
+        value = waiting.pop()
+        if isinstance(heard := by_key(value).get("on"), Scalar):
+            names.add(heard.text)
+        waiting += value.items if isinstance(value, YamlList) else by_key(value).values()
+    return names
 
 
 def doc_of(path: Path) -> str:

@@ -152,6 +152,11 @@ class ArrayCompiler:
         if op in ("field", "query"):
             return self._field(expr, False) if op == "field" else self._query(expr)
         args = list(map(self.measure if op in ORDERINGS else self.value, expr.args))
+        if op == "holders":
+            slot, count = expr.args[0].value, self._host.holders_all
+            return lambda members: ValueBatch(
+                "number", count(askers.rows(members), slot, args[1](members))
+            )
         if op in ("and", "or"):
             return self._first_decisive(args, op == "or")
         if op == "if":

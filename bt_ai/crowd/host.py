@@ -55,6 +55,8 @@ class CrowdHost(Host, Protocol):
 
     def emit_all(self, node: int, name: str, ids: Array, data: dict[str, Any]) -> None: ...
 
+    def holders_all(self, rows: Array, slot: str, values: ValueBatch) -> Array: ...
+
     def slot_holders(self, node: NodeSpec) -> Array:
         """For each thinker, whether it has been granted the node's slot."""
 

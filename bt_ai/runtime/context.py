@@ -35,6 +35,9 @@ class Host(Protocol):
     ) -> None:
         """Ask for a slot, or keep one that is in use, until the agent next thinks."""
 
+    def holders(self, context: Context, slot: str, value: Any) -> int:
+        """How many others held or awaited a slot for a value when the tick began."""
+
     def kind_named(self, to: Expr) -> str | None:
         """The kind or the group that a `to` names, or None if it must be evaluated."""
 
@@ -53,3 +56,6 @@ class Context(Environment):
         self.host = host
         self.node = 0
         """The node whose own code is running, if it is a leaf's."""
+
+    def holders(self, slot: str, value: Any) -> int:
+        return self.host.holders(self, slot, value)

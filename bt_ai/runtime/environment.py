@@ -81,6 +81,10 @@ class Environment:
         count = counts[site, self.item_key] = counts.get((site, self.item_key), -1) + 1
         return float(draw(self.clock.seed, self.id + self.item_key, site + count, self.clock.tick))
 
+    def holders(self, slot: str, value: Any) -> int:
+        """How many others hold or await a slot for a value. Outside a tree there are none."""
+        return 0
+
 
 class WorldSenses(Protocol):
     """Compiles the parts of an expression that read a simulated world."""

@@ -144,6 +144,8 @@ class ScalarCompiler:
         if not expr.args and op not in ("list", "random"):
             return closures.reader(op, name)
         args = [self.value(arg) for arg in expr.args]
+        if op == "holders":
+            return lambda env: env.holders(args[0](env), args[1](env))
         if op in ("and", "or"):
             return closures.first_decisive(args, op == "or")
         if op == "if":

@@ -132,6 +132,9 @@ class StandaloneHost:
     def share(self, context: Context, key: str, value: Any) -> None:
         self.writes[key] = value
 
+    def holders(self, context: Context, slot: str, value: Any) -> int:
+        return 0
+
     def holds_slot(self, context: Context, node: NodeSpec) -> bool:
         return True
 

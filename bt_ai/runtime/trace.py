@@ -16,7 +16,7 @@ RUNNING, SUCCESS, FAILURE, INTERRUPTED = range(4)
 OUTCOMES = ("running", "success", "failure", "interrupted")
 FORCED, NOBODY, RAISED = "forced", "nobody", "raised"
 """The first words of a node's note."""
-INPUTS = ("call", "query", "field", "self", "key", "shared", "random", "pick")
+INPUTS = ("call", "query", "field", "self", "key", "shared", "random", "pick", "holders")
 """The parts of an expression whose values `why` gives as the causes of a remembered one."""
 ENDINGS = ("failure", "success", "none")
 """How a state can have ended, as a transition's `result` sees it."""

@@ -227,6 +227,13 @@ class Population:
     ) -> None:
         self.give(context, node.index, SLOT, {"limit": limit, "in_use": in_use, "per": per})
 
+    def holders(self, context: Context, slot: str, value: Any) -> int:
+        rows = self.world.rows_of(np.array([context.id]))
+        return int(self.holders_all(rows, slot, ValueBatch("same", value))[0])
+
+    def holders_all(self, rows: Array, slot: str, values: ValueBatch) -> Array:
+        return slots.holders(self.world, rows, slot, values)
+
     def slot_holders(self, node: NodeSpec) -> Array:
         holders: Array = self.world[slots.column_of(node.word)][self.rows] == slots.HELD
         return holders

@@ -80,11 +80,12 @@ def holders(world: EngineWorld, rows: Array, name: str, values: ValueBatch) -> A
     """For each row, how many others hold or await a slot for its value."""
     if column_of(name) not in world.table.columns:
         return np.zeros(len(rows), np.int64)
-    wanting, theirs = world[column_of(name)] != 0, _stored_keys(world, name)
-    keys = keys_of(values, len(rows)) if per_column(name) in world.table.columns else theirs[rows]
-    taken = np.sort(theirs[wanting])
+    state, has_per = world[column_of(name)], per_column(name) in world.table.columns
+    theirs = world.cached(("slot keys", name), lambda: _stored_keys(world, name))
+    keys = keys_of(values, len(rows)) if has_per else theirs[rows]
+    taken = world.cached(("slot holders", name), lambda: np.sort(theirs[state != 0]))
     counts = taken.searchsorted(keys, "right") - taken.searchsorted(keys)
-    others: Array = counts - (wanting[rows] & (theirs[rows] == keys))
+    others: Array = counts - ((state[rows] != 0) & (theirs[rows] == keys))
     return others
 
 

@@ -8,14 +8,8 @@ import pytest
 import bt_ai
 from bt_ai.simulation.simulation import run_of
 from support import random_queries, random_trees
+from support.random_trees import SCENARIO, lucky, nudge
 from support.worlds import simulate
-
-SCENARIO = "world: {size: [200, 150]}\nshared: {level: 1}\n" + random_queries.LANDMARKS
-
-
-@bt_ai.condition
-def lucky(agent, odds: float):
-    return agent.random() < odds
 
 
 @bt_ai.action
@@ -24,13 +18,6 @@ def dither(agent):
     while agent.random() < 0.7:
         yield
     return agent.random() < 0.5
-
-
-@bt_ai.action
-def nudge(agent):
-    agent.blackboard["n"] += 1
-    agent.emit("nudged", by=agent.blackboard["n"])
-    return agent.order("arrive", (100, 75), within=50)
 
 
 def agent_file(root):

@@ -2,6 +2,7 @@
 
 import json
 
+import bt_ai
 from support import random_queries
 
 KEYS = {"n": 0, "x": 0.5, "flag": False, "spot": [10, 20], "friend": None, "mode": "a"}
@@ -9,6 +10,19 @@ KEYS |= {"bag": [], "hoarded": [], "among": "dot", "last": 0, "rival": None, "wa
 COMPARISONS = ["<", "<=", ">", ">=", "==", "!="]
 PARAMS = {"limit": 3, "reach": 60, "prey": "dot"}
 HEAD = f"uses: [steering]\nparams: {json.dumps(PARAMS)}\nblackboard: {json.dumps(KEYS)}\n"
+SCENARIO = "world: {size: [200, 150]}\nshared: {level: 1}\n" + random_queries.LANDMARKS
+
+
+@bt_ai.condition
+def lucky(agent, odds: float):
+    return agent.random() < odds
+
+
+@bt_ai.action
+def nudge(agent):
+    agent.blackboard["n"] += 1
+    agent.emit("nudged", by=agent.blackboard["n"])
+    return agent.order("arrive", (100, 75), within=50)
 
 
 def number(random, depth=2):

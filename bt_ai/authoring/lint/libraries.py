@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS
+from bt_ai.language.agent.grammar import OTHER_WORDS, RESERVED
 from bt_ai.language.agent.tree_reader import TreeReader
 from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
-from bt_ai.language.diagnostics import Diagnostic, LoadError, Position, Report
+from bt_ai.language.diagnostics import Diagnostic, LoadError, Position, Report, closest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.scope import Scope
 from bt_ai.language.yaml.literals import WORDS
@@ -24,25 +25,26 @@ def read_library(path: Path, options: LoadOptions) -> Vocabulary:
     vocabulary = Vocabulary(report, options, at)
     vocabulary.use(Scalar(at, str(path)), Path())
     report.raise_errors()
-    known = {*vocabulary.leaves, *vocabulary.subtrees, *CORE_NODES, *OPTIONS, *WORDS}
+    known = {*vocabulary.leaves, *vocabulary.subtrees, *RESERVED, *WORDS}
     words = {word for text in report.sources.values() for word in _WORD.findall(text)}
     senses = {name for name, leaf in vocabulary.leaves.items() if leaf.in_expressions}
     # A caller's key may share its name with a node, but not with a sense.
     callers, keys = words - known, words - senses - WORDS.keys()
-    with suppress(LoadError):
+    with suppress(LoadError):  # raised at the limit of errors, which are all in the report
         for subtree in vocabulary.subtrees.values():
             # "open" is no operation, so nothing is assumed of its type or its value.
             local = {name: Expr("open", name) for name in [*callers, *subtree.params]}
             scope = Scope(report, vocabulary.leaves, keys=keys, local=local)
             TreeReader(vocabulary, scope).read(subtree.tree)
-    if errors := [error for error in report.found("error") if not _is_callers(error, callers)]:
+    children = {name for subtree in vocabulary.subtrees.values() for name in subtree.children}
+    if errors := [error for error in report.found("error") if not _is_callers(error, children)]:
         raise LoadError(errors)
     return vocabulary
 
 
-def _is_callers(error: Diagnostic, callers: set[str]) -> bool:
-    word = _WORD.match(error.source_line, error.at.column - 1)
-    meant = re.fullmatch(r"Did you mean '(\w+)'\?", error.fix)
-    is_misspelt = meant is not None and meant[1] in CORE_NODES | OPTIONS
-    is_unknown = error.message.startswith("unknown") or " cannot be " in error.message
-    return is_unknown and word is not None and word[0] in callers and not is_misspelt
+def _is_callers(error: Diagnostic, children: Collection[str]) -> bool:
+    """Whether it is only of a word that the caller may define, and no slip for one of ours."""
+    if error.missing is None or not error.missing.name.isidentifier():
+        return False
+    name, in_expression = error.missing
+    return in_expression or name in children or not (name in OTHER_WORDS or closest(name, RESERVED))

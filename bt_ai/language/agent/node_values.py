@@ -153,7 +153,8 @@ def _additions(value: Value, reader: ExpressionReader, what: str) -> Fields:
         additions.append((name, reader.read(item, "number", f"what is added to '{name}'")))
     if not additions:
         raise Fault(value.at, f"{what} has nothing to add", "Write 'key: amount' beside 'to'.")
-    return {"target": target, "arguments": tuple(additions)}
+    is_own = target is not None and target.text == "self"
+    return {"target": None if is_own else target, "arguments": tuple(additions)}
 
 
 def _message(value: Value, reader: ExpressionReader, what: str) -> Fields:

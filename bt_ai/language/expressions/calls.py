@@ -47,6 +47,8 @@ def read_function(
     if node.keywords or not fewest <= len(node.args) <= most:
         count = fewest if fewest == most else f"{fewest} to {most}"
         raise Fault(at, f"wrong arguments for {name}()", f"Give it {count}, unnamed.")
+    if name == "holders":
+        return _read_holders(reader, node, start, at)
     args = [reader.convert(arg, start) for arg in node.args]
     if name in ("random", "pick"):
         return reader.random(at, args, name)
@@ -54,6 +56,16 @@ def read_function(
         message = f"a ring has a whole number of points up to {limits.RING_POINTS:,}"
         raise Fault(args[2].at, message, "Write ring(centre, radius, points).")
     return reader.make("function", at, name, args)
+
+
+def _read_holders(reader: ExpressionReader, node: ast.Call, start: Position, at: Position) -> Expr:
+    slot, *given = node.args
+    name = slot.id if isinstance(slot, ast.Name) else getattr(slot, "value", None)
+    if not isinstance(name, str):
+        raise Fault(at, "holders() needs the name of a slot first", "Write holders(SLOT, value).")
+    word = reader.word(Scalar(syntax.shifted(start, slot.col_offset), name), "the slot's name")
+    value = reader.convert(given[0], start) if given else reader.make("const", at)
+    return reader.make("holders", at, args=(word, value), type="number")
 
 
 def read_sense(
@@ -87,7 +99,7 @@ def read_argument(
     if is_text and isinstance(node, ast.Constant) and isinstance(node.value, str):
         return reader.word(Scalar(at, node.value, quoted=True), what, param)
     if is_text and (leaf.kernel or param.choices):
-        raise Fault(at, f"{what} must be a word", "Write the name itreader.")
+        raise Fault(at, f"{what} must be a word", "Write the name itself.")
     expr = reader.convert(node, start)
     operands.require(expr, param.type, what)
     return fitting(expr, param, what)

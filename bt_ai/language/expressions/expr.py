@@ -26,6 +26,7 @@ _PER_AGENT = (
     "it",
     "query",
     "pick",
+    "holders",
 )
 FOR_EACH_ITEM = ("where", "lowest", "highest")
 """The arguments of a query in which `it` is the item."""
@@ -47,6 +48,7 @@ class Expr:
     | kind | a word: the kind, if there is one | (the param, key or sense that it is if not) |
     | query | best, select or count | `names`: among, options, and `plain` for a pack's count |
     | call | the sense's name | its arguments, which `names` names |
+    | holders | | (the slot's name, the value) |
     | function | its name | its arguments |
     | random | the key of its call site | none, (high) or (low, high) |
     | pick | the key of its call site | (the list) |
@@ -64,6 +66,8 @@ class Expr:
     at: Position = field(default=Position(""), compare=False)
     site: int = field(default=0, compare=False)
     """For a call of a Python leaf: the key of the random numbers that it draws."""
+    is_passed: bool = field(default=False, compare=False)
+    """Whether it is a subtree's argument, which another call may give differently."""
 
     def walk(self) -> Iterator[Expr]:
         yield self
@@ -117,7 +121,7 @@ class Expr:
         listed = ", ".join(arg.text for arg in args)
         if op in ("call", "function"):
             return f"{self.value}({listed})" if args else str(self.value)
-        if op in ("random", "pick", "point", "list"):
+        if op in ("random", "pick", "holders", "point", "list"):
             return {"point": "({})", "list": "[{}]"}.get(op, op + "({})").format(listed)
         if op == "index":
             return f"{args[0]._within(10)}[{args[1].text}]"

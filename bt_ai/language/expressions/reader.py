@@ -111,8 +111,8 @@ class ExpressionReader:
             text = plain_name(text)
         passed = self.scope.local.get(text)
         if isinstance(passed, Passed):
-            return self.within(passed.scope, value.at).word(passed.value, what, param)
-        if passed is not None:
+            return self.within(passed.scope, value.at).word(_unquoted(passed.value), what, param)
+        if passed is not None and (passed.op != "local" or _takes_variables(param)):
             return passed
         if param and param.choices:
             text = as_choice(value, what, param.choices)
@@ -261,11 +261,7 @@ class ExpressionReader:
         scope = self.scope
         passed = scope.local.get(name)
         if isinstance(passed, Passed):
-            if is_empty(passed.value):
-                return self.make("const", at)
-            if passed.is_default and not self._mentions_a_name(passed):
-                return self.constant(literal(passed.value), passed.value.at)
-            return self.within(passed.scope, at).read(passed.value)
+            return dataclasses.replace(self._passed(passed, at), is_passed=True)
         if passed is not None and passed.op == "local":  # each use needs a slot of its own
             return self.make("local", at, passed.value, names=passed.names, type=passed.type)
         if passed is not None:
@@ -289,6 +285,13 @@ class ExpressionReader:
             return self.call(calls.sense_named(self, name, at), {}, at)
         raise Fault(at, f"unknown name '{name}'", self._fix_for(name), MissingLeaf(name, True))
 
+    def _passed(self, passed: Passed, at: Position) -> Expr:
+        if is_empty(passed.value):
+            return self.make("const", at)
+        if passed.is_default and not self._mentions_a_name(passed):
+            return self.constant(literal(passed.value), passed.value.at)
+        return self.within(passed.scope, at).read(passed.value)
+
     def _mentions_a_name(self, passed: Passed) -> bool:
         return isinstance(passed.value, Scalar) and passed.value.text in passed.scope.names()
 
@@ -297,6 +300,8 @@ class ExpressionReader:
             return "Write true or false."
         if name in (self.scope.shared or ()):
             return f"Write 'shared.{name}'."
+        if name == "message":
+            return "Read message.value, .sender or .position, in or below a node that has 'on'."
         if name in ("places", "paths"):
             return f"Name one of the scenario's: {name}.NAME."
         if name in CALLABLE:
@@ -313,6 +318,20 @@ class ExpressionReader:
         if owner == "shared":
             check_shared(name, self.scope, at)
         return self.make(owner, at, name)
+
+
+def _unquoted(argument: Value) -> Value:
+    """An argument that is also read as an expression must be written "'so'" to be text."""
+    if isinstance(argument, Scalar) and (
+        found := re.fullmatch(r"""(['"])([^'"]*)\1""", argument.text)
+    ):
+        return Scalar(argument.at, found[2], quoted=True)
+    return argument
+
+
+def _takes_variables(param: Param | None) -> bool:
+    """The name of an event, a message or a slot is always the word itself."""
+    return param is not None and not param.choices
 
 
 def _check_public(name: str, at: Position) -> None:

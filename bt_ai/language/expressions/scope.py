@@ -26,6 +26,7 @@ LATER_FUNCTIONS = {
     **dict.fromkeys(("sqrt", "sin", "cos", "floor", "int", "pick"), (1, 1)),
     **dict.fromkeys(("atan2", "append", "without"), (2, 2)),
     "round": (1, 2),
+    "holders": (1, 2),
     "ring": (3, 3),
 }
 """The fewest and the most arguments of each. The later ones were added after 0.1."""
