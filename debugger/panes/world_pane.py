@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -13,6 +13,7 @@ from bt_ai.errors import Error
 from bt_ai.language.scenario.spec import OBSTACLE
 from bt_ai.plain import show
 from bt_ai.render import strokes as drawing
+from bt_ai.render.candidates import COLOURS, Candidate
 from bt_ai.session import focus
 from bt_ai.session.commands import Move, Remove, Spawn
 
@@ -179,6 +180,7 @@ class WorldPane:
         if not state.is_gone and (around := state.session.focus(state.agent)):
             held = {ring.label for ring in around.rings if ring.holds}
             strokes += focus.strokes(scene, around)
+            self._scores(around.candidates)
         for colour, ends, label in strokes:
             weight = 2.5 if label in held else 1.6 if label in always else 1
             self._picture.strokes(ends, theme.parse(colour), weight, OVERLAYS)
@@ -191,6 +193,14 @@ class WorldPane:
                 self._picture.dashes(ghosts[state.agent], _GHOST)
             key["former future", "#cdd7ff"] = "┄"
         return key
+
+    def _scores(self, candidates: Sequence[Candidate]) -> None:
+        size = self._px(theme.SMALL)
+        for (x, y), half, outcome, score in candidates:
+            left, middle = self._camera.to_view((x + half, y - half))
+            if Box(0, 0, *self._canvas.size).holds((left, middle)):
+                colour = theme.parse(COLOURS[outcome])
+                self._canvas.back.text((left, middle - size / 2), score, colour, size)
 
     def _legend(self, entries: Mapping[tuple[str, str], str], at_foot: bool) -> None:
         px, (width, height) = self._px, self._canvas.size

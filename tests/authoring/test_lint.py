@@ -38,6 +38,10 @@ def hurt(agent) -> bool:
 
 OPTIONS = LoadOptions((shoot, chase, stalk, hurt))
 WARNED = {
+    "a plus where append is meant": """
+        check: len(self.bag + [1]) > 2  # list-plus""",
+    "a target that is drawn on each tick": """
+        seek: (random(100), random(100))  # redrawn""",
     "a branch below one that never fails": """
         selector:
           - wander
@@ -119,6 +123,7 @@ SOUND = {
         selector: [{while: self.d < 100, wander: }, {while: self.d <= 100, shoot: }]""",
     "two equal draws": "selector: [{if: random() < 0.5, wander: }, {if: random() < 0.5, idle: }]",
     "a guard above a leaf that may fail": "selector: [{if: hurt, shoot: }, {if: hurt, idle: }]",
+    "a sum of vectors at any speed": "seek: {target: 'self.position + [1, 2]', speed: random()}",
     "a range that can hold": "check: 10 <= self.hp <= 10",
     "a once that makes way": "selector: [{force_failure: {once: shoot}}, wander]",
     "a guarded once": "selector: [{if: hurt, once: shoot}, wander]",
@@ -161,6 +166,20 @@ def test_a_trap_is_reported_on_its_line_and_can_be_silenced(name):
 @pytest.mark.parametrize("name", SOUND)
 def test_a_sound_tree_gives_no_warning(name):
     assert warnings_of(agent_with(SOUND[name])) == []
+
+
+def test_an_empty_list_and_a_remembered_draw_are_followed_through_their_keys():
+    text = agent_with("""
+        parallel:
+          - set: {bag: bag + 1}  # list-plus
+          - seek: goal  # redrawn
+          - face: kept""")
+    text += "blackboard: {bag: []}\nremember: {goal: pick(bag), kept: kept or pick(bag)}"
+    assert warnings_of(text) == marked(text)
+
+
+def test_a_key_that_only_others_read_is_used():
+    assert warnings_of(agent_with("check: nearest(a).hp > 1") + "blackboard: {hp: 1}") == []
 
 
 def test_allow_on_a_node_silences_that_branch_alone():

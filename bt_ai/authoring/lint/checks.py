@@ -16,6 +16,7 @@ from bt_ai.authoring.lint.flow import flow_findings
 from bt_ai.authoring.lint.outcomes import Outcomes
 from bt_ai.authoring.lint.python_hints import PythonNames
 from bt_ai.authoring.lint.races import race_findings
+from bt_ai.authoring.lint.slips import slip_findings
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Diagnostic, Position, Report, suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
@@ -39,12 +40,16 @@ def loader_warnings(spec: AgentSpec | ScenarioSpec) -> tuple[Diagnostic, ...]:
 
 
 def _of_agent(
-    spec: AgentSpec, python: PythonNames, set_at_spawn: Callable[[], Collection[str]]
+    spec: AgentSpec,
+    python: PythonNames,
+    set_at_spawn: Callable[[], Collection[str]],
+    others: Iterable[AgentSpec] = (),
 ) -> Iterator[Finding]:
     outcomes = Outcomes(spec)
     yield from flow_findings(outcomes)
     yield from clash_findings(outcomes)
-    yield from usage.own_findings(spec, python, set_at_spawn)
+    yield from slip_findings(spec)
+    yield from usage.own_findings(spec, python, set_at_spawn, others)
     yield from _unknown_codes(spec.allow, Position(spec.at.file), spec.sources)
     for node in spec.nodes:
         yield from _unknown_codes(node.allow, node.at, spec.sources)
@@ -57,7 +62,7 @@ def _of_scenario(spec: ScenarioSpec, offered: Iterable[Any]) -> Iterator[Finding
     here = {key for spawn in spec.spawns for key in spawn.blackboard}
     set_at_spawn = cache(lambda: here | keys_set_at_spawn(Path(spec.at.file).parent))
     for agent in agents:
-        found = [*_of_agent(agent, python, set_at_spawn), *race_findings(agent)]
+        found = [*_of_agent(agent, python, set_at_spawn, agents), *race_findings(agent)]
         found += usage.shared_findings(agent, agents, python)
         yield from _kept(found, agent, spec.allow)
     # An agent's own shared keys may be for another scenario, so only this one's are judged.

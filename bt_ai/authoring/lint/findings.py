@@ -13,6 +13,8 @@ CODES = {
     "stale-check": "A `check` at the head of a sequence that is not checked again.",
     "clash": "Two children of a `parallel` whose orders clash.",
     "lost-update": "A shared key that is added to, though only one write a tick counts.",
+    "list-plus": "A `+` on a list, where `append` seems meant.",
+    "redrawn": "A running leaf whose target is drawn anew on each tick.",
     "unused": "A param, key or subtree that nothing uses.",
     "unwritten": "A key that is tested but never written.",
     "absent-kind": "A kind that the scenario does not have.",

@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
+from bt_ai import limits
 from bt_ai.authoring.lint.findings import Finding
 from bt_ai.authoring.lint.outcomes import tests_of
 from bt_ai.authoring.lint.python_hints import PythonNames
@@ -13,19 +18,25 @@ from bt_ai.language.expressions.expr import Expr
 
 
 def own_findings(
-    spec: AgentSpec, python: PythonNames, set_at_spawn: Callable[[], Collection[str]]
+    spec: AgentSpec,
+    python: PythonNames,
+    set_at_spawn: Callable[[], Collection[str]],
+    others: Iterable[AgentSpec],
 ) -> Iterator[Finding]:
-    """Of an agent's params and its own blackboard."""
+    """Of an agent's params and its own blackboard, which `others` may read as fields."""
     parts, written = list(spec.expressions()), _written([spec])
     used = {part.value for part in parts if part.op in ("param", "key")} | written
-    words = _words(parts)
+    used |= {p.value for each in (spec, *others) for p in each.expressions() if p.op == "field"}
+    words, beside = _words(parts), cache(lambda: _fields_beside(Path(spec.at.file)))
     # What a base declares was for the base's tree, if a variant has replaced that.
     own_files = (spec.at.file, spec.nodes[0].at.file)
     for section, names in (("params", spec.params), ("blackboard", spec.blackboard)):
         for name in names:
             if name in used or name in words or python.may_use(section, name):
                 continue
-            if (at := spec.declared[f"{section}.{name}"]).file in own_files:
+            if (
+                at := spec.declared[f"{section}.{name}"]
+            ).file in own_files and name not in beside():
                 yield _unused("param" if section == "params" else "key", name, at)
     for name, (at, nodes) in _tested(spec, "key").items():
         is_set = name in written or name in words or python.may_use("blackboard", name)
@@ -59,6 +70,17 @@ def unused_shared(
         is_used = place in used or name in _words(parts)
         if section == "shared" and not is_used and not python.may_use("shared", name):
             yield _unused("shared key", name, at)
+
+
+def _fields_beside(file: Path) -> set[str]:
+    """The words after a dot in the other YAML files of its folder, such as `hp` in `target.hp`."""
+    found: set[str] = set()
+    for other in file.parent.glob("*.y*ml") if file.is_file() else ():
+        if other != file and other.is_file() and other.stat().st_size <= limits.FILE_BYTES:
+            with suppress(OSError):  # its own check says that it cannot be read
+                text = other.read_text(encoding="utf-8", errors="replace")
+                found.update(re.findall(r"(?<!\bshared)(?<!\bself)(?<=[\w)\]])\.(\w+)", text))
+    return found
 
 
 def _unused(noun: str, name: str, at: Position) -> Finding:
