@@ -15,9 +15,11 @@ from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, 
 from bt_ai.errors import TickError
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo
+from bt_ai.frames.record_values import DRAWINGS, INBOX, LOCAL, inbox_value
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.brain import Brain, instance_of, watchers_of
 from bt_ai.runtime.environment import Clock
+from bt_ai.runtime.pen import Marks
 
 _KEPT_PATHS = 8
 
@@ -34,6 +36,9 @@ class BrainAdapter(TreeAdapter):
         self._path = TickPath(self.tree())
         self._paths: dict[int, list[tuple[list[Any], TickPath]]] = {}
         """By length, the latest logs that its ticks have left, with the path of each."""
+        self._has_special_values = False
+        self._marks: Marks = []
+        self._arrived = self._instance.inbox.arrived
         self._forced: dict[str, Status] = {}
         self._last_event: Event | None = brain.events[-1] if brain.events else None
 
@@ -58,9 +63,12 @@ class BrainAdapter(TreeAdapter):
     def hook(self) -> None:
         if self._hook not in watchers_of(self.brain):
             watchers_of(self.brain).append(self._hook)
+            self.brain.draw.canvases += (self._marks,)
 
     def unhook(self) -> None:
         self._forced.clear()
+        pen = self.brain.draw
+        pen.canvases = tuple(each for each in pen.canvases if each is not self._marks)
         with suppress(ValueError):  # another thread was first
             watchers_of(self.brain).remove(self._hook)
 
@@ -68,10 +76,23 @@ class BrainAdapter(TreeAdapter):
         instance, events = self._instance, self._events
         if instance.log != self._log:  # most ticks go as the one before did
             self._find_path()
-        self.latest = (tick, self._path, instance.seen, dict(instance.blackboard))
-        if sys.exception() is None and (not events or events[-1] is self._last_event):
-            return None
-        return self._news()
+        values = dict(instance.blackboard)
+        self.latest = (tick, self._path, instance.seen, values)
+        is_usual = sys.exception() is None and (not events or events[-1] is self._last_event)
+        if self._marks or self._has_special_values:
+            self._add_special_values(values)
+            is_usual &= instance.inbox.arrived is self._arrived
+        return None if is_usual else self._news()
+
+    def _add_special_values(self, values: dict[str, Any]) -> None:
+        instance = self._instance
+        for key, value in instance.locals.items():
+            values[LOCAL + key] = value
+        if instance.inbox.waiting:
+            values[INBOX] = inbox_value(instance.inbox.waiting)
+        if self._marks:
+            values[DRAWINGS] = tuple(self._marks)
+            self._marks.clear()
 
     def _find_path(self) -> None:
         instance, log = self._instance, self._instance.log
@@ -81,6 +102,7 @@ class BrainAdapter(TreeAdapter):
                 self._log, self._path = known, path
                 return
         self._path = TickPath.of(self.tree(), instance.trace.steps, instance.branch)
+        self._has_special_values = bool(instance.locals or instance.program.spec.heard)
         self._log = list(log) or None  # an empty one says nothing of the tree
         if self._log and sys.exception() is None:
             alike[:] = [(self._log, self._path), *alike[: _KEPT_PATHS - 1]]
@@ -91,12 +113,14 @@ class BrainAdapter(TreeAdapter):
 
         events = list(takewhile(is_new, reversed(self.brain.events)))[::-1]
         self._last_event = self.brain.events[-1] if self.brain.events else None
+        known, self._arrived = self._arrived, self._instance.inbox.arrived
+        messages = () if self._arrived is known else self._arrived
         # Watchers are called as the error passes. A finished tick gives the root a status.
         error = sys.exception()
         if isinstance(error, TickError) and self.brain.root.status is Status.INVALID:
             self._log = None
-            return TickNews(events, failure_of(error))
-        return TickNews(events)
+            return TickNews(events, failure_of(error), messages)
+        return TickNews(events, None, messages)
 
     def live_blackboard(self) -> Values:
         return Values(self.brain.blackboard, self._instance.program.spec.blackboard)

@@ -12,10 +12,12 @@ from bt_ai.batches import Array
 from bt_ai.errors import TickError
 from bt_ai.events import Event
 from bt_ai.frames.agent_records import BatchedRecords
-from bt_ai.frames.frame import DETAILED_AGENTS, Failure, Frame, SceneInfo
-from bt_ai.frames.stored_values import frozen_values
+from bt_ai.frames.frame import DETAILED_AGENTS, Failure, Frame, SceneInfo, SentMessage
+from bt_ai.frames.stored_values import frozen, frozen_values
 
 Values = Mapping[str, Any]
+MOST_MESSAGES = 200
+"""Of one tick that a frame keeps; and as many again that are from or to the watched."""
 _NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
@@ -38,6 +40,7 @@ class TickState(NamedTuple):
     metrics: Values = _NONE
     close_up: Mapping[str, Array] = _NONE
     names: Mapping[int, str] = _NONE
+    messages: Sequence[SentMessage] = ()
 
 
 class FrameCapture(ABC):
@@ -87,6 +90,7 @@ class FrameCapture(ABC):
             last.metrics if _are_equal(now.metrics, last.metrics) else frozen_values(now.metrics),
             dict(now.close_up),
             last.names if now.names == last.names else dict(now.names),
+            [each._replace(value=frozen(each.value)) for each in now.messages],
         )
         return self._last
 

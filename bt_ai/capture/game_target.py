@@ -216,13 +216,18 @@ class GameTarget(Target):
     def edited(self) -> None:
         for adapter in self._adapters.values():
             if adapter.latest is not None:
-                adapter.latest = (*adapter.latest[:3], {**adapter.live_blackboard().live})
+                adapter.latest = (*adapter.latest[:3], adapter.latest[3] | adapter.values())
 
     def outline(self) -> Frame | None:
         with self._unless_busy() as is_free:
             return self.capture.outline() if is_free else None
 
     def reload(self) -> None:
+        if (refresh := getattr(self._roster, "refresh", None)) is not None:
+            refresh()  # it reloads all of its trees, or none
+            if (error := getattr(self._roster, "error", None)) is not None:
+                raise error
+            return
         adapters = self._adapters.values()
         for tree in {tree_of(each.brain) for each in adapters if isinstance(each, BrainAdapter)}:
             tree.refresh()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import dataclasses
+import itertools
 import time
 from collections.abc import Hashable, Sequence
 from operator import attrgetter
@@ -12,13 +13,14 @@ import numpy as np
 
 from bt_ai import __version__
 from bt_ai.batches import Array
-from bt_ai.capture.frame_capture import FrameCapture, TickState
+from bt_ai.capture.frame_capture import MOST_MESSAGES, FrameCapture, TickState
 from bt_ai.capture.places import GameWorld, Place
 from bt_ai.capture.sampled_records import SampledRecords, ValueCopier
 from bt_ai.capture.tree_adapter import TickPath, TreeAdapter, TreeInfo
 from bt_ai.declarations.looks import SHAPES, Look
 from bt_ai.events import Event
-from bt_ai.frames.frame import ArchetypeInfo, Failure, Frame, SceneInfo, columns_for
+from bt_ai.frames.frame import ArchetypeInfo, Failure, Frame, SceneInfo, SentMessage, columns_for
+from bt_ai.runtime.messages import Message
 
 _FIRST_OTHER = 1_000_001
 """Things with no tree are numbered apart, so that agents count from 1."""
@@ -47,6 +49,7 @@ class GameCapture(FrameCapture):
         self._is_open = False
         self._time, self._rate, self._started = 0.0, 0.0, time.monotonic()
         self._events: list[Event] = []
+        self._arrivals: list[tuple[int, Message]] = []
         self._failure: Failure | None = None
         self._error: Exception | None = None
         self._scene: SceneInfo | None = None
@@ -71,7 +74,8 @@ class GameCapture(FrameCapture):
     def begin(self, ticks: int) -> None:
         """Start on the next frame. `ticks` is the game's own count, from which ours starts."""
         self._tick = ticks if self._tick < 0 else self._tick + 1
-        self._events, self._failure, self._error, self._is_open = [], None, None, True
+        self._events, self._arrivals, self._failure, self._error = [], [], None, None
+        self._is_open = True
 
     def sample(self, adapter: TreeAdapter) -> bool:
         """Take in the tick that a tree has just had. Returns whether that raised."""
@@ -83,6 +87,7 @@ class GameCapture(FrameCapture):
         if news is None:
             return False
         self._events += (Event(self._tick, e.name, adapter.id, e.data) for e in news.events)
+        self._arrivals += ((adapter.id, message) for message in news.messages)
         if news.failure is not None:
             self._failure = news.failure._replace(agent=adapter.id)
         return news.failure is not None
@@ -151,7 +156,19 @@ class GameCapture(FrameCapture):
             self._world.segments(),
             self._failure,
             names=self._names,
+            messages=self._messages() if self._arrivals else (),
         )
+
+    def _messages(self) -> list[SentMessage]:
+        ids = {key: own for key, (own, _, _) in self._others.items()}
+        ids |= zip(map(id, self._subjects), self._ids, strict=True)
+        ids[id(None)] = 0
+        messages = [
+            SentMessage(self._tick, each.name, ids.get(id(each.sender), 0), receiver, each.value, 0)
+            for receiver, each in self._arrivals
+        ]
+        later = (m for m in messages[MOST_MESSAGES:] if {m.sender, m.receiver} & self.watched)
+        return [*messages[:MOST_MESSAGES], *itertools.islice(later, MOST_MESSAGES)]
 
     def _speakers(self) -> dict[int, TreeAdapter]:
         """Brains of one archetype may differ in params, so the first or the one watched stands."""

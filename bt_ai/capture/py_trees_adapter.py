@@ -9,6 +9,7 @@ from __future__ import annotations
 import threading
 import traceback
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
@@ -16,7 +17,7 @@ from py_trees.decorators import EternalGuard
 from py_trees.trees import BehaviourTree
 
 from bt_ai.capture import py_trees_specs
-from bt_ai.capture.py_trees_blackboard import GlobalBlackboard
+from bt_ai.capture.py_trees_blackboard import GlobalBlackboard, expanded, key_users
 from bt_ai.capture.target import Values
 from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, TreeInfo
 from bt_ai.errors import UsageError
@@ -92,8 +93,10 @@ class PyTreesAdapter(TreeAdapter):
         self._nodes, shape = py_trees_specs.walk(self._root)
         if self._info is None or self._info.key != shape:
             specs = py_trees_specs.specs_of(self._nodes, shape)
-            archetype = ArchetypeInfo(specs[0].name, specs[0].name, nodes=specs)
-            self._info = TreeInfo(shape, archetype, {})
+            archetype = ArchetypeInfo(
+                specs[0].name, specs[0].name, nodes=specs, key_users=key_users(self._nodes)
+            )
+            self._info = TreeInfo(shape, archetype, py_trees_specs.sources_of(specs))
         return self._info
 
     def hook(self) -> None:
@@ -176,8 +179,11 @@ class PyTreesAdapter(TreeAdapter):
                 None,
             )
         path = TickPath.of(tree, steps, Trace(0, steps).branch(specs))
-        self.latest = (tick, path, seen, {**self.live_blackboard().live})
+        self.latest = (tick, path, seen, self.values())
         return TickNews(failure=failure) if failure else None
+
+    def values(self) -> dict[str, Any]:
+        return {key: expanded(value) for key, value in self.live_blackboard().live.items()}
 
     def live_blackboard(self) -> Values:
         clients = (client for node in self._nodes for client in node.blackboards)

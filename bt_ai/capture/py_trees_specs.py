@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 import inspect
+import linecache
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from py_trees import composites, decorators
@@ -88,7 +90,25 @@ def specs_of(nodes: list[Behaviour], shape: tuple[NodeShape, ...]) -> tuple[Node
         below = tuple(children[index])
         end = specs[children[index][-1]].end if children[index] else index + 1
         specs[index] = dataclasses.replace(specs[index], children=below, below=below, end=end)
+    if (deciding := _deciding(specs)) is not None:
+        specs[deciding] = dataclasses.replace(specs[deciding], has_branches=True)
     return tuple(specs)
+
+
+def _deciding(specs: list[NodeSpec]) -> int | None:
+    """py_trees' usual root is a parallel of what gathers data and the one selector that decides."""
+    node = specs[0]
+    while len(node.children) == 1:
+        node = specs[node.children[0]]
+    selectors = [child for child in node.children if specs[child].type == "selector"]
+    return selectors[0] if node.type == "parallel" and len(selectors) == 1 else None
+
+
+def sources_of(specs: Sequence[NodeSpec]) -> dict[str, str]:
+    """The text of the Python files that hold the nodes' `update` methods."""
+    files = dict.fromkeys(spec.at.file for spec in specs if spec.at.line)
+    texts = {file: "".join(linecache.getlines(file)) for file in files}
+    return {file: text for file, text in texts.items() if 0 < len(text) <= limits.FILE_BYTES}
 
 
 def _position(node: Behaviour) -> Position:

@@ -26,10 +26,11 @@ from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords, FlatSee
 from bt_ai.frames.frame import SceneInfo
 from bt_ai.frames.stored_values import frozen, thawed
 from bt_ai.plain import Shown, for_display
+from bt_ai.runtime.pen import MOST_MARKS
 from bt_ai.runtime.trace import TraceTable
 
 _flat = itertools.chain.from_iterable
-_SPARE_BYTES, _BYTES_EACH = 100_000, 2_000
+_SPARE_BYTES, _BYTES_EACH = 100_000, 8_000
 _SLOW_FRAMES = 120
 _TEXT_CHARACTERS = 80
 
@@ -93,11 +94,13 @@ class ValueCopier:
                 return _pickled((noted, values), _SPARE_BYTES + _BYTES_EACH * agents)
             except (_TooLargeError, RecursionError):
                 self._slow_frames = _SLOW_FRAMES
-        return _pickled(([*map(_frozen_noted, noted)], [*map(frozen, values)]), 2**62)
+        return _pickled(([*map(_frozen_noted, noted)], [*map(_frozen_noted, values)]), 2**62)
 
 
 def _frozen_noted(value: Any) -> Any:
-    return tuple(map(frozen, value)) if type(value) is tuple else frozen(value)
+    """A tuple is taken part by part, so that one huge part does not hide the others."""
+    is_short = type(value) is tuple and len(value) <= MOST_MARKS
+    return tuple(map(frozen, value)) if is_short else frozen(value)
 
 
 def _pickled(values: object, most: int) -> bytes:

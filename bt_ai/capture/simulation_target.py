@@ -41,6 +41,10 @@ class SimulationTarget(Target):
         self._on_tick = on_tick
         if self._stepped not in self.run.watchers and not self._is_released:
             self.run.watchers.append(self._stepped)
+            self.keep_drawings()
+
+    def keep_drawings(self) -> None:
+        self.run.drawings = self.run.drawings or {}
 
     def release(self) -> None:
         self._is_released = True
@@ -50,6 +54,8 @@ class SimulationTarget(Target):
     def _unhook(self) -> None:
         with suppress(ValueError):  # the other thread was first
             self.run.watchers.remove(self._stepped)
+        if not self.run.watchers:
+            self.run.drawings = None
 
     def _stepped(self, run: Run) -> None:
         if self._on_tick is not None and not self._is_released:

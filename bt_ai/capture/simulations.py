@@ -11,7 +11,7 @@ import numpy as np
 from bt_ai import __version__
 from bt_ai.batches import SLOT, Array, OrderBatch, ValueBatch, objects
 from bt_ai.capture.drawings import pack_drawings
-from bt_ai.capture.frame_capture import FrameCapture, TickState
+from bt_ai.capture.frame_capture import MOST_MESSAGES, FrameCapture, TickState
 from bt_ai.declarations.looks import Look
 from bt_ai.events import Event
 from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords
@@ -21,11 +21,14 @@ from bt_ai.frames.frame import (
     ArchetypeInfo,
     Frame,
     SceneInfo,
+    SentMessage,
     SolidAreas,
 )
-from bt_ai.frames.stored_values import UNCHANGING, kept, kept_seen
+from bt_ai.frames.record_values import DRAWINGS, INBOX, LOCAL, inbox_value
+from bt_ai.frames.stored_values import UNCHANGING, frozen, kept, kept_seen
 from bt_ai.render.candidates import first_asker
 from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.mail import ARRIVAL
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 
@@ -111,6 +114,8 @@ class RunCapture(FrameCapture):
         run, world = self.run, self.run.world
         if run.spec is not self._spec or world.kernels != self._kernels:
             self._set_scene(scene_of(run, self.scene))
+        if run.drawings and len(run.drawings) > 2 * len(world):  # most are of the departed
+            run.drawings = {id: own for id, own in run.drawings.items() if run.entity(id).alive}
         arrays = world.table.arrays
         names = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
         drawn = {key: world.state[key] for key in self._drawn_state if key in world.state}
@@ -128,6 +133,7 @@ class RunCapture(FrameCapture):
             over=bool(world.over),
             metrics=world.metrics,
             close_up=self._close_up(names),
+            messages=self._messages(),
         )
 
     def _records(self, now: TickState, only: set[int] | None) -> BatchedRecords:
@@ -166,6 +172,7 @@ class RunCapture(FrameCapture):
                 key: kept(engine.values(key, ids), _UNCHANGING)
                 for key in population.spec.blackboard
             }
+        values |= self._special_values(population, ids)
         orders = population.orders.batches
         if len(ids) < len(population.members):
             orders = [_only(batch, ids) for batch in orders if batch.name != SLOT]
@@ -180,6 +187,41 @@ class RunCapture(FrameCapture):
                 for batch in orders
             ]
         return AgentRecordBatch(listed, table, values, list(orders))
+
+    def _special_values(self, population: Population, ids: Array) -> dict[str, list[Any]]:
+        engine, spec = population.engine, population.spec
+        values = {
+            LOCAL + key: kept(engine.local_values(key, ids), _UNCHANGING) for key in spec.locals
+        }
+        if spec.heard and (inboxes := engine.inboxes(ids)):
+            own = {id: frozen(inbox_value(waiting)) for id, waiting in inboxes.items()}
+            values[INBOX] = [own.get(id) for id in ids.tolist()]
+        if drawings := self.run.drawings:
+            tick = self.run.world.tick
+            since = tick - population.archetype.think_every
+            for id in [
+                id
+                for id in ids.tolist()
+                if id in drawings and not since < drawings[id][0] <= tick + 1
+            ]:
+                del drawings[id]
+            drawn = [tuple(drawings[id][1]) if id in drawings else None for id in ids.tolist()]
+            values |= {DRAWINGS: drawn} if any(drawn) else {}
+        return values
+
+    def _messages(self) -> list[SentMessage]:
+        if not (sent := self.run.mail.sent):
+            return []
+        table, tick = sent[0].joined(*sent[1:]), self.run.world.tick
+        if len(table) > MOST_MESSAGES:
+            watched = list(self.watched)
+            chosen = np.isin(table.sender, watched) | np.isin(table.receiver, watched)
+            chosen &= chosen.cumsum() <= MOST_MESSAGES
+            chosen[:MOST_MESSAGES] = True
+            table = table.take(chosen)
+        delays = (table.times[:, ARRIVAL] - tick).astype(np.int64)
+        columns = (table.name, table.sender, table.receiver, table.value, delays)
+        return [SentMessage(tick, *row) for row in zip(*(c.tolist() for c in columns), strict=True)]
 
     def _named(self, seen: Any) -> Any:
         """The frame tells the kind of each entity by its id, but not of those that are gone."""

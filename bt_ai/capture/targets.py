@@ -35,6 +35,8 @@ def target_maker(
                 fix = "Leave out position=, size= and so on"
                 raise UsageError(f"a Simulation has its own world. {fix}")
             return partial(SimulationTarget, run_of(given), reload=given.reload)
+    if isinstance(given, Roster):
+        position = position or getattr(given, "position", None)
     world = _world(position, size, walls, others)
     return partial(GameTarget, given if isinstance(given, Roster) else _trees(given, verb), world)
 

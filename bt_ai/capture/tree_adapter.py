@@ -15,6 +15,7 @@ from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo, Failure
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.environment import Clock
+from bt_ai.runtime.messages import Message
 
 
 class TreeInfo(NamedTuple):
@@ -30,6 +31,8 @@ class TickNews(NamedTuple):
 
     events: Sequence[Event] = ()
     failure: Failure | None = None
+    messages: Sequence[Message] = ()
+    """Those that arrived."""
 
 
 class TickPath(NamedTuple):
@@ -90,6 +93,10 @@ class TreeAdapter(ABC):
     @abstractmethod
     def force(self, node: NodeSpec, result: Status | None) -> None:
         """Raises UsageError if it cannot."""
+
+    def values(self) -> dict[str, Any]:
+        """The blackboard, as a sample holds it."""
+        return dict(self.live_blackboard().live)
 
     def shared(self) -> Values:
         return Values({}, {})

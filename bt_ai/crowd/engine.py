@@ -15,13 +15,14 @@ from bt_ai.crowd.crowd import Crowd
 from bt_ai.crowd.expressions import ArrayCompiler
 from bt_ai.crowd.host import CrowdHost
 from bt_ai.crowd.masks import anyone, without
-from bt_ai.crowd.messages import Messages
+from bt_ai.crowd.messages import Inboxes, Messages
 from bt_ai.crowd.node import Node
 from bt_ai.crowd.node_classes import class_of
 from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.instance import Forced
+from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.state import (
     NodeState,
     Numbers,
@@ -227,6 +228,15 @@ class CrowdEngine:
         if ids is None:
             return boards.values(key)
         return boards.columns[key].take(boards.ids.searchsorted(ids)).items(len(ids), boards.entity)
+
+    def local_values(self, key: str, ids: Array) -> list[Any]:
+        members = self._crowd.boards.ids.searchsorted(ids)
+        return self._crowd.locals.read(key, members).items(len(ids), self._host.entity)
+
+    def inboxes(self, ids: Array) -> dict[int, list[Waiting]]:
+        own, table = Inboxes(), self._crowd.inboxes.table
+        own.table = table.take(np.isin(table.receiver, ids)) if len(table) else table
+        return own.save(self._host.entity)
 
     def outcomes(self, node: int) -> dict[int, Array]:
         walks = [walk for walk in self._walks if walk.tick == self._host.clock.tick]

@@ -14,6 +14,7 @@ from bt_ai.batches import Array, Order, OrderBatch, ValueBatch, orders_of
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.frame import AgentRecord, SceneInfo
 from bt_ai.frames.packing import starts
+from bt_ai.frames.record_values import record_from, values_of
 from bt_ai.frames.stored_values import frozen
 from bt_ai.runtime.trace import Trace, TraceTable
 
@@ -170,9 +171,9 @@ class BatchedRecords(LazyRecords):
         if (found := self._find(id)) is None:
             raise KeyError(id)
         batch, place = found
-        blackboard = {key: frozen(values[place]) for key, values in batch.values.items()}
-        return AgentRecord(
-            frozen_trace(self._trace(batch, place)), blackboard, self._orders(id, batch.orders)
+        values = {key: column[place] for key, column in batch.values.items()}
+        return record_from(
+            frozen_trace(self._trace(batch, place)), values, self._orders(id, batch.orders)
         )
 
 
@@ -208,23 +209,15 @@ def trace_in(records: Mapping[int, AgentRecord], id: int) -> Trace | None:
 def batches_of(records: Mapping[int, AgentRecord]) -> list[AgentRecordBatch]:
     if isinstance(records, BatchedRecords):
         return records.make_batches()
-    return [
-        AgentRecordBatch(
-            [id],
-            TraceTable(
-                [trace.tick],
-                [len(trace.steps)],
-                [s[0] for s in trace.steps],
-                [s[1] for s in trace.steps],
-                [trace.seen],
-            ),
-            {str(key): [value] for key, value in blackboard.items()},
-            [
-                OrderBatch(
-                    node, name, np.array([id]), {k: ValueBatch("same", v) for k, v in given.items()}
-                )
-                for node, name, given in orders
-            ],
-        )
-        for id, (trace, blackboard, orders) in records.items()
+    return [_batch_of_one(id, record) for id, record in records.items()]
+
+
+def _batch_of_one(id: int, record: AgentRecord) -> AgentRecordBatch:
+    trace, steps = record.trace, record.trace.steps
+    nodes, outcomes = [step[0] for step in steps], [step[1] for step in steps]
+    orders = [
+        OrderBatch(node, name, np.array([id]), {k: ValueBatch("same", v) for k, v in given.items()})
+        for node, name, given in record.orders
     ]
+    table = TraceTable([trace.tick], [len(steps)], nodes, outcomes, [trace.seen])
+    return AgentRecordBatch([id], table, {k: [v] for k, v in values_of(record).items()}, orders)

@@ -12,10 +12,12 @@ from bt_ai import limits
 from bt_ai.batches import Array
 from bt_ai.events import Event
 from bt_ai.frames.agent_records import BatchedRecords
-from bt_ai.frames.frame import DRAWN_COLUMNS, Failure, Frame, SceneInfo
-from bt_ai.frames.packing import narrowed, pack, reading, starts, unpack, whole
+from bt_ai.frames.frame import DRAWN_COLUMNS, Failure, Frame, SceneInfo, SentMessage
+from bt_ai.frames.packing import VERSION, narrowed, pack, reading, starts, unpack, whole
 from bt_ai.frames.scene_codec import decode_scene, encode_scene, named_values, read_named_values
 from bt_ai.frames.stored_records import Entries, StoredRecords, pack_records
+from bt_ai.frames.stored_values import thawed
+from bt_ai.plain import for_display
 
 __all__ = ["Frames", "decode_frames", "decode_scene", "encode_frames", "encode_scene"]
 
@@ -27,7 +29,7 @@ _MOST_ROWS = 8 * limits.ENTITIES
 _SHAPES = {"velocity": (2,), "steer": (2,), "steer_weight": ()}
 
 
-def encode_frames(frames: Sequence[Frame]) -> bytes:
+def encode_frames(frames: Sequence[Frame], version: int = VERSION) -> bytes:
     """They have one scene, and rising ticks."""
     counts = [len(frame.columns["id"]) for frame in frames]
     names = set(frames[0].columns).intersection(*(frame.columns for frame in frames))
@@ -39,7 +41,7 @@ def encode_frames(frames: Sequence[Frame]) -> bytes:
             "times": np.array([frame.time for frame in frames], float),
             "counts": narrowed(counts),
             "columns": [[name, *_pack_column(name, frames, counts)] for name in sorted(names)],
-            "details": pack_records(frames),
+            "details": pack_records(frames, version),
             "params": _changes(
                 [frame.params for frame in frames],
                 lambda params: [[name, named_values(each)] for name, each in params.items()],
@@ -60,6 +62,11 @@ def encode_frames(frames: Sequence[Frame]) -> bytes:
                 [place, event.name, event.entity, named_values(event.data)]
                 for place, frame in enumerate(frames)
                 for event in frame.events
+            ],
+            "messages": [
+                [place, *message[1:4], for_display(message.value), message.delay]
+                for place, frame in enumerate(frames)
+                for message in frame.messages
             ],
             "notes": [
                 [place, list(frame.edits), frame.failure, frame.over]
@@ -152,6 +159,12 @@ class Frames(Sequence[Frame]):
                 ticks[place], str(name), int(entity) if entity else None, read_named_values(values)
             )
             self.events.setdefault(event.tick, []).append(event)
+        self.messages: dict[int, list[SentMessage]] = {}
+        for place, name, sender, receiver, value, delay in data.get("messages", ()):
+            message = SentMessage(
+                ticks[place], str(name), int(sender), int(receiver), thawed(value), int(delay)
+            )
+            self.messages.setdefault(message.tick, []).append(message)
         self.notes = {
             ticks[place]: (tuple(map(str, edits)), _read_failure(failure), bool(over))
             for place, edits, failure, over in data["notes"]
@@ -215,6 +228,7 @@ class Frames(Sequence[Frame]):
             self._metrics[place],
             self._close_ups.get(place, {}),
             self._names[place],
+            self.messages.get(tick, ()),
         )
 
     def _spread(self, changes: list[Any], read: Callable[[Any], Any]) -> list[Any]:
@@ -286,4 +300,4 @@ def weight_of(frame: Frame) -> int:
     records = frame.records
     held = records.weight if isinstance(records, BatchedRecords) else 1000 * len(records)
     columns = sum(array.nbytes for array in frame.columns.values())
-    return 2500 + columns + held + state + 300 * len(frame.events)
+    return 2500 + columns + held + state + 300 * (len(frame.events) + len(frame.messages))

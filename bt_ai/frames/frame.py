@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,6 +29,8 @@ DRAWN_COLUMNS: Mapping[str, Any] = {
     "piloted": False,
 }
 """The columns that every frame has, each with the value that a game with no world gives it."""
+CLASS_KEY = "(class)"
+"""In a dict that stands for an object's attributes, the key that holds the name of its class."""
 DETAILED_AGENTS = 500
 """Up to this many agents, a frame has the AgentRecord of each. Above it, only of those watched."""
 
@@ -45,6 +48,8 @@ class ArchetypeInfo:
     """As loaded. `Frame.params` has their values at a tick."""
     doc: str = ""
     playable: bool = False
+    key_users: Mapping[str, tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=dict)
+    """For a hand-written tree: the names of each key's readers, and of its writers."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -104,6 +109,39 @@ class SceneInfo:
         return tuple(dict.fromkeys([*self.earlier_branches, *own]))
 
 
+class InboxMessage(NamedTuple):
+    """A message that waits for an agent's tree to take it."""
+
+    name: str
+    value: Any
+    sender: Any
+    age: float
+    """Seconds."""
+
+
+class SentMessage(NamedTuple):
+    """A message between two entities, which are named by id. A sender of 0 is none, or unknown."""
+
+    tick: int
+    name: str
+    sender: int
+    receiver: int
+    value: Any
+    delay: int
+    """Ticks until it arrives. A game's messages are seen only as they arrive, and so have 0."""
+
+
+class Drawing(NamedTuple):
+    """One shape that a leaf has drawn."""
+
+    kind: str
+    """`path`, with x and y of each point; `cone`, with x, y, heading, angle and reach; or `text`,
+    with x and y or nothing."""
+    colour: str
+    text: str
+    numbers: tuple[float, ...]
+
+
 class AgentRecord(NamedTuple):
     """One agent at one tick. In its values an entity is an EntityRef."""
 
@@ -111,6 +149,10 @@ class AgentRecord(NamedTuple):
     """Of the last tick in which it thought, which `trace.tick` tells."""
     blackboard: Mapping[str, Any]
     orders: Sequence[Order] = ()
+    locals: Mapping[str, Any] = MappingProxyType({})
+    """The variables of single nodes, such as a subtree's private keys. See `local_name`."""
+    inbox: Sequence[InboxMessage] = ()
+    drawings: Sequence[Drawing] = ()
 
 
 class Failure(NamedTuple):
@@ -149,6 +191,8 @@ class Frame:
     """In a crowd: the columns that `columns` leaves out, with `id`, for those watched."""
     names: Mapping[int, str] = field(default_factory=dict)
     """By id, for the agents that their game has named."""
+    messages: Sequence[SentMessage] = ()
+    """Those sent in this tick. Of very many, the first few and those of the watched."""
 
     def row(self, id: int) -> int:
         """An entity's place in the columns, or -1."""

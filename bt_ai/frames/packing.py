@@ -19,6 +19,8 @@ import numpy as np
 from bt_ai.batches import Array
 from bt_ai.errors import Error
 
+VERSION = 2
+"""Of frames and scenes, and so of recordings and of the link. Version 1 is read as it is."""
 MOST_BYTES = 256_000_000
 """Of any one part, once expanded."""
 _SQUEEZED_UP_TO = 32_000

@@ -12,15 +12,18 @@ from bt_ai import limits
 from bt_ai.batches import Array
 from bt_ai.declarations.looks import Look, Overlay
 from bt_ai.frames.frame import ArchetypeInfo, SceneInfo, SolidAreas
-from bt_ai.frames.packing import pack, reading, unpack
+from bt_ai.frames.packing import VERSION, pack, reading, unpack
 from bt_ai.frames.stored_nodes import plain_node, read_nodes
 from bt_ai.frames.stored_values import thawed
+from bt_ai.frames.version_1 import version_1_node
 from bt_ai.plain import for_display
 
 _OVERLAY_TYPES = typing.get_args(typing.get_type_hints(Overlay)["type"])
 
 
-def encode_scene(scene: SceneInfo) -> bytes:
+def encode_scene(scene: SceneInfo, version: int = VERSION) -> bytes:
+    """Raises FormatError for a tree that the version cannot hold."""
+    node_form = plain_node if version > 1 else version_1_node
     return pack(
         {
             "name": scene.name,
@@ -42,7 +45,8 @@ def encode_scene(scene: SceneInfo) -> bytes:
                     "shape": archetype.look.shape,
                     "colour": archetype.look.colour,
                     "params": named_values(archetype.params),
-                    "nodes": [plain_node(node) for node in archetype.nodes],
+                    "nodes": [node_form(node) for node in archetype.nodes],
+                    "key_users": [[key, *users] for key, users in archetype.key_users.items()],
                 }
                 for archetype in scene.archetypes
             ],
@@ -100,6 +104,10 @@ def _read_archetype(plain: dict[str, Any]) -> ArchetypeInfo:
         read_named_values(plain["params"]),
         str(plain["doc"]),
         bool(plain["playable"]),
+        {
+            str(key): (tuple(map(str, readers)), tuple(map(str, writers)))
+            for key, readers, writers in plain.get("key_users", ())
+        },
     )
 
 

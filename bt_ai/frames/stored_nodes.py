@@ -88,7 +88,7 @@ def read_nodes(plain: list[dict[str, Any]]) -> tuple[NodeSpec, ...]:
         hooks = {roles[n]: n for n in below[index] if roles[n] in ("on_enter", "on_exit")}
         children = tuple(n for n in below[index] if roles[n] == "child")
         shape = {"parent": parents[index], "children": children, "below": tuple(below[index])}
-        fields = _fields(node, len(children)) | shape | hooks
+        fields: dict[str, Any] = _fields(node, len(children)) | shape | hooks
         nodes.append(NodeSpec(index, end=ends[index], **fields))
     return tuple(nodes)
 

@@ -13,6 +13,7 @@ from bt_ai.batches import Array, OrderBatch, ValueBatch, objects
 from bt_ai.frames.agent_records import FlatSeen, LazyRecords, batches_of, listed, steps_of
 from bt_ai.frames.frame import AgentRecord, Frame, SceneInfo
 from bt_ai.frames.packing import narrowed, starts, whole
+from bt_ai.frames.record_values import SPECIAL, record_from
 from bt_ai.frames.stored_values import StoredValues, pack_values
 from bt_ai.runtime.trace import Trace, TraceTable
 
@@ -20,9 +21,14 @@ _NUMBERS_EACH = {"number": 1, "flag": 1, "entity": 1, "point": 2, "same": 0, "ob
 _DTYPES = {"flag": bool, "entity": np.int64}
 
 
-def pack_records(frames: Sequence[Frame]) -> dict[str, Any]:
+def pack_records(frames: Sequence[Frame], version: int) -> dict[str, Any]:
     by_frame = [batches_of(frame.records) for frame in frames]
     batches = list(chain.from_iterable(by_frame))
+    if version == 1:
+        batches = [
+            batch._replace(values={k: v for k, v in batch.values.items() if k[:1] != SPECIAL})
+            for batch in batches
+        ]
     layouts: dict[tuple[str, ...], int] = {}
     values: list[Any] = []
     for batch in batches:
@@ -247,6 +253,6 @@ class StoredRecords(LazyRecords):
         )
         orders = self._orders(id, [batch for batch in batches if 0 <= batch.node < size])
         own = self._entries.trace(entry)
-        return AgentRecord(
+        return record_from(
             Trace(own.tick, own.steps, self._seen(id, seen) | own.seen), blackboard, orders
         )

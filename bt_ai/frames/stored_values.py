@@ -18,7 +18,8 @@ from bt_ai.plain import Shown, for_display, from_plain
 _FLOAT, _INT, _BOOL, _NONE, _OTHER = range(5)
 _TAGS = {float: _FLOAT, int: _INT, bool: _BOOL, type(None): _NONE}
 _SCALARS = frozenset((*_TAGS, str))
-_FEW_ITEMS = 64
+_FLAT = frozenset((float, str))
+_FEW_ITEMS, _MOST_FLAT_ITEMS = 64, 2_000
 Types = frozenset[type]
 UNCHANGING: Types = _SCALARS | {EntityRef, Shown, Vector}
 """The types whose values a frame can keep with no copy."""
@@ -97,12 +98,11 @@ def pack_values(values: list[Any]) -> dict[str, Any]:
 
 
 def _plain(value: Any) -> Any:
-    """As `for_display`, but quick for the points and texts of which a crowd has thousands."""
+    """As `for_display`, but quick for points, drawings and texts, of which a crowd has many."""
     kind = type(value)
-    if (kind is tuple or kind is Vector) and len(value) == 2:
-        x, y = value
-        if type(x) is float and type(y) is float and (x - x) + (y - y) == 0:  # both are finite
-            return {"$tuple": value}
+    is_flat = (kind is tuple or kind is Vector) and _FLAT.issuperset(map(type, value))
+    if is_flat and len(value) <= _MOST_FLAT_ITEMS:
+        return {"$tuple": value}
     return {"$shown": value.text} if kind is Shown else for_display(value)
 
 

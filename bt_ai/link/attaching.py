@@ -7,6 +7,7 @@ import time
 import typing
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from http import HTTPStatus
 from typing import Any
 
 from websockets.exceptions import ConnectionClosed, InvalidStatus, WebSocketException
@@ -39,7 +40,7 @@ def attach(port: int) -> DebugSession:
     token = tokens.find(port)
     with ExitStack() as stack:
         try:
-            receiver = _Receiver(stack.enter_context(dial(port, token)))
+            receiver = _Receiver(_dial_newest(port, token, stack))
             source = _LinkSource(receiver, stack)
             stack.callback(source.close)
             session = DebugSession(source)
@@ -54,6 +55,18 @@ def attach(port: int) -> DebugSession:
         except (OSError, WebSocketException, Error) as error:
             raise LinkError(f"cannot attach to port {port}: {error}") from error
         return session
+
+
+def _dial_newest(port: int, token: str, stack: ExitStack) -> ClientConnection:
+    """In the newest version that the game speaks."""
+    *newer, oldest = messages.PATHS
+    for path in newer:
+        try:
+            return stack.enter_context(dial(port, token, path))
+        except InvalidStatus as error:
+            if error.response.status_code != HTTPStatus.UPGRADE_REQUIRED:
+                raise
+    return stack.enter_context(dial(port, token, oldest))
 
 
 @contextmanager

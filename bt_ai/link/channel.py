@@ -24,13 +24,13 @@ _TEXT_CHARACTERS = 20_000
 class Channel:
     """The queues of frames, notices and commands between a game and its debugger."""
 
-    def __init__(self, wake_sender: Callable[[], None]) -> None:
+    def __init__(self, wake_sender: Callable[[], None], version: int) -> None:
         self.is_open = True
         self.commands: deque[Command] = deque()
         self.woken = threading.Event()
         """Set when a command comes or the debugger goes."""
         self.has_frames = False
-        self._wake_sender = wake_sender
+        self._wake_sender, self._version = wake_sender, version
         self._lock = threading.Lock()
         self._frames: deque[Frame] = deque()
         self._weight = 0
@@ -94,9 +94,9 @@ class Channel:
         for scene, run in groupby(frames, lambda frame: frame.scene):
             if scene is not self._scene:
                 self._scene = scene
-                yield messages.SCENE + encode_scene(scene)
+                yield messages.SCENE + encode_scene(scene, self._version)
             for batch in _batches(run):
-                yield messages.FRAMES + encode_frames(batch)
+                yield messages.FRAMES + encode_frames(batch, self._version)
         yield from notices
         if state:
             yield messages.write("state", **state)

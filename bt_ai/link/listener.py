@@ -17,6 +17,7 @@ from websockets.frames import CloseCode
 from websockets.http11 import Request, Response
 
 from bt_ai.errors import Error, UsageError
+from bt_ai.frames.packing import VERSION
 from bt_ai.link import messages, tokens
 from bt_ai.link.channel import WAITING_COMMANDS, Channel
 from bt_ai.session.wire import command_from_plain
@@ -128,8 +129,8 @@ class Listener:
         offered = "".join(request.headers.get_all("Authorization")).encode(errors="replace")
         if not secrets.compare_digest(offered, self._credential):
             return caller.respond(HTTPStatus.UNAUTHORIZED, "it refused the token")
-        if request.path != messages.PATH:
-            reason = f"it speaks version {messages.VERSION} of the link. Use one bt-ai for both"
+        if request.path not in messages.PATHS:
+            reason = f"it speaks the link up to version {VERSION}. Use one bt-ai for both"
             return caller.respond(HTTPStatus.UPGRADE_REQUIRED, reason)
         if self._debugger is not None:
             return caller.respond(HTTPStatus.CONFLICT, "another debugger is attached. Close it")
@@ -139,7 +140,8 @@ class Listener:
         if self._debugger is not None:  # two were admitted in the same moment
             return
         self._debugger, self._unanswered = debugger, 0
-        channel = Channel(lambda: self._signal(self._news))
+        version = messages.PATHS[debugger.request.path if debugger.request else messages.PATH]
+        channel = Channel(lambda: self._signal(self._news), version)
         tasks: list[asyncio.Task[Any]] = []
         try:
             await debugger.send(self._handler.attach(channel))

@@ -16,9 +16,11 @@ import logging
 from typing import Any
 
 from bt_ai.errors import Error
+from bt_ai.frames.packing import VERSION
 
-VERSION = 1
-PATH = f"/bt-ai/{VERSION}"
+PATHS = {f"/bt-ai/{version}": version for version in range(VERSION, 0, -1)}
+"""Newest first. Each end speaks them all."""
+PATH = next(iter(PATHS))
 SCENE, FRAMES = b"S", b"F"
 COMMAND_BYTES = 64 * 1024
 GAME_MESSAGE_BYTES = 64 * 1024 * 1024

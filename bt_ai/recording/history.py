@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bt_ai.frames.codec import Frames, decode_frames, encode_frames, weight_of
-from bt_ai.frames.frame import Frame, SceneInfo
+from bt_ai.frames.frame import Frame, SceneInfo, SentMessage
 from bt_ai.frames.packing import FormatError
 
 _CHUNK_FRAMES = 60
@@ -163,6 +163,14 @@ class History:
 
     def after(self, tick: int) -> Frame | None:
         return next(self.frames(tick + 1), None)
+
+    def messages(self, first: int, last: int) -> list[SentMessage]:
+        """Those sent in these ticks. In a crowd, whose chunks are short, only in the latest."""
+        found: list[SentMessage] = []
+        for chunk in self.between(first, last)[-2:]:
+            for tick, messages in self.decoded(chunk).messages.items():
+                found += messages if first <= tick <= min(last, chunk.last) else ()
+        return found + [m for f in self.open if first <= f.tick <= last for m in f.messages]
 
     def between(self, first: int, last: int) -> list[Chunk]:
         start = bisect.bisect_left(self.chunks, first, key=lambda chunk: chunk.last)

@@ -15,13 +15,12 @@ from pathlib import Path, PurePath
 from bt_ai.errors import Error, UsageError
 from bt_ai.files import replacing
 from bt_ai.frames.frame import SceneInfo
-from bt_ai.frames.packing import MOST_BYTES, FormatError
+from bt_ai.frames.packing import MOST_BYTES, VERSION, FormatError
 from bt_ai.frames.scene_codec import decode_scene, encode_scene
 from bt_ai.outputs import RECORDING, check_output
 from bt_ai.recording.history import Chunk, History
 
 SUFFIX = ".btr"
-VERSION = 1
 MOST_FILE_BYTES = 8_000_000_000
 _MOST_CHUNKS = 2_000_000
 _IN_USE = (5, 32)

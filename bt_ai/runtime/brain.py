@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import logging
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -26,6 +26,7 @@ from bt_ai.runtime import brain_saving
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.instance import TreeInstance
 from bt_ai.runtime.messages import Message, checked_name
+from bt_ai.runtime.pen import Pen
 from bt_ai.runtime.standalone_host import StandaloneHost, position_of
 from bt_ai.runtime.state import carry_params, trying_params
 from bt_ai.runtime.state_transfer import prepare_swap
@@ -189,6 +190,11 @@ class Brain:
     @property
     def shared(self) -> MutableMapping[str, Any]:
         return self._host.shared
+
+    @cached_property
+    def draw(self) -> Pen:
+        """For leaves: `line`, `path`, `circle`, `cone` and `text`, which the debugger shows."""
+        return Pen()
 
     @property
     def events(self) -> list[Event]:

@@ -159,6 +159,7 @@ class TreeInstance(Context):
         """Files the unread messages, and runs the handlers for each in turn."""
         program, inbox = self.program, self.inbox
         unread, inbox.unread = inbox.unread, []
+        inbox.arrived = unread
         if are_filed:
             inbox.file([each for each in unread if each.name in program.listeners], self.clock)
         for message in unread if program.spec.handlers else ():

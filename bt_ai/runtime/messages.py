@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -45,12 +45,14 @@ class Waiting:
 class Inbox:
     """The messages that one agent's tree may still take, oldest first."""
 
-    __slots__ = ("unread", "waiting")
+    __slots__ = ("arrived", "unread", "waiting")
 
     def __init__(self) -> None:
         self.unread: list[Message] = []
         """Those that have arrived for the coming think."""
         self.waiting: list[Waiting] = []
+        self.arrived: Sequence[Message] = ()
+        """The last lot to have been read, for the debugger."""
 
     def file(self, messages: list[Message], clock: Clock) -> None:
         """Adds new messages, and keeps the newest of each name."""

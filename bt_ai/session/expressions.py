@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import functools
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bt_ai.batches import Array
 from bt_ai.declarations.leaves import Leaf, Param
@@ -19,9 +21,10 @@ from bt_ai.language.yaml.values import Scalar
 from bt_ai.render.strokes import is_finite
 from bt_ai.runtime.environment import Clock, Environment, Evaluate
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.simulation.population import Population
-from bt_ai.simulation.run import Run
-from bt_ai.simulation.senses import Senses
+
+if TYPE_CHECKING:
+    from bt_ai.simulation.population import Population
+    from bt_ai.simulation.run import Run
 
 
 class Unknown(Exception):
@@ -63,7 +66,7 @@ class AgentExpression:
         for archetype in archetypes:
             try:
                 if run is not None and archetype.name in run.groups:
-                    self._for_group(run.groups[archetype.name])
+                    self._for_population(run.groups[archetype.name])
                 else:
                     self._for_archetype(archetype, frame)
                 return
@@ -76,14 +79,16 @@ class AgentExpression:
         """A value or an Unknown for each. `run`, if given, is at the frame's tick."""
         try:
             if run is not None and archetype.name in run.groups:
-                return self._for_group(run.groups[archetype.name]).ask(ids)
+                return self._for_population(run.groups[archetype.name]).ask(ids)
             recalled = self._for_archetype(archetype, frame)
         except UsageError as error:
             return [Unknown(str(error))] * len(ids)
         return [recalled.ask(frame, id) for id in ids.tolist()]
 
-    def _for_group(self, group: Population) -> _Live:
-        live: _Live = self._cached((group, group.spec), lambda: _Live(self.text, group))
+    def _for_population(self, population: Population) -> _Live:
+        live: _Live = self._cached(
+            (population, population.spec), lambda: _Live(self.text, population)
+        )
         return live
 
     def _for_archetype(self, archetype: ArchetypeInfo, frame: Frame) -> _Recalled:
@@ -103,26 +108,30 @@ class AgentExpression:
 class _Live:
     """An expression asked of a running population, with senses apart from those of its trees."""
 
-    def __init__(self, text: str, group: Population) -> None:
-        self._population, spec = group, group.spec
-        self._senses = Senses(group.run, spec.leaves, group.anyone, group.archetype.name)
+    def __init__(self, text: str, population: Population) -> None:
+        from bt_ai.simulation.senses import Senses  # a game of Brains loads no world
+
+        self._population, spec = population, population.spec
+        self._senses = Senses(
+            population.run, spec.leaves, population.anyone, population.archetype.name
+        )
         keys = list(spec.blackboard)
-        if len(group.members):
-            keys += map(str, group.engine.blackboard(int(group.members[0])))
-        expr = _read(text, spec.leaves, group.params, keys)
+        if len(population.members):
+            keys += map(str, population.engine.blackboard(int(population.members[0])))
+        expr = _read(text, spec.leaves, population.params, keys)
         self._reads_keys = any(part.op == "key" for part in expr.walk())
         self._evaluate = ScalarCompiler(spec.leaves, self._senses).value(expr)
 
     def ask(self, ids: Array) -> list[Any]:
-        group, values = self._population, []
-        self._senses.begin(group.world.rows_of(ids))
-        context = Environment(group.clock, group.params, group.shared)
+        population, values = self._population, []
+        self._senses.begin(population.world.rows_of(ids))
+        context = Environment(population.clock, population.params, population.shared)
         for context.place, context.id in enumerate(ids.tolist()):
-            context.agent = context.owner = group.entity(context.id)
+            context.agent = context.owner = population.entity(context.id)
             if self._reads_keys:
-                context.blackboard = group.engine.blackboard(context.id)
+                context.blackboard = population.engine.blackboard(context.id)
             values.append(_attempt(self._evaluate, context))
-        group.world.changed()
+        population.world.changed()
         return values
 
 
@@ -152,6 +161,8 @@ class _Recalled(ScalarCompiler):
                 keys.add(expr.value)
         own = next((id for id in frame.records if frame.archetype_of(id) is archetype), None)
         keys.update(frame.records[own].blackboard if own else ())
+        text, self._aliases = _with_plain_names(text, {*keys, *archetype.key_users})
+        keys.update(self._aliases, archetype.key_users)
         self._evaluate = self.value(_read(text, leaves, archetype.params, keys))
 
     def value(self, expr: Expr) -> Evaluate:
@@ -179,12 +190,35 @@ class _Recalled(ScalarCompiler):
         clock, params = Clock(0), frame.params.get(self._archetype.name, self._archetype.params)
         clock.tick, clock.time = frame.tick, frame.time
         blackboard = dict(record.blackboard) if record else {}
+        blackboard |= {name: blackboard.get(key) for name, key in self._aliases.items()}
         context = Environment(clock, params, frame.shared, agent, id, blackboard)
         context.seen = record.trace.seen if record else {}
         value = _attempt(self._evaluate, context)
         if isinstance(value, Unknown) and record is None:
             return Unknown("its values were not kept at this tick")
         return value
+
+
+def _with_plain_names(text: str, keys: Iterable[str]) -> tuple[str, dict[str, str]]:
+    """py_trees' key `/battery/level` may be written so, or `battery/level` or `battery.level`.
+
+    Returns the text with a plain name in the place of each such key, and the keys by those names.
+    """
+    aliases: dict[str, str] = {}
+    for key in sorted(keys, key=len, reverse=True):
+        steps = "[/.]".join(map(re.escape, key.split("/")))
+        slash = r"(?:(?<![\w)\]])/)?" if "/" in key else r"(?:^|(?<=[(\[,]))/"
+        name = re.sub(r"\W", "_", key) + ("_" if "/" in key else "")
+        # Quoted text is matched first, and left as it is.
+        pattern = rf"""("[^"]*"|'[^']*')|(?<![\w.]){slash}{steps}(?!\w)"""
+        plain = re.sub(pattern, functools.partial(_quoted_or, name), text)
+        if plain != text:
+            text, aliases[name] = plain, key
+    return text, aliases
+
+
+def _quoted_or(name: str, found: re.Match[str]) -> str:
+    return found[1] or name
 
 
 def _not_recorded(*arguments: object) -> Any:

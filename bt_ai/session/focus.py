@@ -11,12 +11,14 @@ import numpy as np
 
 from bt_ai.batches import Array
 from bt_ai.declarations.types import EntityRef
-from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame, SceneInfo
+from bt_ai.errors import Error
+from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame, SceneInfo, SentMessage
 from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import show
 from bt_ai.recording.history import History
 from bt_ai.render.candidates import candidate_strokes, candidates_of
 from bt_ai.render.strokes import Strokes, arcs, is_finite
+from bt_ai.session import world_marks
 from bt_ai.session.protocol import Aim, Focus, Ring
 from bt_ai.session.timelines import Timelines
 
@@ -30,7 +32,7 @@ _RANGE_WORDS = ("radius", "range", "within", "reach")
 
 
 def focus_of(
-    frame: Frame, id: int, record: AgentRecord | None, timelines: Timelines
+    frame: Frame, id: int, record: AgentRecord | None, timelines: Timelines, history: History
 ) -> Focus | None:
     archetype, row, columns = frame.archetype_of(id), frame.row(id), frame.columns
     if archetype is None or not frame.scene.has_world:
@@ -54,7 +56,17 @@ def focus_of(
         _rings(archetype, frame.params.get(archetype.name, archetype.params), record),
         path_segments(frame.scene, np.concatenate(trail[::-1])),
         candidates_of(frame, id),
+        world_marks.arrows_of(frame, id, _recent_messages(frame, history)),
+        record.drawings if record else (),
     )
+
+
+def _recent_messages(frame: Frame, history: History) -> list[SentMessage]:
+    first = frame.tick - math.ceil(world_marks.ARROW_SECONDS * frame.scene.rate)
+    try:
+        return [*history.messages(first, frame.tick - 1), *frame.messages]
+    except Error:  # an earlier part of a recording is damaged, which the timeline tells
+        return list(frame.messages)
 
 
 def _pair(point: Any) -> tuple[float, float]:
@@ -137,6 +149,7 @@ def future_paths(history: History, frame: Frame, selected: int) -> dict[int, Arr
 
 def strokes(scene: SceneInfo, focus: Focus) -> Iterator[Strokes]:
     here = np.array(focus.position)
+    yield from world_marks.strokes(scene, focus)
     if len(focus.trail):
         yield Strokes(_COLOURS["trail"], focus.trail, "trail")
     for ring, colour in zip(focus.rings, itertools.cycle(_RING_COLOURS)):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from bt_ai.batches import Array
 from bt_ai.events import Event
-from bt_ai.frames.frame import AgentRecord, Frame
+from bt_ai.frames.frame import AgentRecord, Drawing, Frame, SentMessage
 from bt_ai.language.diagnostics import Diagnostic
 from bt_ai.render.candidates import Candidate
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
@@ -103,6 +103,8 @@ class Timeline(NamedTuple):
     dithers: Sequence[Dither]
     is_complete: bool = True
     """False while parts are still UNKNOWN only because they have not been read. Ask again."""
+    messages: Sequence[SentMessage] = ()
+    """From it and to it. With agent 0, some of everybody's."""
 
 
 class Ring(NamedTuple):
@@ -123,6 +125,24 @@ class Aim(NamedTuple):
     entity: int = 0
 
 
+class Arrow(NamedTuple):
+    """A message that was sent a moment ago."""
+
+    name: str
+    start: tuple[float, float]
+    end: tuple[float, float]
+    is_own: bool
+    """Whether it is from or to the agent in focus."""
+
+
+class Caption(NamedTuple):
+    """Words to be written at a place in the world."""
+
+    position: tuple[float, float]
+    text: str
+    colour: str
+
+
 class Focus(NamedTuple):
     """What to draw round one agent. `bt_ai.session.focus.strokes` makes line segments of it."""
 
@@ -135,6 +155,8 @@ class Focus(NamedTuple):
     """Shape (n, 2, 2): segments, oldest first, with none across a wrapped edge."""
     candidates: Sequence[Candidate] = ()
     """What its queries looked at."""
+    arrows: Sequence[Arrow] = ()
+    drawings: Sequence[Drawing] = ()
 
 
 class NodeProfile(NamedTuple):

@@ -57,6 +57,7 @@ class Replayer:
         self.specs: tuple[ScenarioSpec, ...] = (run.spec,)
         """All that it has run on, in order."""
         self._target = SimulationTarget(run, scenes.get(run.spec))
+        self._target.keep_drawings()
         self.capture = self._target.capture
         self.forced: dict[tuple[int, str], str] = {}
         self.applied = 0
@@ -237,6 +238,7 @@ class ReplayLog:
             with suppress(TickError):
                 replayer.apply(Swap(spec))
         saving.restore(replayer.run, unpack(point.data))
+        replayer.run.drawings = {}
         replayer.forced, replayer.applied = {}, 0
         replayer.catch_up([Force(*key, result) for key, result in point.forced.items()])  # type: ignore[arg-type]
         replayer.applied, replayer.told, replayer.failure = 0, [], None

@@ -254,7 +254,9 @@ class DebugSession:
         return f"unknown: {value}" if isinstance(value, Unknown) else show(value)
 
     def focus(self, agent: int) -> Focus | None:
-        return focus_of(self.frame, agent, self.record_of(agent), self._timelines)
+        return focus_of(
+            self.frame, agent, self.record_of(agent), self._timelines, self._source.history
+        )
 
     def ghosts(self) -> Mapping[int, Array]:
         return self._source.ghosts

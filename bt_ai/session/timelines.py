@@ -14,7 +14,7 @@ from bt_ai.errors import Error
 from bt_ai.events import Event
 from bt_ai.frames.agent_records import batches_of, steps_of, trace_in
 from bt_ai.frames.codec import Frames
-from bt_ai.frames.frame import ArchetypeInfo, Frame
+from bt_ai.frames.frame import ArchetypeInfo, Frame, SentMessage
 from bt_ai.language.agent.spec import branch_indices
 from bt_ai.misbehaviour import signs
 from bt_ai.recording.history import Chunk, History, decode_chunk
@@ -39,6 +39,7 @@ class Strip(NamedTuple):
     events: Sequence[Event]
     marks: Sequence[tuple[int, str]]
     motion: dict[str, Array]
+    messages: Sequence[SentMessage] = ()
 
 
 _NOTHING = Strip(np.empty(0, int), None, np.empty(0), np.empty(0), np.empty((0, 2)), (), (), {})
@@ -88,6 +89,7 @@ class Timelines:
         events: list[Event] = []
         marks: list[tuple[int, str]] = []
         tracks: list[Track] = []
+        messages: list[SentMessage] = []
         is_complete = True
         for strip, end in self.strips(agent, first, last, _READING_SECONDS):
             if strip is None:
@@ -96,6 +98,7 @@ class Timelines:
             end = min(end, last)
             if strip.events:
                 events += (e for e in reversed(strip.events) if first <= e.tick <= end)
+            messages += (m for m in reversed(strip.messages) if first <= m.tick <= end)
             if strip.marks:
                 marks += (mark for mark in reversed(strip.marks) if first <= mark[0] <= end)
             if archetype and strip.archetype:
@@ -107,7 +110,9 @@ class Timelines:
             warnings, is_complete = self._warnings.between(tracks, first, last, rate)
             marks = sorted(marks + warnings, key=lambda mark: -mark[0]) if warnings else marks
         dithers = dithering(branches, first, archetype.branches, rate) if archetype else []
-        return Timeline(first, lanes, branches, events[::-1], marks[::-1], dithers, is_complete)
+        return Timeline(
+            first, lanes, branches, events[::-1], marks[::-1], dithers, is_complete, messages[::-1]
+        )
 
     def counts(self, archetype: ArchetypeInfo) -> Array:
         """[node, outcome], over as much of the history as there has been time to read."""
@@ -190,6 +195,12 @@ def _events(events: Sequence[Event], agent: int) -> list[Event]:
     return list(events[:: 1 + len(events) // _MOST_EVENTS])
 
 
+def _messages(messages: Sequence[SentMessage], agent: int) -> list[SentMessage]:
+    if agent:
+        return [each for each in messages if agent in (each.sender, each.receiver)]
+    return list(messages[:: 1 + len(messages) // _MOST_EVENTS])
+
+
 def _frame_strip(frame: Frame, agent: int) -> Strip:
     archetype, row = frame.archetype_of(agent), frame.row(agent)
     lanes = branches = np.empty(0)
@@ -213,6 +224,7 @@ def _frame_strip(frame: Frame, agent: int) -> Strip:
         _events(frame.events, agent),
         _marks(frame.tick, frame.edits, frame.failure),
         {n: frame.columns[n][row : row + 1].copy() for n in MOTION_COLUMNS if n in frame.columns},
+        _messages(frame.messages, agent),
     )
 
 
@@ -253,6 +265,7 @@ def _chunk_strip(frames: Frames, agent: int) -> Strip:
             for mark in _marks(t, edits, failure)
         ],
         {name: frames.track(agent, name)[1] for name in MOTION_COLUMNS if frames.has(name)},
+        _messages([each for sent in frames.messages.values() for each in sent], agent),
     )
 
 

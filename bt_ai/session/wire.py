@@ -22,7 +22,7 @@ def command_to_plain(command: Any) -> dict[str, Any]:
         value = getattr(command, field.name)
         is_part = isinstance(value, commands.Breakpoint | commands.Watch)
         name = _ON_THE_WIRE.get(field.name, field.name)
-        plain[name] = command_to_plain(value) if is_part else to_plain(value)
+        plain[name] = command_to_plain(value) if is_part else to_plain(value, exact=False)
     return plain
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, MutableMapping
+from collections.abc import Collection, Mapping, MutableMapping, Sequence
 from typing import Any, Protocol
 
 from bt_ai.crowd.messages import Messages
 from bt_ai.errors import TickError
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.instance import Forced
+from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.state import Swap, TreeState
 from bt_ai.runtime.trace import Trace, TraceTable
 from bt_ai.simulation.onlookers import BlackboardCopies
@@ -46,6 +47,12 @@ class Engine(Protocol):
 
     def values(self, key: str, ids: Array | None = None) -> Any:
         """A blackboard key's value for some agents, as a list; or for all, maybe as an array."""
+
+    def local_values(self, key: str, ids: Array) -> list[Any]:
+        """As `values`, for a variable that belongs to one node."""
+
+    def inboxes(self, ids: Array) -> Mapping[int, Sequence[Waiting]]:
+        """Of those among them for whom any message waits."""
 
     def outcomes(self, node: int) -> dict[int, Array]:
         """For each of Trace's outcomes, the ids of those whose node had it in this tick."""

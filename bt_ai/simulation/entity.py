@@ -78,6 +78,8 @@ class Entity(EntityRef):
 
     def __getattr__(self, name: str) -> Any:
         column = None if name.startswith("_") else self._run.world.table.columns.get(name)
+        if column is None and name == "draw":  # no property, since a pack's column wins the name
+            return self._run.pen_of(self.id)
         if column is None:
             raise AttributeError(f"an entity has no '{name}'", name=name, obj=self)
         value = self._run.onlookers.column(name)[self.row].tolist()

@@ -50,6 +50,7 @@ class Mail:
         self.table = Messages.empty()
         self.sent: list[Messages] = []
         """Those sent since this step began, for the debugger."""
+        self._sent_between_steps: list[Messages] = []
         self._sends: list[_Send] = []
         self._dropped = 0
 
@@ -72,7 +73,10 @@ class Mail:
             # Leaves' calls are ordered by who makes them, so that no order of thinking shows.
             rank = next((each.id - 2**52 for each in thinkers if each.id), -1)
             times = (world.tick + 1, 0, world.tick, rank)
+            told = len(self.sent)
             self._add(Messages.of([(int(world.id[row]), message, times)]))
+            if rank == -1 and len(self.sent) > told:
+                self._sent_between_steps.append(self.sent.pop())
 
     def post(self) -> None:
         """Finds the receivers of what has been sent, before anyone moves."""
@@ -168,7 +172,7 @@ class Mail:
 
     def begin_step(self) -> None:
         """Drops what is for the departed or past a limit, and tells of the latter."""
-        self.sent = []
+        self.sent, self._sent_between_steps = self._sent_between_steps, []
         if len(self.table):
             table = self.in_order()
             table = table.take(self._world.rows_of(table.receiver) >= 0)

@@ -14,6 +14,7 @@ from bt_ai.errors import TickError
 from bt_ai.plain import ABSENT
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.instance import Forced, TreeInstance
+from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.node import RUNNING
 from bt_ai.runtime.state import Swap, TreeState
 from bt_ai.runtime.state_transfer import gather, prepare_swap, scatter, tabulate
@@ -120,6 +121,12 @@ class PyTreesEngine:
             self.instances[id].blackboard.get(key)
             for id in (self.instances if ids is None else ids)
         ]
+
+    def local_values(self, key: str, ids: Array) -> list[Any]:
+        return [self.instances[id].locals[key] for id in ids.tolist()]
+
+    def inboxes(self, ids: Array) -> dict[int, list[Waiting]]:
+        return {id: waiting for id in ids.tolist() if (waiting := self.instances[id].inbox.waiting)}
 
     def outcomes(self, node: int) -> dict[int, Array]:
         found: dict[int, list[int]] = {outcome: [] for outcome in range(len(OUTCOMES))}

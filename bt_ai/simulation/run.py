@@ -20,6 +20,7 @@ from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.language.yaml.literals import as_declared
 from bt_ai.runtime.additions import Additions, Store
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
+from bt_ai.runtime.pen import Marks, Pen
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation import fields, origins, placement, slots
 from bt_ai.simulation.engine import Engine
@@ -63,6 +64,8 @@ class Run:
         self._entities: dict[int, Entity] = {}
         self._writes: dict[str, tuple[int, Any]] = {}
         self.mail, self.additions = Mail(self), Additions()
+        self.drawings: dict[int, tuple[int, Marks]] | None = None
+        """While anyone watches: by id, the tick in which each agent last drew, and what."""
         self._is_stepping = False
         self.passive = PassiveBlackboards(world, lambda: self.spec.archetypes)
         self.origins = origins.at_start(spec)
@@ -287,6 +290,14 @@ class Run:
         if self._has_split_variants and entity.alive:
             return str(self.world.templates[self.world["breed"][entity.row]].name)
         return entity.variant
+
+    def pen_of(self, id: int) -> Pen:
+        if self.drawings is None:
+            return Pen()
+        tick = self.world.tick + (not self._is_stepping)
+        if self.drawings.get(id, (-1,))[0] != tick:
+            self.drawings[id] = (tick, [])
+        return Pen((self.drawings[id][1],))
 
     def share(self, id: int, key: str, value: Any) -> None:
         if key not in self._writes or id <= self._writes[key][0]:

@@ -53,7 +53,7 @@ def test_a_stored_frame_tells_what_the_engine_did(scenario, settings, start, eng
             }
         )
     for kept in (frames, through_bytes(frames), through_bytes(through_bytes(frames))):
-        told = [{id: (why_at(f, id), facts(*f.records[id])) for id in f.records} for f in kept]
+        told = [{id: (why_at(f, id), facts(*f.records[id][:3])) for id in f.records} for f in kept]
         assert told == expected
         assert np.array_equal(kept[-1].columns["position"], run.world.position)
         assert [e.name for f in kept for e in f.events] == [

@@ -7,8 +7,8 @@ import numpy as np
 import py_trees
 import pytest
 from py_trees.behaviours import Failure, Running, StatusQueue, Success
-from py_trees.common import Access, Status
-from py_trees.composites import Selector, Sequence
+from py_trees.common import Access, ParallelPolicy, Status
+from py_trees.composites import Parallel, Selector, Sequence
 from py_trees.decorators import EternalGuard, Inverter, Timeout
 from py_trees.trees import BehaviourTree
 
@@ -203,3 +203,43 @@ def test_huge_endless_and_unprintable_values_do_not_hold_up_the_program(host):
     blackboard = host(root, root.tick_once).attach().record_of(1).blackboard
     assert blackboard.pop("small") == [1, 2]
     assert [type(value) for value in blackboard.values()] == [Shown] * 4
+
+
+class Pose:
+    def __init__(self):
+        self.x, self._secret, self.goals = 1.5, 0, {"dock": [1, 2]}
+
+
+@pytest.fixture
+def usual(host):
+    """The root of py_trees' own tutorials: one child gathers data, and a selector decides."""
+    py_trees.blackboard.Blackboard.set("pose", Pose())
+    drain = Drain("power")
+    guard = EternalGuard("when flat", Running("charge"), lambda: drain.board.battery <= 0)
+    tasks = Selector("tasks", False, [guard, Running("work")])
+    root = Parallel("robot", ParallelPolicy.SuccessOnAll(False), [drain, tasks])
+    return host(root, root.tick_once).attach()
+
+
+def test_under_the_usual_root_the_branches_are_those_of_the_selector(usual):
+    assert (usual.frame.branch_of(1), usual.why(1).split()[:2]) == ("work", ["when", "flat"])
+    usual.send(commands.Select(1))
+    usual.send(commands.StepBranch())
+    usual.run_until_idle()
+    assert (usual.frame.tick, usual.frame.branch_of(1)) == (3, "when flat")
+
+
+@pytest.mark.parametrize("key", ["/power/battery", "power/battery", "power.battery"])
+def test_a_namespaced_key_works_in_watches_and_breakpoints(usual, key):
+    assert usual.value(commands.Watch(f"2 * {key} / 4 + pose.x", 1)) == "2.5"
+    usual.send(commands.SetBreakpoint(commands.Breakpoint("expression", f"{key} < -1")))
+    assert step(usual, 20).tick == 5
+
+
+def test_objects_open_up_keys_name_their_users_and_the_python_is_at_hand(usual):
+    pose = usual.record_of(1).blackboard["pose"]
+    assert pose == {"(class)": "Pose", "x": 1.5, "goals": {"dock": [1, 2]}}
+    archetype = usual.frame.archetype_of(1)
+    assert archetype.key_users["power/battery"] == ((), ("drain",))
+    at = archetype.nodes[1].at
+    assert usual.source(at.file).splitlines()[at.line - 1].strip() == "def update(self):"

@@ -128,7 +128,7 @@ def test_a_wrong_token_is_refused(game):
 
 @pytest.mark.parametrize(
     ("options", "status"),
-    [({"token": ""}, 401), ({"origin": "http://localhost"}, 403), ({"path": "/bt-ai/2"}, 426)],
+    [({"token": ""}, 401), ({"origin": "http://localhost"}, 403), ({"path": "/bt-ai/99"}, 426)],
 )
 def test_no_token_a_web_page_and_another_version_are_refused(game, options, status):
     with pytest.raises(InvalidStatus) as refusal, game.call(**options):

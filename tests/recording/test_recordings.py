@@ -161,7 +161,7 @@ def with_bytes(change):
         (with_bytes(lambda data: data[:-300]), "damaged or cut short"),
         (with_bytes(lambda data: b"agent: tank\n" * 99), "not a bt-ai recording"),
         (with_sql("PRAGMA application_id = 7"), "not a bt-ai recording"),
-        (with_sql("PRAGMA user_version = 2"), "format version 2.*Upgrade"),
+        (with_sql("PRAGMA user_version = 3"), "format version 3.*Upgrade"),
         (with_sql("UPDATE reels SET data = zeroblob(99)"), "checksum"),
         (with_sql("UPDATE reels SET stage = 9"), "missing"),
         (with_sql("UPDATE reels SET last = 'x'"), "out of order"),

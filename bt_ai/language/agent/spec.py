@@ -289,7 +289,10 @@ def deciding_node(nodes: Sequence[NodeSpec]) -> NodeSpec:
     node = nodes[0]
     while not node.has_branches and len(node.children) == 1:
         node = nodes[node.children[0]]
-    return node if node.has_branches else nodes[0]
+    if node.has_branches:
+        return node
+    # In a hand-written tree it may stand beside others, under a parallel.
+    return next((nodes[child] for child in node.children if nodes[child].has_branches), nodes[0])
 
 
 def branch_indices(nodes: Sequence[NodeSpec]) -> tuple[int, ...]:
