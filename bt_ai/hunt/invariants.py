@@ -22,7 +22,7 @@ from bt_ai.simulation.population import Population
 from bt_ai.simulation.run import Run
 from bt_ai.testing.kit.check_reader import metrics_read, read_check, read_stage_check, senses_of
 from bt_ai.testing.kit.stage_harness import environment_of
-from bt_ai.testing.yaml_cases.checker import located
+from bt_ai.testing.yaml_cases.case_parts import located
 
 
 class Invariant(NamedTuple):

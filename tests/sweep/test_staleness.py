@@ -2,9 +2,15 @@
 
 import json
 import os
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
+
+from bt_ai.sweep.grid import Job, read_grid
+from bt_ai.sweep.plan import make_plan
+from bt_ai.sweep.pool import WorkerPool
 
 LEAF = """
     import importlib, pathlib
@@ -49,3 +55,12 @@ def test_files_of_one_name_in_two_folders_are_told_apart(project):
             project.write(f"{team}/a.yaml", f"agent: {team}\nuses: [./moves.yaml]\ntree: go")
             project.write(f"{team}/moves.yaml", f"subtrees: {{go: {{tree: {node}}}}}")
         assert sweep(project) == (points, False)
+
+
+def test_a_level_travels_with_the_copies_that_a_cluster_gets(project):
+    project.write("maps/cave.txt", "####\n#$$#\n####")
+    project.write("s.yaml", "scenario: s\nmap: {file: maps/cave.txt, legend: {$: {kind: gem}}}")
+    plan, _ = make_plan("s.yaml", read_grid((), "1"), {}, 1, "py_trees", (), True)
+    Path("maps/cave.txt").unlink()
+    with closing(WorkerPool(replace(plan, options={"gems": "count(gem)"}), copies=True)) as pool:
+        assert pool.play(Job((), 0)).metrics == {"gems": 2}

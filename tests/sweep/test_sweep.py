@@ -191,7 +191,12 @@ def test_a_metric_of_ones_own_is_measured_and_timing_out_is_told_from_ending(pro
     ending = "end: {after: 2 ticks, when: metric(win) == 2}"
     project.write("game.yaml", f"scenario: game\nspawn: {{agent: ai/dice.yaml}}\n{ending}")
     sweep = ["sweep", "game.yaml", "--grid", "dice.odds=0,1", "--seeds", "2", "--jobs", "1"]
-    sweep += ["--metric", "won=metric(win) >= 1", "--metric", "worth = metric(win) * 2.5"]
+    sweep += [
+        "--metric",
+        "won=count(dice, where=it.odds == 1) > 0",
+        "--metric",
+        "worth = metric(win) * 2.5",
+    ]
     table = project.run(*sweep, "--metric", "timed_out", "--csv", "all.csv").stdout
     assert table.splitlines()[-3:] == [
         "dice.odds   won                  worth   timed_out",

@@ -63,9 +63,9 @@ class Solo(Brain, Assertions, AgentRecords):
             if harness.stubs.set_leaf(target, results):
                 self.reload(self._load())
             return
-        series = StubResults(name, results, statuses=True)
+        stub_results = StubResults(name, results, statuses=True)
         for node in target[instance.program.spec.name]:
-            instance.force(node, node_result(series, name, _ID, self.agent, harness))
+            instance.force(node, node_result(stub_results, name, _ID, self.agent, harness))
 
     def send(self, name: str, value: Any = None, sender: Any = None) -> None:
         """Put a message into its inbox for the next tick. Raises unless the tree listens for it."""

@@ -33,7 +33,7 @@ class _NodeStub(NamedTuple):
     """Results that replace some nodes, and the agents to which they have been applied."""
 
     name: str
-    series: StubResults
+    stub_results: StubResults
     nodes: Mapping[str, list[int]]
     whose: int
     done: set[int]
@@ -137,8 +137,10 @@ class StageHarness(Harness):
             if self.stubs.set_leaf(target, results, agent.id if agent else EVERYONE):
                 self.simulation.reload()
             return
-        series = StubResults(name, results, statuses=True)
-        self._forced.append(_NodeStub(name, series, target, agent.id if agent else EVERYONE, set()))
+        stub_results = StubResults(name, results, statuses=True)
+        self._forced.append(
+            _NodeStub(name, stub_results, target, agent.id if agent else EVERYONE, set())
+        )
 
     def _force(self, stub: _NodeStub) -> None:
         """On those who have arrived since the last tick. The latest stub of a node wins."""
@@ -146,7 +148,7 @@ class StageHarness(Harness):
             variant = group.spec.name
             for id in set(group.members.tolist()) - stub.done if stub.nodes.get(variant) else ():
                 stub.done.add(id)
-                result = node_result(stub.series, stub.name, id, group.entity(id), self)
+                result = node_result(stub.stub_results, stub.name, id, group.entity(id), self)
                 for node in stub.nodes[variant] if stub.whose in (id, EVERYONE) else ():
                     group.engine.force(id, node, result)
 

@@ -77,7 +77,7 @@ class Stubs:
         self.calls: dict[tuple[str, int], list[tuple[int, dict[str, Any]]]] = {}
         """By name and agent: the tick and the arguments of each call."""
         self.is_checking = False
-        """Set while a test's own expression is evaluated, which must use up no series."""
+        """Set while a test's own expression is evaluated, which must use up no stub's results."""
         self._caller = caller
         self._results: dict[tuple[str, int], StubResults] = {}
         self._real: dict[str, Leaf] = {}
@@ -139,10 +139,10 @@ class Stubs:
         name, is_new = real.name, real.name not in self.leaves
         if id != EVERYONE and self._real.get(name, real).role == "behaviour":
             raise UsageError(f"'{name}' is a py_trees Behaviour: stub it on the stage, for all")
-        series = StubResults(name, results, statuses=not real.in_expressions)
+        stub_results = StubResults(name, results, statuses=not real.in_expressions)
         if id == EVERYONE:
             self._results = {key: old for key, old in self._results.items() if key[0] != name}
-        self._results[name, id] = series
+        self._results[name, id] = stub_results
         if is_new:
             self._real[name], self.leaves[name] = real, self._stand_in(real)
             if real.kernel:
@@ -165,14 +165,14 @@ class Stubs:
     def _function(self, name: str) -> Callable[..., Any]:
         def stub(agent: Any, /, **arguments: Any) -> Any:
             id, tick = self._caller.id_of(agent), self._caller.tick
-            series = self._results.get((name, id)) or self._results.get((name, EVERYONE))
-            if series is None and name not in self._real:
+            stub_results = self._results.get((name, id)) or self._results.get((name, EVERYONE))
+            if stub_results is None and name not in self._real:
                 raise UsageError(f"'{name}' is not written yet, and has no stub for this agent")
-            if series is None:
+            if stub_results is None:
                 return self._call_real(self._real[name], agent, arguments)
             if not self.is_checking:
                 self.calls.setdefault((name, id), []).append((tick, arguments))
-            result = series.take(id, tick, peek=self.is_checking)
+            result = stub_results.take(id, tick, peek=self.is_checking)
             return result(agent, **arguments) if callable(result) else result
 
         return stub
@@ -214,12 +214,12 @@ def targets(specs: Collection[AgentSpec], name: str) -> Leaf | Mapping[str, list
 
 
 def node_result(
-    series: StubResults, name: str, id: int, agent: Any, caller: StubCaller
+    stub_results: StubResults, name: str, id: int, agent: Any, caller: StubCaller
 ) -> Callable[[], Any]:
     """What an engine calls for the result of a stubbed node."""
 
     def result() -> Any:
-        given = series.take(id, caller.tick)
+        given = stub_results.take(id, caller.tick)
         return as_status(given(agent), name) if callable(given) else given
 
     return result

@@ -29,7 +29,7 @@ def mutate(document: Value, mutant: Mutant) -> Value:
             return YamlList(value.at, tuple(items))
         if is_it(value) and mutant.change == "rewrite" and isinstance(value, Scalar):
             return dataclasses.replace(value, text=mutant.detail)
-        if is_it(value) and mutant.change in _CHANGES:
+        if is_it(value) and mutant.change not in ("swap", "rewrite"):
             pairs = value.pairs if isinstance(value, YamlMap) else ((value, Scalar(value.at, "")),)
             return YamlMap(value.at, tuple(_CHANGES[mutant.change](list(pairs), mutant, value.at)))
         if isinstance(value, YamlMap):
@@ -55,7 +55,8 @@ def _split(pairs: list[Pair], name: str, at: Position) -> tuple[list[Pair], list
     """The options that any node may have, with its name made explicit; and the rest."""
     common = [p for p in pairs if _word(p) in COMMON_OPTIONS | CHILD_OPTIONS]
     rest = [p for p in pairs if p not in common]
-    return [_pair(at, "name", name), *(p for p in common if _word(p) != "name")], rest
+    named = [_pair(at, "name", name)] if name else []
+    return [*named, *(p for p in common if _word(p) != "name")], rest
 
 
 def _reword(pairs: list[Pair], mutant: Mutant, at: Position) -> list[Pair]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, SEND_KEYS, TRANSITION_KEYS
-from bt_ai.language.agent.spec import AgentSpec, Listener, NodeSpec, branch_indices
+from bt_ai.language.agent.spec import AgentSpec, Listener, NodeSpec, branch_indices, deciding_node
 from bt_ai.language.diagnostics import Fault, LoadError, Position, Report
 from bt_ai.language.expressions import syntax
 from bt_ai.language.expressions.expr import Expr
@@ -111,7 +111,13 @@ class _Finder:
         elif described.takes == "list":  # its child needs the item, so cannot do without it
             yield _Edit(node.at, "first item", node.key, f"drop all but the first item of {label}")
         elif described.category == "decorator" and node.type in CORE_NODES:
-            yield _Edit(node.at, "unwrap", node.name, f"drop '{node.key}' of {label}")
+            # A name on a node that wraps the branches would make it the only branch.
+            is_wrapper = (
+                node.index and node.index <= deciding_node(self._spec.nodes).index < node.end
+            )
+            yield _Edit(
+                node.at, "unwrap", "" if is_wrapper else node.name, f"drop '{node.key}' of {label}"
+            )
         elif described.takes == "message":
             message = _options_of(self._written(node.at, YamlMap)).get(node.key)
             for word in (word for word in SEND_KEYS if word in _options_of(message)):

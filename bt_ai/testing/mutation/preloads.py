@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import importlib
-from contextlib import suppress
+import logging
 from importlib.metadata import entry_points
 
 _MODULES = (
@@ -22,5 +22,7 @@ _MODULES = (
 )
 
 for _name in _MODULES:
-    with suppress(Exception):  # pytest will tell of a broken plugin, unless it is turned off
+    try:
         importlib.import_module(_name)
+    except Exception:  # pytest imports it again and reports it, unless that plugin is turned off
+        logging.getLogger(__name__).debug("%s cannot be imported ahead", _name, exc_info=True)

@@ -13,7 +13,8 @@ from bt_ai.errors import UsageError
 from bt_ai.files import shown
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.plain import printable
-from bt_ai.testing.yaml_cases.reader import Case, read_cases
+from bt_ai.testing.yaml_cases.cases import Case
+from bt_ai.testing.yaml_cases.reader import read_cases
 
 
 class CaseFile(pytest.File):

@@ -19,15 +19,15 @@ from bt_ai.testing.kit.harness import CheckedEachTick, Harness, TrackedAgent
 from bt_ai.testing.kit.solo import Solo
 from bt_ai.testing.kit.stage import Actor, Stage
 from bt_ai.testing.kit.time_spans import TimeSpan
-from bt_ai.testing.yaml_cases.checker import (
-    check_case,
+from bt_ai.testing.yaml_cases.case_parts import (
     located,
     names_in,
     snapshot_of,
     stage_source_of,
     stubbed_names,
 )
-from bt_ai.testing.yaml_cases.reader import Case, Given, Send, Step, Values, WrittenClaim
+from bt_ai.testing.yaml_cases.cases import Case, Given, Send, Step, Values, WrittenClaim
+from bt_ai.testing.yaml_cases.checker import check_case
 from bt_ai.testing.yaml_cases.start_snapshots import start_from
 from bt_ai.world.geometry import direction
 

@@ -192,3 +192,13 @@ def test_every_mutant_loads_differs_and_keeps_all_names(tmp_path):
             shapes = [(each.nodes, each.remember, each.exit_first) for each in (changed, original)]
             assert shapes[0] != shapes[1], place
             assert names(changed) >= names(original), place
+
+
+def test_a_mutant_of_what_wraps_the_branches_keeps_their_names(tmp_path):
+    path = tmp_path / "a.yaml"
+    tree = "{timeout: 9s, do: {commit: {selector: [{name: rest, idle: }]}}}"
+    path.write_text(f"agent: a\ntree: {tree}", encoding="utf-8")
+    with mutated(all_mutants(bt_ai.load(path))["drop 'commit' of commit"]):
+        brain = bt_ai.load(path).brain()
+    brain.tick()
+    assert brain.branch == "rest"

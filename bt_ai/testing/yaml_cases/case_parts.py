@@ -1,0 +1,66 @@
+"""The parts of a YAML test that both checking it and running it need."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from bt_ai.authoring.case_files import find_near
+from bt_ai.errors import SnapshotError, UsageError
+from bt_ai.language.diagnostics import Fault, Position
+from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.yaml.literals import literal
+from bt_ai.language.yaml.values import Scalar
+from bt_ai.testing.kit.stage_source import StageSource
+from bt_ai.testing.yaml_cases.cases import Case
+
+
+def stubbed_names(case: Case) -> list[str]:
+    tables = [step.values.get("stub", {}) for step in case.steps]
+    tables += [given.stubs for step in case.steps for given in step.given]
+    return [key.text for table in tables for key in table]
+
+
+def stage_source_of(case: Case) -> StageSource:
+    settings = {
+        key.text: Typed(value.text)
+        if isinstance(value, Scalar) and not value.quoted
+        else literal(value)
+        for key, value in case.settings.items()
+    }
+    sources = [source.text for source in case.sources]
+    return StageSource(
+        sources,
+        case.path.parent,
+        case.empty,
+        settings,
+        [kind.text for kind in case.kinds],
+        case.walls,
+    )
+
+
+def snapshot_of(case: Case, written: Scalar) -> Any:
+    try:
+        return json.loads(find_near(written.text, case.path.parent).read_bytes())
+    except (OSError, ValueError, RecursionError) as error:
+        reason = getattr(error, "strerror", None) or "it is not JSON"
+        raise Fault(
+            written.at, f"cannot read {written.text}: {reason}", "Check the path."
+        ) from None
+
+
+def names_in(word: str, written: Collection[Scalar]) -> list[str | None]:
+    is_nothing = (word == "branch" and not x.quoted and x.text.lower() == "none" for x in written)
+    return [None if nothing else x.text for x, nothing in zip(written, is_nothing, strict=True)]
+
+
+@contextmanager
+def located(at: Position) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise Fault(at, error.message, error.fix) from None
+    except SnapshotError as error:
+        raise Fault(at, str(error)) from None
