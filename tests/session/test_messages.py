@@ -69,7 +69,7 @@ def test_a_message_is_an_arrow_for_half_a_second(session):
 def test_candidates_and_drawings_are_shown_round_their_agent(session):
     assert do(session, Seek(5)).focus(LOOKOUT).drawings in ([], ())
     around = do(session, Seek(8)).focus(LOOKOUT)
-    assert [each.position for each in around.candidates if each.outcome == "chosen"] == [(300, 60)]
+    assert [each.position for each in around.candidates if each.outcome == "best"] == [(300, 60)]
     assert around.drawings[0] == Drawing("cone", "orange", "", (80, 150, 0, 90, 60))
     assert ((80, 150), "scanning") in [each[:2] for each in world_marks.captions(around)]
     (cone,) = (s for s in focus.strokes(session.frame.scene, around) if s.colour == "#ffa500")
