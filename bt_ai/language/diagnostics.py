@@ -46,6 +46,8 @@ class Diagnostic:
     code: str = ""
     """For a warning, the word that silences it."""
     missing: MissingLeaf | None = None
+    name: str = ""
+    """For a warning that can be silenced for one name alone: that name."""
 
     def __str__(self) -> str:
         text = f"{self.at}: {self.severity}: {self.message}"
@@ -108,8 +110,10 @@ class Report:
         self.error(at, message, fix)
         return LoadError(self.found("error"))
 
-    def warn(self, at: Position, message: str, fix: str = "", code: str = "") -> None:
-        self._found[Diagnostic(at, message, fix, "warning", self.line(at), code)] = None
+    def warn(
+        self, at: Position, message: str, fix: str = "", code: str = "", name: str = ""
+    ) -> None:
+        self._found[Diagnostic(at, message, fix, "warning", self.line(at), code, name=name)] = None
 
     @contextmanager
     def recovering(self) -> Iterator[None]:

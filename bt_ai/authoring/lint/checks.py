@@ -8,11 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from bt_ai.authoring.file_kinds import keys_set_at_spawn
+from bt_ai.authoring.file_kinds import keys_set_at_spawn, messages_heard_in
 from bt_ai.authoring.lint import usage
 from bt_ai.authoring.lint.clashes import clash_findings
+from bt_ai.authoring.lint.exits import exit_findings
 from bt_ai.authoring.lint.findings import CODES, HUNT_CODES, NAMED_CODES, Finding
 from bt_ai.authoring.lint.flow import flow_findings
+from bt_ai.authoring.lint.messages import state_findings, unheard_findings
 from bt_ai.authoring.lint.outcomes import Outcomes
 from bt_ai.authoring.lint.python_hints import PythonNames
 from bt_ai.authoring.lint.races import race_findings
@@ -30,7 +32,9 @@ def lint(spec: AgentSpec | ScenarioSpec, offered: Iterable[Any] = ()) -> tuple[D
         python = PythonNames(spec.leaves.values(), spec.packs, offered)
         beside = cache(lambda: keys_set_at_spawn(Path(spec.at.file).parent))
         races = race_findings(spec) if spec.packs else ()
-        found = _kept([*_of_agent(spec, python, beside), *races], spec)
+        heard = cache(lambda: messages_heard_in(Path(spec.at.file).parent))
+        unheard = unheard_findings(spec, [spec], heard)
+        found = _kept([*_of_agent(spec, python, beside), *races, *unheard], spec)
     return _located([*found, *_from_loader(spec)], spec.sources)
 
 
@@ -48,6 +52,8 @@ def _of_agent(
     outcomes = Outcomes(spec)
     yield from flow_findings(outcomes)
     yield from clash_findings(outcomes)
+    yield from exit_findings(outcomes)
+    yield from state_findings(spec)
     yield from slip_findings(spec)
     yield from usage.own_findings(spec, python, set_at_spawn, others)
     yield from _unknown_codes(spec.allow, Position(spec.at.file), spec.sources)
@@ -63,6 +69,7 @@ def _of_scenario(spec: ScenarioSpec, offered: Iterable[Any]) -> Iterator[Finding
     set_at_spawn = cache(lambda: here | keys_set_at_spawn(Path(spec.at.file).parent))
     for agent in agents:
         found = [*_of_agent(agent, python, set_at_spawn, agents), *race_findings(agent)]
+        found += unheard_findings(agent, agents, tuple)
         found += usage.shared_findings(agent, agents, python)
         yield from _kept(found, agent, spec.allow)
     # An agent's own shared keys may be for another scenario, so only this one's are judged.
@@ -75,10 +82,7 @@ def _of_scenario(spec: ScenarioSpec, offered: Iterable[Any]) -> Iterator[Finding
 def _from_loader(spec: AgentSpec | ScenarioSpec) -> Iterator[Finding]:
     agents = spec.agents() if isinstance(spec, ScenarioSpec) else [spec]
     for warning in spec.warnings:
-        name = re.search(r"'(.*?)'", warning.message)
-        finding = Finding(
-            warning.code, warning.at, warning.message, warning.fix, name=name[1] if name else ""
-        )
+        finding = Finding(warning.code, warning.at, warning.message, warning.fix, (), warning.name)
         is_silenced = _silences(spec.allow, finding)
         for agent in agents:
             nodes = tuple(
@@ -119,7 +123,7 @@ def _unknown_codes(
             message, fix = f"there is no warning called '{code}'", suggest(code, CODES | HUNT_CODES)
         elif len(names) > (code in NAMED_CODES or code in HUNT_CODES):
             message = f"'{entry}' silences nothing"
-            fix = f"Write [a, b] for several. Only {' and '.join(NAMED_CODES)} take a name."
+            fix = f"Write [a, b] for several. Only {', '.join(NAMED_CODES)} take a name."
         else:
             continue
         yield Finding("unknown-code", _place_of(entry, start, sources), message, fix)

@@ -15,6 +15,8 @@ CODES = {
     "lost-update": "A shared key that is added to, though only one write a tick counts.",
     "list-plus": "A `+` on a list, where `append` seems meant.",
     "redrawn": "A running leaf whose target is drawn anew on each tick.",
+    "late-exit": "An `on_exit` that undoes a write of the branch that displaces it.",
+    "unheard": "A message for which nobody listens.",
     "unused": "A param, key or subtree that nothing uses.",
     "unwritten": "A key that is tested but never written.",
     "absent-kind": "A kind that the scenario does not have.",
@@ -22,7 +24,7 @@ CODES = {
     "indentation": "A key that seems to be indented into the value above it.",
     "unknown-code": "A word in `allow` that is none of these.",
 }
-NAMED_CODES = ("unused", "unwritten")
+NAMED_CODES = ("unused", "unwritten", "unheard")
 """These can be silenced for one name alone, as in `allow: [unused speed]`."""
 HUNT_CODES = {
     "stuck": "For `hunt`: an agent that keeps trying to move, and gets nowhere.",

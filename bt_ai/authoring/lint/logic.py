@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import math
 import operator
-import re
 from collections.abc import Iterable, Iterator
 from itertools import permutations
 from typing import Any, NamedTuple
 
 from bt_ai.language.expressions.expr import Expr
-from bt_ai.language.yaml.literals import WORDS
 
 _UNKNOWN: Any = object()
 _COMPARE = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -67,15 +65,6 @@ def implies(given: Iterable[Expr], wanted: Expr) -> bool:
         for narrow in map(_range_of, facts)
         if narrow
     )
-
-
-def has_passed_parts(expr: Expr, source_line: str) -> bool:
-    """Whether a subtree's argument went into it, which another call may give differently."""
-    if any(part.at[:2] != expr.at[:2] or part.at < expr.at for part in expr.walk()):
-        return True
-    name = re.match(r"\(*([^\W\d]\w*)", source_line[expr.at.column - 1 :])
-    is_literal = expr.literal or expr.op in ("list", "point")
-    return is_literal and name is not None and name[1].lower() not in WORDS
 
 
 def _known(expr: Expr) -> bool | None:

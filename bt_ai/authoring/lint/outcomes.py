@@ -34,7 +34,6 @@ class Outcomes:
 
     def __init__(self, spec: AgentSpec, *, latched: bool = False) -> None:
         self.spec, self._latched = spec, latched
-        self._lines = {file: text.split("\n") for file, text in spec.sources.items()}
         self._inner: dict[int, set[str]] = {}
         self._whole: dict[int, set[str]] = {}
         for node in reversed(spec.nodes):
@@ -66,8 +65,8 @@ class Outcomes:
         return None if truth is None or self.is_passed(expr) else truth
 
     def is_passed(self, expr: Expr) -> bool:
-        lines = self._lines.get(expr.at.file, [])
-        return logic.has_passed_parts(expr, "".join(lines[expr.at.line - 1 : expr.at.line]))
+        """Whether a subtree's argument went into it, which another call may give differently."""
+        return any(part.is_passed for part in expr.walk())
 
     def _unguarded(self, node: NodeSpec) -> set[str]:
         described = node.description

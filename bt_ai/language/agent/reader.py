@@ -239,6 +239,6 @@ class AgentReader:
             if name not in reader.called and subtree.at.file in own_files:
                 self._report.warn(
                     subtree.at, f"the subtree '{name}' is never called, so it is not checked",
-                    "Call it, or remove it.", "unused",
+                    "Call it, or remove it.", "unused", name,
                 )  # fmt: skip
         return nodes
