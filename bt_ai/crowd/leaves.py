@@ -9,7 +9,7 @@ import numpy as np
 from py_trees.common import Status
 
 from bt_ai.crowd import operations
-from bt_ai.crowd.expressions import call_array_form
+from bt_ai.crowd.calls import call_array_form
 from bt_ai.crowd.masks import Result, anyone, without
 from bt_ai.crowd.node import Node
 from bt_ai.language.agent.spec import is_local

@@ -84,3 +84,33 @@ def test_a_param_names_a_kind_for_a_users_sense():
         "wolf",
         "enemy",
     ]
+
+
+@pytest.mark.parametrize("text", ["dt", "round(1)", "self.gun.ammo"])
+def test_a_leaf_that_takes_anything_still_gets_as_text_what_was_no_expression(text):
+    got = []
+    say = bt_ai.action(name="say")(lambda agent, **named: got.append(named["words"]))
+    bt_ai.loads(f"agent: a\ntree: {{say: {{words: {text}}}}}", leaves=[say]).brain().tick()
+    assert got == [text]
+
+
+def test_a_python_leaf_can_give_why_its_own_reason():
+    @bt_ai.condition
+    def loaded(agent):
+        return bt_ai.Explained(False, "the clip is empty")
+
+    @bt_ai.action
+    def reload(agent):
+        yield bt_ai.Explained(None, "1 of 2 shells")
+        return bt_ai.Explained(False, "it jammed")
+
+    brain = bt_ai.loads(
+        "agent: a\ntree: {selector: [loaded, reload]}", leaves=[loaded, reload]
+    ).brain()
+    brain.tick()
+    assert brain.why().splitlines() == [
+        "loaded failed: loaded was false: the clip is empty (<string>:2)",
+        'reload is running: "1 of 2 shells" (<string>:2)',
+    ]
+    brain.tick()
+    assert brain.why("reload") == 'reload failed: "it jammed" (<string>:2)'

@@ -28,9 +28,11 @@ _WANTED: dict[str, ValueType] = {"where": "flag", "of": "point"}
 def is_query(reader: ExpressionReader, name: str, node: ast.Call) -> bool:
     """A user's own sense of the name wins, and so does a pack's `count` when it will do."""
     leaf = reader.scope.leaves.get(name)
-    if name not in _OPTIONS or leaf is None or not leaf.in_expressions:
-        return name in _OPTIONS
-    if name != "count" or not _counts_a_kind(leaf):
+    if leaf is not None and not leaf.in_expressions:
+        leaf = None
+    if name != "count":
+        return name in _OPTIONS and leaf is None
+    if leaf is not None and not _counts_a_kind(leaf):
         return False
     if any(keyword.arg == "where" for keyword in node.keywords):
         return True

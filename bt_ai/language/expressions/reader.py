@@ -90,9 +90,7 @@ class ExpressionReader:
                 expr = self.read(value)
             except Fault:
                 return self.word(value, what)
-            return (
-                self.word(value, what) if _was_text(expr) and _PROSE.fullmatch(value.text) else expr
-            )
+            return self.word(value, what) if _was_text(expr) else expr
         return calls.fitting(self.read(value, param.type, what), param, what)
 
     def name_in(self, value: Value, what: str) -> Expr:
