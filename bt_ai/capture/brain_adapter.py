@@ -10,18 +10,18 @@ from typing import Any
 from py_trees.common import Status
 
 from bt_ai.capture.frame_capture import failure_of
-from bt_ai.capture.target import Values
+from bt_ai.capture.target import Forcible, Values
 from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, TreeInfo
 from bt_ai.errors import TickError
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo
 from bt_ai.frames.record_values import DRAWINGS, INBOX, LOCAL, inbox_value
-from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.brain import Brain, instance_of, watchers_of
 from bt_ai.runtime.environment import Clock
 from bt_ai.runtime.pen import Marks
 
 _KEPT_PATHS = 8
+_VERDICTS: dict[Status | None, bool] = {Status.SUCCESS: True, Status.FAILURE: False}
 
 
 class BrainAdapter(TreeAdapter):
@@ -39,7 +39,7 @@ class BrainAdapter(TreeAdapter):
         self._has_special_values = False
         self._marks: Marks = []
         self._arrived = self._instance.inbox.arrived
-        self._forced: dict[str, Status] = {}
+        self._forced: dict[tuple[str, str | None], Status] = {}
         self._last_event: Event | None = brain.events[-1] if brain.events else None
 
     @property
@@ -131,10 +131,15 @@ class BrainAdapter(TreeAdapter):
     def params(self) -> Values:
         return Values(self.brain.params, self._instance.program.spec.params)
 
-    def force(self, node: NodeSpec, result: Status | None) -> None:
+    def force(self, what: Forcible, result: Status | None) -> None:
+        forced, (node, guard) = self._forced, what
+        key = (node.path, guard)
         if result is None:
-            self._forced.pop(node.path, None)
+            forced.pop(key, None)
+            return
+        forced[key] = result
+        # Through a dict of ours, which any thread can empty when the debugger goes.
+        if guard is None:
+            self._instance.force(node.index, lambda: forced.get(key))
         else:
-            self._forced[node.path] = result
-            # Through a dict of ours, which any thread can empty when the debugger goes.
-            self._instance.force(node.index, lambda: self._forced.get(node.path))
+            self._instance.force_guard(node.index, guard, lambda: _VERDICTS.get(forced.get(key)))

@@ -18,11 +18,10 @@ from py_trees.trees import BehaviourTree
 
 from bt_ai.capture import py_trees_specs
 from bt_ai.capture.py_trees_blackboard import GlobalBlackboard, expanded, key_users
-from bt_ai.capture.target import Values
+from bt_ai.capture.target import Forcible, Values
 from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, TreeInfo
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import ArchetypeInfo, Failure
-from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime import trace
 from bt_ai.runtime.trace import Trace, note_slot
 
@@ -190,7 +189,7 @@ class PyTreesAdapter(TreeAdapter):
         own = {key for client in clients for key in client.remappings.values()}
         return Values(GlobalBlackboard(None if self.is_alone else own), {})
 
-    def force(self, node: NodeSpec, result: Status | None) -> None:
+    def force(self, what: Forcible, result: Status | None) -> None:
         raise UsageError(CANNOT_FORCE)
 
 

@@ -10,12 +10,12 @@ from py_trees.common import Status
 
 from bt_ai.capture.frame_capture import failure_of
 from bt_ai.capture.simulations import RunCapture, frame_of
-from bt_ai.capture.target import EditableAgent, OnTick, Target, Values
+from bt_ai.capture.target import EditableAgent, Forcible, OnTick, Target, Values
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame, SceneInfo
-from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.runtime.forced_guards import GuardField
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.reloading import swap
@@ -33,7 +33,7 @@ class SimulationTarget(Target):
     ) -> None:
         self.run, self.capture, self._reload = run, RunCapture(run, scene), reload
         self._on_tick: OnTick | None = None
-        self._forced: set[tuple[int, str]] = set()
+        self._forced: set[tuple[int, str, GuardField | None]] = set()
         self._piloted: set[int] = set()
         self._is_released = False
 
@@ -65,10 +65,10 @@ class SimulationTarget(Target):
             self._undo()
 
     def _undo(self) -> None:
-        for id, path in list(self._forced):
+        for id, path, guard in list(self._forced):
             nodes = self.agent(id).nodes if self.run.entity(id).alive else ()
             for node in (node for node in nodes if node.path == path):
-                self._force(id, node, None)
+                self._force(id, Forcible(node, guard), None)
         for entity in map(self.run.entity, list(self._piloted)):
             if entity.alive:
                 self.pilot(entity, False)
@@ -104,10 +104,15 @@ class SimulationTarget(Target):
             partial(self._force, id),
         )
 
-    def _force(self, id: int, node: NodeSpec, status: Status | None) -> None:
+    def _force(self, id: int, what: Forcible, status: Status | None) -> None:
         engine = self._population(self.run.archetype_of(self.run.entity(id))).engine
-        engine.force(id, node.index, (lambda: status) if status else None)
-        (self._forced.add if status else self._forced.discard)((id, node.path))
+        node, guard = what
+        if guard is None:
+            engine.force(id, node.index, (lambda: status) if status else None)
+        else:
+            holds = status is Status.SUCCESS
+            engine.force_guard(id, node.index, guard, (lambda: holds) if status else None)
+        (self._forced.add if status else self._forced.discard)((id, node.path, guard))
 
     def pilot(self, entity: Entity, is_piloted: bool) -> None:
         entity.piloted, entity.keys = is_piloted, 0

@@ -11,6 +11,7 @@ from py_trees.common import Status
 from bt_ai.capture.frame_capture import FrameCapture
 from bt_ai.frames.frame import Frame
 from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.runtime.forced_guards import GuardField
 
 if TYPE_CHECKING:
     from bt_ai.simulation.run import Run
@@ -27,13 +28,33 @@ class Values(NamedTuple):
     """The starting values in the YAML, which tell what type each has."""
 
 
+GUARD_STEPS: Mapping[str, GuardField] = {"%if": "start_if", "%while": "keep_while"}
+"""A node's path and then one of these names its guard. No escaped name can begin so."""
+
+
+class Forcible(NamedTuple):
+    """A node whose result can be forced, or one of its guards, for which success is true."""
+
+    node: NodeSpec
+    guard: GuardField | None = None
+
+
+def forcibles(nodes: Sequence[NodeSpec]) -> dict[str, Forcible]:
+    """By path."""
+    found = {node.path: Forcible(node) for node in nodes}
+    for step, field in GUARD_STEPS.items():
+        guarded = (node for node in nodes if getattr(node, field) and not node.disabled)
+        found |= {f"{node.path}/{step}": Forcible(node, field) for node in guarded}
+    return found
+
+
 class EditableAgent(NamedTuple):
     """One agent, as an edit sees it."""
 
     label: str
     blackboard: Values
     nodes: Sequence[NodeSpec]
-    force: Callable[[NodeSpec, Status | None], None]
+    force: Callable[[Forcible, Status | None], None]
 
 
 class Target(ABC):

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 
 from py_trees.common import Status
 
-from bt_ai.capture.target import Values
+from bt_ai.capture.target import Forcible, Values
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo, Failure
-from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.environment import Clock
 from bt_ai.runtime.messages import Message
 
@@ -91,7 +90,7 @@ class TreeAdapter(ABC):
     def live_blackboard(self) -> Values: ...
 
     @abstractmethod
-    def force(self, node: NodeSpec, result: Status | None) -> None:
+    def force(self, what: Forcible, result: Status | None) -> None:
         """Raises UsageError if it cannot."""
 
     def values(self) -> dict[str, Any]:

@@ -15,6 +15,7 @@ from bt_ai.crowd.values import packed
 from bt_ai.crowd.walk import Walk
 from bt_ai.language.diagnostics import Position
 from bt_ai.runtime.context import Context
+from bt_ai.runtime.forced_guards import GuardField, Verdict
 from bt_ai.runtime.instance import Forced, tick_error
 from bt_ai.runtime.user_leaves import Call
 from bt_ai.world.geometry import Array
@@ -46,6 +47,7 @@ class Crowd:
         self.contexts: dict[int, Context] = {}
         self.calls: dict[str, dict[int, Call]] = {}
         """By path and id, the users' actions that have been begun."""
+        self.forced_guards: dict[tuple[str, GuardField], dict[int, Verdict]] = {}
         self.forced: dict[str, dict[int, Forced]] = {}
         self.emitted: dict[int, list[Array]] = {}
         self.seconds: list[float] | None = None

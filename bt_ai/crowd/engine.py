@@ -21,6 +21,7 @@ from bt_ai.crowd.node_classes import class_of
 from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
 from bt_ai.runtime.compiled import CompiledTree
+from bt_ai.runtime.forced_guards import GuardField, Verdict
 from bt_ai.runtime.instance import Forced
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.state import (
@@ -271,6 +272,13 @@ class CrowdEngine:
         elif forced.get(path, {}).pop(id, None) and not forced[path]:
             del forced[path]
 
+    def force_guard(self, id: int, node: int, field: GuardField, verdict: Verdict | None) -> None:
+        forced = self._crowd.forced_guards.setdefault((self._nodes[node].spec.path, field), {})
+        if verdict is None:
+            forced.pop(id, None)
+        else:
+            forced[id] = verdict
+
     def save(self) -> TreeState:
         boards = self._crowd.boards
         inboxes = self._crowd.inboxes.save(self._host.entity)
@@ -294,7 +302,7 @@ class CrowdEngine:
         crowd = self._crowd
         crowd.boards, crowd.locals = Blackboards(self._host.entity), Blackboards(self._host.entity)
         crowd.boards.ids = crowd.locals.ids = np.asarray(state.ids)
-        for by_id in (crowd.contexts, crowd.calls, crowd.forced, self._walks):
+        for by_id in (crowd.contexts, crowd.calls, crowd.forced, crowd.forced_guards, self._walks):
             by_id.clear()
         crowd.boards.load(state.blackboards)
         crowd.boards.declare(self._program.spec.blackboard)

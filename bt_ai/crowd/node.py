@@ -15,8 +15,9 @@ from bt_ai.crowd.masks import Result, anyone, without
 from bt_ai.language.agent.spec import Listener
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.environment import TIME_TOLERANCE
+from bt_ai.runtime.forced_guards import GuardField
 from bt_ai.runtime.node import CompiledNode
-from bt_ai.runtime.trace import FORCED, note_slot
+from bt_ai.runtime.trace import FORCED, forced_slot, note_slot
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
 
@@ -207,8 +208,22 @@ class Node:
         return mask
 
     def passing(self, test: Test, mask: Array) -> Array:
+        if self.crowd.forced_guards and test in (self.start_if, self.keep_while):
+            return self._passing_forced(test, mask)
         members = mask.nonzero()[0]
         return self.crowd.walk.mask(members, test(members)) if len(members) else mask
+
+    def _passing_forced(self, test: Test, mask: Array) -> Array:
+        field: GuardField = "start_if" if test is self.start_if else "keep_while"
+        walk, free, held = self.crowd.walk, mask.copy(), np.zeros(len(mask), bool)
+        for id, verdict in self.crowd.forced_guards.get((self.spec.path, field), {}).items():
+            own = (mask & (walk.ids == id)).nonzero()[0]
+            if len(own) and (forced := verdict()) is not None:
+                free[own], held[own] = False, forced
+                slot = forced_slot(getattr(self.spec, field))
+                walk.seen.append((slot, own, ValueBatch("same", forced)))
+        members = free.nonzero()[0]
+        return held | walk.mask(members, test(members)) if len(members) else held
 
     def note(self, members: Array, seen: ValueBatch) -> None:
         self.crowd.walk.seen.append((note_slot(self.spec.index), members, seen))

@@ -12,7 +12,7 @@ from typing import Any
 from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import show
 from bt_ai.runtime.query_evidence import worded
-from bt_ai.runtime.trace import INPUTS, Trace, detail_slot
+from bt_ai.runtime.trace import INPUTS, Trace, detail_slot, forced_slot
 
 Remembered = Mapping[str, Expr]
 """An agent's `remember` section, in its order."""
@@ -61,6 +61,8 @@ class _Wording:
         return "; ".join(dict.fromkeys(clauses))
 
     def facts(self, test: Expr) -> str:
+        if forced_slot(test) in self._trace.seen:
+            return f"{test.text} is forced to be {show(self._trace.verdict(test))}"
         if test.op == "not":
             return self.facts(test.args[0])
         if test.op in ("and", "or"):

@@ -17,6 +17,7 @@ from bt_ai.language.gc_pause import collector_paused
 from bt_ai.runtime import leaves
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context, Host
+from bt_ai.runtime.forced_guards import GuardField, Verdict, with_forced_guard
 from bt_ai.runtime.guards import HookedGuard
 from bt_ai.runtime.messages import Inbox, Waiting
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
@@ -78,6 +79,7 @@ class TreeInstance(Context):
         self.seconds: list[float] | None = None
         """If given, each node's own time is added to its item."""
         self._forced: dict[str, Forced] = {}
+        self._forced_guards: dict[tuple[str, GuardField], Verdict] = {}
         self.log: list[Any] = []
         """Nodes and their statuses in turn, from which the Trace is made if it is asked for."""
         self.ticked = 0
@@ -117,6 +119,8 @@ class TreeInstance(Context):
         for spec in self.program.spec.nodes if self._forced else ():
             if spec.path in self._forced:
                 self.force(spec.index, self._forced[spec.path])
+        for spec in self.program.spec.nodes if self._forced_guards else ():
+            self._apply_forced_guards(spec.index)
         starting = self.program.spec.locals.items()
         self.locals = {
             key: self.locals[key] if key in self.locals else owned(value) for key, value in starting
@@ -329,6 +333,21 @@ class TreeInstance(Context):
             yield node
 
         node.tick = tick
+
+    def force_guard(self, index: int, field: GuardField, verdict: Verdict | None) -> None:
+        key = (self.program.spec.nodes[index].path, field)
+        if verdict is None:
+            self._forced_guards.pop(key, None)
+        else:
+            self._forced_guards[key] = verdict
+        self._apply_forced_guards(index)
+
+    def _apply_forced_guards(self, index: int) -> None:
+        code = self.program.codes[index]
+        for (path, field), verdict in self._forced_guards.items():
+            if path == code.spec.path:
+                code = with_forced_guard(code, field, verdict)
+        self.outer[index].code = code
 
     def _restart(self, node: Node) -> None:
         """Stops what is below a node, which is itself not told of as interrupted."""

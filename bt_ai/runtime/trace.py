@@ -33,6 +33,11 @@ def detail_slot(expr: Expr) -> int:
     return expr.slot + 2**20
 
 
+def forced_slot(guard: Expr) -> int:
+    """Where a guard's verdict is kept, if that was forced from outside."""
+    return guard.slot + 2**21
+
+
 def noted_parts(remembered: Expr) -> dict[int, bool]:
     """The slots in which a `remember` notes values, and for each whether its truth is noted too."""
     noted = {remembered.slot: False}
@@ -90,6 +95,8 @@ class Trace:
 
     def verdict(self, test: Expr) -> bool | None:
         """Whether a condition held, or None if it was not tested in this tick."""
+        if (forced := self.seen.get(forced_slot(test))) is not None:
+            return bool(forced)
         if test.op == "not":
             inner = self.verdict(test.args[0])
             return None if inner is None else not inner

@@ -237,7 +237,10 @@ class Keys(Edit):
 
 @dataclass(frozen=True)
 class Force(Edit):
-    """Give a node's result from now on, or with None let it run again."""
+    """Give a node's result from now on, or with None let it run again.
+
+    With `/%if` or `/%while` after the path, it is that guard's: success is true, failure false.
+    """
 
     needs = "force"
     agent: int

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from py_trees.common import Status
 
-from bt_ai.capture.target import Target, Values
+from bt_ai.capture.target import GUARD_STEPS, Target, Values, forcibles
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
@@ -71,15 +71,29 @@ def apply_edit(target: Target, edit: Edit, *, can_rewind: bool = False) -> str:
             return f"set {archetype}.{name} to {show(value)}"
         case Force(id, path, result):
             agent = target.agent(id)
-            nodes = {node.path: node for node in agent.nodes}
-            if path not in nodes or (result is not None and result not in _RESULTS):
-                raise UsageError(f"cannot force '{path}' to {result}. {suggest(path, nodes)}")
-            agent.force(nodes[path], _RESULTS.get(result or ""))
-            what = f"{nodes[path].name} of {agent.label}"
-            return f"forced {what} to {result}" if result else f"freed {what}"
+            known = forcibles(agent.nodes)
+            results = ("success", "failure") if path in known and known[path].guard else _RESULTS
+            if path not in known or (result is not None and result not in results):
+                raise UsageError(f"cannot force '{path}' to {result}. {suggest(path, known)}")
+            agent.force(known[path], _RESULTS.get(result or ""))
+            what, value = forced_words(path, result or "", known[path].node.name)
+            return (
+                f"forced {what} of {agent.label} to {value}"
+                if result
+                else f"freed {what} of {agent.label}"
+            )
     if target.run is None:
         raise UsageError(OWN_WORLD)
     return _change_world(typing.cast("SimulationTarget", target), edit)
+
+
+def forced_words(path: str, result: str, name: str = "") -> tuple[str, str]:
+    """What a Force is about, and what that gives: a node's result, or a guard's true or false."""
+    above, _, last = path.rpartition("/")
+    if last not in GUARD_STEPS:
+        return name or last, result
+    verdict = "true" if result == "success" else "false"
+    return f"the '{last[1:]}' of {name or above.rpartition('/')[2]}", verdict
 
 
 def _holders(places: list[Values], key: str, missing: str) -> list[Values]:
@@ -205,8 +219,9 @@ def described(edit: Edit, label: Callable[[int], str]) -> str:
         case SetParam(archetype, name, value):
             return f"set {archetype}.{name} to {show(value)}"
         case Force(agent, path, result):
-            what = f"{path.rpartition('/')[2]} of {label(agent)}"
-            return f"force {what} to {result}" if result else f"free {what}"
+            what, value = forced_words(path, result or "")
+            what += f" of {label(agent)}"
+            return f"force {what} to {value}" if result else f"free {what}"
         case Move(agent, position):
             return f"move {label(agent)} to {show(tuple(position))}"
         case Spawn(archetype, position):

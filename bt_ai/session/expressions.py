@@ -27,6 +27,10 @@ if TYPE_CHECKING:
     from bt_ai.simulation.run import Run
 
 
+_ONLY_RECALLED = ("call", "query", "places", "paths", "holders")
+"""What a frame alone cannot work out."""
+
+
 class Unknown(Exception):
     """Stands for a value that could not be worked out, and tells why."""
 
@@ -150,7 +154,7 @@ class _Recalled(ScalarCompiler):
                 self._places.setdefault(part.text, []).append((expr.slot, side))
             if expr.op == "call":
                 params = tuple(
-                    Param(name, "text" if arg.op == "word" else "any", None)
+                    Param(name, "text" if arg.op in ("word", "kind") else "any", None)
                     for name, arg in zip(expr.names, expr.args, strict=False)
                 )
                 if expr.value not in leaves or len(params) > len(leaves[expr.value].params):
@@ -166,17 +170,22 @@ class _Recalled(ScalarCompiler):
         self._evaluate = self.value(_read(text, leaves, archetype.params, keys))
 
     def value(self, expr: Expr) -> Evaluate:
-        if not any(part.op in ("call", "self") for part in expr.walk()):
+        if not any(part.op in (*_ONLY_RECALLED, "self", "field") for part in expr.walk()):
             return super().value(expr)
         places = self._places.get(expr.text, ())
-        otherwise = None if expr.op == "call" else super().value(expr)
+        otherwise = None if expr.op in _ONLY_RECALLED else super().value(expr)
+
+        holder = self.value(expr.args[0]) if expr.op == "field" else None
 
         def recall(context: Environment) -> Any:
             for slot, side in places:
-                if len(seen := context.seen.get(slot, ())) > side:
+                seen = context.seen.get(slot)
+                if isinstance(seen, tuple) and len(seen) > side:
                     return seen[side]
             if otherwise is None:
                 raise Unknown(f"the tree did not test {expr.text} in this tick")
+            if holder is not None and isinstance(holder(context), EntityRef):
+                raise Unknown(f"the tree did not read {expr.text} in this tick")
             return otherwise(context)
 
         return recall
@@ -188,7 +197,7 @@ class _Recalled(ScalarCompiler):
         if "velocity" in agent:
             agent["speed"] = math.hypot(*agent["velocity"])
         clock, params = Clock(0), frame.params.get(self._archetype.name, self._archetype.params)
-        clock.tick, clock.time = frame.tick, frame.time
+        clock.tick, clock.time, clock.dt = frame.tick, frame.time, 1 / frame.scene.rate
         blackboard = dict(record.blackboard) if record else {}
         blackboard |= {name: blackboard.get(key) for name, key in self._aliases.items()}
         context = Environment(clock, params, frame.shared, agent, id, blackboard)
@@ -231,6 +240,8 @@ def _plain(value: Any) -> Any:
 
 def _parts(archetype: ArchetypeInfo) -> Iterator[Expr]:
     for node in archetype.nodes:
+        for _, expr in node.remember:
+            yield from expr.walk()
         for expr in node.expressions():
             yield from expr.walk()
 

@@ -112,7 +112,7 @@ def _limits(test: Expr) -> Iterator[tuple[int, Expr]]:
         for side, (one, other) in enumerate([test.args[::-1], test.args], 1):
             if one.op == "call" and str(one.value).endswith("distance"):
                 yield side, other
-    elif test.op == "call":
+    elif test.op in ("call", "query"):
         for name, argument in zip(test.names, test.args, strict=False):
             if name.endswith(_RANGE_WORDS):
                 yield 0, argument

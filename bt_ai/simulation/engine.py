@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from bt_ai.crowd.messages import Messages
 from bt_ai.errors import TickError
 from bt_ai.runtime.compiled import CompiledTree
+from bt_ai.runtime.forced_guards import GuardField, Verdict
 from bt_ai.runtime.instance import Forced
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.state import Swap, TreeState
@@ -68,6 +69,10 @@ class Engine(Protocol):
         """What `traces` gives, for a fraction of the cost."""
 
     def force(self, id: int, node: int, result: Forced | None) -> None: ...
+
+    def force_guard(
+        self, id: int, node: int, field: GuardField, verdict: Verdict | None
+    ) -> None: ...
 
     def save(self) -> TreeState: ...
 

@@ -13,6 +13,7 @@ from bt_ai.crowd.messages import Messages
 from bt_ai.errors import TickError
 from bt_ai.plain import ABSENT
 from bt_ai.runtime.compiled import CompiledTree
+from bt_ai.runtime.forced_guards import GuardField, Verdict
 from bt_ai.runtime.instance import Forced, TreeInstance
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.node import RUNNING
@@ -152,6 +153,9 @@ class PyTreesEngine:
 
     def force(self, id: int, node: int, result: Forced | None) -> None:
         self.instances[id].force(node, result)
+
+    def force_guard(self, id: int, node: int, field: GuardField, verdict: Verdict | None) -> None:
+        self.instances[id].force_guard(node, field, verdict)
 
     def save(self) -> TreeState:
         instances = list(self.instances.values())

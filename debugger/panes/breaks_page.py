@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable
 
 from bt_ai.session.commands import Breakpoint, CancelEdit, Force, SetBreakpoint
+from bt_ai.session.edits import forced_words
 
 from ..state import DebuggerState
 from ..widgets import theme
@@ -42,7 +43,7 @@ def draw_breaks(state: DebuggerState, form: Form, for_any: bool) -> None:
     if state.session.forced:
         form.heading("FORCED")
     for (agent, path), result in state.session.forced.items():
-        words = f"{path.rpartition('/')[2]} gives {result}, for {state.frame.label(agent)}"
+        words = f"{' gives '.join(forced_words(path, result))}, for {state.frame.label(agent)}"
         form.item_line(Choice("×", functools.partial(state.send, Force(agent, path, None))), words)
     if pending := state.session.pending_edits:
         form.heading("EDITS STILL TO COME")

@@ -21,7 +21,7 @@ from ..widgets import theme
 from ..widgets.controls import Panel, Tabs
 from ..widgets.form import Choice, Form
 from ..widgets.geometry import Box
-from . import node_choices
+from . import agent_facts, node_choices
 from .breaks_page import draw_breaks
 from .edit_pages import EditPages
 
@@ -60,6 +60,8 @@ class Inspector:
         self._edit_pages = EditPages(editor, tools, dialogs, self._form, choice)
         self._debug_tab = self._drawn_tab = "Why"
         self._for_any, self._drawn_at = False, 0.0
+        self._opened: set[str] = set()
+        """The keys whose parts are listed."""
         self._changes: dict[tuple[int, str], tuple[str, int]] = {}
 
     def place(self, box: Box) -> None:
@@ -110,8 +112,13 @@ class Inspector:
                 form.link(Choice(f"{glyph} {name}", ask, word))
                 colour = theme.TEXT if outcome in (RUNNING, INTERRUPTED) else theme.DIM
                 form.text(sentence.removeprefix(f"{name} "), colour)
+        if not node:
+            agent_facts.draw_states(state, form)
+            agent_facts.draw_inbox(state, form)
         if not node and state.record.blackboard:
             self._board("BLACKBOARD", state.agent, state.record.blackboard)
+        if not node:
+            agent_facts.draw_locals(state, form)
         for dither in state.dithers:
             if dither.first <= state.status.tick <= dither.last + _DITHER_TICKS:
                 form.text(f"⚠ {state.label} {dither}", theme.AMBER)
@@ -133,6 +140,9 @@ class Inspector:
         form.heading("FORCE ITS RESULT")
         forcings = node_choices.forcings(state, node)
         form.buttons([c._replace(label=c.label.removeprefix("force ")) for c in forcings])
+        if guards := node_choices.guard_forcings(state, node):
+            form.heading("FORCE A GUARD")
+            form.buttons(guards)
 
     def _scope(self) -> None:
         state = self._state
@@ -162,12 +172,13 @@ class Inspector:
         if len(self._changes) > 1000:
             self._changes.clear()
         for key, value in values.items():
-            text = show(value)
+            text = agent_facts.summary(value)
             before, since = self._changes.get((agent, key), (text, -_CHANGE_SHOWS_FOR))
             since = since if text == before else tick
             self._changes[agent, key] = (text, since)
             take = self._typed(functools.partial(commands.SetValue, agent, key))
             self._form.value(key, text, take, abs(tick - since) < _CHANGE_SHOWS_FOR)
+            agent_facts.draw_inside(self._state, self._form, key, value, self._opened)
         if not values:
             self._form.text("No keys.", theme.FAINT)
 
@@ -183,6 +194,8 @@ class Inspector:
             form.item_line(Choice("×", self._sends(SetWatch(watch, False))), words, theme.ACCENT)
         if state.record:
             self._board("BLACKBOARD", state.agent, state.record.blackboard)
+        agent_facts.draw_locals(state, form)
+        agent_facts.draw_inbox(state, form)
         if frame.shared:
             self._board("SHARED", 0, frame.shared)
         if refusal := state.session.cannot("edit"):

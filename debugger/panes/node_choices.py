@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import functools
+from collections.abc import Mapping
 from typing import Literal
 
+from bt_ai.capture.target import GUARD_STEPS
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.session.commands import Breakpoint, Force, SetBreakpoint
+from bt_ai.session.edits import forced_words
 
 from ..state import DebuggerState
 from ..widgets.form import Choice
@@ -43,6 +46,28 @@ def forcings(state: DebuggerState, node: NodeSpec) -> list[Choice]:
         act, look = functools.partial(state.send, force), "on" if now == result else "plain"
         choices.append(Choice(f"force {result}", act, look, state.session.cannot("force")))
     return choices
+
+
+def guard_forcings(state: DebuggerState, node: NodeSpec) -> list[Choice]:
+    choices = []
+    for step, field in GUARD_STEPS.items():
+        path = f"{node.path}/{step}"
+        now = state.session.forced.get((state.agent, path))
+        for result in _RESULTS[:2] if getattr(node, field) else ():
+            force = Force(state.agent, path, None if now == result else result)
+            act, look = functools.partial(state.send, force), "on" if now == result else "plain"
+            label = f"{step[1:]} {forced_words(path, result)[1]}"
+            choices.append(Choice(label, act, look, state.session.cannot("force")))
+    return choices
+
+
+def forced_badge(forced: Mapping[tuple[int, str], str], agent: int, node: NodeSpec) -> str:
+    """Words for the card of a node that is forced, or whose guard is."""
+    words = [forced.get((agent, node.path), "")]
+    for step in GUARD_STEPS if forced else ():
+        if result := forced.get((agent, f"{node.path}/{step}")):
+            words.append(f"{step[1:]} {forced_words(step, result)[1]}")
+    return f"forced {', '.join(filter(None, words))}" if any(words) else ""
 
 
 def broken_paths(state: DebuggerState) -> set[str]:

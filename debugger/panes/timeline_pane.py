@@ -10,6 +10,7 @@ import numpy as np
 
 from bt_ai.render import strokes
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
+from bt_ai.session import world_marks
 from bt_ai.session.commands import Seek
 from bt_ai.session.protocol import ASLEEP, Timeline
 from bt_ai.world.geometry import Array
@@ -185,6 +186,10 @@ class TimelinePane:
         notes = [(tick, text, theme.WHITE) for tick, text in line.marks]
         notes += [(d.first, "⚠ dithers", theme.RED) for d in line.dithers]
         notes += [(event.tick, event.name, theme.ACCENT) for event in line.events[-200:]]
+        sent = world_marks.message_words(
+            self._state.frame, self._state.agent, line.messages[-2000:]
+        )
+        notes += [(*mark, theme.parse(world_marks.MESSAGE_COLOUR)) for mark in sent[-200:]]
         for dither in line.dithers:
             span = np.array([[max(dither.first, line.first)], [dither.last + 1]])
             self._plot.lines(self._bars(span[0], span[1], top - px(1)), theme.RED, px(3), 1)

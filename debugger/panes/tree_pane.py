@@ -186,8 +186,8 @@ class TreePane:
                 layer.box(box.grown(2), edge=theme.FAINT, rounding=7 * zoom)
             if node.path in broken:
                 layer.circle((box.x + 1, box.y + 1), max(5 * zoom, 3), (255, 64, 80, 255))
-            if result := forced.get((state.agent, node.path)):
-                self._badge(box, f"forced {result}")
+            if badge := node_choices.forced_badge(forced, state.agent, node):
+                self._badge(box, badge)
             elif node.index == raised:
                 self._badge(box, "raised", theme.RED)
             elif node in faulty:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -14,8 +15,9 @@ from bt_ai.language.scenario.spec import OBSTACLE
 from bt_ai.plain import show
 from bt_ai.render import strokes as drawing
 from bt_ai.render.candidates import COLOURS, Candidate
-from bt_ai.session import focus
+from bt_ai.session import focus, world_marks
 from bt_ai.session.commands import Move, Remove, Spawn
+from bt_ai.session.protocol import Caption
 
 from ..dialogs import Dialogs
 from ..editor import Editor
@@ -181,6 +183,7 @@ class WorldPane:
             held = {ring.label for ring in around.rings if ring.holds}
             strokes += focus.strokes(scene, around)
             self._scores(around.candidates)
+            self._captions(world_marks.captions(around))
         for colour, ends, label in strokes:
             weight = 2.5 if label in held else 1.6 if label in always else 1
             self._picture.strokes(ends, theme.parse(colour), weight, OVERLAYS)
@@ -193,6 +196,16 @@ class WorldPane:
                 self._picture.dashes(ghosts[state.agent], _GHOST)
             key["former future", "#cdd7ff"] = "┄"
         return key
+
+    def _captions(self, captions: Iterable[Caption]) -> None:
+        size, lines = self._px(theme.SMALL), Counter[Point]()
+        for position, text, colour in captions:
+            x, y = self._camera.to_view(position)
+            at = (x + self._px(10), y + self._px(8) + size * lines[position])
+            lines[position] += 1
+            if Box(0, 0, *self._canvas.size).holds(at):
+                words = theme.shortened(text, size, self._canvas.size[0] - at[0])
+                self._canvas.back.text(at, words, theme.parse(colour), size)
 
     def _scores(self, candidates: Sequence[Candidate]) -> None:
         size = self._px(theme.SMALL)

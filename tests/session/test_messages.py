@@ -12,7 +12,7 @@ from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.frame import Drawing, SentMessage
 from bt_ai.runtime.why import last_transition
 from bt_ai.session import focus, world_marks
-from bt_ai.session.commands import SaveRecording, Seek
+from bt_ai.session.commands import SaveRecording, Seek, Watch
 from bt_ai.session.opening import open_session
 from support.sessions import do
 from support.watch_post import FILES, LOOKOUT, MATE
@@ -111,3 +111,13 @@ def test_brains_are_recorded_with_their_messages_and_drawings(yard):
         path, complaint = record.drawings
         assert path == Drawing("path", "#ff0000", "", (9, 2, 5, 6))
         assert complaint.text.startswith("cannot draw: ValueError")
+
+
+def test_a_watch_on_a_field_gives_its_value_or_says_that_it_is_unknown(session):
+    do(session, Seek(session.status.last))
+    known = session.value(Watch("(mate != none) + dt * 60", LOOKOUT))
+    field = session.value(Watch("mate.hp", LOOKOUT))
+    assert known == "2"
+    assert field == (
+        "unknown: the tree did not read mate.hp in this tick" if session.cannot("run") else "20"
+    )
