@@ -24,6 +24,8 @@ pack = Pack(
         Column("door_closing", False, "A door that will close as soon as nobody is in it."),
         Column("door_requests", 0, "What has been asked of a door, as bits.", lasts="tick"),
         Column("routing", False, "It is walking a route.", lasts="thought"),
+        Column("just_routed", False, "It was steered along it in this tick.", lasts="tick"),
+        Column("swerve", 0.0, "How far right of its route it steps, to pass others."),
         Column("route_goal", NOWHERE, "Where its route ends."),
         Column("route_corner", NOWHERE, "The point that it walks at; nowhere if that is the goal."),
         Column("route_due", 0, "The tick at which it next looks for a better corner."),

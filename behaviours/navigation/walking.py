@@ -63,7 +63,7 @@ def _steer_for(
         aim = dot(world.facing(rows[cars]), offset[cars]) / gap[cars]
         wanted[cars] *= np.maximum(aim, 0.1) ** 3
     steer(world, rows, clear_of_orbit(world, rows, offset, past + world.radius[rows], wanted / gap))
-    world["routing"][rows] = True
+    world["routing"][rows] = world["just_routed"][rows] = True
 
 
 def walk(

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bt_ai.world.barriers import DOOR, first_least
-from bt_ai.world.geometry import Array, length
+from bt_ai.world.geometry import TINY, Array, dot, length, scaled
 from bt_ai.world.routes.fields import Field
 from bt_ai.world.routes.network import Network, recall
 from bt_ai.world.routes.roadmap import Roadmap
@@ -218,8 +218,12 @@ class PathFinder(Network):
         is_clear[:, 1:] = self.is_clear(
             starts.repeat(tried.shape[1], axis=0), points[tried.ravel()]
         ).reshape(tried.shape)
-        # This near its node it may go on: sliding takes it through a gap that it only just fits.
-        is_clear[:, 1] |= self._apart(starts, points[ahead[:, 0]]) < self.radius / 4
+        # This near an edge it may go on: sliding takes it through a gap that it only just fits.
+        edge, own = (
+            self.roadmap.offset(points[ahead[:, 0]], end) for end in (points[ahead[:, 1]], starts)
+        )
+        share = np.clip(dot(own, edge) / np.maximum(dot(edge, edge), TINY), 0, 1)
+        is_clear[:, 1] |= length(own - scaled(edge, share)) < self.radius / 3
         furthest: Array = ahead[
             np.arange(len(ahead)), ahead.shape[1] - 1 - is_clear[:, ::-1].argmax(axis=1)
         ]
