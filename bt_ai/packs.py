@@ -5,7 +5,7 @@ from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import RANDOM, SELF
 from bt_ai.declarations.looks import Overlay
 from bt_ai.declarations.pack import Pack
-from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points
+from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points, Targets
 from bt_ai.errors import UsageError
 from bt_ai.world.collision import shift
 from bt_ai.world.contacts import contacts, launch, within_reach
@@ -21,9 +21,11 @@ from bt_ai.world.geometry import (
     unit,
     vectors,
 )
+from bt_ai.world.groups import members_near
 from bt_ai.world.motion import steer
 from bt_ai.world.neighbours import Pairs
-from bt_ai.world.rays import Hits, raycast
+from bt_ai.world.rays import Hits, blocker_names, raycast
+from bt_ai.world.requests import SpawnRequest
 from bt_ai.world.routes.finder import PathFinder
 from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
@@ -52,8 +54,11 @@ __all__ = [
     "Pairs",
     "PathFinder",
     "Points",
+    "SpawnRequest",
+    "Targets",
     "UsageError",
     "World",
+    "blocker_names",
     "cast",
     "closest",
     "contacts",
@@ -62,6 +67,7 @@ __all__ = [
     "heading_of",
     "launch",
     "length",
+    "members_near",
     "own_way",
     "raycast",
     "scaled",

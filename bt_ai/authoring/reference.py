@@ -66,7 +66,9 @@ def leaf_sections(leaves: Iterable[Leaf]) -> dict[str, Rows]:
 
 def pack_sections(pack: Pack) -> dict[str, Rows]:
     sections = leaf_sections(pack.leaves.values()) | {
+        "Groups": [(name, inspect.getdoc(g.members) or "") for name, g in pack.groups.items()],
         "Body fields": _body(pack.columns),
+        "Messages": [(name, "") for name in pack.messages],
         "Rules": [(_setting(name, value), "") for name, value in pack.rules.items()],
         "Metrics": [(name, inspect.getdoc(f) or "") for name, f in pack.metrics.items()],
         "Kinds": [(name, "") for name in pack.kinds],
@@ -87,7 +89,7 @@ def page(packs: Iterable[Pack]) -> str:
 
 
 def _body(columns: Iterable[Column]) -> Rows:
-    return [(_setting(each.name, each.default), each.doc) for each in columns if each.body]
+    return [(_setting(c.name, None if c.word else c.default), c.doc) for c in columns if c.body]
 
 
 def _setting(name: str, value: Any) -> str:

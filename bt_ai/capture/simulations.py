@@ -53,7 +53,8 @@ def scene_of(run: Run, earlier: SceneInfo | None = None) -> SceneInfo:
                 population.spec.nodes if population else (),
                 dict(archetype.params) if archetype else {},
                 population.spec.doc if population else "",
-                not playable.isdisjoint((template.variant, template.kind)),
+                not playable.isdisjoint((template.variant, template.kind))
+                or bool(archetype and archetype.reads_keys),
             )
         )
     width, height = world.size.tolist()

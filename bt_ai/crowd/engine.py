@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import ValueBatch
 from bt_ai.crowd import leaves
 from bt_ai.crowd.blackboards import Blackboard, Blackboards
 from bt_ai.crowd.crowd import Crowd
@@ -20,6 +21,7 @@ from bt_ai.crowd.node import Node
 from bt_ai.crowd.node_classes import class_of
 from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
+from bt_ai.plain import ABSENT
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.forced_guards import GuardField, Verdict
 from bt_ai.runtime.instance import Forced
@@ -80,16 +82,29 @@ class CrowdEngine:
                 node.guard.started = node.running
 
     def remove(self, ids: Array) -> list[TickError]:
+        errors, staying = self._abandon(ids), (~self._mask(ids)).nonzero()[0]
+        self._crowd.boards.keep(staying)
+        self._crowd.locals.keep(staying)
+        self._resize(lambda old: old.take(staying))
+        return errors
+
+    def restart(self, ids: Array) -> list[TickError]:
+        crowd, spec = self._crowd, self._program.spec
+        errors, mask = self._abandon(ids), self._mask(ids)
+        for boards, starting in ((crowd.boards, spec.blackboard), (crowd.locals, spec.locals)):
+            for key in list(boards.columns):
+                boards.write(key, mask.nonzero()[0], ValueBatch("same", starting.get(key, ABSENT)))
+        self._resize(lambda old: np.where(mask, False if old.dtype == bool else np.nan, old))
+        return errors
+
+    def _abandon(self, ids: Array) -> list[TickError]:
+        """Stops their trees with no `on_exit`, and drops their messages and Python state."""
         crowd = self._crowd
         crowd.is_restoring = True
         errors = self.stop(ids, is_recorded=False)
         crowd.is_restoring = False
-        staying = (~self._mask(ids)).nonzero()[0]
-        crowd.boards.keep(staying)
-        crowd.locals.keep(staying)
         if len(table := crowd.inboxes.table):
             crowd.inboxes.table = table.take(~np.isin(table.receiver, ids))
-        self._resize(lambda old: old.take(staying))
         for by_id in filter(None, (crowd.contexts, *crowd.calls.values(), *crowd.forced.values())):
             for id in ids.tolist():
                 by_id.pop(id, None)  # type: ignore[attr-defined]

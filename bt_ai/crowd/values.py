@@ -115,6 +115,8 @@ class LazyValues:
 def column_values(world: EngineWorld, column: Array, name: str, rows: Array) -> ValueBatch:
     """Some rows of one of the world's columns."""
     data = column.take(rows, axis=0)
+    if world.table.columns[name].word:
+        return ValueBatch("object", np.array([None, *world.words], object).take(data, mode="clip"))
     if world.table.columns[name].entity or data.ndim == 2:
         return ValueBatch("point" if data.ndim == 2 else "entity", data)
     return ValueBatch("flag" if data.dtype == bool else "number", data)

@@ -24,6 +24,10 @@ class Column:
     lasts: Literal["always", "thought", "tick"] = "always"
     """When it goes back to its default: never, each time its entity thinks, or each tick."""
     minimum: float = -math.inf
+    word: bool = False
+    """Holds words, each as its place in `world.words` counted from 1. 0 is none."""
+    starts_as: str = ""
+    """The column whose value it gets at a spawn that gives it none."""
 
 
 CORE_COLUMNS = (

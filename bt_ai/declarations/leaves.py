@@ -49,6 +49,7 @@ class Param:
     whole: bool = False
     choices: Mapping[str, Any] = field(default_factory=dict)
     """For an enum or a Literal: the words that may be written, and the value of each."""
+    with_ids: bool = False
 
     @property
     def aims(self) -> bool:
@@ -79,6 +80,8 @@ class Leaf:
     instant: bool = False
     claims: str = ""
     """What an order takes for itself, so that two with the same claim clash in a `parallel`."""
+    takes_item: bool = False
+    """Its value is a spawn item, whose agent the scenario loads."""
     array_form: Callable[..., Any] | None = None
     scalar_form: Callable[..., Any] | None = None
 
@@ -218,5 +221,12 @@ def _read_annotation(owner: Callable[..., Any], annotation: Any, bare: Param) ->
         plain = _PLAIN_TYPES.get(origin or hint, "any")
         reads = Reads("text" if choices else "entity" if is_entity else plain)
     return Param(
-        bare.name, reads.type, bare.default, reads.per_row, accepts_none, hint is int, choices
+        bare.name,
+        reads.type,
+        bare.default,
+        reads.per_row,
+        accepts_none,
+        hint is int,
+        choices,
+        reads.with_ids,
     )

@@ -44,6 +44,8 @@ class Overlay:
     - `vector`: a point column; an arrow from the entity, `scale` times as long.
     - `ray`: a number column; a line that long, straight ahead.
     - `ring`: a param or a number column; a circle of that radius, or a sector `arc` degrees wide.
+    - `bar`: a number column from 0 to 1, or NaN for none; a gauge above the entity.
+    - `halo`: a column of colours as 0xRRGGBB, or -1 for none; a ring round the entity.
     - `segments`: a key of `world.state` holding rows of x1, y1, x2, y2. With an entity's id before
       those four, each is drawn only for that entity.
     - `field`: a key of `world.state` holding a grid [y, x] over the world, at full colour when
@@ -51,7 +53,7 @@ class Overlay:
     """
 
     label: str
-    type: Literal["link", "mark", "vector", "ray", "ring", "segments", "field"]
+    type: Literal["link", "mark", "vector", "ray", "ring", "bar", "halo", "segments", "field"]
     source: str
     kind: str = ""
     """Drawn only for entities of this kind, if one is given."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import itertools
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, overload
@@ -57,6 +58,10 @@ class Pack:
     overlays: Iterable[Overlay] = ()
     playable: Iterable[str] = ()
     """Kinds for which one of its systems turns the `keys` column into orders."""
+    reads_keys: bool = False
+    """Agents that use it are playable, and go on ticking their trees while they are piloted."""
+    messages: Iterable[str] = ()
+    """The names of those that it sends."""
     leaves: dict[str, Leaf] = field(default_factory=dict, init=False)
     kinds: dict[str, PassiveKind] = field(default_factory=dict, init=False)
     groups: dict[str, Group] = field(default_factory=dict, init=False)
@@ -95,6 +100,7 @@ class Pack:
         instant: bool = False,
         claims: str = "",
         seldom_fails: bool = False,
+        takes_item: bool = False,
     ) -> Callable[[Function], Function]:
         """Declare a leaf as data: when it fails, when it succeeds, and the order it gives if not.
 
@@ -102,7 +108,8 @@ class Pack:
         `instant` leaf gives its order and succeeds; any other gives it and keeps running. After all
         have thought, `function(world, rows, ...)` is called once for each node that gave the order,
         in tree order, and writes it into columns for a system to carry out. With `seldom_fails`,
-        `bt-ai check` warns of what lies below it as if it had no `fails`.
+        `bt-ai check` warns of what lies below it as if it had no `fails`. With `takes_item`, its
+        value is a spawn item, and its parameters are those of `combat`'s `spawn`.
         """
 
         def declare(target: Function) -> Function:
@@ -114,6 +121,7 @@ class Pack:
                 instant=instant,
                 claims=claims,
                 seldom_fails=seldom_fails,
+                takes_item=takes_item,
             )
             return target
 
@@ -167,3 +175,16 @@ def with_requirements(packs: Iterable[Pack]) -> tuple[Pack, ...]:
         ordered |= dict.fromkeys(with_requirements(pack.requires))
         ordered[pack] = None
     return tuple(ordered)
+
+
+def clash_among(packs: Iterable[Pack]) -> str:
+    """Why two of them cannot be used together, or "" if all can."""
+    for first, second in itertools.combinations(packs, 2):
+        own = {column.name: repr(column) for column in first.columns}
+        if both := [c.name for c in second.columns if own.get(c.name, repr(c)) != repr(c)]:
+            listed = ", ".join(f"'{name}'" for name in sorted(both))
+            return (
+                f"the packs '{first.name}' and '{second.name}' cannot be used together: "
+                f"each keeps its own {listed}, by rules of its own"
+            )
+    return ""

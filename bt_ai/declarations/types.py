@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 ValueType: TypeAlias = Literal[
     "any", "number", "flag", "text", "kind", "point", "entity", "list", "none"
@@ -16,6 +16,7 @@ class Reads:
 
     type: ValueType
     per_row: bool = False
+    with_ids: bool = False
 
 
 class EntityRef:
@@ -58,3 +59,14 @@ Entities: TypeAlias = Annotated[Any, Reads("entity", per_row=True)]
 """An array of entity ids, in which 0 is nobody."""
 Points: TypeAlias = Annotated[Any, Reads("point", per_row=True)]
 """An array of shape (n, 2), in which NaN is nowhere."""
+
+
+class TargetArrays(NamedTuple):
+    """Points, with the id of the entity that was given for each, or 0 for a mere point."""
+
+    points: Any
+    ids: Any
+
+
+Targets: TypeAlias = Annotated[TargetArrays, Reads("point", per_row=True, with_ids=True)]
+"""Entities or points, for a kernel that needs to know which."""

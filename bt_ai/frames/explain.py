@@ -45,7 +45,7 @@ def idle_state(frame: Frame, row: int) -> str:
     columns = frame.columns
     if not columns["present"][row]:
         return "offstage"
-    if columns["piloted"][row]:
+    if columns["piloted"][row] and columns["branch"][row] < 0:  # a tree may itself read the keys
         return "driven by the keyboard"
     return "asleep" if columns["asleep"][row] else ""
 

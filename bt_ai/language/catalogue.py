@@ -6,7 +6,7 @@ import functools
 import importlib.util
 import sys
 from contextlib import suppress
-from importlib.metadata import EntryPoints, entry_points
+from importlib.metadata import EntryPoint, EntryPoints, entry_points
 from pathlib import Path
 
 from bt_ai.declarations.pack import Pack
@@ -27,6 +27,11 @@ def _scan(path: tuple[str, ...]) -> EntryPoints:
     return EntryPoints(entry for group in (PACKS, SCENARIOS) for entry in entry_points(group=group))
 
 
+def _is_the_users(entry: EntryPoint) -> bool:
+    """Of two with one name the user's wins, so that bt-ai may bundle more and break nothing."""
+    return not entry.module.startswith("bt_ai.")
+
+
 def pack_names() -> list[str]:
     return sorted(_installed(PACKS).names)
 
@@ -36,7 +41,7 @@ def load_pack(name: str) -> Pack:
     if name not in installed.names:
         raise UsageError(f"no pack named '{name}' is installed. {suggest(name, pack_names())}")
     try:
-        pack = installed[name].load()
+        pack = max(installed.select(name=name), key=_is_the_users).load()
     except Exception as error:
         raise UsageError(f"the pack '{name}' cannot be imported: {error!r}") from error
     if not isinstance(pack, Pack):
@@ -54,7 +59,9 @@ def pack_with(leaf: str) -> str | None:
 
 def folders() -> list[Path]:
     found = []
-    for entry in sorted(_installed(SCENARIOS), key=lambda entry: entry.name):
+    for entry in sorted(
+        _installed(SCENARIOS), key=lambda each: (not _is_the_users(each), each.name)
+    ):
         package = importlib.util.find_spec(entry.module)
         found += [Path(place) for place in (package and package.submodule_search_locations) or ()]
     return found
@@ -63,7 +70,10 @@ def folders() -> list[Path]:
 def scenarios() -> dict[str, Path]:
     """Bundled scenarios by name: each `GAME/NAME.scenario.yaml` of an installed folder."""
     files = (file for folder in folders() for file in sorted(folder.glob("*/*.scenario.yaml")))
-    return {file.name.removesuffix(".scenario.yaml"): file for file in files}
+    found: dict[str, Path] = {}
+    for file in files:
+        found.setdefault(file.name.removesuffix(".scenario.yaml"), file)
+    return found
 
 
 def locate(written: str | Path, beside: Path = Path()) -> Path:

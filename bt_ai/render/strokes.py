@@ -82,12 +82,39 @@ def overlay_strokes(scene: SceneInfo, frame: Frame, selected: int = 0) -> Iterat
             )
             shown = columns["present"] & kinds[columns["breed"]]
             rows = np.flatnonzero(shown if overlay.always else shown & (columns["id"] == selected))
+            if overlay.type in ("bar", "halo"):
+                yield from _gauges(
+                    overlay, frame, rows, _values(overlay.source, scene, frame, rows)
+                )
+                continue
             segments = _overlay_segments(overlay, scene, frame, rows) if len(rows) else ()
         else:
             continue
         ends = np.asarray(segments, float).reshape(-1, 2, 2)
         if len(ends := ends[np.isfinite(ends).all(axis=(1, 2))]):
             yield Strokes(overlay.colour, ends, overlay.label)
+
+
+def _gauges(overlay: Overlay, frame: Frame, rows: Array, values: Array) -> Iterator[Strokes]:
+    """Bars or halos, which stand just clear of each body."""
+    if values.ndim != 1:
+        return
+    rows, values = rows[values >= 0], values[values >= 0]
+    centres, radii = frame.columns["position"][rows], frame.columns["radius"][rows, None]
+    if overlay.type == "halo":
+        rims = direction(np.linspace(0, 360, 13 if len(rows) < 2_000 else 5))
+        corners = centres[:, None] + 1.45 * radii[:, None] * rims
+        rings = np.stack([corners[:, :-1], corners[:, 1:]], axis=2)
+        for colour in np.unique(values.clip(0, 0xFFFFFF)).tolist():
+            yield Strokes(
+                f"#{int(colour):06x}", rings[values == colour].reshape(-1, 2, 2), overlay.label
+            )
+    elif len(rows):
+        left, width = centres + radii * (-1.2, -1.9), radii * (2.4, 0)
+        level = left + width * np.minimum(values, 1)[:, None]
+        if (values < 1).any():
+            yield Strokes(ASLEEP, np.stack([level, left + width], axis=1)[values < 1], "")
+        yield Strokes(overlay.colour, np.stack([left, level], axis=1), overlay.label)
 
 
 def fields(scene: SceneInfo, frame: Frame) -> Iterator[tuple[str, Array]]:

@@ -39,6 +39,10 @@ def _converted(column: Column, value: Any) -> tuple[Any, str]:
     """The value, or None if it does not fit; and what would."""
     if isinstance(value, np.generic):
         value = value.item()
+    if column.word:
+        return (
+            "" if value is None else value if isinstance(value, str) else None
+        ), "a word or None"
     if column.entity:
         id = 0 if value is None else value.id if isinstance(value, EntityRef) else None
         return id, "an entity or None"

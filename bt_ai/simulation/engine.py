@@ -29,6 +29,9 @@ class Engine(Protocol):
     def remove(self, ids: Array) -> list[TickError]:
         """Close what users' leaves have begun, with no `on_exit`, and forget them."""
 
+    def restart(self, ids: Array) -> list[TickError]:
+        """As `remove` and then `add`, for agents who keep their place among the others."""
+
     def busy(self, ids: Array) -> Array:
         """Those of them who are running anything."""
 

@@ -83,6 +83,8 @@ class Entity(EntityRef):
         if column is None:
             raise AttributeError(f"an entity has no '{name}'", name=name, obj=self)
         value = self._run.onlookers.column(name)[self.row].tolist()
+        if column.word:
+            return self._run.world.word_of(value)
         if column.entity:
             return self._run.entity(value) if value else None
         if isinstance(value, list):
@@ -96,7 +98,7 @@ class Entity(EntityRef):
         if name == "heading":
             value %= 360
             world.velocity[self.row] = direction(value) * self.speed
-        world[name][self.row] = value
+        world[name][self.row] = world.stored(name, value)
         if name == "position":
             keep_inside(world)
         world.changed()
@@ -168,7 +170,7 @@ class Entity(EntityRef):
 
     def why(self, node: str | None = None) -> str:
         """Why a node ran, failed or was not reached when it last thought; or each branch."""
-        if not self or self.asleep or self.piloted:
+        if not self or self.asleep or (self.piloted and not self._population.archetype.reads_keys):
             state = "removed" if not self.alive else "offstage" if not self else "asleep"
             state = "driven by the keyboard" if state == "asleep" and self.piloted else state
             return f"{node or 'the tree'} was not ticked: {self.kind} {self.id} is {state}"

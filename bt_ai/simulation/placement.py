@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from bt_ai.language.agent.spec import Between
+from bt_ai.language.agent.spec import AgentSpec, Between
 from bt_ai.language.scenario.spec import Archetype, ScenarioSpec, Spawn
 from bt_ai.level.layout import Layout
 from bt_ai.level.scatter import nearest_floor, scatter
@@ -29,10 +29,33 @@ def set_level(world: EngineWorld, spec: ScenarioSpec) -> None:
 def template_of(archetype: Archetype, params: Mapping[str, Any]) -> Template:
     ranges = {name: value for name, value in archetype.body.items() if isinstance(value, Between)}
     fixed = {name: value for name, value in archetype.body.items() if name not in ranges}
-    return Template(archetype.name, archetype.kind, fixed, ranges, params, archetype.variant)
+    template = Template(archetype.name, archetype.kind, fixed, ranges, params, archetype.variant)
+    if (agent := archetype.agent) is None:
+        return template
+    return template._replace(
+        think_every=archetype.think_every,
+        has_tree=True,
+        packs=tuple(pack.name for pack in agent.packs),
+        kinds_named=_kinds_named(agent),
+    )
 
 
-def place(world: EngineWorld, spawn: Spawn, archetype: Archetype, level: Layout | None) -> Array:
+def _kinds_named(agent: AgentSpec) -> tuple[str, ...]:
+    """None at all if it has a Python leaf or a kind in a variable, and so may ask about any."""
+    parts = [part for part in agent.expressions() if part.type == "kind" or part.op == "kind"]
+    has_python = not all(leaf.kernel for leaf in agent.leaves.values())
+    if has_python or any(part.op != "word" for part in parts):
+        return ()
+    return tuple(sorted({part.value for part in parts}))
+
+
+def place(
+    world: EngineWorld,
+    spawn: Spawn,
+    archetype: Archetype,
+    level: Layout | None,
+    adjusted: Callable[[Array, Array], Array] = lambda points, radius: points,
+) -> Array:
     """Returns the ids, which join the world when it next settles."""
     ids = np.arange(world.next_id, world.next_id + spawn.count)
 
@@ -46,7 +69,7 @@ def place(world: EngineWorld, spawn: Spawn, archetype: Archetype, level: Layout 
         for name, value in {**template.body, **template.ranges, **spawn.body}.items()
     }
     radius = np.broadcast_to(body.get("radius", world.table.columns["radius"].default), len(ids))
-    points = scatter(spawn, world.size, level, radius, drawn)
+    points = adjusted(scatter(spawn, world.size, level, radius, drawn), radius)
     if spawn.heading is None:
         heading = drawn(np.arange(len(ids)), "heading") * 360
     else:

@@ -27,7 +27,7 @@ from bt_ai.simulation.orders import SLOT, OrderBatch, Orders
 from bt_ai.simulation.senses import Senses
 from bt_ai.world.event_log import Batch
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch, as_array, call_kernel
+from bt_ai.world.kernels import ValueBatch, as_array, call_kernel, objects
 
 if TYPE_CHECKING:
     from bt_ai.simulation.entity import Entity
@@ -171,9 +171,13 @@ class Population:
         return errors
 
     def _carry_out(self, spec: AgentSpec, order: OrderBatch) -> list[TickError]:
-        rows = self.world.rows_of(order.ids)
+        rows, leaf = self.world.rows_of(order.ids), spec.leaves[order.name]
+        given = dict(order.arguments)
+        for name in (p.name for p in leaf.params if p.type == "any" and p.name in given):
+            if given[name].form == "entity":  # with no annotation to ask for ids, it gets entities
+                given[name] = objects(given[name].items(len(rows), self.entity))
         try:
-            call_kernel(spec.leaves[order.name], self.world, rows, order.arguments, order.starting)
+            call_kernel(leaf, self.world, rows, given, order.starting)
         except Exception as error:
             node, id, tick = spec.nodes[order.node], int(order.ids[0]), self.clock.tick
             message = f"{node.at}: '{node.name}' of {spec.name} {id} failed on tick {tick}"

@@ -55,6 +55,9 @@ class PyTreesEngine:
             del self.instances[id]
         return errors
 
+    def restart(self, ids: Array) -> list[TickError]:
+        return self._for_each(ids, TreeInstance.abandon) + self.add(ids)
+
     def busy(self, ids: Array) -> Array:
         running: Array = ids[[self.instances[id].root.status is RUNNING for id in ids.tolist()]]
         return running

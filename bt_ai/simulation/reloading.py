@@ -65,6 +65,6 @@ def _change_body(
 ) -> None:
     for key in {*old, *new}:
         if old.get(key) != new.get(key):
-            value = new.get(key, world.table.columns[key].default)
+            value = world.stored(key, new.get(key, world.table.columns[key].default))
             is_range = isinstance(value, Between)
             world[key][rows] = world.between(world.id[rows], key, *value) if is_range else value

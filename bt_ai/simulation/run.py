@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,7 @@ from bt_ai.runtime.additions import Additions, Store
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
 from bt_ai.runtime.pen import Marks, Pen
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.simulation import fields, origins, placement, slots
+from bt_ai.simulation import fields, origins, placement, slots, spawning
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.mail import Mail
@@ -66,6 +66,8 @@ class Run:
         self.mail, self.additions = Mail(self), Additions()
         self.drawings: dict[int, tuple[int, Marks]] | None = None
         """While anyone watches: by id, the tick in which each agent last drew, and what."""
+        self.given_keys: dict[int, Mapping[str, Any]] = {}
+        """By id, the starting values that spawn items gave, for those who later start afresh."""
         self._is_stepping = False
         self.passive = PassiveBlackboards(world, lambda: self.spec.archetypes)
         self.origins = origins.at_start(spec)
@@ -117,12 +119,13 @@ class Run:
 
     def _think_and_order(self) -> list[TickError]:
         world, errors = self.world, []
-        awake = world["present"] & ~world["asleep"] & ~world["piloted"]
+        awake = world["present"] & ~world["asleep"]
+        driven = awake & ~world["piloted"]
         resting = np.zeros(len(world), bool)
         busy = [population for population in self.groups.values() if len(population.members)]
         for population in busy:
             rows = self._rows_of[population.number]
-            is_awake = awake[rows]
+            is_awake = (awake if population.archetype.reads_keys else driven)[rows]
             if not is_awake.all():
                 errors += self._put_to_rest(population, rows[~is_awake])
                 rows = rows[is_awake]
@@ -207,6 +210,8 @@ class Run:
         """Carry out the world's spawns and removals, and tell the engines."""
         world = self.world
         errors = self._last_acts() if world.outbox or self.has_exits else []
+        errors += spawning.place_requested(self) if world.spawn_requests else []
+        errors += spawning.withdraw(self) if world.withdrawals else []
         leaving = world.leaving()
         for population in self.groups.values() if len(leaving) else ():
             if len(ids := world.id[leaving[world["breed"][leaving] == population.number]]):
@@ -215,6 +220,7 @@ class Run:
             world.id[leaving].tolist(), world["breed"][leaving].tolist(), strict=True
         ):
             self._entities.pop(id, None)
+            self.given_keys.pop(id, None)
             self.passive.by_id.pop(id, None)
             self.departed[id] = world.templates[archetype].kind
         if len(self.departed) > 2 * _KEPT_DEPARTED:
@@ -226,6 +232,7 @@ class Run:
             for population in self.groups.values():
                 if len(population.members) and population.members[-1] > newest:
                     errors += population.engine.add(population.members[population.members > newest])
+            spawning.give_keys(self, world.id[world.id.searchsorted(newest, "right") :])
         return errors
 
     def _last_acts(self) -> list[TickError]:
@@ -234,6 +241,8 @@ class Run:
         for _ in range(limits.CHAINED_HOOKS):
             urgent = list(self.mail.from_packs())
             leaving = world.id[world.leaving()]
+            for withdrawal in world.withdrawals:
+                leaving = np.union1d(leaving, withdrawal.ids)
             if not urgent and len(leaving) == len(stopped):
                 break
             for messages, population in itertools.product(urgent, self.groups.values()):
@@ -262,9 +271,8 @@ class Run:
         ids = placement.place(
             self.world, spawn, self.spec.archetypes[spawn.archetype], self.spec.level
         )
+        self.given_keys |= dict.fromkeys(ids.tolist() if spawn.blackboard else (), spawn.blackboard)
         raise_first(self.settle())
-        for id in ids.tolist() if spawn.blackboard else ():
-            self.entity(id).blackboard.update(copy.deepcopy(dict(spawn.blackboard)))
         return ids
 
     def remove(self, ids: Any) -> None:

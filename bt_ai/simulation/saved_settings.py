@@ -42,13 +42,15 @@ def read(run: Run, saved: Mapping[str, Any]) -> Callable[[], None]:
             if k in columns
         }
         for name, value in body.items():
-            if np.array(value, float).shape != np.shape(columns[name].default):
+            is_word = columns[name].word and isinstance(value, str)
+            if not is_word and np.array(value, float).shape != np.shape(columns[name].default):
                 raise ValueError(f"the body's '{name}' does not fit its column")
         templates[number] = template._replace(body=body, ranges=ranges)
         if template.name in run.groups and "think_every" in settings:
             every, sleep = int(settings["think_every"]), settings["sleep"]
             if not 1 <= every < 2**53:
                 raise ValueError("a think rate is out of range")
+            templates[number] = templates[number]._replace(think_every=every)
             archetypes[template.name] = dataclasses.replace(
                 run.groups[template.name].archetype,
                 think_every=every,

@@ -63,6 +63,7 @@ def checkpoint(run: Run, *, events: bool = False, encode: Convert | None = None)
         "passive": [
             [id, plain_values(keys, encode, _ADVICE)] for id, keys in run.passive.all().items()
         ],
+        "given": _given_keys(run, encode),
         "mail": _mail(run, encode),
         "events": [
             [event.tick, event.name, event.entity, for_display(dict(event.data))]
@@ -89,6 +90,16 @@ def _column(array: Array) -> Any:
     if len(array) > 1 and (bits == bits[0]).all():
         return {"all": array[:1].copy()}
     return array.copy()
+
+
+def _given_keys(run: Run, encode: Convert | None) -> list[Any]:
+    """Each spawn item's values once, after the ids that got them."""
+    items: dict[int, list[Any]] = {}
+    for entity, keys in run.given_keys.items():
+        if id(keys) not in items:
+            items[id(keys)] = [[], plain_values(keys, encode, _ADVICE)]
+        items[id(keys)][0].append(entity)
+    return list(items.values())
 
 
 def _state(key: str, value: Any) -> Any:
@@ -210,6 +221,8 @@ def _read(
     apply_settings = saved_settings.read(run, data.get("settings", {}) if strict else {})
     origins = {str(k): (int(a), int(b)) for k, (a, b) in data.get("origins", run.origins).items()}
     passive = {int(id): values(keys) for id, keys in data.get("passive", ())}
+    items = [(ids, values(keys)) for ids, keys in data.get("given", ())]
+    given: dict[int, Mapping[str, Any]] = {int(id): keys for ids, keys in items for id in ids}
     mail = _read_mail(data.get("mail"), lambda value: from_plain(value, entity, decode))
     over, edges, log = bool(data["over"]), str(data["edges"]), EventLog()
     if not all(isinstance(value, int | float) for value in metrics.values()):
@@ -234,6 +247,7 @@ def _read(
         run.mail.table, run.mail.sent = mail, []
         run.forget_entities()
         run.departed, run.origins, run.passive.by_id = departed, origins, passive
+        run.given_keys = given
         apply_settings()
         run.reindex()
         for name, population in run.groups.items():

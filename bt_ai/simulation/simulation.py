@@ -137,7 +137,8 @@ class Simulation:
         ):
             raise UsageError(f"'{kind}' would start {problem}")
         heading = None if heading is None else column_value(columns, "heading", heading)
-        (id,) = run.place(Spawn(name, run.spec.at, 1, points, heading=heading)).tolist()
+        body = {k: column_value(columns, k, v) for k, v in values.items() if columns[k].body}
+        (id,) = run.place(Spawn(name, run.spec.at, 1, points, heading=heading, body=body)).tolist()
         for key, value in values.items():
             setattr(run.entity(id), key, value)
         return run.entity(id)

@@ -19,6 +19,7 @@ class EngineWorld(World):
         super().__init__(size, edges, rate, seed)
         self.table: Table = self._table
         self.outbox = self._outbox
+        self.spawn_requests, self.withdrawals = self._spawn_requests, self._withdrawals
 
     @property
     def log(self) -> EventLog:

@@ -12,7 +12,7 @@ from bt_ai.batches import ValueBatch as ValueBatch
 from bt_ai.batches import objects as objects
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
-from bt_ai.declarations.types import EntityRef
+from bt_ai.declarations.types import EntityRef, TargetArrays
 from bt_ai.world.geometry import HUGE, Array
 from bt_ai.world.groups import as_seen_by
 from bt_ai.world.world import World
@@ -76,6 +76,16 @@ def as_array(world: World, kind: str, many: ValueBatch, count: int) -> Array:
     )
 
 
+def _targets(world: World, many: ValueBatch, count: int) -> TargetArrays:
+    points, ids = as_array(world, "point", many, count), np.zeros(count, np.int64)
+    if many.form == "entity":
+        ids[:] = many.data
+    elif many.form != "point":
+        given = [many.data] if many.form == "same" else many.data
+        ids[:] = [each.id if isinstance(each, EntityRef) else 0 for each in given]
+    return TargetArrays(points, ids * ~np.isnan(points[:, 0]))
+
+
 def call_kernel(
     leaf: Leaf, world: World, rows: Array, given: Mapping[str, ValueBatch], starting: Any = False
 ) -> Any:
@@ -83,7 +93,9 @@ def call_kernel(
     arguments: dict[str, Any] = {}
     for param in leaf.params:
         many = given.get(param.name) or ValueBatch("same", param.default)
-        if param.per_row:
+        if param.with_ids:
+            arguments[param.name] = _targets(world, many, len(rows))
+        elif param.per_row:
             arguments[param.name] = as_array(world, param.type, many, len(rows))
         elif many.form != "same":
             return _call_apart(leaf, world, rows, given, starting, param, _alike(many, len(rows)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -49,3 +49,9 @@ def raycast(
     fraction = np.minimum(share, 1) * is_real
     point = origins + scaled(usable[1], fraction)
     return Hits((which < 0) & is_real, fraction, point, barriers.owner.take(which) * is_real)
+
+
+def blocker_names(world: World, entities: Array) -> Callable[[int], str]:
+    """For an Explained's reason: gives "a wall" or "door 7" for a place in `Hits.entity`."""
+    name = world.names(entities)
+    return lambda place: name(place) if entities[place] else "a wall"

@@ -45,7 +45,9 @@ class Table:
             if len(buffer) < end:
                 self._buffers[name] = np.empty((end + start // 2, *buffer.shape[1:]), buffer.dtype)
                 self._buffers[name][:start] = buffer[:start]
-            self._buffers[name][start:end] = values.get(name, self.columns[name].default)
+            column = self.columns[name]
+            usual = values.get(column.starts_as, column.default)
+            self._buffers[name][start:end] = values.get(name, usual)
         self._resize(end)
 
     def reset(self, name: str, rows: Array | None) -> None:

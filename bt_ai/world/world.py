@@ -20,6 +20,7 @@ from bt_ai.world.barriers import Barriers
 from bt_ai.world.event_log import Batch, EventLog, PackMessage
 from bt_ai.world.geometry import Array, direction
 from bt_ai.world.neighbours import Pairs
+from bt_ai.world.requests import SpawnRequest, Withdrawal
 from bt_ai.world.routes.cache import PathFinders
 from bt_ai.world.sums import NeighbourSums, neighbour_sums
 from bt_ai.world.table import Table
@@ -28,6 +29,8 @@ from bt_ai.world.tile_map import TileMap
 Result = TypeVar("Result")
 CLOSED_DOORS = "navigation.closed_doors"
 """The key in `state` of the segments of closed doors, as rows of id, x1, y1, x2, y2."""
+
+_WORDS = "words"
 
 
 class Template(NamedTuple):
@@ -41,6 +44,11 @@ class Template(NamedTuple):
     variant: str = ""
     """The name that users know it by, if several templates share one agent file."""
     think_every: int = 1
+    has_tree: bool = False
+    packs: tuple[str, ...] = ()
+    """The names of those that its agent file takes in."""
+    kinds_named: tuple[str, ...] = ()
+    """The kinds and groups that its tree asks about. Empty if it may ask about any."""
 
 
 class World:
@@ -73,6 +81,8 @@ class World:
         self.groups: dict[str, Group] = {}
         """The packs' groups, but for those whose name the scenario gives to a kind."""
         self._outbox: list[PackMessage] = []
+        self._spawn_requests: list[SpawnRequest] = []
+        self._withdrawals: list[Withdrawal] = []
         self._log = EventLog()
         self._next_id = 1
         self._wants_numba = is_numba_wanted()
@@ -87,6 +97,9 @@ class World:
 
     def __getitem__(self, column: str) -> Array:
         return self._table.arrays[column]
+
+    def __contains__(self, column: str) -> bool:
+        return column in self._table.columns
 
     def __len__(self) -> int:
         return self._table.count
@@ -170,6 +183,24 @@ class World:
             self._members[kind] = matches.take(self["breed"]).nonzero()[0]
             self._members[kind].flags.writeable = False
         return self._members[kind]
+
+    @property
+    def words(self) -> Sequence[str]:
+        """All that the `word` columns have held, in order of first use."""
+        words: Sequence[str] = self.state.get(_WORDS, ())
+        return words
+
+    def word_of(self, number: int) -> str | None:
+        """The word that a `word` column's number stands for."""
+        return self.words[number - 1] if 0 < number <= len(self.words) else None
+
+    def stored(self, column: str, value: Any) -> Any:
+        """A value as its column holds it, which for a word is its number."""
+        if not self._table.columns[column].word or not isinstance(value, str):
+            return value
+        if value and value not in self.words:
+            self.state[_WORDS] = [*self.words, value]
+        return self.words.index(value) + 1 if value else 0
 
     def is_group(self, word: object) -> bool:
         return type(word) is str and word in self.groups
@@ -335,7 +366,8 @@ class World:
         ids = np.arange(self._next_id, self._next_id + len(places))
         self._next_id += len(places)
         drawn = {key: self._between(ids, key, *ends) for key, ends in template.ranges.items()}
-        values = {**template.body, **drawn, **{k: np.array(v) for k, v in columns.items()}}
+        given = {**template.body, **drawn, **columns}
+        values: dict[str, Any] = {k: np.array(self.stored(k, v)) for k, v in given.items()}
         values |= {"id": ids, "breed": archetype, "position": places}
         self._arriving.append((len(ids), values))
         self._arriving_count += len(ids)
@@ -363,6 +395,18 @@ class World:
         """Take entities out at the end of the step."""
         if len(rows):
             self._leaving.append(self.id[rows])
+
+    def request_spawn(self, request: SpawnRequest) -> None:
+        """Place a spawn item at the end of the step. Ids go by the spawners' ids."""
+        self._spawn_requests.append(request)
+
+    def withdraw(self, rows: Array, **columns: float) -> None:
+        """Take entities offstage at the end of the step, to start afresh once `present` again.
+
+        Their trees, inboxes, blackboards and columns are reset, but for their bodies and places.
+        """
+        if len(rows):
+            self._withdrawals.append(Withdrawal(self.id[rows], columns))
 
     def leaving(self) -> Array:
         """The rows that will be removed at the end of this step."""

@@ -130,5 +130,7 @@ def _field(column: Column) -> Schema:
         int: parts.whole(0) | {"minimum": -(2**53)} | least,
         tuple: parts.numbers(2),
     }
+    if column.word:
+        return parts.described({"type": ["string", "number", "null"]}, column.doc)
     shape = shapes.get(type(column.default), NUMBER | least)
     return parts.described(shape, f"{column.doc} By default {show(column.default)}.".strip())

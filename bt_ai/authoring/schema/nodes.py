@@ -11,6 +11,7 @@ from bt_ai.authoring.schema.parts import AMOUNT, EXPRESSION, FLAG, TEXT, Schema
 from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
 from bt_ai.language.agent.descriptions import Option, Takes
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, SEND_KEYS, TRANSITION_KEYS
+from bt_ai.language.agent.spawn_items import MAPPINGS, SETTINGS
 
 KNOWN, OPEN = "node", "open node"
 """An open node may also be a word that only its own file knows, such as a subtree's name."""
@@ -117,6 +118,8 @@ def _either(alike: list[Leaf], any_choice: bool) -> Schema:
 def _forms(leaf: Leaf, any_choice: bool) -> list[Schema]:
     required = [param.name for param in leaf.params if param.default is REQUIRED]
     arguments = {param.name: _argument(param, any_choice) for param in leaf.params}
+    if leaf.takes_item:
+        arguments |= {key: {} for key in (*MAPPINGS, *SETTINGS)}
     forms = [parts.record(arguments, required) | {"additionalProperties": leaf.takes_anything}]
     if leaf.params and set(required) <= {leaf.params[0].name}:
         forms.append(arguments[leaf.params[0].name] | {"not": {"type": "null"}})

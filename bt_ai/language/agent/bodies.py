@@ -11,8 +11,8 @@ from bt_ai.declarations.looks import SHAPES, Look, Shape
 from bt_ai.declarations.pack import Pack
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.diagnostics import Fault, Report, suggest
-from bt_ai.language.yaml.literals import as_flag, as_number, as_numbers, as_whole
-from bt_ai.language.yaml.values import Scalar, Value, YamlList, as_choice, as_text, fields
+from bt_ai.language.yaml.literals import as_flag, as_name, as_number, as_numbers, as_whole
+from bt_ai.language.yaml.values import Scalar, Value, YamlList, as_choice, as_text, fields, is_empty
 
 _LIKELY = {"speed": "Did you mean 'max_speed'?", "size": "Did you mean 'radius'?"}
 
@@ -33,6 +33,9 @@ def read_body(section: Value | None, packs: Iterable[Pack], report: Report) -> d
 
 def body_value(value: Value, column: Column) -> Any:
     what = f"'{column.name}'"
+    if column.word:
+        is_none = isinstance(value, Scalar) and value.text.lower() == "none" and not value.quoted
+        return "" if is_none or is_empty(value) else as_name(value, what)
     if isinstance(column.default, bool):
         return as_flag(value, what)
     if isinstance(column.default, int):

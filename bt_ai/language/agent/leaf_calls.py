@@ -6,6 +6,7 @@ import dataclasses
 from typing import Any
 
 from bt_ai.declarations.leaves import Leaf
+from bt_ai.language.agent import spawn_items
 from bt_ai.language.agent.node_keys import Written
 from bt_ai.language.diagnostics import Fault, Position
 from bt_ai.language.expressions.expr import Expr
@@ -50,6 +51,8 @@ def order_conditions(
 
 def _given(leaf: Leaf, node: Written, reader: ExpressionReader) -> dict[str, Expr]:
     value = node.value
+    if leaf.takes_item:
+        return spawn_items.read(leaf, value, node.key_at, reader)
     if is_empty(value):
         return {}
     if not isinstance(value, YamlMap):

@@ -215,6 +215,8 @@ class AgentReader:
             leaf = self._vocabulary.leaves.get(name)
             if name in params and name in keys:
                 both = "a param and a blackboard key"
+            elif self._vocabulary.gives_way(name):
+                continue
             elif leaf and leaf.in_expressions and not leaf.needs_arguments:
                 both = f"a sense and a {'param' if name in params else 'blackboard key'}"
             else:

@@ -11,7 +11,7 @@ from typing import Any
 
 from bt_ai import limits
 from bt_ai.declarations.leaves import Leaf
-from bt_ai.declarations.pack import Pack, with_requirements
+from bt_ai.declarations.pack import Pack, clash_among, with_requirements
 from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
 from bt_ai.language.agent import python_leaves
@@ -21,6 +21,8 @@ from bt_ai.language.expressions.scope import declared_name
 from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.swallowed import report_swallowed
 from bt_ai.language.yaml.values import Scalar, Value, as_items, as_pairs, as_text, fields, is_empty
+
+_LATER_PACKS = ("navigation", "perception", "combat", "controls")
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,11 @@ class Vocabulary:
                     raise Fault(key.at, f"'{key.text}' has no tree", "Put its node under 'tree:'.")
                 self.subtrees[key.text] = _subtree(key, found)
 
+    def gives_way(self, name: str) -> bool:
+        """Whether it is a leaf of a pack added after 0.1, which a param or a key may hide."""
+        later = (pack for pack in self.packs if pack.name in _LATER_PACKS)
+        return name in self.leaves and any(p.leaves.get(name) is self.leaves[name] for p in later)
+
     def where_else(self, name: str) -> str:
         if name not in self._elsewhere:
             pack = catalogue.pack_with(name)
@@ -142,6 +149,8 @@ class Vocabulary:
     def _take_pack(self, pack: Pack, at: Position) -> None:
         for needed in with_requirements([pack]):
             if needed not in self.packs:
+                if clash := clash_among([*self.packs, needed]):
+                    raise Fault(at, clash, "Use one or the other.")
                 self.packs.append(needed)
                 for leaf in needed.leaves.values():
                     self._take_leaf(leaf, f"the pack '{needed.name}'", at)

@@ -32,6 +32,8 @@ class Roster:
         self.spawns: list[Spawn] = []
         self.kinds_named: list[tuple[str, Position]] = []
         """Those that `sleep` names, to be checked once all kinds are known."""
+        self.later_keys: dict[str, dict[str, Any]] = {}
+        """By kind, the keys that trees give to the things that they spawn."""
         self._variants: dict[str, list[Archetype]] = {}
         self._items: Counter[str] = Counter()
 
@@ -68,27 +70,30 @@ class Roster:
         )
 
     def add(self, wanted: Archetype, spawn: Spawn) -> None:
+        self.spawns.append(dataclasses.replace(spawn, archetype=self.register(wanted, spawn.at)))
+
+    def agent_of_kind(self, kind: str) -> AgentSpec | None:
+        firsts = (each[0] for each in self._variants.values())
+        return next((each.agent for each in firsts if kind in (each.name, each.kind)), None)
+
+    def register(self, wanted: Archetype, at: Position) -> str:
         """Items with the same settings share an archetype, and so an engine's arrays."""
         name = wanted.name
         known = self._variants.setdefault(name, [])
         if known and (known[0].agent and known[0].agent.at) != (wanted.agent and wanted.agent.at):
-            raise Fault(
-                spawn.at, f"two different things are called '{name}'", "Rename one of them."
-            )
+            raise Fault(at, f"two different things are called '{name}'", "Rename one of them.")
         self._items[name] += 1
         archetype = next((each for each in known if _settings(each) == _settings(wanted)), None)
         if archetype is None:
             if len(known) >= limits.ARCHETYPES:
                 message = f"'{name}' is given more than {limits.ARCHETYPES:,} different settings"
-                raise Fault(
-                    spawn.at, message, "Keep what differs in its blackboard, not its params."
-                )
+                raise Fault(at, message, "Keep what differs in its blackboard, not its params.")
             item = self._items[name]
             archetype = (
                 dataclasses.replace(wanted, name=f"{name}#{item}", item=item) if known else wanted
             )
             known.append(archetype)
-        self.spawns.append(dataclasses.replace(spawn, archetype=archetype.name))
+        return archetype.name
 
     def add_obstacle(self, obstacle: Fields) -> None:
         at, body = obstacle.written["at"].at, {"radius": obstacle["radius"]}
@@ -103,7 +108,9 @@ class Roster:
         # These come last so that the others' numbers, which are in digests, do not depend on them.
         found |= {other.name: other for each in self._variants.values() for other in each[1:]}
         items = Counter(found[spawn.archetype].variant for spawn in self.spawns)
-        keys: dict[str, dict[str, Any]] = {each.variant: {} for each in found.values()}
+        keys: dict[str, dict[str, Any]] = {
+            each.variant: dict(self.later_keys.get(each.variant, {})) for each in found.values()
+        }
         for spawn in self.spawns:
             if not found[spawn.archetype].agent:
                 keys[found[spawn.archetype].variant] |= _blank(spawn.blackboard)

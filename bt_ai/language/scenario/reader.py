@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bt_ai import limits
-from bt_ai.declarations.pack import with_requirements
+from bt_ai.declarations.pack import clash_among, with_requirements
 from bt_ai.language import catalogue
 from bt_ai.language.agent.reader import AgentReader
+from bt_ai.language.agent.spawn_items import ItemName, items_of
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
 from bt_ai.language.diagnostics import Fault, Position, Report
@@ -25,6 +26,7 @@ from bt_ai.language.scenario.legend import Entry, add_marked, read_legend
 from bt_ai.language.scenario.maps import read_landmarks, read_level
 from bt_ai.language.scenario.never import read_never
 from bt_ai.language.scenario.settings import apply_settings, checked_world
+from bt_ai.language.scenario.spawned import add_spawned
 from bt_ai.language.scenario.spawns import read_changes
 from bt_ai.language.scenario.spec import Never, ScenarioSpec
 from bt_ai.language.yaml.forms import Fields
@@ -87,10 +89,18 @@ class _ScenarioReader:
         items = self._items(legend, landmarks)
         shared = self._shared(landmarks)
         agents = {reader: reader.spec(shared) for reader in self._readers.values()}
+        later = self._spawned_by_trees(agents, shared, landmarks)
         used = [pack for agent in agents.values() for pack in agent.packs]
         packs = with_requirements([*self._vocabulary.packs, *used])
+        if clash := clash_among(packs):
+            raise report.abort(self._at, clash, "Use one or the other in all of its agents.")
         roster = Roster(packs, report)
         self._fill(roster, items, agents, level, landmarks)
+        spawned: dict[tuple[str, str], str] = {}
+        for spawner, name, item, reader in sorted(later, key=lambda each: each[3] is None):
+            with report.recovering():
+                agent = agents[reader] if reader else None
+                spawned[spawner, str(name)] = add_spawned(roster, name, item, agent)
         rules = {name: default for pack in packs for name, default in pack.rules.items()}
         with report.recovering():
             rules |= read_changes(sections["rules"], rules, "rule", report)
@@ -124,6 +134,7 @@ class _ScenarioReader:
             python_files=tuple(dict.fromkeys(self._vocabulary.python_files + python_files)),
             allow=allow,
             never=never,
+            spawned=spawned,
             level=level,
             places=landmarks.places,
             paths=landmarks.paths,
@@ -196,11 +207,36 @@ class _ScenarioReader:
                 add(item.at, fields, index)
         return items
 
-    def _agent(self, item: Fields, landmarks: Landmarks) -> AgentReader:
+    def _spawned_by_trees(
+        self, agents: dict[AgentReader, AgentSpec], shared: dict[str, Any], landmarks: Landmarks
+    ) -> list[tuple[str, ItemName, Fields, AgentReader | None]]:
+        """Each such item with its spawner's name. Their agents are added to `agents`."""
+        found, waiting = [], list(agents.values())
+        for agent in waiting:
+            for name in items_of(agent):
+                with self._report.recovering():
+                    item, reader = (
+                        Fields(name.settings, "a spawn item", SPAWN_ITEM, self._report),
+                        None,
+                    )
+                    if "params" in item:
+                        item.written["params"] = landmarks.resolve(item.written["params"])
+                    if "agent" in item:
+                        folder = Path(item.written["agent"].at.file).parent
+                        reader = self._agent(item, landmarks, folder)
+                    if reader and reader not in agents:
+                        shared |= reader.shared | shared
+                        agents[reader] = reader.spec(shared)
+                        waiting.append(agents[reader])
+                    found.append((agent.name, name, item, reader))
+        return found
+
+    def _agent(self, item: Fields, landmarks: Landmarks, folder: Path | None = None) -> AgentReader:
         name, at = item["agent"], item.written["agent"].at
         if "." not in name:
             raise Fault(at, "'agent' names a file here", f"Write '{name}.yaml'.")
-        path = catalogue.locate(name, self._path.parent)
+        path = catalogue.locate(name, folder or self._path.parent)
+        path = next((known for known in self._readers if known.resolve() == path.resolve()), path)
         if path not in self._readers:
             document = read_file(path, self._report, at)
             self._readers[path] = AgentReader(

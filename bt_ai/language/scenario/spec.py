@@ -52,6 +52,11 @@ class Archetype:
     """Which of its variant's spawn items first had these settings."""
 
     @property
+    def reads_keys(self) -> bool:
+        """Whether its tree goes on while a person pilots it."""
+        return self.agent is not None and any(pack.reads_keys for pack in self.agent.packs)
+
+    @property
     def variant(self) -> str:
         """The name of its agent file's agent, or of its passive kind."""
         return self.name.removesuffix(f"#{self.item}") if self.item > 1 else self.name
@@ -119,6 +124,8 @@ class ScenarioSpec:
     places: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     paths: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
     never: tuple[Never, ...] = ()
+    spawned: Mapping[tuple[str, str], str] = field(default_factory=dict)
+    """The archetype or kind for each item in a tree, by its agent's name and its ItemName."""
 
     def agents(self) -> list[AgentSpec]:
         by_variant = {each.variant: each.agent for each in self.archetypes.values()}

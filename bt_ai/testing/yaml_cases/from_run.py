@@ -161,7 +161,7 @@ def _described(run: Run, entity: Entity) -> dict[str, Any]:
         if name in _SET_BY_THE_RUN or column.lasts != "always" or not name.isidentifier():
             continue
         value, usual = world[name][entity.row], body.get(name, column.default)
-        if not np.array_equal(value, usual, equal_nan=True):
+        if not np.array_equal(value, world.stored(name, usual), equal_nan=True):
             columns[name] = getattr(entity, name)
     item |= {"with": columns} if columns else {}
     if run.archetype_of(entity) != entity.variant:

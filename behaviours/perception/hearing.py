@@ -1,0 +1,41 @@
+"""Noises, and who hears them."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from bt_ai.packs import Array, Numbers, World, within_reach
+
+from . import records
+from .declaration import pack
+
+NOISES = "perception.noises"
+"""The key in `world.state` of the latest noises, for drawing: rows of x, y, reach and time."""
+RIPPLE_TIME = 0.5
+
+
+@pack.order(instant=True)
+def make_noise(world: World, rows: Array, loudness: Numbers = 1, value: Any = None) -> None:
+    """Succeed, and send the message `noise` to each other within its `hearing` times `loudness`.
+
+    Walls do not stop it.
+    """
+    rows, loudness = rows[loudness > 0], loudness[loudness > 0]
+    has_tree = np.array([each.has_tree for each in world.templates], bool).take(world["breed"])
+    listeners = np.flatnonzero(has_tree & world["present"] & (world["hearing"] > 0))
+    if not len(rows) or not len(listeners):
+        return
+    extent = np.zeros(len(world))
+    extent[rows] = loudness * world["hearing"][listeners].max() * (1 + 1e-9)
+    near = within_reach(world, rows, listeners, extent)
+    near = near.where(near.distance <= world["hearing"][near.other] * loudness[near.who])
+    order = np.lexsort((near.other, near.who))
+    makers, hearers = rows[near.who[order]], near.other[order]
+    world.send("noise", hearers, value, world.id[makers])
+    heard = records.made(world, world.id[hearers], world.id[makers], world.position[makers], False)
+    world.state[records.HEARD] = np.concatenate([records.table(world, records.HEARD), heard])
+    earlier = world.state.get(NOISES, np.empty((0, 4)))
+    new = np.column_stack([world.position[rows], extent[rows], np.full(len(rows), world.time)])
+    world.state[NOISES] = np.concatenate([earlier[earlier[:, 3] > world.time - RIPPLE_TIME], new])

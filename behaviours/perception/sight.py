@@ -1,0 +1,163 @@
+"""Who sees whom: by range, field of view and a clear line. Also `look_around`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from bt_ai.packs import (
+    Array,
+    Entities,
+    Explained,
+    Flags,
+    Kind,
+    Numbers,
+    Targets,
+    World,
+    blocker_names,
+    heading_of,
+    length,
+    members_near,
+    raycast,
+    turn,
+    vectors,
+)
+
+from .declaration import pack
+from .records import was_in_sight
+
+
+class Sightings(NamedTuple):
+    """Whether each of some agents sees its target, and the words for why or why not."""
+
+    visible: Array
+    reason: Callable[[int], str]
+
+
+def farthest_sight(world: World, rows: Array) -> Array:
+    farthest: Array = np.maximum(world["sight"][rows], world["lose_sight"][rows])
+    return farthest
+
+
+def look(world: World, rows: Array, offsets: Array, targets: Array) -> Sightings:
+    """`offsets` lead from each row to its target, and `targets` are ids, or 0 for mere points."""
+    gap, reach, own = length(offsets), world["sight"][rows], world.id[rows]
+    if (further := world["lose_sight"][rows] > reach).any():
+        reach = np.where(
+            further & was_in_sight(world, own, targets), world["lose_sight"][rows], reach
+        )
+    outside = np.abs(turn(world.heading[rows], heading_of(offsets))) - world["view"][rows] / 2
+    outside = np.where(gap > 1e-9, outside, 0)
+    visible, blockers = (gap <= reach) & (outside <= 1e-9), np.zeros(len(rows), np.int64)
+    if len(some := np.flatnonzero(visible)):
+        origins, ignored = world.position[rows[some]], [targets[some], own[some]]
+        hits = raycast(world, origins, offsets[some], ignore=ignored)
+        visible[some], blockers[some] = hits.clear, hits.entity
+    names, blocker = world.names(targets), blocker_names(world, blockers)
+
+    def reason(place: int) -> str:
+        name = names(place) if targets[place] else "that place"
+        if np.isnan(gap[place]):
+            return "there was nobody to see"
+        if visible[place]:
+            return f"{name} was in sight, {gap[place]:.0f} away"
+        if gap[place] > reach[place]:
+            return f"{name} was {gap[place]:.0f} away, beyond its sight of {reach[place]:g}"
+        if outside[place] > 1e-9:
+            degrees = max(round(outside[place]), 1)
+            return (
+                f"{name} was in range, but {degrees} degree{'s' * (degrees > 1)} outside the view"
+            )
+        return f"{name} was in range and in view, but behind {blocker(place)}"
+
+    return Sightings(visible, reason)
+
+
+@pack.sense
+def sees(world: World, rows: Array, target: Targets) -> Flags:
+    """Whether an entity or a point is within `sight` and `view`, and behind nothing.
+
+    Walls, obstacles and closed doors hide it. Other bodies do not.
+    """
+    return Explained(*look(world, rows, world.offset(rows, target.points), target.ids))
+
+
+@pack.sense
+def seen(world: World, rows: Array, kind: Kind) -> Entities:
+    """The nearest of a kind that it `sees`, or nobody."""
+    near = members_near(world, rows, kind, farthest_sight(world, rows))
+    offsets, others = vectors(near.dx, near.dy), world.id[near.other]
+    visible, pair_reason = look(world, rows[near.who], offsets, others)
+    order = np.lexsort((near.distance, ~visible, near.who))
+    askers, first = np.unique(near.who[order], return_index=True)
+    pair, found = np.full(len(rows), -1), np.zeros(len(rows), np.int64)
+    pair[askers] = order[first]
+    found[askers] = others[order[first]] * visible[order[first]]
+    reach, word = world["sight"][rows], getattr(kind, "name", kind)
+
+    def reason(place: int) -> str:
+        if pair[place] >= 0:
+            return pair_reason(pair[place])
+        who = f"none of its {word}" if word != kind else f"no {word}"
+        return f"{who} was within its sight of {reach[place]:g}"
+
+    return Explained(found, reason)
+
+
+@pack.sense
+def clear_line(world: World, rows: Array, a: Targets, b: Targets) -> Flags:
+    """Whether no wall, obstacle or closed door lies between two points or entities."""
+    ray = world.offset(rows, world.position[rows] + (b.points - a.points))
+    hits = raycast(world, a.points, ray, ignore=[a.ids, b.ids])
+    blocker = blocker_names(world, hits.entity)
+
+    def reason(place: int) -> str:
+        if np.isnan(ray[place, 0]):
+            return "one end was nowhere"
+        return "" if hits.clear[place] else f"{blocker(place)} was in the way"
+
+    return Explained(hits.clear, reason)
+
+
+def _sweep(arc: Array) -> Array:
+    """The degrees turned in all: once round, or to each side and back to the middle."""
+    return np.where(arc >= 360, 360, 2 * np.maximum(arc, 0))
+
+
+@pack.sense
+def _has_looked(world: World, rows: Array, arc: Numbers) -> Flags:
+    looked, whole = world["looked"][rows], _sweep(arc)
+    return Explained(
+        looked >= whole, lambda n: f"it has turned through {looked[n]:.0f} of {whole[n]:g} degrees"
+    )
+
+
+@pack.sense
+def _cannot_turn(world: World, rows: Array, arc: Numbers, speed: Numbers) -> Flags:
+    cannot = ~(np.minimum(speed, world["turn_rate"][rows]) > 0) | np.isnan(arc)
+    return Explained(cannot, lambda n: "it cannot turn at that arc and speed" if cannot[n] else "")
+
+
+@pack.order(
+    succeeds="not starting and _has_looked(arc)",
+    fails="_cannot_turn(arc, speed)",
+    seldom_fails=True,
+    claims="heading",
+)
+def look_around(
+    world: World, rows: Array, arc: Numbers = 360, speed: Numbers = 180, starting: Flags = False
+) -> None:
+    """Turn once round at `speed` degrees a second, and succeed, facing as it did before.
+
+    With an `arc` under 360, it looks to each side of that arc instead.
+    """
+    world["look_from"][rows[starting]] = world.heading[rows[starting]]
+    step = np.minimum(speed, world["turn_rate"][rows]) * world.think_time(rows)
+    looked = np.minimum(world["looked"][rows] * ~starting + step + 1e-9, _sweep(arc))
+    side_to_side = np.abs(np.abs(looked - 1.5 * arc) - arc) - arc / 2
+    world["looked"][rows] = looked
+    world["face"][rows] = (
+        world["look_from"][rows] + np.where(arc >= 360, looked, side_to_side)
+    ) % 360

@@ -1,0 +1,34 @@
+"""What a pack can ask of the simulation at the end of a step, beyond plain spawns and removals."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from bt_ai.world.geometry import Array
+
+
+@dataclass(frozen=True)
+class SpawnRequest:
+    """One agent's spawn item with its expressions worked out. The fields are a spawn item's."""
+
+    spawner: int
+    item: str
+    """The `agent` or `kind` that an order declared with `takes_item` was given."""
+    count: int
+    at: tuple[float, float]
+    area: Sequence[float] | None
+    spread: float
+    ring: float
+    heading: float | None
+    speed: float | None
+    blackboard: Mapping[str, Any]
+    body: Mapping[str, Any]
+
+
+class Withdrawal(NamedTuple):
+    """Entities that go offstage and start afresh, and the values that their columns then get."""
+
+    ids: Array
+    columns: Mapping[str, float]
