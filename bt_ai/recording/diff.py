@@ -22,6 +22,8 @@ _BODY = ("position", "heading", "radius", "present", "asleep", "piloted")
 
 
 class Difference(NamedTuple):
+    """The first thing in which two histories differ, with how each side has it."""
+
     tick: int
     agent: int
     """0 if it is about nobody."""
@@ -95,6 +97,12 @@ def _in_records(a: Frame, b: Frame) -> Iterator[Difference]:
     for id in ids:
         for key, sides in _differences(a.records[id].blackboard, b.records[id].blackboard):
             yield _about(a, id, f"blackboard key {key}", sides)
+    for id in ids:
+        one, other = a.records[id].locals, b.records[id].locals
+        # An edited tree may have other nodes, which is no difference in itself.
+        common = {key: value for key, value in one.items() if key in other}
+        for key, sides in _differences(common, {key: other[key] for key in common}):
+            yield _about(a, id, f"private key {key.partition(' of ')[0]}", sides)
 
 
 def _culprit(steps: list[list[tuple[str, int]]], place: int) -> str:
@@ -170,12 +178,24 @@ def _in_columns(a: Frame, b: Frame) -> Iterator[Difference]:
                 yield _about(a, ids.item(row), name, _told_apart(*values))
 
 
+def _sent(message: tuple[Any, ...] | None) -> str:
+    if message is None:
+        return "no further message"
+    name, sender, receiver, value, delay = message
+    return f"{name} from {sender or 'nobody'} to {receiver}, value {show(value)}, in {delay} ticks"
+
+
 def _in_the_rest(a: Frame, b: Frame) -> Iterator[Difference]:
     for key, sides in _differences(a.shared, b.shared):
         yield Difference(a.tick, 0, "", "", f"shared key {key}", sides)
     one, other = (", ".join(f"{e.name} {e.entity or ''}".strip() for e in f.events) for f in (a, b))
     if one != other and len(a.records) == len(b.records) == len(a.agents()):
         yield Difference(a.tick, 0, "", "", "events", (one or "none", other or "none"))
+    ones, others = ([each[1:] for each in frame.messages] for frame in (a, b))
+    if len(a.records) == len(b.records) == len(a.agents()):  # or else those kept may differ
+        for pair in itertools.zip_longest(ones, others):
+            if not _are_same(*pair):
+                yield Difference(a.tick, 0, "", "", "messages", (_sent(pair[0]), _sent(pair[1])))
     for key, sides in _differences(a.metrics, b.metrics) if a.metrics != b.metrics else ():
         yield Difference(a.tick, 0, "", "", f"metric {key}", sides)
     if a.over != b.over:

@@ -46,7 +46,7 @@ def strokes(scene: SceneInfo, focus: Focus) -> Iterator[Strokes]:
         alike = [each for each in focus.arrows if (each.name, each.is_own) == (name, is_own)]
         colour = MESSAGE_COLOUR if is_own else _OTHERS_MESSAGE_COLOUR
         ends = np.concatenate([_arrow(scene, each, unit) for each in alike])
-        yield Strokes(colour, ends, f"message {name}")
+        yield Strokes(colour, ends, f"message {name}" if is_own else "others' messages")
     for kind, colour, _, numbers in focus.drawings:
         values = np.clip(np.array(numbers, float), -1e9, 1e9)
         if kind == "path" and len(values) % 2 == 0:
@@ -69,7 +69,13 @@ def _arrow(scene: SceneInfo, arrow: Arrow, unit: float) -> Array:
     along = offset / length * min(unit, length / 4)
     across, tip = np.array([-along[1], along[0]]) / 2, start + offset - along
     barbs = [[tip - 1.3 * along + side * across, tip] for side in (-1, 1)]
-    return np.array([[start + along, tip], *barbs])
+    segments = np.array([[start + along, tip], *barbs])
+    across_edge = np.array(arrow.end) - start - offset  # it leaves on one side, and comes in again
+    return (
+        np.concatenate([segments, segments + across_edge])
+        if abs(across_edge).max() > 1
+        else segments
+    )
 
 
 def captions(focus: Focus) -> Iterator[Caption]:
@@ -82,17 +88,17 @@ def captions(focus: Focus) -> Iterator[Caption]:
 def message_words(
     frame: Frame, agent: int, messages: Sequence[SentMessage]
 ) -> list[tuple[int, str]]:
-    """For an agent's timeline: each tick's messages of one name, sent or received, as one mark."""
+    """For an agent's timeline: each tick's messages, sent and received, as one mark."""
     others: dict[tuple[int, str, bool], list[int]] = {}
     for each in messages:
         is_received = each.receiver == agent
         key = (each.tick, each.name, is_received)
         others.setdefault(key, []).append(each.sender if is_received else each.receiver)
-    marks = []
+    marks: dict[int, list[str]] = {}
     for (tick, name, is_received), ids in others.items():
         who = f"{len(ids)} agents" if len(set(ids)) > 1 else frame.label(ids[0]) if ids[0] else ""
-        marks.append((tick, f"{name} {'←' if is_received else '→'} {who}".strip()))
-    return marks
+        marks.setdefault(tick, []).append(f"{name} {'←' if is_received else '→'} {who}".strip())
+    return [(tick, ", ".join(words)) for tick, words in marks.items()]
 
 
 def _colour(written: str) -> str:

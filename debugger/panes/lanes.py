@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import NodeSpec, deciding_node
 from bt_ai.world.geometry import Array
 
 from ..state import DebuggerState
@@ -18,8 +18,10 @@ def lanes_that_fit(state: DebuggerState, room: int) -> list[NodeSpec]:
         return nodes
     place = state.chosen.index if state.chosen else -1
     sizes: dict[int, int] = {}
+    deciding = deciding_node(state.nodes).index
+    above = {-1, 0, *(node.index for node in nodes if node.index <= deciding < node.end)}
     for node in nodes:
-        branch = node.index if node.parent <= 0 else next(reversed(sizes))
+        branch = node.index if node.parent in above else next(reversed(sizes))
         sizes[branch] = sizes.get(branch, -1) + 1
     is_chosen = {branch: branch <= place < state.nodes[branch].end for branch in sizes}
     room, shut = room - len(sizes), set(state.folded)

@@ -10,6 +10,7 @@ import pytest
 import bt_ai
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.frame import Drawing, SentMessage
+from bt_ai.recording.diff import first_difference
 from bt_ai.runtime.why import last_transition
 from bt_ai.session import focus, world_marks
 from bt_ai.session.commands import SaveRecording, Seek, Watch
@@ -55,7 +56,7 @@ def test_messages_are_on_the_timeline_of_both_ends(session):
         for id in (LOOKOUT, 3)
     }
     assert words == {
-        LOOKOUT: [(6, "alarm → 3 agents"), (6, "gossip → sentry 2")],
+        LOOKOUT: [(6, "alarm → 3 agents, gossip → sentry 2")],
         3: [(6, "alarm ← lookout 1")],
     }
 
@@ -121,3 +122,19 @@ def test_a_watch_on_a_field_gives_its_value_or_says_that_it_is_unknown(session):
     assert field == (
         "unknown: the tree did not read mate.hp in this tick" if session.cannot("run") else "20"
     )
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "what"),
+    [
+        ("lookout.yaml", "value: 7", "value: 8", (6, "messages")),
+        ("sentry.yaml", "steps + 1", "steps + 2", (7, "private key steps")),
+    ],
+)
+def test_diff_finds_a_message_or_a_private_key_that_differs(yard, file, old, new, what):
+    for name, text in FILES.items():
+        yard.write(name, text)
+    one = yard.open("post.yaml", 10)
+    yard.edit(file, old, new)
+    found = first_difference(one._source.history, yard.open("post.yaml", 10)._source.history)
+    assert (found.tick, found.what) == what
