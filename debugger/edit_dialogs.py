@@ -62,11 +62,10 @@ class EditDialogs:
         take = functools.partial(tree_commands.change_type, self._editor)
         self._pick_node(f"Change {node.name} to", take, holders=bool(node.children))
 
-    def add_hook(self, option: str) -> None:
-        def edit(node: WrittenNode, word: str) -> WrittenNode:
-            return tree_edits.add_hook(node, option, tree_edits.new_node(word))
-
-        self._pick_node(f"Add {option}", self._applying(f"added {option} to {{}}", edit))
+    def fill_slot(self, slot: str) -> None:
+        self._pick_node(
+            f"Add {slot}", functools.partial(tree_commands.fill_slot, self._editor, slot)
+        )
 
     def add_handler(self, message: str) -> None:
         take = functools.partial(tree_commands.add_handler, self._editor, message)

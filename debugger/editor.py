@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from bt_ai.authoring.editing import params
 from bt_ai.authoring.editing.nodes import WrittenNode, node_at
-from bt_ai.authoring.editing.outline import Reach, outline
+from bt_ai.authoring.editing.outline import outline
 from bt_ai.authoring.editing.project import Change, Project
+from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.source_file import newer_edit
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.editing.yaml_text import YamlText

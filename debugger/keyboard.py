@@ -19,11 +19,15 @@ PLAYER_KEYS = (
 PLAYER_HINTS = ("the arrows, and Enter to fire", "W A S D, and Q to fire")
 _NAMES = {"←": "Left", "→": "Right", "↑": "Up", "↓": "Down", "Enter": "Return", "Esc": "Escape"}
 _NAMES |= {"Space": "Spacebar", ",": "Comma", ".": "Period", "/": "Slash"}
+_PAGE_KEYS = {"PageUp": 1, "PageDown": 2}
+"""After the down arrow in Dear ImGui's list. Dear PyGui's own codes for these are out of date."""
 _REPEATING = ("←", "→", "↑", "↓")
 _REPEATS_AFTER = 0.4
 
 
 def _code(key: str) -> int:
+    if key in _PAGE_KEYS:
+        return int(dpg.mvKey_Down) + _PAGE_KEYS[key]
     return int(getattr(dpg, f"mvKey_{_NAMES.get(key, key)}"))
 
 

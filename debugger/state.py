@@ -12,8 +12,9 @@ from typing import Literal
 
 import numpy as np
 
-from bt_ai.authoring.editing.outline import Reach, outline
+from bt_ai.authoring.editing.outline import outline
 from bt_ai.authoring.editing.project import Project
+from bt_ai.authoring.editing.reach import Reach
 from bt_ai.errors import Error
 from bt_ai.frames.frame import AgentRecord, ArchetypeInfo
 from bt_ai.language.agent.spec import NodeSpec, branch_indices, find_nodes

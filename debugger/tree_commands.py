@@ -27,7 +27,8 @@ def target(editor: Editor, inside: bool) -> tuple[WrittenNode, Where]:
     """After the chosen node; but inside it if it waits for a child, or is the root."""
     state = editor.state
     node = editor.written(state.chosen or next(iter(state.nodes), None))
-    wants_one = node.inside and (not node.children or node.place is None)
+    is_alone = node.place is None and not node.added_by
+    wants_one = node.inside and (not node.children or is_alone)
     return node, "inside" if inside or wants_one else "after"
 
 
@@ -78,7 +79,17 @@ def delete(editor: Editor) -> None:
 
 def shift(editor: Editor, by: int) -> None:
     words = "moved {} " + ("up" if by < 0 else "down")
-    editor.edit_node(words, lambda node: tree_edits.shift(node, by))
+    chosen, nodes = editor.state.chosen, editor.state.nodes
+
+    def edit(node: WrittenNode) -> WrittenNode:
+        if not (node.added_by and chosen and chosen.parent >= 0):
+            return tree_edits.shift(node, by)
+        siblings = nodes[chosen.parent].below
+        if not 0 <= (place := siblings.index(chosen.index) + by) < len(siblings):
+            raise EditRefused(f"'{node.name}' is already the {'first' if by < 0 else 'last'}")
+        return tree_edits.attach(node, "before" if by < 0 else "after", nodes[siblings[place]].name)
+
+    editor.edit_node(words, edit)
 
 
 def move_out(editor: Editor) -> None:
@@ -104,6 +115,9 @@ def drop(editor: Editor, dragged: NodeSpec, onto: NodeSpec, where: Where) -> Non
         raise EditRefused(f"'{dragged.name}' cannot go inside itself")
     node, target = editor.written(dragged), editor.written(onto)
     words = f"moved {node.name} {where} {target.name}"
+    if node.added_by and where != "inside":  # it stays the variant's own
+        editor.commit_node(words, node.document, tree_edits.attach(node, where, onto.name))
+        return
     if node.document.file == target.document.file:
         moved = tree_edits.move(node, WrittenNode(node.document, target.route), where)
         editor.commit_node(words, node.document, moved)
@@ -111,6 +125,19 @@ def drop(editor: Editor, dragged: NodeSpec, onto: NodeSpec, where: Where) -> Non
     added = tree_edits.add(target, where, tree_edits.copy(node))
     texts = editor.texts(node.document, tree_edits.delete(node).document)
     editor.commit(words, texts | editor.texts(target.document, added.document), choose=added.at)
+
+
+def fill_slot(editor: Editor, slot: str, word: str) -> None:
+    """Gives the chosen node a hook, or a node that its subtree takes."""
+    node, new = editor.written(), tree_edits.new_node(word)
+    passed = editor.reach().passed(node).get(slot)
+    added = (
+        tree_edits.pass_node(node, passed.route, new)
+        if passed
+        else tree_edits.add_hook(node, slot, new)
+    )
+    editor.commit_node(f"added {slot} to {node.name}", node.document, added)
+    ask_for_arguments(editor)
 
 
 def add_handler(editor: Editor, message: str, word: str) -> None:

@@ -46,7 +46,7 @@ class Opener:
     def edit(self, name: str, settings: Mapping[str, object] | None = None) -> Opened:
         """An agent, a scenario or a file of subtrees, which is started if it does not exist."""
         file = catalogue.locate_scenario(name)
-        if not file.exists():
+        if not file.exists() or targets.is_blank(file):
             targets.start_file(file)
         return self._live(targets.target_for(file, self.options, settings or {}), str(file))
 

@@ -69,7 +69,9 @@ class FieldRows:
                 case HookSlot(option, _):
                     form.link(
                         Choice(
-                            f"+ {option}", functools.partial(self._asking.add_hook, option), "quiet"
+                            f"+ {option}",
+                            functools.partial(self._asking.fill_slot, option),
+                            "quiet",
                         )
                     )
 

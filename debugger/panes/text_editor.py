@@ -24,7 +24,7 @@ from ..widgets.typing import Typing
 from . import source_text
 
 _PAUSE_SECONDS = 0.5
-_MOVES = ("←", "→", "↑", "↓", "Home", "End", "Prior", "Next")
+_MOVES = ("←", "→", "↑", "↓", "Home", "End", "PageUp", "PageDown")
 
 
 class TextEditor:
@@ -152,7 +152,7 @@ class TextEditor:
         elif key in ("Home", "End"):
             (buffer.go_home if key == "Home" else buffer.go_to_end)(selects)
         else:
-            buffer.go_down({"↑": -1, "↓": 1, "Prior": -page, "Next": page}[key], selects)
+            buffer.go_down({"↑": -1, "↓": 1, "PageUp": -page, "PageDown": page}[key], selects)
 
     def _shortcut(self, key: str, shift: bool) -> None:
         buffer = self._buffer

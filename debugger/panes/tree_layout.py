@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from bt_ai.language.agent.labels import guard_labels, transition_labels
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.language.expressions.expr import Expr
 
@@ -78,14 +79,9 @@ def unfolded(nodes: Sequence[NodeSpec], folded: Collection[str]) -> Iterator[Nod
 
 
 def _more_lines(node: NodeSpec, nodes: Sequence[NodeSpec]) -> Iterator[str]:
-    """The message that it waits for, and its transitions: a state's own, or those of `any`."""
-    if node.on:
-        yield f"on {node.on.name.value}"
-    yield from (f"any → {way.to.value} {way.text}" for way in node.transitions if way.source < 0)
-    machine = nodes[node.parent] if node.parent >= 0 else node
-    for way in machine.transitions:
-        if way.source >= 0 and machine.children[way.source] == node.index:
-            yield f"→ {way.to.value} {way.text}"
+    """The message that it waits for, and its transitions."""
+    yield from guard_labels(node)[:1] if node.on else ()
+    yield from transition_labels(nodes, node)
 
 
 def _card(

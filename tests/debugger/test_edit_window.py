@@ -64,11 +64,11 @@ def test_the_keys_edit_the_chosen_node_and_no_gesture_loses_work(guard):
         window.press("ctrl+z")
         window.click("roam", under="TREE")
         window.press("e")
-        window.press("End")
+        window.press("Next", "Up", "Up", "End")
         window.keys(" them")
         window.press("Escape")
         window.wait_for("is not saved")
-        window.press("ctrl+q")
+        window.ask_to_close()
         window.wait_for("what you typed in guard.yaml")
         window.click("Cancel")
         window.press("e")
@@ -83,6 +83,8 @@ def test_the_keys_edit_the_chosen_node_and_no_gesture_loses_work(guard):
         window.press("End")
         window.wait_for("Paused at tick 2")
         assert window.state["selected"].startswith("guard")
+        window.ask_to_close()
+        assert window.wait_for_exit() == 0
 
 
 @pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])

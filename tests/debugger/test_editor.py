@@ -329,3 +329,30 @@ def test_breakpoints_watches_and_the_layout_are_remembered_for_each_project(edit
         remembered.recall(state) == remembered.Splits()
         and "cannot be read" in state.log[-1][1].text
     )
+
+
+def test_a_variants_added_node_is_moved_and_joined_in_the_variant_alone(edit):
+    chief = "agent: chief\nextends: guard.yaml\nchanges:\n  - {before: chase, add: fail}\n"
+    write("chief.yaml", chief)
+    editor = edit("chief.yaml", "fail")
+    tree_commands.shift(editor, 1)
+    assert text("chief.yaml") == chief.replace("before", "after")
+    tree_commands.add(editor, "flee")
+    assert editor.state.shows_draft and names(editor)[1:] == ["chase", "fail", "flee", "wander"]
+    fill(editor, "target", "(1, 2)")
+    assert not editor.state.shows_draft and names(editor)[1:] == ["chase", "fail", "flee", "wander"]
+    assert text() == GUARD
+
+
+def test_a_subtree_that_takes_a_node_is_given_one(edit):
+    twice = "subtrees:\n  twice:\n    params: {n: 2}\n"
+    twice += "    children: [act]\n    tree: {repeat: n, do: act}\n"
+    write("guard.yaml", GUARD.replace("tree:", twice + "tree:"))
+    editor = edit(node="wander")
+    tree_commands.add(editor, "twice")
+    tree_commands.fill_slot(editor, "act", "flee")
+    fill(editor, "target", "(1, 2)")
+    assert not editor.state.shows_draft and names(editor)[-3:] == ["twice", "repeat", "flee"]
+    editor.state.choose_path("selector/twice")
+    fill(editor, "n", "3")
+    assert text().endswith('    - twice: {act: {flee: "(1, 2)"}, n: 3}\n')

@@ -9,6 +9,7 @@ window is saved to the file that BT_AI_TEST_PICTURE names.
 """
 
 import contextlib
+import ctypes
 import itertools
 import json
 import os
@@ -241,6 +242,23 @@ class Driver:
             return next(found, None)
 
         return self.until(find, f"a box beside {label}").centre
+
+    def ask_to_close(self):
+        """As a window manager does for the close button. Xvfb has none, nor can xdotool do it."""
+        found = subprocess.check_output(
+            ["xdotool", "search", "--name", "^bt-ai$"], env=self._environment
+        )
+        x11, long = ctypes.CDLL("libX11.so.6"), ctypes.c_long
+        x11.XOpenDisplay.restype, x11.XInternAtom.restype = ctypes.c_void_p, long
+        server = ctypes.c_void_p(x11.XOpenDisplay(self._environment["DISPLAY"].encode()))
+        kind, wish = (x11.XInternAtom(server, n, 0) for n in (b"WM_PROTOCOLS", b"WM_DELETE_WINDOW"))
+        window, client_message, bits = int(found.split()[0]), 33, 32
+        event = (long * 24)(client_message, 0, 0, 0, window, kind, bits, wish)
+        x11.XSendEvent(server, long(window), 0, long(0), event)
+        x11.XCloseDisplay(server)
+
+    def wait_for_exit(self):
+        return self._process.wait(PATIENCE)
 
     def keys(self, text):
         """Types where the caret is."""

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from bt_ai.authoring.editing import fragments
 from bt_ai.authoring.editing.fields import FLAGS, Field, Heading, Prompt, Row, writer
-from bt_ai.authoring.editing.outline import Reach
 from bt_ai.authoring.editing.palette import Offer
+from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.renaming import DECLARING
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText

@@ -51,7 +51,7 @@ class Removal(NamedTuple):
 
 
 class HookSlot(NamedTuple):
-    """An option that holds a node, and has none yet."""
+    """A hook, or an argument of a subtree, that could hold a node and has none yet."""
 
     option: str
     doc: str

@@ -46,12 +46,14 @@ def set_value(node: WrittenNode, value: Fragment | None) -> WrittenNode:
     return shortened(WrittenNode(document, node.route))
 
 
-def set_argument(node: WrittenNode, name: str, first: str, value: Fragment | None) -> WrittenNode:
-    """`first` names the argument that may be written as the node's whole value."""
+def set_argument(
+    node: WrittenNode, name: str, first: str, value: Fragment | None, *, is_whole: bool = False
+) -> WrittenNode:
+    """`first` may be written as the node's whole value; with `is_whole` it is, though a mapping."""
     node = as_mapping(node)
     document, route = node.document, node.value_route
     old = document.at(route)
-    if old.form != "map":
+    if old.form != "map" or is_whole:
         if name == first and (value is None or not value.flow.startswith("{")):
             return set_value(node, value)
         given = "" if old.is_empty else f"{first}: {document.take(route).flow}"

@@ -19,7 +19,7 @@ from bt_ai.authoring.editing.fields import (
 )
 from bt_ai.authoring.editing.fragments import Fragment
 from bt_ai.authoring.editing.nodes import WrittenNode
-from bt_ai.authoring.editing.outline import Reach
+from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.declarations.leaves import REQUIRED, Leaf
 from bt_ai.language.agent.descriptions import Option
@@ -66,12 +66,17 @@ def _option_writer(node: WrittenNode, name: str) -> Write:
     return lambda new: node_edits.set_option(node, name, new).document
 
 
-def _argument(node: WrittenNode, name: str, first: str, **about: Any) -> Field:
+def _argument(
+    node: WrittenNode, name: str, first: str, holds_node: bool = False, **about: Any
+) -> Field:
     value = node.syntax.get(node.key)
     is_whole = name == first and value is not None and value.form != "map"
     text = node.document.written(node.value_route if is_whole else (*node.value_route, name))
     return Field(
-        name, text, lambda new: node_edits.set_argument(node, name, first, new).document, **about
+        name,
+        text,
+        lambda new: node_edits.set_argument(node, name, first, new, is_whole=holds_node).document,
+        **about,
     )
 
 
@@ -82,10 +87,14 @@ def _value_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> 
         section = ("subtrees", node.word, "params")
         names = params.keys if (params := home.get(section)) else []
         first = names[0] if names and not home.get((*section[:2], "children")) else ""
+        passed = reach.passed(node)
+        yield from (HookSlot(name, "") for name, slot in passed.items() if not slot.exists)
+        is_whole = any(slot.exists and slot.route == node.value_route for slot in passed.values())
+        first = next(iter(passed)) if is_whole else first
         for name in names:
             default = home.written((*section, name))
             yield _argument(
-                node, name, first, takes="any", default=default, is_required=not default
+                node, name, first, is_whole, takes="any", default=default, is_required=not default
             )
     elif (leaf := leaves.get(node.word)) and leaf.as_node:
         yield from _leaf_rows(node, leaf, given)

@@ -24,6 +24,21 @@ class WrittenNode:
         return self.document.at(self.route)
 
     @property
+    def exists(self) -> bool:
+        value = self.document.get(self.route)
+        return value is not None and not value.is_empty
+
+    @property
+    def added_by(self) -> str:
+        """`before` or `after` if it is the `add` of one of a variant's changes, or else nothing."""
+        if len(self.route) != 3 or (str(self.route[0]).lower(), self.route[2]) != (
+            "changes",
+            "add",
+        ):
+            return ""
+        return "before" if self.document.get((*self.route[:2], "before")) else "after"
+
+    @property
     def at(self) -> Position:
         return Position(self.document.file, *self.syntax.place)
 

@@ -4,102 +4,112 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable
-from pathlib import Path
+from typing import NamedTuple
 
 from bt_ai import limits
 from bt_ai.authoring.editing import words
 from bt_ai.authoring.editing.nodes import WrittenNode
-from bt_ai.authoring.editing.yaml_text import YamlText
-from bt_ai.language import catalogue
+from bt_ai.authoring.editing.reach import Reach
+from bt_ai.language.agent.changes import PARTNERS
 from bt_ai.language.agent.spec import NodeSpec, Role, escaped
 
 _MOST_NODES = 2000
 
 
-class Reach:
-    """The files that one agent takes in: its own, those that it extends, and their subtrees'."""
-
-    def __init__(self, file: str, document: Callable[[str], YamlText]) -> None:
-        """Raises Error if one is missing or is not YAML."""
-        self.lineage = [document(file)]
-        """The agent's own file, and then each base."""
-        while (base := self.lineage[-1].get(("extends",))) and base.text:
-            found = _beside(self.lineage[-1], base.text)
-            if any(found == each.file for each in self.lineage):
-                break
-            self.lineage.append(document(found))
-        self.documents = list(self.lineage)
-        for user in self.documents:
-            names = (user.at(route).text for route in user.items(("uses",)))
-            used = [_beside(user, name) for name in names if name.lower().endswith(("yaml", "yml"))]
-            known = {Path(each.file).resolve() for each in self.documents}
-            self.documents += [document(f) for f in used if Path(f).resolve() not in known]
-        self.subtrees: dict[str, YamlText] = {}
-        """Each by its name, with the file that defines it."""
-        for each in reversed(self.documents):
-            section = each.get(("subtrees",))
-            self.subtrees |= dict.fromkeys(section.keys if section else (), each)
-
-    @property
-    def root(self) -> WrittenNode | None:
-        found = next((each for each in self.lineage if each.get(("tree",))), None)
-        return WrittenNode(found, ("tree",)) if found else None
-
-    def names(self, section: str) -> list[str]:
-        """The keys of `params`, `blackboard` or the like, the bases' first."""
-        found = (each.get((section,)) for each in reversed(self.lineage))
-        return list(dict.fromkeys(key for value in found if value for key in value.keys))
-
-
-def _beside(document: YamlText, name: str) -> str:
-    return str(catalogue.locate(name.strip(), Path(document.file).parent))
-
-
 def outline(reach: Reach) -> tuple[NodeSpec, ...]:
     """Nodes with their names, paths and positions, and with guards as words in `detail`."""
-    nodes: list[NodeSpec] = []
+    return _Outliner(reach).nodes()
 
-    def add(node: WrittenNode, role: Role, parent: int, calls: tuple[str, ...]) -> int:
-        index, name, word = len(nodes), node.name or "?", node.word or "?"
+
+class _Call(NamedTuple):
+    """The call of the subtree whose nodes are being listed."""
+
+    node: WrittenNode
+    outer: _Call | None
+
+
+class _Outliner:
+    """Follows the loader through subtrees and a variant's changes, and gives up on nothing."""
+
+    def __init__(self, reach: Reach) -> None:
+        self._reach, self._nodes, self._paths = reach, list[NodeSpec](), Counter[str]()
+        self._changes = [
+            (document, route)
+            for document in reversed(reach.lineage)
+            for route in document.items(("changes",))
+        ]
+
+    def nodes(self) -> tuple[NodeSpec, ...]:
+        if root := self._reach.root:
+            self._add(*(self._changed([root]) or [(root, "")])[0], "child", -1, None)
+            documents = reversed(self._reach.lineage)
+            handlers = [
+                WrittenNode(d, route) for d in documents for route in d.items(("handlers",))
+            ]
+            for node, name in self._changed(handlers):
+                self._add(node, name, "handler", -1, None)
+        return tuple(self._nodes)
+
+    def _changed(self, siblings: list[WrittenNode]) -> list[tuple[WrittenNode, str]]:
+        """Each with its name, which one that replaces another may have from that one."""
+        named = [(node, node.name) for node in siblings]
+        for document, route in self._changes:
+            for verb, partner in PARTNERS.items():
+                target, names = document.get((*route, verb)), [name for _, name in named]
+                if target and target.text in names:
+                    place, new = names.index(target.text), WrittenNode(document, (*route, partner))
+                    added = [(new, new.name)] if new.exists else []
+                    if added and verb == "replace" and new.syntax.get("name") is None:
+                        added = [(new, target.text)]
+                    old = named[place]
+                    kept = {"before": [*added, old], "after": [old, *added]}
+                    named[place : place + 1] = kept.get(verb, added)
+        return named
+
+    def _add(
+        self, node: WrittenNode, name: str, role: Role, parent: int, call: _Call | None
+    ) -> int:
+        while (
+            call and (passed := self._reach.passed(call.node).get(node.word)) and not node.options
+        ):
+            if not passed.exists:
+                break
+            node, name, call = passed, passed.name, call.outer
+        nodes, name, word = self._nodes, name or "?", node.word or "?"
         if node.document.written((*node.route, "disabled")).lower() == "true":
             role = "disabled"
-        step = escaped(name if role == "child" else f"{role}:{name}")
+        index, step = len(nodes), escaped(name if role == "child" else f"{role}:{name}")
         path = f"{nodes[parent].path}/{step}" if parent >= 0 else step
-        seen[path] += 1
-        path += f"#{seen[path]}" * (seen[path] > 1)
+        self._paths[path] += 1
+        path += f"#{self._paths[path]}" * (self._paths[path] > 1)
         is_off = role == "disabled" or (parent >= 0 and nodes[parent].disabled)
         nodes.append(NodeSpec(index, "action", word, name, path, node.at, parent, disabled=is_off))
-        parts: list[tuple[WrittenNode, Role]] = [(child, "child") for child in node.children]
-        home = reach.subtrees.get(word)
-        if home and word not in calls and home.get(route := ("subtrees", word, "tree")):
-            parts, calls = [(WrittenNode(home, route), "child")], (*calls, word)
-        parts = [*_hook(node, "on_enter"), *parts, *_hook(node, "on_exit")]
-        has_room = len(nodes) < _MOST_NODES and path.count("/") < limits.TREE_DEPTH
-        below = tuple(add(*part, index, calls) for part in parts if has_room)
-        children = tuple(each for each in below if nodes[each].role == "child")
+        inner, children, home = call, node.children, self._reach.subtrees.get(word)
+        if home and not _is_within(call, word) and home.get(route := ("subtrees", word, "tree")):
+            inner, children = _Call(node, call), [WrittenNode(home, route)]
+        below: list[int] = []
+        if len(nodes) < _MOST_NODES and path.count("/") < limits.TREE_DEPTH:
+            below += [self._add(*hook, index, call) for hook in _hook(node, "on_enter")]
+            below += [self._add(*each, "child", index, inner) for each in self._changed(children)]
+            below += [self._add(*hook, index, call) for hook in _hook(node, "on_exit")]
         nodes[index] = dataclasses.replace(
             nodes[index],
-            children=children,
-            below=below,
+            children=tuple(each for each in below if nodes[each].role == "child"),
+            below=tuple(below),
             end=len(nodes),
             role=role,
             detail=_detail(node),
         )
         return index
 
-    seen = Counter[str]()
-    if root := reach.root:
-        add(root, "child", -1, ())
-        for document in reversed(reach.lineage):
-            for route in document.items(("handlers",)):
-                add(WrittenNode(document, route), "handler", -1, ())
-    return tuple(nodes)
+
+def _is_within(call: _Call | None, subtree: str) -> bool:
+    return call is not None and (call.node.word == subtree or _is_within(call.outer, subtree))
 
 
-def _hook(node: WrittenNode, role: Role) -> list[tuple[WrittenNode, Role]]:
-    route = (*node.route, role)
-    return [(WrittenNode(node.document, route), role)] if node.document.get(route) else []
+def _hook(node: WrittenNode, role: Role) -> list[tuple[WrittenNode, str, Role]]:
+    hook = WrittenNode(node.document, (*node.route, role))
+    return [(hook, hook.name, role)] if hook.exists else []
 
 
 def _detail(node: WrittenNode) -> str:

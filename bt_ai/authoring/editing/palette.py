@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bt_ai.authoring.editing import words
-from bt_ai.authoring.editing.outline import Reach
+from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.inventory import Inventory
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.language.agent.grammar import CORE_NODES

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from bt_ai.authoring.editing import fragments, words
 from bt_ai.authoring.editing.nodes import WrittenNode
-from bt_ai.authoring.editing.outline import Reach
+from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue

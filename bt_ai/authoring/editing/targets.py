@@ -11,10 +11,12 @@ from bt_ai.authoring.editing.source_file import SourceFile
 from bt_ai.authoring.editing.stand_ins import load_with_stand_ins
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.file_kinds import kind_of
+from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
-from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.scenario.references import kinds_named
+from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 
 SUFFIXES = (".yaml", ".yml")
 EMPTY_WORLD = "(empty world)"
@@ -42,17 +44,34 @@ class Target:
         file = Path(self.name)
         known = self.stand_ins if is_trial else None
         agent, options, self.stand_ins = load_with_stand_ins(file, self.options, known)
-        # An agent alone may use shared keys that it leaves to its game to declare.
-        used = {
-            key for text in agent.sources.values() for key in re.findall(r"\bshared\.(\w+)", text)
-        }
-        world = {
-            "scenario": agent.name,
-            "shared": dict.fromkeys(sorted(used - agent.shared.keys()), 0),
-            "spawn": [{"agent": file.name, "at": [500, 400]}],
-        }
-        text = fragments.from_value(world).text
+        text = fragments.from_value(_empty_world(agent, file)).text
         return load_scenario_text(text, str(file.with_name(EMPTY_WORLD)), options, self.settings)
+
+
+def _empty_world(agent: AgentSpec, file: Path) -> dict[str, object]:
+    """A scenario with one of the agent, which declares all that the agent leaves to its game."""
+
+    def mentioned(section: str) -> set[str]:
+        pattern = re.compile(rf"\b{section}\.([^\W\d]\w*)")
+        return {name for text in agent.sources.values() for name in pattern.findall(text)}
+
+    own = {
+        agent.kind,
+        agent.name,
+        OBSTACLE,
+        *(name for pack in agent.packs for name in pack.groups),
+    }
+    kinds = sorted({kind for kind, _ in kinds_named(agent, agent.params, ())} - own)
+    return {
+        "scenario": agent.name,
+        "shared": dict.fromkeys(sorted(mentioned("shared") - agent.shared.keys()), 0),
+        "places": dict.fromkeys(sorted(mentioned("places")), (700, 400)),
+        "paths": dict.fromkeys(sorted(mentioned("paths")), ((300, 200), (700, 200))),
+        "spawn": [
+            {"agent": file.name, "at": (500, 400)},
+            *({"kind": k, "count": 0} for k in kinds),
+        ],
+    }
 
 
 def target_for(file: Path, options: LoadOptions, settings: Mapping[str, object]) -> Target:
@@ -84,10 +103,14 @@ def _mentions(path: Path, other: Path) -> bool:
     return path.is_file() and other.name in SourceFile(str(path)).text
 
 
+def is_blank(file: Path) -> bool:
+    return file.is_file() and not file.stat().st_size
+
+
 def start_file(
     file: Path, *, is_scenario: bool | None = None, spawning: Path | None = None
 ) -> None:
-    """Writes the least agent, or scenario if the name has that word. It replaces no file."""
+    """Writes the least agent, or scenario if the name has that word. It replaces no text."""
     if file.suffix.lower() not in SUFFIXES:
         raise EditRefused(f"'{file}' does not exist, and the name of a new file must end in .yaml")
     stem = re.sub(r"(?i)[._-]scenario$", "", file.stem)
@@ -101,7 +124,7 @@ def start_file(
         text = f"agent: {name}\nbody: {{radius: 10}}\n\ntree:\n  selector:\n    - idle\n"
     file.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with file.open("x", encoding="utf-8") as new:
+        with file.open("w" if is_blank(file) else "x", encoding="utf-8") as new:
             new.write(text)
     except FileExistsError:
         raise EditRefused(f"{file} exists already. Choose another name.") from None

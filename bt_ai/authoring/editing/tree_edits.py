@@ -37,11 +37,35 @@ def add(target: WrittenNode, where: Where, new: Fragment) -> WrittenNode:
         if target.children:
             return add(target.children[-1], "after", new)
         return _fitted(_fill(as_mapping(target), new))
+    if target.added_by:
+        return _add_change(target, where, new)
     if target.place is None:
         target = wrap(target, words.GROUP).children[0]
     assert target.place is not None
     holder, place = target.route[:-1], target.place + (where == "after")
     return _fitted(WrittenNode(target.document.insert(holder, place, new), (*holder, place)))
+
+
+def _add_change(target: WrittenNode, where: Where, new: Fragment) -> WrittenNode:
+    """Another change at the same node of the base. The later of the two lands nearer to that."""
+    (section, place, key), verb = target.route, target.added_by
+    assert isinstance(place, int)
+    anchor = target.document.take((section, place, verb)).flow
+    place += where != verb
+    document = target.document.insert((section,), place, fragments.from_yaml(f"{verb}: {anchor}"))
+    return _fitted(WrittenNode(document.put((section, place, key), new), (section, place, key)))
+
+
+def attach(node: WrittenNode, where: Where, name: str) -> WrittenNode:
+    """Has the change that adds a node put it before or after the one of this name."""
+    change = node.route[:2]
+    document = node.document.rename((*change, node.added_by), where)
+    return WrittenNode(document.replace((*change, where), fragments.from_text(name)), node.route)
+
+
+def pass_node(call: WrittenNode, slot: Route, new: Fragment) -> WrittenNode:
+    """Gives a call of a subtree one of the nodes that it takes."""
+    return _fitted(WrittenNode(as_mapping(call).document.put(slot, new), slot))
 
 
 def _fill(parent: WrittenNode, child: Fragment) -> WrittenNode:
@@ -165,16 +189,24 @@ def _after_removal(route: Route, gone: Route) -> Route:
     return route
 
 
+def _outer_options(node: WrittenNode, *also: str) -> dict[str, Fragment]:
+    """Those that speak to what is above it, and so stay in its place when it goes further in."""
+    parent = node.parent.word if node.parent else ""
+    outer = {*words.of_child(parent), *also}
+    outer |= {"on", "keep", "if"} if node.route[:-1] == ("handlers",) else set()
+    kept = {
+        key: node.document.take((*node.route, key)) for key in node.options if key.lower() in outer
+    }
+    is_named = words.has_states(parent) and "name" not in kept
+    return kept | ({"name": fragments.from_text(node.name)} if is_named else {})
+
+
 def wrap(node: WrittenNode, word: str) -> WrittenNode:
     """The wrapper takes over the comments above, and the options that speak to the parent."""
-    document, route = node.document, node.route
+    route = node.route
     if not (words.has_children(word) or words.child_key(word)):
         raise EditRefused(f"'{word}' takes no children, so it cannot wrap a node")
-    parent = node.parent.word if node.parent else ""
-    outer = {*words.of_child(parent), *(("on", "keep") if route[:-1] == ("handlers",) else ())}
-    kept = {key: document.take((*route, key)) for key in node.options if key.lower() in outer}
-    if words.has_states(parent):
-        kept["name"] = fragments.from_text(node.name)
+    kept = _outer_options(node)
     for key in kept:
         node = set_option(node, key, None)
     child = node.document.take(route, comments=False)
@@ -250,9 +282,7 @@ def extract(node: WrittenNode, name: str) -> WrittenNode:
         raise EditRefused("a subtree's name is one word, such as keep_watch")
     if document.get(("subtrees", name)):
         raise EditRefused(f"there is a subtree '{name}' already")
-    parent = node.parent.word if node.parent else ""
-    outer = ("name", *words.of_child(parent))
-    kept = {key: document.take((*route, key)) for key in node.options if key.lower() in outer}
+    kept = _outer_options(node, "name")
     for key in kept:
         node = set_option(node, key, None)
     body = node.document.take(route, comments=False)

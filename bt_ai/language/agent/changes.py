@@ -10,7 +10,7 @@ from bt_ai.language.agent.node_keys import option_of
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.yaml.values import Scalar, Value, YamlMap, as_items, as_text, fields
 
-_PARTNERS = {"before": "add", "after": "add", "replace": "with", "remove": ""}
+PARTNERS = {"before": "add", "after": "add", "replace": "with", "remove": ""}
 _FORMS = (
     "Write {before: NAME, add: NODE}, {after: NAME, add: NODE}, {replace: NAME, with: NODE} "
     "or {remove: NAME}."
@@ -37,11 +37,11 @@ def read_changes(section: Value | None, report: Report) -> list[Change]:
     for item in as_items(section):
         with report.recovering():
             found = fields(item, "a change", CHANGE_KEYS, report)
-            verb = next((word for word in found if word in _PARTNERS), "")
-            if not verb or found.keys() != {verb, _PARTNERS[verb] or verb}:
+            verb = next((word for word in found if word in PARTNERS), "")
+            if not verb or found.keys() != {verb, PARTNERS[verb] or verb}:
                 raise Fault(item.at, "this is not a change", _FORMS)
             name = as_text(found[verb], f"'{verb}'")
-            changes.append(Change(verb, name, found[verb].at, found.get(_PARTNERS[verb])))
+            changes.append(Change(verb, name, found[verb].at, found.get(PARTNERS[verb])))
     return changes
 
 
