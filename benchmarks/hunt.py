@@ -2,7 +2,7 @@
 
 python benchmarks/hunt.py [TICKS]
 
-A plain run and a watched one of the same seed take turns, a second of play at a time.
+A plain run and a watched one of the same seed take turns, five ticks at a time.
 """
 
 import sys
@@ -15,17 +15,21 @@ from bt_ai.hunt.watching import WatchedRun
 from bt_ai.language import catalogue
 from bt_ai.simulation.simulation import run_of
 
+TURN = 5
+WARMING_UP = 150
+"""Ticks that are not timed: they import, and come before the first window is judged."""
+
 
 def added(name, engine, ticks, settings=None, never=()):
     plain, other = (bt_ai.Simulation.load(name, engine=engine, set=settings) for _ in range(2))
     watched = WatchedRun(other, read_invariants(run_of(other).spec, never))
     Entered(watched.run)
     spent = [0.0, 0.0]
-    for second in range(ticks // 60):
-        for side in (0, 1) if second % 2 else (1, 0):
+    for turn in range(ticks // TURN):
+        for side in (0, 1) if turn % 2 else (1, 0):
             started = time.process_time()
-            watched.play_to(60 * second + 60) if side else plain.step(60)
-            spent[side] += (time.process_time() - started) * (second > 0)  # the first one imports
+            watched.play_to(TURN * (turn + 1)) if side else plain.step(TURN)
+            spent[side] += (time.process_time() - started) * (turn * TURN >= WARMING_UP)
     if plain.digest() != other.digest():
         raise SystemExit(f"Watching changed the run of {name}.")
     return spent[1] / spent[0] - 1

@@ -175,10 +175,11 @@ class Monitor:
         population = self._run.groups[self._run.archetype_of(entity)]
         nodes, running = population.spec.nodes, population.engine.running(id)
         leaves = [index for index in running if not nodes[index].children]
-        ordered = [order.node for order in population.orders.of(id, self._run.entity)]
+        batches = population.orders.batches
+        ordered = (b.node for b in batches if b.ids.take(b.ids.searchsorted(id), mode="clip") == id)
         branch = self._run.world["branch"][entity.row]
         last = branch_indices(nodes)[branch] if branch >= 0 else 0
-        return ([n for n in ordered if not nodes[n].children] or leaves or [last])[0]
+        return next((n for n in ordered if not nodes[n].children), (leaves or [last])[0])
 
 
 def _tracks(samples: deque[_Sample], ids: Array) -> list[Array]:

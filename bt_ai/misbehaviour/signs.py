@@ -59,10 +59,10 @@ def reversals(headings: Array) -> Array:
     """How often each one's turning reversed, counting only between swings large enough to see."""
     turns = np.diff(headings, axis=0).T
     turns -= 360 * np.rint(turns / 360)
-    who, when = np.nonzero(np.abs(turns) > 1e-3)
+    is_turning = np.abs(turns) > 1e-3
+    who, turned = np.arange(len(turns)).repeat(is_turning.sum(axis=1)), turns[is_turning]
     if not len(who):
         return np.zeros(len(turns), int)
-    turned = turns[who, when]
     is_left = turned < 0
     starts = np.flatnonzero(np.r_[True, (who[1:] != who[:-1]) | (is_left[1:] != is_left[:-1])])
     is_seen, whose = np.abs(np.add.reduceat(turned, starts)) >= JITTER_SWING, who[starts]
@@ -72,9 +72,14 @@ def reversals(headings: Array) -> Array:
 
 def jittering(headings: Array, branches: Array, seconds: float) -> Array:
     """The reversals a second of each who jitters within one branch, and 0 for the others."""
-    rates = reversals(headings) / seconds
     is_steady = (branches == branches[-1]).all(axis=0) & (branches[-1] != ASLEEP)
-    return np.where(is_steady & (rates >= JITTER_RATE), rates, 0)
+    # A rough count rules most agents out quickly. Crossing 0 degrees upsets it, so half will do.
+    is_rising = headings[1:] > headings[:-1]
+    flips = np.count_nonzero(is_rising[1:] != is_rising[:-1], axis=0)
+    likely = np.flatnonzero(is_steady & (2 * flips >= JITTER_RATE * seconds))
+    rates = np.zeros(len(flips))
+    rates[likely] = reversals(headings.T[likely].T) / seconds
+    return np.where(rates >= JITTER_RATE, rates, 0)
 
 
 def may_dither(branches: Array) -> Array:
