@@ -1,4 +1,4 @@
-"""The cost of a `best` over about ten neighbours, against a tick of the stock yardstick tree.
+"""A `best` over about ten neighbours, and messages, against a tick of the stock yardstick tree.
 
 python benchmarks/queries.py
 """
@@ -18,19 +18,24 @@ import bt_ai
 MEDIC = f"""
 agent: medic
 uses: [steering]
-blackboard: {{hp: 100}}
+blackboard: {{hp: 100, calls: 0}}
+handlers:
+  - {{on: help, set: {{calls: calls + 1}}}}
 remember:
   hp: random(100)
   patient: best(medic, within={VIEW_RADIUS}, where=it.hp < 80, lowest=it.hp)
 tree:
   selector:
+    - if: (tick + self.id) % 100 == 0
+      send: {{message: help, to: medic, within: {VIEW_RADIUS}, value: hp}}
+    - {{on: help, restart: true, for: 0.1s, do: {{seek: message.position}}}}
     - {{while: patient.hp < 20, seek: patient}}
     - wander
 """
 
 
 def medics(count, engine):
-    """Whole steps, with movement. They start spread out, at ten neighbours each."""
+    """Whole steps, with movement. They start at ten neighbours each, and 1% send on each tick."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "medic.yaml").write_text(MEDIC, encoding="utf-8")
         world = f"world: {{size: {[side_for(count)] * 2}}}"

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from bt_ai import limits
+from bt_ai.crowd.values import packed
 from bt_ai.declarations.vector import Vector
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock
 from bt_ai.runtime.messages import Message, Waiting
@@ -62,8 +63,15 @@ class Messages:
 
     def fields(self, rows: Array) -> tuple[ValueBatch, ...]:
         """What `message.value`, `.sender` and `.position` are for some rows."""
-        columns = (("object", self.value), ("entity", self.sender), ("point", self.position))
-        return tuple(ValueBatch(form, column[rows]) for form, column in columns)  # type: ignore[arg-type]
+        values = self.value[rows]
+        types = set(map(type, listed := values.tolist()))
+        # Values of one plain type lose nothing in an array, which is far quicker to store.
+        is_plain = len(types) == 1 and types <= {float, int, bool, type(None)}
+        return (
+            packed(listed) if is_plain else ValueBatch("object", values),
+            ValueBatch("entity", self.sender[rows]),
+            ValueBatch("point", self.position[rows]),
+        )
 
     def rows(self, entity: Callable[[int], Any]) -> Iterator[tuple[int, Message, list[float]]]:
         """As `of` takes them."""

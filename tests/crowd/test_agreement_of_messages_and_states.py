@@ -6,6 +6,7 @@ import random
 import pytest
 
 import bt_ai
+from bt_ai import limits
 from bt_ai.simulation.simulation import run_of
 from support import random_agents, random_queries
 from support.random_trees import SCENARIO, lucky, nudge
@@ -15,6 +16,14 @@ from support.worlds import simulate
 @bt_ai.action
 def dither(agent):
     return bt_ai.Status.RUNNING if agent.random() < 0.6 else agent.random() < 0.5
+
+
+@pytest.fixture(autouse=True)
+def small_limits(monkeypatch):
+    """A handler that sends makes a storm, in which the engines must drop the same messages."""
+    monkeypatch.setattr(limits, "MESSAGES_ON_THEIR_WAY", 60)
+    monkeypatch.setattr(limits, "UNREAD_MESSAGES", 6)
+    monkeypatch.setattr(limits, "INBOX_MESSAGES", 4)
 
 
 def both(folder, parts, seed, **item):
