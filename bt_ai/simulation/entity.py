@@ -154,6 +154,11 @@ class Entity(EntityRef):
         population = self._run.groups.get(self._run.archetype_of(self))
         if population is None or not self.alive:
             return []
+        if population.thinker.id not in (0, self.id):
+            raise UsageError(
+                f"the tree of {self.kind} {self.id} may be half-way through this tick, so its "
+                "'active' would depend on who thought first. Read its 'branch', or one of its keys"
+            )
         return [population.spec.nodes[index].name for index in population.engine.running(self.id)]
 
     @property

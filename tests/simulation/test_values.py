@@ -126,6 +126,12 @@ def test_a_write_to_another_agent_waits_and_is_never_lost_in_silence(tmp_path, e
         sim.step()
 
 
+def test_the_running_nodes_of_one_that_thinks_alongside_cannot_be_read(tmp_path, engine):
+    sim = acting(tmp_path, engine, lambda me: me.active == me.sense("nearest", "a").active)
+    with pytest.raises(bt_ai.TickError, match="who thought first"):
+        sim.step()
+
+
 Cell = collections.namedtuple("Cell", "row column")
 
 
