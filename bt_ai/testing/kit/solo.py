@@ -44,7 +44,7 @@ class Solo(Brain, Assertions, AgentRecords):
     ) -> None:
         harness = self._harness = SoloHarness(self, rate)
         self._load: Callable[[], Tree] = lambda: load(harness)
-        tree = harness.stubs.load_agent_with_unwritten(self._load, [*stubs, *unwritten], spec_of)
+        tree = harness.stubs.load_with_unwritten(self._load, [*stubs, *unwritten], spec_of)
         found = {name: targets([spec_of(tree)], name) for name in stubs}
         leaves = {name: leaf for name, leaf in found.items() if isinstance(leaf, Leaf)}
         if sum(harness.stubs.set_leaf(leaf, stubs[name]) for name, leaf in leaves.items()):

@@ -63,7 +63,11 @@ class Stage(Simulation, Assertions):
         harness = self._harness = StageHarness(self)
         self._agent: TrackedAgent | None = None
         self._actors: dict[int, Actor] = {}
-        ready = [harness.stubs.load_with_unwritten(lambda: read(harness), [*stubs, *unwritten])]
+        ready = [
+            harness.stubs.load_with_unwritten(
+                lambda: read(harness), [*stubs, *unwritten], lambda spec: spec
+            )
+        ]
         nodes = harness.stub_leaves(ready[0].agents(), stubs)
         if harness.is_stale:
             ready.clear()

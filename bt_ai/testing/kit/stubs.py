@@ -10,12 +10,14 @@ from py_trees.common import Status
 
 from bt_ai.declarations.leaves import Leaf, Role
 from bt_ai.errors import UsageError
-from bt_ai.language.agent.grammar import CORE_NODES
+from bt_ai.language.agent.grammar import RESERVED
 from bt_ai.language.agent.python_leaves import collect
 from bt_ai.language.agent.spec import AgentSpec, find_nodes
 from bt_ai.language.diagnostics import LoadError, suggest
+from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.plain import show
 from bt_ai.runtime.scalar import converter
+from bt_ai.testing.kit.unwritten import missing_roles, roles_of_later_words, shadowed_roles
 
 Loaded = TypeVar("Loaded")
 EVERYONE = -1
@@ -97,42 +99,36 @@ class Stubs:
         kept = [x for x in collect(own) if not (isinstance(x, Leaf) and x.name in self.leaves)]
         return (*kept, *self.leaves.values())
 
-    def load_with_unwritten(self, load: Callable[[], Loaded], names: Collection[str]) -> Loaded:
-        """Makes up each of `names` that the loader does not know, as what its place calls for."""
-        while True:
-            try:
-                return load()
-            except LoadError as error:
-                missing = [each.missing for each in error.diagnostics if each.missing]
-                # A condition can be a node too, so it wins where a name is used in both ways.
-                roles: dict[str, Role] = {
-                    each.name: "condition" if each.in_expression else "action"
-                    for each in sorted(missing)
-                    if each.name in names
-                }
-                fresh = {
-                    name: role
-                    for name, role in roles.items()
-                    if name not in self.leaves or self.leaves[name].role not in (role, "condition")
-                }
-                if not fresh:
-                    raise
-                for name, role in fresh.items():
-                    self.leaves[name] = Leaf(name, role, self._function(name), takes_anything=True)
-
-    def load_agent_with_unwritten(
+    def load_with_unwritten(
         self,
         load: Callable[[], Loaded],
         names: Collection[str],
-        spec_of: Callable[[Loaded], AgentSpec],
+        spec_of: Callable[[Loaded], AgentSpec | ScenarioSpec],
     ) -> Loaded:
-        """With no world, a kind that a query looks among can be stubbed too, by a list."""
-        loaded = self.load_with_unwritten(load, names)
-        queries = (part for part in spec_of(loaded).expressions() if part.op == "query")
-        kinds = {each.args[0].value for each in queries if each.args[0].op == "word"} & {*names}
-        for name in kinds:
-            self.leaves[name] = Leaf(name, "sense", self._function(name), takes_anything=True)
-        return self.load_with_unwritten(load, names) if kinds else loaded
+        """Makes up a leaf for each of `names` that has none, as what its place calls for."""
+        first_error = None
+        while True:
+            try:
+                loaded = load()
+            except LoadError as error:
+                fresh = self._fresh(missing_roles(error, names))
+                if not fresh and first_error is None:
+                    first_error, fresh = error, self._fresh(roles_of_later_words(names))
+                if not fresh:
+                    raise first_error or error from None
+            else:
+                if not (fresh := self._fresh(shadowed_roles(spec_of(loaded), names))):
+                    return loaded
+            for name, role in fresh.items():
+                self.leaves[name] = Leaf(name, role, self._function(name), takes_anything=True)
+
+    def _fresh(self, roles: Mapping[str, Role]) -> dict[str, Role]:
+        """A condition can be a node too, so it is never made an action again."""
+        return {
+            name: role
+            for name, role in roles.items()
+            if name not in self.leaves or (self.leaves[name].role, role) == ("action", "condition")
+        }
 
     def set_leaf(self, real: Leaf, results: Any, id: int = EVERYONE) -> bool:
         """Tells whether the tree must be loaded again to use it."""
@@ -198,7 +194,7 @@ def targets(specs: Collection[AgentSpec], name: str) -> Leaf | Mapping[str, list
     if any(named.values()):
         return named
     for spec in specs:
-        if name in spec.leaves and name not in spec.params and name not in CORE_NODES:
+        if name in spec.leaves and name not in spec.params and name not in RESERVED:
             return spec.leaves[name]
     found = {}
     for spec in specs:

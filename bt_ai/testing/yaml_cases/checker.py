@@ -53,23 +53,18 @@ def check_case(case: Case, options: LoadOptions) -> tuple[Any, ...]:
     leaves = (*options.leaves, *vocabulary.leaves.values())
     stubs = Stubs(_NeverCalled())
 
-    def offered() -> LoadOptions:
-        return LoadOptions(stubs.offered(leaves), options.allow_python)
-
-    def load(names: list[str]) -> AgentSpec | ScenarioSpec:
+    def load() -> AgentSpec | ScenarioSpec:
+        offered = LoadOptions(stubs.offered(leaves), options.allow_python)
         if case.has_world:
-            return stubs.load_with_unwritten(lambda: stage_source_of(case).read(offered()), names)
-        path = find_near(case.sources[0].text, folder)
-        return stubs.load_agent_with_unwritten(
-            lambda: load_agent(path, offered()), names, lambda spec: spec
-        )
+            return stage_source_of(case).read(offered)
+        return load_agent(find_near(case.sources[0].text, folder), offered)
 
     with report.recovering(), located(case.sources[0].at):
         for source in case.sources:
             if "." in source.text and not find_near(source.text, folder).is_file():
                 raise Fault(source.at, f"there is no file '{source.text}'", "Check the path.")
         try:
-            spec = load(stubbed_names(case))
+            spec = stubs.load_with_unwritten(load, stubbed_names(case), lambda spec: spec)
         except LoadError as error:
             raise _relocated(error, case, report) from None
         NameChecker(case, spec, report).check()

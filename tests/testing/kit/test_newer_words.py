@@ -104,3 +104,19 @@ def test_python_tests_send_and_stub_with_objects(bt, tmp_path):
     for agent, name in ((lone, "pign"), (medic, "alram")):
         with pytest.raises(UsageError, match="Did you mean"):
             agent.send(name)
+
+
+@pytest.mark.parametrize(
+    ("node", "name", "arguments"),
+    [
+        ("{check: pick(3)}", "pick", {"arg0": 3}),
+        ("{check: 'ring(1)'}", "ring", {"arg0": 1}),
+        ("{check: dt}", "dt", {}),
+        ("{send: {message: 1}}", "send", {"message": 1}),
+        ("{add: {n: 2}}", "add", {"n": 2}),
+        ("next", "next", {}),
+    ],
+)
+def test_a_stub_of_an_unwritten_leaf_wins_over_a_word_that_came_later(bt, node, name, arguments):
+    tree = bt.tree(f"agent: a\ntree: {node}", stubs={name: False})
+    assert (tree.tick().name, tree.calls(name)) == ("FAILURE", [arguments])
