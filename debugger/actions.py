@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from bt_ai.authoring.editing import tree_edits
 from bt_ai.session import commands
@@ -12,9 +12,7 @@ from bt_ai.session.commands import Ability, Command
 
 from . import file_dialogs, tree_commands
 from .panes import node_choices
-
-if TYPE_CHECKING:
-    from .window import Window
+from .window_interface import WindowInterface
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, math.inf)
 
@@ -23,7 +21,7 @@ class Action(NamedTuple):
     """Something that a key, a button or a menu entry does."""
 
     words: str
-    run: Callable[[Window], object]
+    run: Callable[[WindowInterface], object]
     needs: Ability | Literal["files"] | None = None
 
 
@@ -31,29 +29,29 @@ def _sending(words: str, command: Command) -> Action:
     return Action(words, lambda window: window.state.send(command), command.needs)
 
 
-def _run_or_pause(window: Window) -> None:
+def _run_or_pause(window: WindowInterface) -> None:
     status = window.state.status
     window.state.send(commands.Pause() if status.playing or status.busy else commands.Play())
 
 
-def _change_speed(window: Window, by: int) -> None:
+def _change_speed(window: WindowInterface, by: int) -> None:
     place = sum(speed < window.state.status.speed for speed in SPEEDS) + by
     window.state.send(commands.Speed(SPEEDS[min(max(place, 0), len(SPEEDS) - 1)]))
 
 
-def _run_on(window: Window) -> None:
+def _run_on(window: WindowInterface) -> None:
     if not window.state.send(commands.RunOn()):
         window.state.send(commands.Play())
 
 
-def _break_on_entry(window: Window) -> None:
+def _break_on_entry(window: WindowInterface) -> None:
     if node := window.state.chosen:
         node_choices.breaks(window.state, node, False)[0].act()
     else:
         window.state.say("Click a node first.")
 
 
-def _delete(window: Window) -> None:
+def _delete(window: WindowInterface) -> None:
     editor, state = window.editor, window.state
     if editor.is_on_level and (editor.is_in_world or not state.chosen):
         window.tools.delete()
@@ -65,17 +63,17 @@ def _delete(window: Window) -> None:
         state.send(commands.Remove(state.agent))
 
 
-def _choose_nothing(window: Window) -> None:
+def _choose_nothing(window: WindowInterface) -> None:
     window.state.choose(None)
     window.tools.choose(None)
 
 
-def _go_to_fields(window: Window) -> None:
+def _go_to_fields(window: WindowInterface) -> None:
     window.editor.written()
     window.editor.page, window.editor.wants_field = "Node", True
 
 
-def _editing(words: str, run: Callable[[Window], object]) -> Action:
+def _editing(words: str, run: Callable[[WindowInterface], object]) -> Action:
     return Action(words, run, "files")
 
 

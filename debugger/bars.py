@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 import math
 import time
-from typing import TYPE_CHECKING
 
 import dearpygui.dearpygui as dpg
 
@@ -19,9 +18,7 @@ from .widgets import theme
 from .widgets.controls import Button, Callback
 from .widgets.form import Choice
 from .widgets.geometry import Box
-
-if TYPE_CHECKING:
-    from .window import Window
+from .window_interface import WindowInterface
 
 SCALES = (0.85, 1, 1.25, 1.5, 2)
 _CLUSTERS = (
@@ -77,7 +74,7 @@ def message(state: DebuggerState, is_editing: bool) -> tuple[str, theme.Colour]:
 class Bars:
     """The toolbar and the status line of the window."""
 
-    def __init__(self, window: Window, root: int) -> None:
+    def __init__(self, window: WindowInterface, root: int) -> None:
         self._window, style, px = window, window.style, window.style.px
         row = dpg.add_group(parent=root, horizontal=True, pos=(px(7), px(8)))
         self._row = row

@@ -160,6 +160,8 @@ class Editor:
             is_copy = list(owned) != list(owned.values())
             names = (file if is_copy else Path(file).name for file in change)
             copy = ", a copy of the bundled file" * is_copy
+            has_pack = any(project.state(owned[f]).text != text for f, text in texts.items())
+            words += ", and added a pack to 'uses'" * has_pack
             self.state.say(f"{words[:1].upper()}{words[1:]}. Saved {', '.join(names)}{copy}.")
 
     def complaint(self, make: Callable[[], YamlText]) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import dearpygui.dearpygui as dpg
 
@@ -19,18 +18,16 @@ from . import claims
 from .dialogs import unused
 from .widgets import theme
 from .widgets.controls import Button, text_box
-
-if TYPE_CHECKING:
-    from .window import Window
+from .window_interface import WindowInterface
 
 _MOST_NEARBY, _ACROSS = 12, 3
 
 
-def pick_scenario(window: Window) -> None:
+def pick_scenario(window: WindowInterface) -> None:
     window.asking.unless_work_is_lost("Open another", functools.partial(_pick_scenario, window))
 
 
-def new_scenario(window: Window) -> None:
+def new_scenario(window: WindowInterface) -> None:
     def make(name: str) -> None:
         window.open(str(window.tools.new_scenario(name)), edits=True)
         window.editor.page = "Level"
@@ -39,7 +36,7 @@ def new_scenario(window: Window) -> None:
     window.asking.unless_work_is_lost("Start another", ask)
 
 
-def _pick_scenario(window: Window) -> None:
+def _pick_scenario(window: WindowInterface) -> None:
     style, dialogs = window.style, window.dialogs
     dialog, width = dialogs.modal("Open"), style.px(550)
 
@@ -72,23 +69,25 @@ def _pick_scenario(window: Window) -> None:
     accept = dialogs.footer("Open", attempt, width)
 
 
-def _ask_for_recording(window: Window, title: str, command: Callable[[str], Command]) -> None:
+def _ask_for_recording(
+    window: WindowInterface, title: str, command: Callable[[str], Command]
+) -> None:
     name = f"{window.state.frame.scene.name}.btr"
     window.dialogs.ask_where(title, name, lambda path: window.state.send(command(str(path))))
 
 
-def save_recording(window: Window) -> None:
+def save_recording(window: WindowInterface) -> None:
     _ask_for_recording(window, "Save the history as a recording", SaveRecording)
 
 
-def record(window: Window) -> None:
+def record(window: WindowInterface) -> None:
     if window.state.status.recording:
         window.state.send(Record(""))
     else:
         _ask_for_recording(window, "Record the history, and every tick from now on", Record)
 
 
-def save_test(window: Window) -> None:
+def save_test(window: WindowInterface) -> None:
     state = window.state
 
     def write(text: str) -> str:
@@ -105,7 +104,7 @@ def save_test(window: Window) -> None:
     window.dialogs.ask(f"Save as a test: {claim}", "Save", str(name), write)
 
 
-def save_screenshot(window: Window) -> None:
+def save_screenshot(window: WindowInterface) -> None:
     path = unused(f"{window.state.frame.scene.name}_{window.state.status.tick}.png")
     window.screenshot(path)
     window.state.say(f"Saved {path}.")

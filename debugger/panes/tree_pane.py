@@ -191,11 +191,11 @@ class TreePane:
             elif node.index == raised:
                 self._badge(box, "raised", theme.RED)
             elif node in faulty:
-                self._badge(box, "does not load", theme.RED)
+                self._badge(box, "error", theme.RED)
         self._show_place(layout)
         with state.reporting():
-            pointed = (under.node, in_view(camera, under.box)) if under else (None, None)
-            self._drag.act(*pointed, self._px(13))
+            place = in_view(camera, under.box) if under else None
+            self._drag.act(under.node if under else None, place, self._px(13))
             self._act(under)
 
     def _faulty(self) -> list[NodeSpec]:
@@ -229,6 +229,8 @@ class TreePane:
             state.choose(under.node if under else None)
         if pointer.clicked or pointer.menu:
             self._editor.is_in_world = False
+            if under and self._editor.page != "Why":
+                self._editor.page = "Node"
         if pointer.menu and under and self._editor.is_on:
             self._dialogs.menu(
                 [chord and self._choice(f"{words}\t{chord}", chord) for chord, words in _EDIT_MENU]

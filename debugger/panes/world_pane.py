@@ -108,8 +108,9 @@ class WorldPane:
         self._follow.show(look="on" if self._follows else "plain")
         scores = [f"{name} {show(value)}" for name, value in frame.metrics.items()]
         x, y = camera.from_view(self._pointer.at)
+        count = len(frame.agents())
         cursor = [f"{x:.0f}, {y:.0f}"] * self._pointer.pointing
-        self.panel.head(" · ".join([*cursor, f"{len(frame.agents()):,} agents", *scores[:8]]))
+        self.panel.head(" · ".join([*cursor, f"{count:,} agent" + "s" * (count != 1), *scores[:8]]))
         self._plot.flush()
         self._canvas.flush()
 

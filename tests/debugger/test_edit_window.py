@@ -87,7 +87,7 @@ def test_the_keys_edit_the_chosen_node_and_no_gesture_loses_work(guard):
         assert window.wait_for_exit() == 0
 
 
-@pytest.mark.parametrize("size", [(1280, 720), (1920, 1080)])
+@pytest.mark.parametrize("size", [(1280, 720), pytest.param((1920, 1080), marks=pytest.mark.soak)])
 def test_no_text_is_cut_off_or_overlaps_in_any_page_of_the_editor(size, tmp_path):
     with open_window("ripoff", "--node", "arrive", verb="edit", size=size, cwd=tmp_path) as window:
         for tab in ("Agent", "Level", "Agents", "All", "Node", "Add…"):

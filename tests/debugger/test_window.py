@@ -141,6 +141,8 @@ def test_breakpoints_forcing_and_a_leafs_exception(post):
         window.type("true")
         window.press("space")
         assert "faults.py" in window.wait_for("Traceback").text
+        window.wait_for("Raised at faults.py:5, in fragile: return 1 / (not breaks) > 0")
+        window.wait_for("raised", under="TREE")
         assert paused_at(window) == 32
 
 

@@ -38,7 +38,7 @@ def leaves_on_offer(agent: AgentSpec) -> list[tuple[Leaf, str]]:
         for name, leaf in pack.leaves.items():
             if name not in found or found[name] == (leaf, "yours"):
                 found[name] = (leaf, pack.name)
-    return list(found.values())
+    return [(leaf, origin) for leaf, origin in found.values() if not leaf.is_private]
 
 
 def offers(agent: AgentSpec, reach: Reach) -> list[Offer]:

@@ -87,7 +87,8 @@ def insert(
     if key:
         written = f"{key}:"
     else:
-        dash = "-".ljust(indents.dash)
+        own = text[first.start : first.value.start]
+        dash = own if re.fullmatch("- +", own) else "-".ljust(indents.dash)
         written = _comment_lines(new.above, depth) + dash + _body(new, depth + len(dash), depth)
     if index:
         after = lines.beside(text, holder, holder.entries[index - 1])
