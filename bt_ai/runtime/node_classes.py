@@ -50,9 +50,10 @@ def class_of(code: CompiledNode) -> type[Node]:
         return composites.ResumingSequence
     if plain is composites.Selector and code.commits:
         return composites.HoldingSelector
-    if spec.count_at_entry:
-        is_retry = plain is decorators.Retry
-        return decorators.RetryCountedAtEntry if is_retry else decorators.RepeatCountedAtEntry
+    if plain is decorators.Retry and spec.count_at_entry:
+        return decorators.RetryCountedAtEntry
+    if plain is decorators.Repeat and spec.count_at_entry:
+        return decorators.RepeatCountedAtEntry
     if plain is decorators.Subtree and spec.arguments:
         return decorators.SubtreeWithKeys
     return leaves.DisplacingAction if plain is leaves.Action and code.choosers else plain
