@@ -7,6 +7,7 @@ from bt_ai.declarations.looks import Overlay
 from bt_ai.declarations.pack import Pack
 from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points, Targets
 from bt_ai.errors import UsageError
+from bt_ai.world import engine_world  # noqa: F401 - what `World(...)` makes
 from bt_ai.world.collision import shift
 from bt_ai.world.contacts import contacts, launch, within_reach
 from bt_ai.world.geometry import (

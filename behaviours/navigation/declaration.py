@@ -12,6 +12,7 @@ NOWHERE = (math.nan, math.nan)
 pack = Pack(
     "navigation",
     doc="Finding the way among walls, obstacles, doors and other bodies.",
+    yields_kinds=True,
     requires=[steering.pack],
     columns=[
         Column("collides", False, "Bodies that have it push each other apart.", body=True),

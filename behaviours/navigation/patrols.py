@@ -66,17 +66,23 @@ def _cannot_patrol(
 
 
 @pack.sense
-def _patrolled(world: World, rows: Array, path: list[Any]) -> Flags:
+def _patrolled(world: World, rows: Array, path: list[Any], loop: bool) -> Flags:
+    if fault := path_fault(path):
+        return Explained(np.zeros(len(rows), bool), fault)
     count, places = len(path), _resumed(world, rows, points_of(path))
-    return Explained(
-        places == count, lambda n: f"it has passed {places[n]} of the {count} points of its path"
-    )
+
+    def reason(place: int) -> str:
+        if places[place] >= count:
+            return "it has reached the last point of its path"
+        return f"it is making for point {places[place] + 1} of {count}"
+
+    return Explained((places == count) & (not loop), reason)
 
 
 @pack.order(
-    succeeds="not starting and not loop and _patrolled(path)",
-    fails="(starting or loop or not _patrolled(path)) "
-    "and _cannot_patrol(path, loop, within, speed, skip)",
+    succeeds="_patrolled(path, loop) and not starting",
+    fails="_cannot_patrol(path, loop, within, speed, skip) "
+    "and (starting or not _patrolled(path, loop))",
     claims="path",
 )
 def patrol(

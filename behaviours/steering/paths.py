@@ -58,7 +58,8 @@ def _bad_path(world: World, rows: Array, path: list[Any] | None) -> Flags:
 
 @pack.sense
 def _same_path(world: World, rows: Array, path: list[Any], within: Numbers) -> Flags:
-    return ~_replaced(world, rows, points_of(path), within)
+    same = ~_replaced(world, rows, points_of(path), within)
+    return Explained(same, lambda n: "its path is the same" if same[n] else "its path is new")
 
 
 def _records(world: World, rows: Array) -> tuple[Array, Array, Array]:

@@ -62,6 +62,8 @@ class Pack:
     """Agents that use it are playable, and go on ticking their trees while they are piloted."""
     messages: Iterable[str] = ()
     """The names of those that it sends."""
+    yields_kinds: bool = False
+    """Another pack's kind wins over one of its own that has the same name."""
     leaves: dict[str, Leaf] = field(default_factory=dict, init=False)
     kinds: dict[str, PassiveKind] = field(default_factory=dict, init=False)
     groups: dict[str, Group] = field(default_factory=dict, init=False)

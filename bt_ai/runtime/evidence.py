@@ -97,6 +97,8 @@ class _Wording:
 
     def _stated(self, expr: Expr, value: Any) -> str:
         cause = "" if self._is_overwritten(expr, value) else self.causes(expr)
+        if expr.op == "call" and expr.value.startswith("_") and cause.startswith(": "):
+            return cause[2:]  # a pack's private sense, whose name would tell the reader nothing
         return f"{expr.text} was {show(value)}{cause}"
 
     def _detail(self, expr: Expr) -> str:

@@ -125,8 +125,7 @@ def public_surface():
 
 
 def _world():
-    handed = next(iter(bt_ai.packs.World.__subclasses__()), bt_ai.packs.World)
-    return handed((1, 1), "open", 60, 0)
+    return bt_ai.packs.World((1, 1), "open", 60, 0)
 
 
 def breaks(old, new):

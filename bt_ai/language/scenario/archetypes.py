@@ -123,7 +123,8 @@ class Roster:
         return found
 
     def _passive(self, name: str) -> Archetype:
-        declared = next((pack.kinds[name] for pack in self.packs if name in pack.kinds), None)
+        packs = sorted(self.packs, key=lambda pack: pack.yields_kinds)
+        declared = next((pack.kinds[name] for pack in packs if name in pack.kinds), None)
         if declared is None:
             return Archetype(name, name, _PASSIVE_LOOK, _PASSIVE_BODY)
         return Archetype(name, name, declared.look, {**_PASSIVE_BODY, **declared.body})

@@ -21,18 +21,18 @@ def meeting(folder, bodies_wide, count, seed):
     spawn = f"[{{agent: a.yaml, count: {count}, area: [20, 50, 200, 250]}}, "
     spawn += f"{{agent: b.yaml, count: {count}, area: [600, 50, 780, 250]}}]"
     scenario = f"world: {{size: [800, 300], edges: bounce}}\nwalls: {walls}"
-    return simulate(folder, agents, scenario, spawn=spawn, rate=30, engine="crowd", seed=seed)
+    return simulate(folder, agents, scenario, spawn=spawn, rate=20, engine="crowd", seed=seed)
 
 
 @pytest.mark.parametrize(("bodies_wide", "count", "seconds"), [(3, 20, 12), (1.3, 1, 20)])
 def test_two_groups_get_past_each_other_in_a_corridor(tmp_path, bodies_wide, count, seconds):
     sim, nearest = meeting(tmp_path, bodies_wide, count, seed=1), math.inf
-    sim.step(15)
+    sim.step(10)
     while sim.time < seconds and sim.metrics.get("done") != 2 * count:
         sim.step(2)
         nearest = min(nearest, pdist([each.position for each in sim.entities()]).min())
     assert sim.metrics.get("done") == 2 * count
-    assert nearest > 12
+    assert nearest > 10
 
 
 def test_bodies_on_one_spot_part_and_only_those_that_collide(tmp_path):

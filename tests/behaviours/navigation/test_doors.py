@@ -1,5 +1,8 @@
+import sys
+
 import pytest
 
+from bt_ai.language import catalogue
 from support.navigation import on_map, once, outcome
 from support.worlds import simulate
 
@@ -71,3 +74,21 @@ def test_a_kind_called_door_blocks_nothing_in_a_game_without_navigation(tmp_path
     sim = simulate(tmp_path, {"a": "uses: [steering]\ntree: {seek: [400, 100]}"}, spawn=spawn)
     sim.step(25)
     assert sim.entity(1).position.x > 300
+
+
+def test_a_users_own_kind_called_door_wins(tmp_path):
+    (tmp_path / "own.py").write_text(
+        "from bt_ai.packs import Pack\npack = Pack('own')\npack.kind('door', radius=3)\n"
+    )
+    agents = {"a": "uses: [navigation, ./own.py]\ntree: idle"}
+    sim = simulate(tmp_path, agents, spawn="[{agent: a.yaml}, {kind: door}]")
+    assert sim.entity(2).radius == 3
+
+
+def test_an_installed_pack_called_navigation_wins_over_the_bundled_one(tmp_path, monkeypatch):
+    (tmp_path / "own_ways.py").write_text("from bt_ai.packs import Pack\npack = Pack('x', 'Mine.')")
+    (info := tmp_path / "own-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: own\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[bt_ai.packs]\nnavigation = own_ways:pack\n")
+    monkeypatch.setattr("sys.path", [*sys.path, str(tmp_path)])
+    assert catalogue.load_pack("navigation").doc == "Mine."

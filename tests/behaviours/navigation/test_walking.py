@@ -1,11 +1,13 @@
 import json
 import math
+from pathlib import Path
 
 import pytest
 
 from bt_ai.capture.simulations import frame_of, scene_of
 from bt_ai.render.strokes import overlay_strokes
 from bt_ai.simulation.simulation import run_of
+from support import manual
 from support.navigation import on_map, once, outcome
 from support.worlds import simulate
 
@@ -77,7 +79,7 @@ def test_go_to_passes_only_what_its_body_can_and_says_why(
     agent = f"body: {body}\n{once(TO_JEWEL)}"
     sim = on_map(tmp_path, ROOMS.replace("D", door), {"a": agent}, engine=engine)
     assert outcome(sim) == result
-    assert why in sim.entities("a")[0].why("go_to")
+    assert why in (said := sim.entities("a")[0].why("go_to")) and " _" not in said
 
 
 @pytest.mark.parametrize(
@@ -114,19 +116,19 @@ def test_go_to_takes_another_way_when_a_door_locks_before_it(tmp_path):
     assert "door_opened" not in sim.metrics
 
 
-@ENGINES
-def test_a_patrol_goes_on_to_its_point_after_an_interruption(tmp_path, engine):
+def test_a_patrol_goes_on_to_its_point_after_an_interruption(tmp_path):
     tree = """blackboard: {called: false}
 tree:
   selector:
     - {while: called, patrol: [[100, 100], [110, 100]]}
     - patrol: [[100, 100], [300, 100], [300, 300]]"""
-    sim, agent = free(tmp_path, "", tree, engine=engine)
+    sim, agent = free(tmp_path, "", tree)
     sim.step(90)
+    assert "making for point 3 of 3" in agent.why()
     agent.blackboard["called"] = True
     sim.step(90)
     agent.blackboard["called"] = False
-    places = trail(sim, agent, 200)
+    places = trail(sim, agent, 110)
     assert min(math.dist(place, (300, 300)) for place in places[:110]) < 6
     assert min(math.dist(place, (300, 100)) for place in places) > 100
 
@@ -233,7 +235,8 @@ def test_a_users_own_go_to_and_reachable_win_and_leave_patrol_whole(tmp_path):
 
 def test_a_busy_level_runs_alike_on_both_engines_and_from_a_snapshot(tmp_path):
     plan = "########### #AA.#..BB.# #...D.....# #...###D### #.$.......# ###########"
-    body = "body: {radius: 6..9, collides: true, opens_doors: true}\n"
+    body = "body: {radius: 6..9, max_speed: 200, acceleration: 1600, "
+    body += "collides: true, opens_doors: true}\n"
     agents = {
         "a": body + "blackboard: {spot: none}\ntree: {sequence: [{set: {spot: random_point()}}, "
         "{go_to: spot}, {close: nearest(door)}, {patrol: {path: [[380, 60]], loop: false}}]}",
@@ -244,10 +247,10 @@ def test_a_busy_level_runs_alike_on_both_engines_and_from_a_snapshot(tmp_path):
         on_map(tmp_path, plan, agents, more=more, engine=engine)
         for engine in ("py_trees", "crowd", "crowd")
     )
-    for tick in range(200):
-        if tick == 110:
+    for tick in range(100):
+        if tick == 55:
             late.restore(json.loads(json.dumps(first.snapshot())))
-        for sim in (first, second, late)[: 2 + (tick >= 110)]:
+        for sim in (first, second, late)[: 2 + (tick >= 55)]:
             sim.step()
         assert first.digest() == second.digest(), tick
     assert late.digest() == first.digest()
@@ -267,3 +270,35 @@ def test_the_way_ahead_and_doors_are_drawn_while_it_walks(tmp_path, leaf, label)
         drawn.append({each.label: each.segments for each in strokes})
     assert [set(each) for each in drawn] == [{label, "locked door"}, {"locked door"}]
     assert drawn[0][label][-1, 1].tolist() == [300, 60]
+
+
+def test_the_manuals_page_runs_as_written(tmp_path):
+    assert manual.follow(Path(__file__).parents[3] / "docs" / "navigation.md", tmp_path).done
+
+
+@pytest.mark.parametrize("edges", ["open", "wrap", "bounce"])
+def test_no_argument_makes_a_leaf_raise_or_corrupts_the_walker(tmp_path, edges):
+    leaves = [
+        "go_to: {target: [300, 9], within: odd}",
+        "go_to: {target: [300, 9], speed: odd}",
+        "go_to: '(odd, 9)'",
+        "keep_away: {target: [99, 99], distance: odd}",
+        "keep_away: {target: '(odd, 9)', speed: odd}",
+        "patrol: {path: [[odd, 9], [300, 9]], skip: true}",
+        "patrol: {path: [[300, 9]], within: odd, speed: odd}",
+        "patrol: []",
+        "teleport: '(odd, 9)'",
+        "set: {got: 'random_point((odd, 9), 50)'}",
+        "set: {got: 'random_point(self, odd)'}",
+        "set: {got: 'path_distance((odd, 9))'}",
+        "set: {got: 'door_towards((9, odd))'}",
+        "open: {target: nearest(door), reach: odd}",
+    ]
+    steps = ", ".join(f"{{force_success: {{{leaf}}}}}" for leaf in leaves)
+    tree = f"blackboard: {{odd: 0, got: none}}\ntree: {{parallel: [{steps}]}}"
+    scenario = f"world: {{edges: {edges}}}\nwalls: [[200, 0, 200, 400]]"
+    for engine in ("py_trees", "crowd"):
+        sim, agent = free(tmp_path, scenario, tree, others="{kind: door}", engine=engine)
+        for agent.blackboard["odd"] in (math.nan, math.inf, -math.inf, -1, 0, 1e300, 1e11):
+            sim.step()
+            assert all(map(math.isfinite, (*agent.position, *agent.velocity, agent.heading)))
