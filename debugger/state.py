@@ -86,8 +86,10 @@ class DebuggerState:
 
     @property
     def running(self) -> NodeSpec | None:
-        """The first running leaf, or else the first node to give a result."""
-        running = self.trace.running
+        """The branch's first running leaf, or else the first node to give a result."""
+        running, branch = self.trace.running, self.branch
+        if branch and branch.index in running:  # and not a node that runs beside the branches
+            running = running[running.index(branch.index) :]
         for index, following in zip(running, (*running[1:], len(self.nodes)), strict=False):
             if following >= self.nodes[index].end:
                 return self.nodes[index]

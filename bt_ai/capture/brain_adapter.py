@@ -5,7 +5,9 @@ from __future__ import annotations
 import sys
 from contextlib import suppress
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from py_trees.common import Status
 
@@ -16,12 +18,35 @@ from bt_ai.errors import TickError
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo
 from bt_ai.frames.record_values import DRAWINGS, INBOX, LOCAL, inbox_value
+from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.runtime.brain import Brain, instance_of, watchers_of
 from bt_ai.runtime.environment import Clock
 from bt_ai.runtime.pen import Marks
 
-_KEPT_PATHS = 8
+_INDEX = attrgetter("index")
+_KEPT_PATHS = 4096
 _VERDICTS: dict[Status | None, bool] = {Status.SUCCESS: True, Status.FAILURE: False}
+
+
+class _KnownTree:
+    """What the adapters of all who run one tree share, such as the paths that ticks have taken."""
+
+    def __init__(self, spec: AgentSpec) -> None:
+        archetype = ArchetypeInfo(
+            spec.name, spec.kind, spec.look, spec.nodes, dict(spec.params), spec.doc
+        )
+        # The key is by text, since a game may load the same file once for each of its agents.
+        self.info = TreeInfo((spec.name, *spec.sources.items()), archetype, spec.sources)
+        self.nodes = spec.nodes
+        self.has_special_values = bool(spec.locals or spec.heard)
+        self.paths: dict[tuple[int, ...], TickPath] = {}
+
+
+_KNOWN: WeakKeyDictionary[AgentSpec, _KnownTree] = WeakKeyDictionary()
+
+
+def _known(spec: AgentSpec) -> _KnownTree:
+    return _KNOWN.get(spec) or _KNOWN.setdefault(spec, _KnownTree(spec))
 
 
 class BrainAdapter(TreeAdapter):
@@ -30,13 +55,10 @@ class BrainAdapter(TreeAdapter):
     def __init__(self, id: int, brain: Brain, ticked: Ticked) -> None:
         super().__init__(id, brain.agent, ticked)
         self.brain = brain
-        self._instance, self._events = instance_of(brain), brain.events
-        self._tree: TreeInfo | None = None
+        self._instance = instance_of(brain)
+        self._known = _known(self._instance.program.spec)
         self._log: list[Any] | None = None
         self._path = TickPath(self.tree())
-        self._paths: dict[int, list[tuple[list[Any], TickPath]]] = {}
-        """By length, the latest logs that its ticks have left, with the path of each."""
-        self._has_special_values = False
         self._marks: Marks = []
         self._arrived = self._instance.inbox.arrived
         self._forced: dict[tuple[str, str | None], Status] = {}
@@ -51,14 +73,7 @@ class BrainAdapter(TreeAdapter):
         return self._instance.clock
 
     def tree(self) -> TreeInfo:
-        spec = self._instance.program.spec
-        if self._tree is None or self._tree.archetype.nodes is not spec.nodes:
-            archetype = ArchetypeInfo(
-                spec.name, spec.kind, spec.look, spec.nodes, dict(spec.params), spec.doc
-            )
-            # By text, since a game may load the same file once for each of its agents.
-            self._tree = TreeInfo((spec.name, *spec.sources.items()), archetype, spec.sources)
-        return self._tree
+        return _known(self._instance.program.spec).info
 
     def hook(self) -> None:
         if self._hook not in watchers_of(self.brain):
@@ -73,13 +88,13 @@ class BrainAdapter(TreeAdapter):
             watchers_of(self.brain).remove(self._hook)
 
     def sample(self, tick: int) -> TickNews | None:
-        instance, events = self._instance, self._events
+        instance, events = self._instance, self.brain.events
         if instance.log != self._log:  # most ticks go as the one before did
             self._find_path()
         values = dict(instance.blackboard)
         self.latest = (tick, self._path, instance.seen, values)
         is_usual = sys.exception() is None and (not events or events[-1] is self._last_event)
-        if self._marks or self._has_special_values:
+        if self._marks or self._known.has_special_values:
             self._add_special_values(values)
             is_usual &= instance.inbox.arrived is self._arrived
         return None if is_usual else self._news()
@@ -96,16 +111,16 @@ class BrainAdapter(TreeAdapter):
 
     def _find_path(self) -> None:
         instance, log = self._instance, self._instance.log
-        alike = self._paths.setdefault(len(log), [])
-        for known, path in alike:
-            if known == log:
-                self._log, self._path = known, path
-                return
-        self._path = TickPath.of(self.tree(), instance.trace.steps, instance.branch)
-        self._has_special_values = bool(instance.locals or instance.program.spec.heard)
-        self._log = list(log) or None  # an empty one says nothing of the tree
-        if self._log and sys.exception() is None:
-            alike[:] = [(self._log, self._path), *alike[: _KEPT_PATHS - 1]]
+        if self._known.nodes is not instance.program.spec.nodes:
+            self._known = _known(instance.program.spec)
+        known, is_whole = self._known, log and sys.exception() is None
+        key = (*map(_INDEX, log[::2]), *map(id, log[1::2]))  # a Status is slow to hash
+        path = known.paths.get(key) if is_whole else None
+        if path is None:
+            path = TickPath.of(known.info, instance.trace.steps, instance.branch)
+            if is_whole and len(known.paths) < _KEPT_PATHS:
+                known.paths[key] = path
+        self._path, self._log = path, log if is_whole else None
 
     def _news(self) -> TickNews:
         def is_new(event: Event) -> bool:

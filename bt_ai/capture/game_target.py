@@ -152,7 +152,8 @@ class GameTarget(Target):
             awaited = self._boundary.awaited
             if adapter in awaited and len(awaited) > 1 and not self._is_released:
                 awaited.remove(adapter)  # the usual case, kept short
-                if self.capture.sample(adapter):
+                news = adapter.sample(self.capture.tick)
+                if news is not None and self.capture.note(adapter, news):
                     awaited.clear()
                     self._end_frame()
             elif not self._is_released and not self._is_ending:

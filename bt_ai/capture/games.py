@@ -16,7 +16,7 @@ from bt_ai.batches import Array
 from bt_ai.capture.frame_capture import MOST_MESSAGES, FrameCapture, TickState
 from bt_ai.capture.places import GameWorld, Place
 from bt_ai.capture.sampled_records import SampledRecords, ValueCopier
-from bt_ai.capture.tree_adapter import TickPath, TreeAdapter, TreeInfo
+from bt_ai.capture.tree_adapter import TickNews, TickPath, TreeAdapter, TreeInfo
 from bt_ai.declarations.looks import SHAPES, Look
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo, Failure, Frame, SceneInfo, SentMessage, columns_for
@@ -44,7 +44,7 @@ class GameCapture(FrameCapture):
         """The columns that seldom change, which frames share, and the ids that they are for."""
         self._by_archetype: dict[int, tuple[list[int], list[TreeAdapter]]] = {}
         self._names: dict[int, str] = {}
-        self._tick = -1
+        self.tick = -1
         """It is our own count, since loading a saved game turns a brain's back."""
         self._is_open = False
         self._time, self._rate, self._started = 0.0, 0.0, time.monotonic()
@@ -73,20 +73,19 @@ class GameCapture(FrameCapture):
 
     def begin(self, ticks: int) -> None:
         """Start on the next frame. `ticks` is the game's own count, from which ours starts."""
-        self._tick = ticks if self._tick < 0 else self._tick + 1
+        self.tick = ticks if self.tick < 0 else self.tick + 1
         self._events, self._arrivals, self._failure, self._error = [], [], None, None
         self._is_open = True
 
     def sample(self, adapter: TreeAdapter) -> bool:
         """Take in the tick that a tree has just had. Returns whether that raised."""
-        try:
-            news = adapter.sample(self._tick)
-        except Exception as error:  # a hand-written tree may be odd in any way. `frame` raises it
-            self._error = error
-            return False
-        if news is None:
-            return False
-        self._events += (Event(self._tick, e.name, adapter.id, e.data) for e in news.events)
+        news = adapter.sample(self.tick)
+        return news is not None and self.note(adapter, news)
+
+    def note(self, adapter: TreeAdapter, news: TickNews) -> bool:
+        """Returns whether the tick raised."""
+        self._error = news.error or self._error
+        self._events += (Event(self.tick, e.name, adapter.id, e.data) for e in news.events)
         self._arrivals += ((adapter.id, message) for message in news.messages)
         if news.failure is not None:
             self._failure = news.failure._replace(agent=adapter.id)
@@ -143,7 +142,7 @@ class GameCapture(FrameCapture):
         speakers = self._speakers()
         return TickState(
             scene,
-            self._tick,
+            self.tick,
             self._time,
             columns,
             len(adapters),
@@ -164,7 +163,7 @@ class GameCapture(FrameCapture):
         ids |= zip(map(id, self._subjects), self._ids, strict=True)
         ids[id(None)] = 0
         messages = [
-            SentMessage(self._tick, each.name, ids.get(id(each.sender), 0), receiver, each.value, 0)
+            SentMessage(self.tick, each.name, ids.get(id(each.sender), 0), receiver, each.value, 0)
             for receiver, each in self._arrivals
         ]
         later = (m for m in messages[MOST_MESSAGES:] if {m.sender, m.receiver} & self.watched)
@@ -181,7 +180,7 @@ class GameCapture(FrameCapture):
         return speakers
 
     def _advance_time(self) -> None:
-        ticked = (a.clock for a in self._adapters if a.latest and a.latest[0] == self._tick)
+        ticked = (a.clock for a in self._adapters if a.latest and a.latest[0] == self.tick)
         clock, self._is_open = next(filter(None, ticked), None), False
         if clock is None:
             self._time = time.monotonic() - self._started

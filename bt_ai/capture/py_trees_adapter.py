@@ -150,6 +150,12 @@ class PyTreesAdapter(TreeAdapter):
         self._hook(None)
 
     def sample(self, tick: int) -> TickNews | None:
+        try:
+            return self._sample(tick)
+        except Exception as error:  # the tree or its values may be odd in any way
+            return TickNews(error=error)
+
+    def _sample(self, tick: int) -> TickNews | None:
         tree = self._read_tree()
         specs = tree.archetype.nodes
         indices = {id(node): index for index, node in enumerate(self._nodes)}

@@ -32,6 +32,8 @@ class TickNews(NamedTuple):
     failure: Failure | None = None
     messages: Sequence[Message] = ()
     """Those that arrived."""
+    error: Exception | None = None
+    """What kept the sample from being taken. It is raised when the frame is asked for."""
 
 
 class TickPath(NamedTuple):

@@ -1,4 +1,4 @@
-"""bt-ai debug"""
+"""`bt-ai debug`: opens the debugger on a scenario, a recording or a running game."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""bt-ai diff"""
+"""`bt-ai diff`: finds where two recordings first differ."""
 
 from __future__ import annotations
 

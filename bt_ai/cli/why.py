@@ -1,4 +1,4 @@
-"""bt-ai why"""
+"""`bt-ai why`: explains one agent's decisions at a tick of a scenario or a recording."""
 
 from __future__ import annotations
 

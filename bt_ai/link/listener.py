@@ -7,6 +7,7 @@ import logging
 import secrets
 import socket
 import threading
+import time
 from contextlib import suppress
 from http import HTTPStatus
 from typing import Any, Protocol
@@ -28,7 +29,7 @@ CONNECTIONS = 32
 """Beyond these the oldest stranger is dropped, so that none can use up the game's descriptors."""
 _UNANSWERED = 2
 _BEAT = 0.1
-_BATCH_SECONDS = 0.01
+_BATCH_SECONDS, _LONGEST_BATCH_SECONDS, _REST_FOR_WORK = 0.01, 0.06, 20
 _FAREWELL_SECONDS = 1.0
 
 
@@ -72,7 +73,7 @@ class Listener:
 
     def close(self) -> None:
         """Sends what still waits, for a moment at most."""
-        with suppress(OSError):
+        with suppress(OSError):  # it is stale now, and a later link removes it
             self._token_file.unlink()
         self._signal(self._closing)
         self._signal(self._news)
@@ -95,6 +96,8 @@ class Listener:
                 next(c for c in callers if c is not self._debugger).transport.abort()
 
         class Counted(ServerConnection):
+            """A connection that counts from the moment it is made, before any handshake."""
+
             def connection_made(self, transport: asyncio.BaseTransport) -> None:
                 super().connection_made(transport)
                 make_room(self)
@@ -167,7 +170,7 @@ class Listener:
 
     async def _send(self, debugger: ServerConnection, channel: Channel) -> None:
         while True:
-            is_last = self._closing.is_set()
+            is_last, started = self._closing.is_set(), time.thread_time()
             if self._unanswered < _UNANSWERED or is_last:
                 is_sent = False
                 for message in channel.take():
@@ -180,7 +183,9 @@ class Listener:
                     await asyncio.wait_for(debugger.send(messages.write("ask")), PATIENCE)
             if is_last:
                 return
-            await asyncio.sleep(_BATCH_SECONDS)
+            # Frames that are costly to encode go in larger batches, which share the fixed cost.
+            rest = _REST_FOR_WORK * (time.thread_time() - started)
+            await asyncio.sleep(min(max(_BATCH_SECONDS, rest), _LONGEST_BATCH_SECONDS))
             await self._news.wait()
             self._news.clear()
 

@@ -67,7 +67,7 @@ def find(port: int) -> str:
 def _remove_stale(place: Path) -> None:
     """A killed game leaves its file behind. An old one whose port is free has no owner."""
     for path in place.glob("*.token"):
-        with suppress(OSError, ValueError, OverflowError):
+        with suppress(OSError, ValueError, OverflowError):  # it is in use, or none of ours
             if time.time() - path.stat().st_mtime > _STALE_SECONDS:
                 with socket.socket() as probe:
                     probe.bind((LOOPBACK, int(path.stem)))

@@ -28,7 +28,7 @@ def nodes_meant(scene: SceneInfo, node: str, who: int | str) -> Mapping[int, lis
     """By archetype, the indices of the nodes meant. `who` is an id, a kind, or "" for anybody."""
     found = {}
     for number, archetype in enumerate(scene.archetypes):
-        with suppress(UsageError):
+        with suppress(UsageError):  # this tree has no such node, though another may
             if _is_of(archetype, who):
                 found[number] = [each.index for each in find_nodes(archetype.nodes, node)]
     return found

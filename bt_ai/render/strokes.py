@@ -20,6 +20,8 @@ BACKGROUND, WALL, PLAIN, ASLEEP = "#05070d", "#4f7dff", "#8a93a8", "#454c60"
 
 
 class Strokes(NamedTuple):
+    """Line segments of one colour, with the label that a legend gives them."""
+
     colour: str
     segments: Array
     """Shape (n, 2, 2): each segment's two ends."""

@@ -35,12 +35,14 @@ def _finish(stop: threading.Event, thread: threading.Thread) -> None:
         thread.join(2)
 
 
-def _watch(stamps: dict[str, object], saved: threading.Event, stop: threading.Event) -> None:
+def _watch(
+    stamps: dict[str, tuple[int, int] | None], saved: threading.Event, stop: threading.Event
+) -> None:
     def look(changes: Iterable[object]) -> None:
         nonlocal stamps
-        now = dict(file_stamps(stamps))
+        now = file_stamps(stamps)
         if changes or now != stamps:
-            stamps = now  # type: ignore[assignment]
+            stamps = now
             saved.set()
 
     folders = {path.parent for name in stamps if (path := Path(name).resolve()).is_file()}

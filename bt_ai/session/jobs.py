@@ -16,6 +16,8 @@ Working: TypeAlias = Generator[str, None, _Result]
 
 
 class _Queued(NamedTuple):
+    """A job, and whether it is a move."""
+
     job: Job
     is_move: bool
 

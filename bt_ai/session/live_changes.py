@@ -22,7 +22,8 @@ from bt_ai.session.files import Files, FilesState
 from bt_ai.session.focus import future_paths
 from bt_ai.session.jobs import Job
 from bt_ai.session.live_history import LiveHistory
-from bt_ai.session.replay_log import LogState, Replayer
+from bt_ai.session.replay_log import LogState
+from bt_ai.session.replayer import Replayer
 from bt_ai.session.source import View
 from bt_ai.simulation.run import Run
 

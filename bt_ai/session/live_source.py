@@ -18,7 +18,7 @@ from bt_ai.session.jobs import Job, Working
 from bt_ai.session.live_changes import LiveChanges
 from bt_ai.session.live_history import LiveHistory
 from bt_ai.session.protocol import Stop
-from bt_ai.session.replay_log import Replayer
+from bt_ai.session.replayer import Replayer
 from bt_ai.session.source import FrameSource, View
 from bt_ai.simulation.run import Run
 

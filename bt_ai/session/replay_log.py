@@ -9,16 +9,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
-from bt_ai.capture.frame_capture import failure_of
-from bt_ai.capture.simulation_target import SimulationTarget
-from bt_ai.capture.simulations import RunCapture, scene_of
 from bt_ai.errors import Error, SnapshotError, TickError, UsageError
-from bt_ai.frames.frame import DETAILED_AGENTS, Failure, Frame, SceneInfo
+from bt_ai.frames.frame import DETAILED_AGENTS, Frame, SceneInfo
 from bt_ai.frames.packing import FormatError, pack, unpack
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.session.commands import Edit, Force, Keys, Pilot, SetParam
-from bt_ai.session.edits import Swap, apply_edit, subject
+from bt_ai.session.edits import Swap, subject
 from bt_ai.session.jobs import Working
+from bt_ai.session.replayer import ForcedResults, Replayer, with_force
 from bt_ai.simulation import saving
 from bt_ai.simulation.run import Run
 
@@ -33,7 +31,7 @@ class Checkpoint(NamedTuple):
     tick: int
     data: bytes
     specs: tuple[ScenarioSpec, ...]
-    forced: dict[tuple[int, str], str]
+    forced: ForcedResults
     is_exact: bool
     """False if a user's generator or Behaviour was running, since it would restart."""
 
@@ -47,63 +45,6 @@ class LogState(NamedTuple):
     checkpoints: tuple[Checkpoint, ...]
     edits: dict[int, list[Edit]]
     scenes: dict[ScenarioSpec, SceneInfo]
-
-
-class Replayer:
-    """A simulation that repeats the logged edits. Those of a tick are made before its next step."""
-
-    def __init__(self, run: Run, scenes: dict[ScenarioSpec, SceneInfo]) -> None:
-        self.run = run
-        self.specs: tuple[ScenarioSpec, ...] = (run.spec,)
-        """All that it has run on, in order."""
-        self._target = SimulationTarget(run, scenes.get(run.spec))
-        self._target.keep_drawings()
-        self.capture = self._target.capture
-        self.forced: dict[tuple[int, str], str] = {}
-        self.applied = 0
-        """How many of this tick's edits have been made."""
-        self.told: list[str] = []
-        self.failure: Failure | None = None
-        self._scenes = scenes
-        scenes[run.spec] = self.capture.scene
-
-    @property
-    def tick(self) -> int:
-        return self.run.world.tick
-
-    def apply(self, edit: Edit) -> None:
-        try:
-            words = apply_edit(self._target, edit, can_rewind=True)
-        finally:
-            if self.run.spec is not self.specs[-1]:
-                self.specs += (self.run.spec,)
-                watched = self.capture.watched
-                scene = self._scenes.get(self.run.spec) or scene_of(self.run, self.capture.scene)
-                self.capture = RunCapture(self.run, scene)
-                self.capture.watched, self._scenes[self.run.spec] = watched, self.capture.scene
-        self.told += [words] if words else []
-        if isinstance(edit, Force):
-            self.forced = {k: v for k, v in self.forced.items() if k != (edit.agent, edit.path)}
-            self.forced |= {(edit.agent, edit.path): edit.result} if edit.result else {}
-
-    def catch_up(self, edits: list[Edit]) -> None:
-        for edit in edits[self.applied :]:
-            with suppress(Error):  # in a changed future, whom it was about may be gone
-                self.apply(edit)
-        self.applied = len(edits)
-
-    def step(self, edits: list[Edit]) -> list[str]:
-        """Returns the edits in words."""
-        self.catch_up(edits)
-        told, self.told, self.applied, self.failure = self.told, [], 0, None
-        try:
-            self.run.step()
-        except Exception as error:  # a pack's system is the user's code as much as a leaf is
-            self.failure = failure_of(error)
-        return told
-
-    def frame(self, edits: list[str] | None = None) -> Frame:
-        return self.capture.frame(edits=edits or (), failure=self.failure)
 
 
 class ReplayLog:
@@ -138,7 +79,10 @@ class ReplayLog:
 
     def keep(self) -> None:
         run, present = self.present.run, self.present
-        is_crowd = sum(len(group.members) for group in run.groups.values()) > 10 * DETAILED_AGENTS
+        is_crowd = (
+            sum(len(population.members) for population in run.groups.values())
+            > 10 * DETAILED_AGENTS
+        )
         self._due = present.tick + (_EVERY_IN_A_CROWD if is_crowd else _EVERY)
         try:
             state = saving.checkpoint(run)
@@ -150,10 +94,10 @@ class ReplayLog:
             return
         is_exact = not any(
             "running" in state["agents"][name]["nodes"].get(node.path, ())
-            for name, group in run.groups.items()
-            for node in group.spec.nodes
+            for name, population in run.groups.items()
+            for node in population.spec.nodes
             if node.type == "behaviour"
-            or (node.type == "action" and _is_generator(group.spec.leaves[node.key].function))
+            or (node.type == "action" and _is_generator(population.spec.leaves[node.key].function))
         )
         self.checkpoints.append(
             Checkpoint(present.tick, data, present.specs, present.forced, is_exact)
@@ -168,15 +112,15 @@ class ReplayLog:
             for spec in self._scenes.keys() - self.present.specs:
                 del self._scenes[spec]
 
-    def forced_at(self, tick: int) -> dict[tuple[int, str], str]:
+    def forced_at(self, tick: int) -> ForcedResults:
         if tick >= self.present.tick or not self.checkpoints:
             return self.present.forced
         start = self.checkpoints[max(0, self._place_of(tick))]
         forced = dict(start.forced)
         for edit in (e for t in range(start.tick, tick) for e in self.edits.get(t, ())):
             if isinstance(edit, Force):
-                forced[edit.agent, edit.path] = edit.result or ""
-        return {key: result for key, result in forced.items() if result}
+                forced = with_force(forced, edit)
+        return forced
 
     def can_reach(self, tick: int) -> bool:
         return tick == self.present.tick or self._place_of(tick) >= 0
@@ -235,12 +179,12 @@ class ReplayLog:
         for spec in point.specs[
             len(replayer.specs) :
         ]:  # in turn, since that numbers the archetypes
-            with suppress(TickError):
+            with suppress(TickError):  # it was told when the reload was first made
                 replayer.apply(Swap(spec))
         saving.restore(replayer.run, unpack(point.data))
         replayer.run.drawings = {}
         replayer.forced, replayer.applied = {}, 0
-        replayer.catch_up([Force(*key, result) for key, result in point.forced.items()])  # type: ignore[arg-type]
+        replayer.catch_up([Force(*key, result) for key, result in point.forced.items()])
         replayer.applied, replayer.told, replayer.failure = 0, [], None
         return replayer
 

@@ -10,8 +10,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from bt_ai.language.agent.labels import guard_labels, transition_labels
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.labels import guard_labels, option_labels, transition_labels
+from bt_ai.language.agent.spec import NodeSpec, Transition
 from bt_ai.language.expressions.expr import Expr
 
 from ..widgets import theme
@@ -31,6 +31,8 @@ class Note(NamedTuple):
 
     text: str
     test: Expr | None = None
+    transition: tuple[int, Transition] | None = None
+    """The one that it is part of, with the index of its `states`."""
 
 
 @dataclass
@@ -78,10 +80,18 @@ def unfolded(nodes: Sequence[NodeSpec], folded: Collection[str]) -> Iterator[Nod
         index = max(node.end, index + 1) if node.path in folded else index + 1
 
 
-def _more_lines(node: NodeSpec, nodes: Sequence[NodeSpec]) -> Iterator[str]:
-    """The message that it waits for, and its transitions."""
-    yield from guard_labels(node)[:1] if node.on else ()
-    yield from transition_labels(nodes, node)
+def _more_notes(node: NodeSpec, nodes: Sequence[NodeSpec]) -> Iterator[Note]:
+    """The message that it waits for, its options, and its transitions."""
+    yield from map(Note, guard_labels(node)[:1] if node.on else ())
+    if options := [each for each in option_labels(node) if each not in node.detail]:
+        yield Note(", ".join(options))
+    ways = [(node.index, way) for way in node.transitions if way.source < 0]
+    if node.parent >= 0:
+        machine = nodes[node.parent]
+        own = (way for way in machine.transitions if way.source >= 0)
+        ways += [(machine.index, w) for w in own if machine.children[w.source] == node.index]
+    for words, way in zip(transition_labels(nodes, node), ways, strict=True):
+        yield Note(words, None, way)
 
 
 def _card(
@@ -105,8 +115,8 @@ def _card(
         if value:
             lines = theme.wrapped(f"{word} {value.text}", NOTE_SIZE, room, 5)
             notes += [Note(line, options.get(word)) for line in lines]
-    for words in _more_lines(node, nodes):
-        notes += [Note(line) for line in theme.wrapped(words, NOTE_SIZE, room, 3)]
+    for note in _more_notes(node, nodes):
+        notes += [note._replace(text=line) for line in theme.wrapped(note.text, NOTE_SIZE, room, 3)]
     if is_folded and node.end > node.index + 1:
         notes.append(Note(f"▸ {node.end - node.index - 1} folded"))
     widths = [theme.width(note.text, NOTE_SIZE) for note in notes]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
+from bt_ai.runtime.why import last_transition
 
 from ..state import DebuggerState
 from ..widgets import theme
@@ -87,4 +88,10 @@ def draw_card(layer: Layer, state: DebuggerState, card: Card, box: Box, camera: 
     for number, note in enumerate(card.notes):
         verdict = state.trace.verdict(note.test) if note.test and not is_idle else None
         y = box.y + (TITLE_HEIGHT - 3 + NOTE_HEIGHT * number) * zoom
-        write(left, y, note.text, plain if verdict is None else _VERDICTS[verdict], small)
+        tint = plain if verdict is None else _VERDICTS[verdict]
+        if note.transition:
+            machine, way = note.transition
+            tint = (
+                theme.AMBER if way is last_transition(state.nodes[machine], state.trace) else tint
+            )
+        write(left, y, note.text, tint, small)

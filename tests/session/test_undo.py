@@ -92,3 +92,10 @@ def test_a_broken_save_gives_its_faults_as_data(yard):
     session.send(Reload())
     (fault,) = session.status.load_faults
     assert fault.at.file.endswith("guard.yaml") and "idel" in fault.message
+
+
+def test_an_edit_that_no_longer_applies_leaves_a_mark(yard):
+    session = do(yard.open(ticks=10), Move(THIEF, (5, 5)), Step(), Seek(3), Remove(THIEF), Step(8))
+    assert session.frame.edits == [
+        "could not move agent 2 to (5, 5): there is no entity 2 at tick 10"
+    ]
