@@ -1,5 +1,7 @@
 """All that the author of a pack needs. docs/packs.md shows how it fits together."""
 
+from typing import TYPE_CHECKING
+
 from bt_ai.declarations.columns import DOWN, FIRE, LEFT, RIGHT, UP, Column
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import RANDOM, SELF
@@ -7,7 +9,6 @@ from bt_ai.declarations.looks import Overlay
 from bt_ai.declarations.pack import Pack
 from bt_ai.declarations.types import Entities, Flags, Kind, Numbers, Points, Targets
 from bt_ai.errors import UsageError
-from bt_ai.world import engine_world  # noqa: F401 - what `World(...)` makes
 from bt_ai.world.collision import shift
 from bt_ai.world.contacts import contacts, launch, within_reach
 from bt_ai.world.geometry import (
@@ -30,7 +31,12 @@ from bt_ai.world.requests import SpawnRequest
 from bt_ai.world.routes.finder import PathFinder
 from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
-from bt_ai.world.world import CLOSED_DOORS, World
+from bt_ai.world.world import CLOSED_DOORS
+
+if TYPE_CHECKING:  # editors and type checkers see only what is meant for packs
+    from bt_ai.world.world import World
+else:  # but a pack's own tests may make a World and settle it
+    from bt_ai.world.engine_world import EngineWorld as World
 
 __all__ = [
     "CLOSED_DOORS",

@@ -56,7 +56,7 @@ def reachable(world: World, rows: Array, target: Points) -> Flags:
 @pack.sense
 def path_distance(world: World, rows: Array, target: Points) -> Numbers:
     """How far `go_to` has to walk. Round corners it is a little over. Infinite with no way."""
-    distance = np.where(is_somewhere(target), length(world.offset(rows, target)), np.inf)
+    distance = np.where(is_somewhere(target), np.hypot(*world.offset(rows, target).T), np.inf)
     for finder, some in by_finder(world, rows, target):
         distance[some] = finder.legs(world.position[rows[some]], target[some]).distance
     return Explained(distance, no_way_reason(world, rows, target, np.isinf(distance)))

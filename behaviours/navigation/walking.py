@@ -169,7 +169,7 @@ def go_to(
 
 @pack.sense
 def _far_from(world: World, rows: Array, target: Points, distance: Numbers) -> Flags:
-    gap = length(world.offset(rows, target))
+    gap = np.hypot(*world.offset(rows, target).T)
     return Explained(
         gap >= distance, lambda n: f"it is {gap[n]:.0f} away, of the {distance[n]:g} wanted"
     )

@@ -166,7 +166,7 @@ def largest_stand_off(world: World) -> float:
 def has_arrived(world: World, rows: Array, targets: Array, within: Array) -> Array:
     """Within reach with nothing between; or as near as walls and the target's body let it."""
     offset = world.offset(rows, targets)
-    gap, arrived = length(offset), np.zeros(len(rows), bool)
+    gap, arrived = np.hypot(*offset.T), np.zeros(len(rows), bool)
     near = np.flatnonzero(gap <= np.maximum(within, largest_stand_off(world)))
     if not len(near):
         return arrived

@@ -57,10 +57,6 @@ class World:
     Entities are rows, and `world["name"]` is a column. Rows hold only until the end of the step.
     """
 
-    def __new__(cls, *args: object, **named: object) -> World:
-        # A pack's own tests may make a World and settle it, as they could in the first release.
-        return super().__new__(cls.__subclasses__()[0] if cls is World else cls)
-
     def __init__(self, size: Iterable[float], edges: str, rate: float, seed: int) -> None:
         self.size: Array = np.array(list(size), float)
         self.edges, self.rate, self.seed = edges, rate, seed

@@ -53,8 +53,6 @@ def _assigns(cls, name):
 
 def _describe(path, value, surface):
     surface[path] = None
-    if value is bt_ai.packs.World:  # what counts is the object that a pack is handed
-        value = type(_world())
     if inspect.isclass(value) and value.__module__.startswith("bt_ai"):
         surface |= {f"{path} is a {b.__name__}": None for b in value.__mro__[1:] if _is_public(b)}
         if dataclasses.is_dataclass(value) or issubclass(value, tuple):
@@ -119,13 +117,9 @@ def public_surface():
             _pack(entry.name, entry.load(), surface)
         elif entry.group == "console_scripts":
             _commands(entry.load(), surface)
-    for column in _world().table.columns.values():
+    for column in bt_ai.packs.World((1, 1), "open", 60, 0).table.columns.values():
         surface[f"{'body field' if column.body else 'column'} {column.name}"] = None
     return surface
-
-
-def _world():
-    return bt_ai.packs.World((1, 1), "open", 60, 0)
 
 
 def breaks(old, new):
