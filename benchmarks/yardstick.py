@@ -35,10 +35,10 @@ def _timed_ticks(agents, ticks):
     def one_round():
         for agent, numbers in zip(agents, random.random((len(agents), 5)).tolist(), strict=True):
             agent.a, agent.b, agent.c, agent.d, agent.e = numbers
-        started = time.perf_counter()
+        started = time.process_time()
         for tick in ticks:
             tick()
-        return (time.perf_counter() - started) / len(agents)
+        return (time.process_time() - started) / len(agents)
 
     return one_round
 
@@ -67,13 +67,22 @@ def stock_py_trees(count):
     return _timed_ticks(agents, [build(agent).tick_once for agent in agents])
 
 
-def brains(count):
-    @bt_ai.action
-    def act(agent):
-        return Status.RUNNING
+@bt_ai.action(name="act")
+def _act(agent):
+    return Status.RUNNING
 
-    tree, agents = bt_ai.loads(TREE, leaves=[act]), [Agent() for _ in range(count)]
-    return _timed_ticks(agents, [tree.brain(agent).tick for agent in agents])
+
+def brains(count, engine="py_trees"):
+    tree, agents = bt_ai.loads(TREE, leaves=[_act]), [Agent() for _ in range(count)]
+    return _timed_ticks(agents, [tree.brain(agent, engine=engine).tick for agent in agents])
+
+
+def group(count, engine):
+    tree, agents = bt_ai.loads(TREE, leaves=[_act]), [Agent() for _ in range(count)]
+    whole = bt_ai.Group(engine=engine)
+    for agent in agents:
+        whole.add(tree, agent)
+    return _timed_ticks(agents, [whole.tick])
 
 
 def behaviortree_cpp(count):

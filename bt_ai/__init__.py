@@ -3,27 +3,17 @@
 The public API is what this module, `bt_ai.packs` and `bt_ai.testing` list in `__all__`.
 """
 
+# ruff: noqa: F822 - the lazy names in __all__
 from __future__ import annotations
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import action, array_form, condition, sense
 from bt_ai.declarations.types import Kind, Point
 from bt_ai.errors import Error, SnapshotError, TickError, UsageError
 from bt_ai.events import Event
-
-if TYPE_CHECKING:
-    from py_trees.common import Status
-
-    from bt_ai.capture.recorder import Recorder, record
-    from bt_ai.language.diagnostics import LoadError
-    from bt_ai.level.level import Level
-    from bt_ai.link.serving import Link, serve
-    from bt_ai.runtime.brain import Brain, Tree, load, loads
-    from bt_ai.simulation.entity import Entity
-    from bt_ai.simulation.simulation import Simulation
 
 __version__ = "0.1.0"
 __all__ = [
@@ -32,6 +22,7 @@ __all__ = [
     "Error",
     "Event",
     "Explained",
+    "Group",
     "Kind",
     "Level",
     "Link",
@@ -55,24 +46,25 @@ __all__ = [
 ]
 
 # Imported on first use, so that the command and the pytest plugin start quickly.
+# __init__.pyi names them again, for type checkers.
 _HOMES = {
     "Status": "py_trees.common",
     "LoadError": "bt_ai.language.diagnostics",
     **dict.fromkeys(("Brain", "Tree", "load", "loads"), "bt_ai.runtime.brain"),
     **dict.fromkeys(("Link", "serve"), "bt_ai.link.serving"),
+    "Group": "bt_ai.runtime.group",
     "Level": "bt_ai.level.level",
     **dict.fromkeys(("Recorder", "record"), "bt_ai.capture.recorder"),
     "Entity": "bt_ai.simulation.entity",
     "Simulation": "bt_ai.simulation.simulation",
 }
 
-if not TYPE_CHECKING:
 
-    def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
-            raise AttributeError(f"module 'bt_ai' has no attribute '{name}'")
-        value = globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
-        return value
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'bt_ai' has no attribute '{name}'")
+    value = globals()[name] = getattr(importlib.import_module(_HOMES[name]), name)
+    return value
 
 
 def __dir__() -> list[str]:

@@ -32,6 +32,7 @@ ABOVE = {
     "hunt": ["testing", "sweep"],
     "sweep": ["simulation", "authoring"],
     "cli": ["hunt", "link", "testing", "sweep", "packs"],
+    "freezing": ["language"],
     "__main__": ["cli"],
     "__init__": ["link"],
     "behaviours": ["packs"],

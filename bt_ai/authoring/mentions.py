@@ -33,9 +33,14 @@ _LOOK_UPS = ("getattr", "hasattr", "vars", "attrgetter", "__dict__")
 class Mentions:
     """The names in an agent's or a scenario's files, and in any `more` functions and classes."""
 
-    def __init__(self, spec: AgentSpec | ScenarioSpec, more: Iterable[object] = ()) -> None:
+    def __init__(
+        self,
+        spec: AgentSpec | ScenarioSpec,
+        more: Iterable[object] = (),
+        others: Iterable[AgentSpec] = (),
+    ) -> None:
         self._spec = spec
-        self._agents = spec.agents() if isinstance(spec, ScenarioSpec) else [spec]
+        self._agents = spec.agents() if isinstance(spec, ScenarioSpec) else [spec, *others]
         self._packs = [*spec.packs, *(pack for agent in self._agents for pack in agent.packs)]
         self._more = list(more)
 

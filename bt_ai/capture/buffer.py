@@ -14,6 +14,7 @@ from bt_ai.capture.target import Target
 from bt_ai.recording import store
 from bt_ai.recording.history import History
 from bt_ai.runtime.brain import Brain
+from bt_ai.runtime.group import Group
 
 if TYPE_CHECKING:
     from bt_ai.simulation.run import Run
@@ -39,6 +40,10 @@ class FrameBuffer:
     def of_brain(cls, brain: Brain, budget: int = _BUDGET) -> FrameBuffer:
         """It is agent 1, and has no position."""
         return cls(GameTarget([brain], GameWorld(position=lambda agent: None)), budget)
+
+    @classmethod
+    def of_group(cls, group: Group, budget: int = _BUDGET) -> FrameBuffer:
+        return cls(GameTarget(group, GameWorld(group.position)), budget)
 
     def save(self, path: str | Path) -> None:
         store.save(self.history, Path(path))

@@ -105,7 +105,9 @@ class CrowdEngine:
         crowd.is_restoring = False
         if len(table := crowd.inboxes.table):
             crowd.inboxes.table = table.take(~np.isin(table.receiver, ids))
-        for by_id in filter(None, (crowd.contexts, *crowd.calls.values(), *crowd.forced.values())):
+        for node in self._nodes if crowd.calls else ():
+            errors += node.shut_down(ids.tolist()) if isinstance(node, leaves.Action) else []
+        for by_id in filter(None, (crowd.contexts, *crowd.forced.values())):
             for id in ids.tolist():
                 by_id.pop(id, None)  # type: ignore[attr-defined]
         return errors
@@ -359,13 +361,14 @@ class CrowdEngine:
                 with self._apart(walk, errors):
                     if isinstance(node, leaves.Action) and node.spec.path not in calls:
                         node.forget(node.running)
-                        crowd.calls.pop(node.spec.path, None)
                 with self._apart(walk, errors):
                     if node.guard is not None and node.spec.path not in kept:
                         node.guard.leave(node.running)
             walk.errors = {}
             self._finish(walk)
-            return [errors[member] for member in sorted(errors)]
+            actions = (node for node in self._nodes if isinstance(node, leaves.Action))
+            late = [e for node in actions if node.spec.path not in calls for e in node.shut_down()]
+            return [errors[member] for member in sorted(errors)] + late
 
         def install() -> None:
             self._build()

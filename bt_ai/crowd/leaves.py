@@ -12,11 +12,14 @@ from bt_ai.crowd import operations
 from bt_ai.crowd.calls import call_array_form
 from bt_ai.crowd.masks import Result, anyone, without
 from bt_ai.crowd.node import Node
+from bt_ai.errors import TickError
 from bt_ai.language.agent.spec import is_local
+from bt_ai.runtime.behaviour_calls import new_call
 from bt_ai.runtime.closures import shared_value
+from bt_ai.runtime.instance import tick_error
 from bt_ai.runtime.leaves import is_nobody
 from bt_ai.runtime.trace import NOBODY
-from bt_ai.runtime.user_leaves import as_status, new_call
+from bt_ai.runtime.user_leaves import as_status
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
 
@@ -266,3 +269,13 @@ class Action(Node):
             with crowd.failing_together(np.array([member]), self.blame):
                 if call is not None:
                     call.close()
+
+    def shut_down(self, ids: list[int] | None = None) -> list[TickError]:
+        """Drops these agents' calls, or all, once they have been closed."""
+        calls, errors = self.crowd.calls.get(self.spec.path, {}), []
+        for call in [calls.pop(id) for id in (list(calls) if ids is None else ids) if id in calls]:
+            try:
+                call.shut_down()
+            except Exception as error:
+                errors.append(tick_error(error, self.code.agent, self.spec.index, call.context))
+        return errors

@@ -15,6 +15,7 @@ from bt_ai.errors import UsageError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Role = Literal["action", "condition", "sense", "behaviour", "order"]
+PortRole = Literal["input", "output"]
 REQUIRED: Any = inspect.Parameter.empty
 MARK = "__bt_ai_leaf__"
 _ARRAY_FORM = "__bt_ai_array_form__"
@@ -84,6 +85,10 @@ class Leaf:
     """Its value is a spawn item, whose agent the scenario loads."""
     array_form: Callable[..., Any] | None = None
     scalar_form: Callable[..., Any] | None = None
+    ports: Mapping[str, PortRole] = field(default_factory=dict)
+    """Those of a Behaviour's `params` that are py_trees ports."""
+    setup: Mapping[str, Any] = field(default_factory=dict)
+    """The keywords offered to a Behaviour's `setup`."""
 
     @property
     def is_private(self) -> bool:
@@ -168,13 +173,13 @@ def describe(function: Callable[..., Any], role: Role, name: str, *, kernel: boo
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
     if role == "behaviour" and takes_any:
         injected.add("name")  # for a constructor that hands its **kwargs on to py_trees
-    returned = _read_annotation(function, inspect.signature(function).return_annotation, Param(""))
+    returned = read_annotation(function, inspect.signature(function).return_annotation, Param(""))
     return Leaf(
         name,
         role,
         function,
         tuple(
-            _read_annotation(function, p.annotation, Param(p.name, default=p.default))
+            read_annotation(function, p.annotation, Param(p.name, default=p.default))
             for p in named
             if p.name not in injectable
         ),
@@ -198,7 +203,7 @@ def _resolve(owner: Callable[..., Any], annotation: Any) -> Any:
         return Any
 
 
-def _read_annotation(owner: Callable[..., Any], annotation: Any, bare: Param) -> Param:
+def read_annotation(owner: Callable[..., Any], annotation: Any, bare: Param) -> Param:
     if annotation is REQUIRED:
         hint: Any = type(bare.default) if isinstance(bare.default, str | enum.Enum) else Any
     else:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import logging
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from functools import cached_property, partial
 from pathlib import Path
@@ -22,37 +21,64 @@ from bt_ai.language.agent.spec import AgentSpec, branch_indices
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError, suggest
 from bt_ai.plain import Convert
-from bt_ai.runtime import brain_saving
+from bt_ai.runtime import brain_saving, hot_reload
 from bt_ai.runtime.compiled import CompiledTree
+from bt_ai.runtime.direct_engine import DirectInstance
 from bt_ai.runtime.instance import TreeInstance
-from bt_ai.runtime.messages import Message, checked_name
+from bt_ai.runtime.messages import checked_name
 from bt_ai.runtime.pen import Pen
-from bt_ai.runtime.standalone_host import StandaloneHost, position_of
-from bt_ai.runtime.state import carry_params, trying_params
+from bt_ai.runtime.standalone_host import StandaloneHost, SummedClock, check_dt
+from bt_ai.runtime.state import Swap, carry_params, trying_params
 from bt_ai.runtime.state_transfer import prepare_swap
 from bt_ai.runtime.why import why_named
 
+ENGINES: dict[str, type[TreeInstance]] = {"py_trees": TreeInstance, "direct": DirectInstance}
+_IN_TICK = "cannot be called from a leaf. Call it between ticks."
+_CLOSED = "cannot be called on a brain that has been closed. Make a new one."
 
-def load(path: str | Path, *, leaves: Iterable[Any] = (), allow_python: bool = True) -> Tree:
+
+def checked_engine(name: str) -> str:
+    if name not in ENGINES:
+        fix = "The crowd engine needs a Simulation." if name == "crowd" else suggest(name, ENGINES)
+        raise UsageError(f"a Brain has no engine '{name}'. {fix}".strip())
+    return name
+
+
+def load(
+    path: str | Path,
+    *,
+    leaves: Iterable[Any] = (),
+    allow_python: bool = True,
+    setup: Mapping[str, Any] | None = None,
+) -> Tree:
     """Load an agent file. Raises LoadError, with every fault that the file has.
 
     `leaves` are decorated functions, modules or classes that hold them, and py_trees Behaviour
-    classes. With `allow_python=False`, a file that `uses` a Python file is refused.
+    classes. With `allow_python=False`, a file that `uses` a Python file is refused. `setup` holds
+    keywords for the `setup` of its Behaviours.
     """
-    options = load_options(leaves, allow_python)
+    options = load_options(leaves, allow_python, setup)
     return Tree(load_agent(path, options), lambda: load_agent(path, options))
 
 
 def loads(
-    text: str, *, leaves: Iterable[Any] = (), name: str = "<string>", allow_python: bool = True
+    text: str,
+    *,
+    leaves: Iterable[Any] = (),
+    name: str = "<string>",
+    allow_python: bool = True,
+    setup: Mapping[str, Any] | None = None,
 ) -> Tree:
     """As `load`, from text. Messages call it `name`, and files that it names lie beside that."""
-    read = partial(load_agent_text, text, name, load_options(leaves, allow_python))
+    read = partial(load_agent_text, text, name, load_options(leaves, allow_python, setup))
     return Tree(read(), read)
 
 
-def load_options(leaves: Any, allow_python: bool) -> LoadOptions:
-    return LoadOptions(tuple(leaves) if isinstance(leaves, Iterable) else (leaves,), allow_python)
+def load_options(
+    leaves: Any, allow_python: bool, setup: Mapping[str, Any] | None = None
+) -> LoadOptions:
+    offered = tuple(leaves) if isinstance(leaves, Iterable) else (leaves,)
+    return LoadOptions(offered, allow_python, dict(setup or {}))
 
 
 class Tree:
@@ -62,6 +88,8 @@ class Tree:
         self._program, self._read = CompiledTree(spec), read
         self._stamps = file_stamps([*spec.sources, *spec.python_files])
         self._brains: WeakKeyDictionary[Brain, None] = WeakKeyDictionary()
+        self._is_behind = False
+        """Whether its files have changed since it last took them."""
         self.error: LoadError | TickError | None = None
         """What went wrong when `refresh` last read the files, if anything."""
 
@@ -74,34 +102,7 @@ class Tree:
         A broken save is logged and kept in `error`, and the old tree runs on. So is one whose
         Behaviours cannot be made. If only a leaf's clean-up raises, the new tree is taken.
         """
-        stamps = file_stamps(self._stamps)
-        if stamps == self._stamps or self._read is None:
-            return False
-        if any(
-            stamp and not stamp[1] for name, stamp in stamps.items() if stamp != self._stamps[name]
-        ):
-            return False  # an editor has emptied a file, and is about to write it
-        self._stamps = stamps
-        try:
-            spec = self._read()
-        except LoadError as error:
-            self.error = error
-            self._stamps = file_stamps(fault.at.file for fault in error.diagnostics) | stamps
-            logging.getLogger("bt_ai").warning("%s", error)
-            return False
-        self._stamps = file_stamps([*spec.sources, *spec.python_files]) | stamps
-        program, errors = CompiledTree(spec), list[TickError]()
-        try:
-            reloads = [brain._prepare_reload(program) for brain in list(self._brains)]
-        except TickError as error:
-            errors.append(error)
-        else:
-            self._program = program
-            errors += [error for finish in reloads for error in finish()]
-        self.error = errors[0] if errors else None
-        for failure in errors:
-            logging.getLogger("bt_ai").warning("%s", failure)
-        return self._program is program
+        return hot_reload.refresh([self])
 
     @property
     def name(self) -> str:
@@ -114,9 +115,10 @@ class Tree:
         seed: int = 0,
         params: Mapping[str, Any] | None = None,
         shared: MutableMapping[str, Any] | None = None,
+        engine: str = "py_trees",
     ) -> Brain:
-        """A brain for one agent. Give each its own `seed`, and all the same `shared` dict."""
-        return Brain(self, agent, seed, params or {}, {} if shared is None else shared)
+        """A brain for one agent. For agents that work together, use a Group instead."""
+        return Brain(self, agent, seed, params or {}, {} if shared is None else shared, engine)
 
 
 class Brain:
@@ -129,20 +131,24 @@ class Brain:
         seed: int,
         params: Mapping[str, Any],
         shared: MutableMapping[str, Any],
+        engine: str = "py_trees",
+        host: StandaloneHost | None = None,
     ) -> None:
         spec = tree._program.spec
         for name in params.keys() - spec.params.keys():
             raise UsageError(f"'{spec.name}' has no param '{name}'. {suggest(name, spec.params)}")
-        self._host = StandaloneHost(
-            int(seed), {**copy.deepcopy(dict(spec.params)), **params}, shared
-        )
+        host = self._host = host or StandaloneHost(SummedClock(int(seed)), shared)
+        host.params.update(copy.deepcopy(dict(spec.params)), **params)
+        host.overridden = set(params)
         self._declare_shared(spec)
-        self._is_ticking = False
-        self._watchers: list[Callable[[Brain], None]] = []
-        blackboard = copy.deepcopy(dict(spec.blackboard))
-        self._instance = TreeInstance(tree._program, self._host, agent, 0, blackboard, self)
-        self._host.instance = self._instance
-        raise_first(self._instance.build_errors)
+        self._refusal = ""
+        """Why it cannot be ticked, stopped or saved just now, if it cannot."""
+        blackboard, make = copy.deepcopy(dict(spec.blackboard)), ENGINES[checked_engine(engine)]
+        self._instance = make(tree._program, host, agent, host.id, blackboard, self)
+        host.adopt(self._instance)
+        if self._instance.build_errors:
+            self._instance.shut_down()
+            raise_first(self._instance.build_errors)
         self._tree, tree._brains[self] = tree, None
 
     def __repr__(self) -> str:
@@ -153,19 +159,20 @@ class Brain:
 
     def tick(self, dt: float = 1 / 60) -> Status:
         """Tick the tree once. `dt` is the seconds since the previous tick. Raises TickError."""
-        if not 0 <= dt <= limits.TICK_SECONDS:
-            raise UsageError(f"dt is the seconds since the previous tick, and cannot be {dt}")
-        if self._is_ticking:
+        if self._refusal or not 0 <= dt <= limits.TICK_SECONDS:
+            check_dt(dt)
             self._between_ticks("tick")
         host = self._host
-        host.advance(dt)
-        self._is_ticking = True
+        host.clock.advance(dt)
+        if host.posted:
+            host.deliver()
+        self._refusal = _IN_TICK
         try:
             status = self._instance.tick()
         finally:
-            self._is_ticking = False
+            self._refusal = ""
             errors = host.settle() if host.writes or host.additions else None
-            for watcher in self._watchers and tuple(self._watchers):  # a thread may add one
+            for watcher in host.watchers and tuple(host.watchers):  # a thread may add one
                 watcher(self)
         if errors:
             raise_first(errors)
@@ -173,7 +180,7 @@ class Brain:
 
     def send(self, name: str, value: Any = None, sender: Any = None) -> None:
         """Put a message into this agent's inbox, for its next tick."""
-        self._host.post(Message(checked_name(name), value, sender, position_of(sender)))
+        self._host.post_from_outside(checked_name(name), value, sender)
 
     @property
     def agent(self) -> Any:
@@ -243,53 +250,66 @@ class Brain:
 
     def stop(self) -> None:
         """Interrupt whatever is running, as when the agent dies. The next tick starts afresh."""
+        if self._refusal is _CLOSED:
+            return
         self._between_ticks("stop")
         try:
             self._instance.stop()
         finally:
+            self._host.stopped()
             errors = self._host.settle()
+        raise_first(errors)
+
+    def close(self) -> None:
+        """Stop it for good, and call `shutdown` on its py_trees Behaviours."""
+        if self._refusal is _CLOSED:
+            return
+        self._between_ticks("close")
+        try:
+            self.stop()
+        finally:
+            self._refusal = _CLOSED
+            self._tree._brains.pop(self, None)
+            errors = self._instance.shut_down()
         raise_first(errors)
 
     def reload(self, tree: Tree) -> None:
         """Go on with an edited tree. Unchanged nodes and the blackboard keep their state."""
-        finish = self._prepare_reload(tree._program)
-        del self._tree._brains[self]
-        self._tree, tree._brains[self] = tree, None
-        raise_first(finish())
+        hot_reload.move([(self, tree)])
 
-    def _prepare_reload(self, program: CompiledTree) -> Callable[[], list[TickError]]:
-        """Changes nothing until its result is called. Raises TickError if a constructor does."""
+    def _prepare_reload(self, program: CompiledTree) -> Swap:
+        """Changes nothing yet. Raises TickError if a constructor does."""
         self._between_ticks("reload")
         host, old, new = self._host, self._instance.program.spec, program.spec
         with trying_params(host.params, old.params, new.params):
             swap = prepare_swap(self._instance, program)
 
-        def finish() -> list[TickError]:
-            errors = swap.release() + host.settle()
+        def install() -> None:
             carry_params(host.params, old.params, new.params)
+            host.overridden -= {n for n in old.params if old.params[n] != new.params.get(n)}
             self._declare_shared(new)
             swap.install()
-            return errors
+            host.change_tree(old, new)
 
-        return finish
+        return Swap(lambda: swap.release() + host.settle(), install, swap.discard)
 
     def snapshot(self, *, encode: Convert | None = None) -> dict[str, Any]:
         """Plain data that survives JSON. `encode` makes such data of your own objects."""
         self._between_ticks("snapshot")
-        return brain_saving.snapshot(self._instance, self._host, self.branch, encode)
+        return brain_saving.snapshot(self._host, encode)
 
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         """Go back to a snapshot. With `strict=False`, one of an edited tree gives what fits."""
         self._between_ticks("restore")
-        brain_saving.restore(self._instance, self._host, data, decode, strict)
+        brain_saving.restore(self._host, data, decode, strict)
 
     def _declare_shared(self, spec: AgentSpec) -> None:
         for key, value in spec.shared.items():
             self._host.shared.setdefault(key, copy.deepcopy(value))
 
     def _between_ticks(self, method: str) -> None:
-        if self._is_ticking:
-            raise UsageError(f"{method}() cannot be called from a leaf. Call it between ticks.")
+        if self._refusal:
+            raise UsageError(f"{method}() {self._refusal}")
 
 
 def instance_of(brain: Brain) -> TreeInstance:
@@ -304,7 +324,7 @@ def spec_of(tree: Tree) -> AgentSpec:
 
 def watchers_of(brain: Brain) -> list[Callable[[Brain], None]]:
     """What is called after each of a brain's ticks. For bt-ai's own tools."""
-    return brain._watchers
+    return brain._host.watchers
 
 
 def tree_of(brain: Brain) -> Tree:

@@ -76,7 +76,12 @@ class CompiledTree:
             code.on = self._listener(node.on, takes=node.role != "handler")
         if node.type in ("action", "behaviour", "order"):
             code.leaf = self.spec.leaves[node.key]
-            code.arguments = compiler.arguments(code.leaf, node.arguments)
+            ports, code.agent = code.leaf.ports, self.spec
+            own = [(name, expr) for name, expr in node.arguments if name not in ports]
+            code.arguments = compiler.arguments(code.leaf, own)
+            if ports:
+                inputs = [each for each in node.arguments if ports.get(each[0]) == "input"]
+                code.inputs = compiler.arguments(code.leaf, inputs)
             given = dict(node.arguments)
             code.bare = None if given or code.leaf.injected else code.leaf.function
             code.aims = tuple(p.name for p in code.leaf.params if p.aims and p.name in given)

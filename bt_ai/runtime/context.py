@@ -13,9 +13,11 @@ from bt_ai.runtime.environment import Clock, Environment
 class Host(Protocol):
     """One archetype's place in a simulation, or the bare surroundings of a lone Brain."""
 
-    clock: Clock
     params: dict[str, Any]
     shared: MutableMapping[str, Any]
+
+    @property
+    def clock(self) -> Clock: ...
 
     def give(self, context: Context, node: int, order: str, arguments: dict[str, Any]) -> None:
         """Note an order, to be carried out after all have thought."""

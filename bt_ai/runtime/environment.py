@@ -61,6 +61,8 @@ class Environment:
         """What a leaf gets as `brain`."""
         self.seen: dict[int, Any] = {}
         """This tick's values for `why`; see Trace."""
+        self.peers: Peers | None = None
+        """The other brains of its Group, if it is in one."""
         self.place = 0
         """Its index among those of its archetype who think in this tick."""
         self.starting = False
@@ -84,6 +86,21 @@ class Environment:
     def holders(self, slot: str, value: Any) -> int:
         """How many others hold or await a slot for a value. Outside a tree there are none."""
         return 0
+
+
+class Peers(Protocol):
+    """The members of a Group, which stand in for a world in queries and fields."""
+
+    def is_kind(self, word: str) -> bool: ...
+
+    def members(
+        self, env: Environment, kind: str, within: float, options: Mapping[str, Any]
+    ) -> tuple[list[Any], Sequence[int], Sequence[float]]:
+        """As `WorldSenses.members`."""
+
+    def place_of(self, thing: Any) -> tuple[float, float] | None: ...
+
+    def field(self, owner: Any, name: str) -> Any: ...
 
 
 class WorldSenses(Protocol):

@@ -15,6 +15,7 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Position
 from bt_ai.language.gc_pause import collector_paused
 from bt_ai.runtime import leaves
+from bt_ai.runtime.behaviour_calls import new_call
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context, Host
 from bt_ai.runtime.forced_guards import GuardField, Verdict, with_forced_guard
@@ -23,7 +24,7 @@ from bt_ai.runtime.messages import Inbox, Waiting
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
 from bt_ai.runtime.node_classes import class_of, guard_of
 from bt_ai.runtime.trace import FORCED, RAISED, Trace, note_slot
-from bt_ai.runtime.user_leaves import Call, new_call
+from bt_ai.runtime.user_leaves import Call
 from bt_ai.runtime.values import owned
 
 _Failure = TypeVar("_Failure", bound=BaseException)
@@ -84,6 +85,8 @@ class TreeInstance(Context):
         """Nodes and their statuses in turn, from which the Trace is made if it is asked for."""
         self.ticked = 0
         self._trace: Trace | None = None
+        self.drive: Callable[[Any, Any, list[Any]], Status] | None = None
+        """On the direct engine, what ticks the root in place of its `tick()`."""
         built = self.build(program, {})
         self.build_errors = built.errors
         self.install(built)
@@ -143,9 +146,12 @@ class TreeInstance(Context):
             at = None
             if inbox.waiting:
                 self._age_messages()
-            for node in self.root.tick() if self.seconds is None else self._timed(self.seconds):
-                log.append(node)
-                log.append(node.status)
+            if self.drive is not None:
+                self.drive(self.root, self, log)
+            else:
+                for node in self.root.tick() if self.seconds is None else self._timed(self.seconds):
+                    log.append(node)
+                    log.append(node.status)
         except Exception as error:
             culprit = self._culprit(error)
             raise self._recover(tick_error(error, program.spec, culprit, self, at)) from error
@@ -280,6 +286,11 @@ class TreeInstance(Context):
             self.stop()
         finally:
             self.is_restoring = False
+
+    def shut_down(self) -> list[TickError]:
+        """Lets go of users' Behaviours, once the tree is stopped for good."""
+        actions = (node for node in self.inner if isinstance(node, leaves.Action))
+        return [error for node in actions for error in self.attempt(node.shut_down)]
 
     def outside_tick(self, action: Callable[..., object], *arguments: object) -> None:
         """Runs nodes with a record of their own, and stops the tree if one raises."""

@@ -162,9 +162,7 @@ class Action(Leaf):
 
     def attach(self, call: Call) -> None:
         self.call, call.code = call, self.code
-        self.children = [call.behaviour] if call.behaviour else []
-        for child in self.children:
-            child.parent = self
+        call.show_under(self)
 
     def tick(self) -> Iterator[Behaviour]:
         self.instance.starting = self.status is not RUNNING
@@ -180,6 +178,9 @@ class Action(Leaf):
             self.instance.interrupted(self)
             self.call.close()
         self.status = new_status
+
+    def shut_down(self) -> None:
+        self.call.shut_down()
 
 
 class DisplacingAction(Action):

@@ -11,7 +11,7 @@ import py_trees
 from py_trees.common import Status
 
 from bt_ai.declarations.leaves import Leaf
-from bt_ai.language.agent.spec import Listener, NodeSpec, Transition
+from bt_ai.language.agent.spec import AgentSpec, Listener, NodeSpec, Transition
 from bt_ai.runtime.environment import Arguments, Environment, Evaluate
 from bt_ai.runtime.messages import Waiting
 
@@ -75,6 +75,9 @@ class CompiledNode:
     rank: Evaluate
     """Its score or its weight."""
     arguments: Arguments
+    inputs: Arguments
+    """A Behaviour's input ports. Its `arguments` are its constructor's."""
+    agent: AgentSpec
     leaf: Leaf
     transitions: list[list[CompiledTransition]]
     """For each state, those that may lead out of it, in the order in which they are tried."""

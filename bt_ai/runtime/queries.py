@@ -46,7 +46,11 @@ def place_of(item: Any) -> Place | None:
 
 
 def listed(
-    source: Any, within: float | None, origin: Place | None, period: Place | None
+    source: Any,
+    within: float | None,
+    origin: Place | None,
+    period: Place | None,
+    locate: Callable[[Any], Place | None] = place_of,
 ) -> Candidates:
     """A list's candidates: all but nobody. With no `origin` or position a distance is infinite."""
     items, keys, distances = [], [], []
@@ -54,7 +58,7 @@ def listed(
         if item is None or (isinstance(item, EntityRef) and not item):
             continue
         distance = math.inf
-        if origin is not None and (place := place_of(item)) is not None:
+        if origin is not None and (place := locate(item)) is not None:
             dx, dy = place[0] - origin[0], place[1] - origin[1]
             if period is not None:
                 dx, dy = (
@@ -87,6 +91,8 @@ class Query:
         self._name, self._senses = expr.value, senses
         self._slot = detail_slot(expr) if reports else None
         self._among = outer(expr.args[0])
+        self._word: str = expr.args[0].value if expr.args[0].op == "kind" else ""
+        """A name that is both a param or key and, it may be, one of a Group's kinds."""
         self._options = {
             name: outer(arg)
             for name in ("within", "up_to", "of", "branch")
@@ -100,7 +106,8 @@ class Query:
         )
 
     def __call__(self, env: Environment) -> Any:
-        source = self._among(env)
+        is_kind = self._word and env.peers is not None and env.peers.is_kind(self._word)
+        source = self._word if is_kind else self._among(env)
         options = {name: evaluate(env) for name, evaluate in self._options.items()}
         items, keys, distances = self._candidates(env, source, options)
         check_size(len(items))
@@ -122,19 +129,20 @@ class Query:
         return int(min(len(passed), number(options.get("up_to", math.inf))))
 
     def _candidates(self, env: Environment, source: Any, options: dict[str, Any]) -> Candidates:
-        senses = self._senses
+        senses, peers = self._senses, env.peers
         within = float(number(options["within"])) if "within" in options else None
         if isinstance(source, str):
-            if senses is None:
+            if (finder := senses or peers) is None:
                 raise LookupError(
-                    f"'{source}' is no list, param, key or sense, and a kind needs a world. "
-                    f"Give {self._name}() a list, or pass your own '{source}' in leaves="
+                    f"'{source}' is no list, param, key or sense, and a kind needs a world or a "
+                    f"Group. Give {self._name}() a list, or pass your own '{source}' in leaves="
                 )
-            return senses.members(env, source, math.inf if within is None else within, options)
+            return finder.members(env, source, math.inf if within is None else within, options)
         origin = None
+        locate = place_of if peers is None else lambda item: place_of(item) or peers.place_of(item)
         if within is not None or (self._name == "best" and self._score is None):
-            origin = place_of(options.get("of", env.agent))
-        return listed(source, within, origin, senses.period if senses else None)
+            origin = locate(options.get("of", env.agent))
+        return listed(source, within, origin, senses.period if senses else None, locate)
 
     def _judged(
         self, env: Environment, items: list[Any], keys: Sequence[int], distances: Sequence[float]

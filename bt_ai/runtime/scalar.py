@@ -157,6 +157,8 @@ class ScalarCompiler:
             fraction = closures.random(name, [])
             return lambda env: picked(args[0](env), fraction(env))
         function = function_of(expr)
+        if op == "field" and not senses:
+            return _field(args[0], name, function)
         if len(args) == 1:
             (only,) = args
             return lambda env: function(only(env))
@@ -225,6 +227,10 @@ class ScalarCompiler:
             return operations.answer(result) if is_condition else result
 
         return call
+
+
+def _field(owner: Evaluate, name: str, plain: Callable[[Any], Any]) -> Evaluate:
+    return lambda env: plain(owner(env)) if env.peers is None else env.peers.field(owner(env), name)
 
 
 def settled(expr: Expr, senses: WorldSenses | None) -> Expr:

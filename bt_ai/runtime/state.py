@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from inspect import unwrap
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 from bt_ai.errors import SnapshotError, TickError
 from bt_ai.language.agent.node_types import CORE_NODES
 from bt_ai.language.agent.spec import AgentSpec, NodeSpec, branch_indices
+from bt_ai.plain import plain_values
 from bt_ai.runtime.messages import Message, Waiting
 
 if TYPE_CHECKING:
@@ -68,6 +69,20 @@ class Swap(NamedTuple):
     release: Callable[[], list[TickError]]
     """Interrupts the running nodes that the edit drops. Returns what their clean-up raised."""
     install: Callable[[], None]
+    discard: Callable[[], None] = lambda: None
+    """In place of both, if the reload is abandoned: shuts down the Behaviours made for it."""
+
+
+def prepared(swaps: Iterable[Swap]) -> list[Swap]:
+    """All of them. If preparing one raises, those before it are discarded."""
+    ready: list[Swap] = []
+    try:
+        ready.extend(swaps)
+    except BaseException:
+        for swap in ready:
+            swap.discard()
+        raise
+    return ready
 
 
 def outline(nodes: Sequence[NodeSpec]) -> dict[str, str]:
@@ -192,6 +207,27 @@ def carry_params(live: dict[str, Any], old: Mapping[str, Any], new: Mapping[str,
     for name, value in new.items():
         if name not in old or old[name] != value:
             live[name] = copy.deepcopy(value)
+
+
+def file_params(in_file: Mapping[str, Any], overridden: Collection[str]) -> dict[str, Any]:
+    """For a snapshot: the file's values of the params that the game has not given its own."""
+    return plain_values({name: value for name, value in in_file.items() if name not in overridden})
+
+
+def following_params(saved: Mapping[str, Any]) -> set[str]:
+    """Those that were still the file's when a snapshot was taken, and so follow an edited file."""
+    then = saved.get("file_params", {})
+    return {name for name, value in saved["params"].items() if name in then and then[name] == value}
+
+
+def restored_params(
+    saved: Mapping[str, Any], following: Collection[str], in_file: Mapping[str, Any]
+) -> dict[str, Any]:
+    return {
+        name: copy.deepcopy(in_file[name]) if name in following else value
+        for name, value in saved.items()
+        if name in in_file
+    }
 
 
 @contextmanager

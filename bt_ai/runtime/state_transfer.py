@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import operator
 from collections.abc import Mapping
+from contextlib import suppress
 
 from bt_ai.errors import TickError
 from bt_ai.runtime.compiled import CompiledTree
@@ -31,7 +32,15 @@ def prepare_swap(instance: TreeInstance, program: CompiledTree) -> Swap:
     actions = (node for node in instance.inner if isinstance(node, Action))
     calls = {node.spec.path: node.call for node in actions if node.spec.path in unchanged}
     built = instance.build(program, calls)
+
+    def discard() -> None:
+        for index, call in built.calls.items():
+            if program.spec.nodes[index].path not in calls:
+                with suppress(Exception):  # the error that ended the reload is the one to tell
+                    call.shut_down()
+
     if built.errors:
+        discard()
         raise built.errors[0]
 
     old, nodes = instance.program, program.spec.nodes
@@ -41,7 +50,7 @@ def prepare_swap(instance: TreeInstance, program: CompiledTree) -> Swap:
         kept, errors = unchanged_paths(old.outline, nodes), []
         for node, guard in zip(instance.inner[::-1], instance.outer[::-1], strict=True):
             if isinstance(node, Action) and node.spec.path not in unchanged:
-                errors += instance.attempt(node.stop, INVALID)
+                errors += instance.attempt(node.stop, INVALID) + instance.attempt(node.shut_down)
             if isinstance(guard, HookedGuard) and node.spec.path not in kept:
                 errors += instance.attempt(guard.leave)
         return errors
@@ -53,7 +62,7 @@ def prepare_swap(instance: TreeInstance, program: CompiledTree) -> Swap:
         scatter([instance], adapt(states, old.outline, nodes))
         instance.branch = moved_branches(old.spec.nodes, nodes)[branch]
 
-    return Swap(release, install)
+    return Swap(release, install, discard)
 
 
 def tabulate(instances: list[TreeInstance]) -> TraceTable:

@@ -1,9 +1,9 @@
-"""Running a user's function, generator or py_trees Behaviour, for either engine."""
+"""Runs a user's function, generator or coroutine as a leaf, for any engine."""
 
 from __future__ import annotations
 
-from collections.abc import Generator
-from types import GeneratorType
+from collections.abc import Awaitable, Generator
+from types import CoroutineType, GeneratorType
 from typing import Any
 
 from py_trees.behaviour import Behaviour
@@ -43,36 +43,49 @@ def as_status(result: Any) -> Status:
 class Call:
     """One agent's use of an action. Each entry has one exit: it finishes, or is closed."""
 
-    __slots__ = ("_generator", "code", "context")
-    behaviour: Behaviour | None = None
+    __slots__ = ("code", "context", "generator")
 
     def __init__(self, code: CompiledNode, context: Context) -> None:
         self.code, self.context = code, context
-        self._generator: Generator[Any, None, Any] | None = None
+        self.generator: Generator[Any, None, Any] | None = None
 
     def step(self) -> Status:
         code, context = self.code, self.context
         context.node = code.index
-        if self._generator is None:
-            if code.bare is not None:
-                context.site = code.site
-                result = code.bare(context.agent)
-            else:
-                arguments = code.arguments(context)
-                if code.aims and aimed_at_nobody(code, arguments, context):
-                    return FAILURE
-                if code.leaf.injected:
-                    arguments["brain"] = context.owner
-                context.site = code.site
-                result = code.leaf.function(context.agent, **arguments)
-            if type(result) is not GeneratorType:
-                return as_status(self._noted(result) if type(result) is Explained else result)
-            self._generator = result
-        context.site = code.site
+        if self.generator is not None:
+            return self._resume(self.generator)
+        if code.bare is not None:
+            context.site = code.site
+            result = code.bare(context.agent)
+        else:
+            arguments = code.arguments(context)
+            if code.aims and aimed_at_nobody(code, arguments, context):
+                return FAILURE
+            if code.leaf.injected:
+                arguments["brain"] = context.owner
+            context.site = code.site
+            result = code.leaf.function(context.agent, **arguments)
+        if result is RUNNING or result is SUCCESS:
+            return result
+        return SUCCESS if result is None else self.outcome(result)
+
+    def outcome(self, result: Any) -> Status:
+        """The status for what the function has just returned."""
+        if type(result) is bool:
+            return SUCCESS if result else FAILURE
+        if type(result) is not GeneratorType:
+            if not hasattr(result, "__await__"):
+                return as_status(self._noted(result))
+            result = _awaiting(result)
+        self.generator = result
+        return self._resume(result)
+
+    def _resume(self, generator: Generator[Any, None, Any]) -> Status:
+        self.context.site = self.code.site
         try:
-            yielded = next(self._generator)
+            yielded = next(generator)
         except StopIteration as stop:
-            self._generator = None
+            self.generator = None
             return as_status(self._noted(stop.value))
         if type(yielded) is Explained:
             yielded = self._noted(yielded)
@@ -83,10 +96,16 @@ class Call:
         return RUNNING
 
     def close(self) -> None:
-        generator, self._generator = self._generator, None
+        generator, self.generator = self.generator, None
         if generator is not None:
             self.context.node, self.context.site = self.code.spec.index, self.code.site
             generator.close()
+
+    def show_under(self, parent: Behaviour) -> None:
+        """Called with the node that it is to serve."""
+
+    def shut_down(self) -> None:
+        """Called once it is closed and will not be used again."""
 
     def _noted(self, result: Any) -> Any:
         """The result itself, once its reason, if it has one, is kept for `why`."""
@@ -96,40 +115,24 @@ class Call:
         return result.value
 
 
-class BehaviourCall(Call):
-    """Shields a Behaviour from the extra `terminate` calls with which py_trees resets nodes."""
+def _awaiting(awaitable: Awaitable[Any]) -> Generator[None, None, Any]:
+    """Runs it as a task on the game's event loop. Closing the generator cancels the task."""
+    import asyncio  # slow, and most games never need it
 
-    behaviour: Behaviour
-
-    def __init__(self, code: CompiledNode, context: Context) -> None:
-        super().__init__(code, context)
-        offered = {"name": code.spec.name, "agent": context.agent, "brain": context.owner}
-        injected = {name: offered[name] for name in code.leaf.injected}
-        self.behaviour = code.leaf.function(**code.arguments(context), **injected)
-        for name in ("agent", "brain"):
-            if getattr(self.behaviour, name, None) is None:
-                setattr(self.behaviour, name, offered[name])
-        self.behaviour.setup_with_descendants()
-        self._entered = False
-
-    def step(self) -> Status:
-        behaviour, context = self.behaviour, self.context
-        context.node, context.site = self.code.spec.index, self.code.site
-        self._entered = True
-        behaviour.tick_once()
-        self._entered = behaviour.status is RUNNING
-        if behaviour.status is INVALID:
-            raise TypeError("its update() did not return SUCCESS, FAILURE or RUNNING")
-        if behaviour.feedback_message:
-            context.seen[note_slot(context.node)] = f'"{behaviour.feedback_message}"'
-        return behaviour.status
-
-    def close(self) -> None:
-        if self._entered:
-            self._entered = False
-            self.context.node, self.context.site = self.code.spec.index, self.code.site
-            self.behaviour.stop(INVALID)
-
-
-def new_call(code: CompiledNode, context: Context) -> Call:
-    return (BehaviourCall if code.spec.type == "behaviour" else Call)(code, context)
+    try:
+        loop = asyncio.get_running_loop()
+    except RuntimeError:
+        if isinstance(awaitable, CoroutineType):
+            awaitable.close()  # or Python would warn that it was never awaited
+        raise RuntimeError(
+            "it is async, but no asyncio event loop is running. Tick from inside a coroutine, "
+            "as under asyncio.run(main()), or write it as a generator"
+        ) from None
+    task = asyncio.ensure_future(awaitable)
+    try:
+        while not task.done():
+            yield
+    finally:
+        if not loop.is_closed():
+            task.cancel()
+    return not task.cancelled() and task.result()

@@ -82,7 +82,7 @@ class Population:
             rows = self.world.rows_of(self.members)
             self.world["branch"][rows] = moved[self.world["branch"][rows]]
 
-        return Swap(lambda: self._outside_think(self.members, swap.release), install)
+        return Swap(lambda: self._outside_think(self.members, swap.release), install, swap.discard)
 
     def stop(self, ids: Array, *, is_recorded: bool = True) -> list[TickError]:
         """Interrupts whatever they are running, with its `on_exit`."""

@@ -17,7 +17,7 @@ from bt_ai.runtime.forced_guards import GuardField, Verdict
 from bt_ai.runtime.instance import Forced, TreeInstance
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.node import RUNNING
-from bt_ai.runtime.state import Swap, TreeState
+from bt_ai.runtime.state import Swap, TreeState, prepared
 from bt_ai.runtime.state_transfer import gather, prepare_swap, scatter, tabulate
 from bt_ai.runtime.trace import OUTCOMES, Trace, TraceTable
 from bt_ai.runtime.values import CONTAINERS, owned
@@ -52,7 +52,7 @@ class PyTreesEngine:
     def remove(self, ids: Array) -> list[TickError]:
         errors = self._for_each(ids, TreeInstance.abandon)
         for id in ids.tolist():
-            del self.instances[id]
+            errors += self.instances.pop(id).shut_down()
         return errors
 
     def restart(self, ids: Array) -> list[TickError]:
@@ -192,9 +192,11 @@ class PyTreesEngine:
         scatter(list(self.instances.values()), state.nodes)
 
     def prepare_swap(self, program: CompiledTree) -> Swap:
-        swaps, ids = {}, np.array(list(self.instances), np.int64)
-        for id, instance in self.instances.items():
-            swaps[id] = prepare_swap(instance, program)
+        ready = prepared(prepare_swap(instance, program) for instance in self.instances.values())
+        swaps, ids = (
+            dict(zip(self.instances, ready, strict=True)),
+            np.array(list(self.instances), np.int64),
+        )
 
         def release() -> list[TickError]:
             errors: list[TickError] = []
@@ -205,4 +207,8 @@ class PyTreesEngine:
             for swap in swaps.values():
                 swap.install()
 
-        return Swap(release, install)
+        def discard() -> None:
+            for swap in ready:
+                swap.discard()
+
+        return Swap(release, install, discard)

@@ -10,7 +10,7 @@ import numpy as np
 from bt_ai.errors import TickError, raise_first
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.runtime.state import carry_params
+from bt_ai.runtime.state import carry_params, prepared
 from bt_ai.simulation import placement, reloading_spawns
 from bt_ai.simulation.run import Run
 from bt_ai.world.engine_world import EngineWorld
@@ -22,11 +22,11 @@ def swap(run: Run, spec: ScenarioSpec) -> None:
     """Whole or not at all: a constructor's error is raised first, and clean-up's errors last."""
     run.between_steps("reload")
     world, old, errors = run.world, run.spec, list[TickError]()
-    swaps = [
+    swaps = prepared(
         population.prepare_swap(archetype, archetype.agent)
         for name, population in run.groups.items()
         if (archetype := spec.archetypes.get(name)) and archetype.agent is not None
-    ]
+    )
     for each in swaps:
         errors += each.release()
     errors += run.finish_hooks() if run.has_exits else []

@@ -21,10 +21,13 @@ from bt_ai.runtime.state import (
     TreeState,
     adapt,
     check_fit,
+    file_params,
+    following_params,
     inbox_from_plain,
     inbox_to_plain,
     nodes_from_plain,
     nodes_to_plain,
+    restored_params,
 )
 from bt_ai.simulation import saved_settings
 from bt_ai.simulation.entity import Entity
@@ -117,6 +120,7 @@ def _agents(population: Population, encode: Convert | None) -> dict[str, Any]:
     return {
         "tree": dict(population.program.outline),
         "params": plain_values(population.params, encode, _ADVICE),
+        "file_params": file_params(population.archetype.params, population.archetype.set_over),
         "nodes": nodes_to_plain(state.nodes, np.array),
         "blackboards": _stores(state.blackboards, encode),
         "locals": _stores(state.locals, encode),
@@ -212,7 +216,11 @@ def _read(
         if strict and name in data["agents"]:
             check_fit(saved["tree"], population.spec.nodes, name)
         trees[name] = _read_tree(population, saved, ids, entity, decode)
-        params[name] = {k: v for k, v in values(saved["params"]).items() if k in population.params}
+        params[name] = restored_params(
+            values(saved["params"]),
+            following_params(saved),
+            {**population.archetype.params, **population.archetype.set_over},
+        )
         places = columns["branch"][columns["breed"] == population.number]
         if (places >= len(population.branches())).any():
             columns["branch"][columns["breed"] == population.number] = -1

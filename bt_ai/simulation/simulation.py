@@ -43,13 +43,14 @@ class Simulation:
         set: Mapping[str, Any] | None = None,
         leaves: Iterable[Any] = (),
         allow_python: bool = True,
+        setup: Mapping[str, Any] | None = None,
     ) -> Simulation:
         """Load a bundled scenario by name, or a file. Raises LoadError.
 
         The keys of `set` are KIND.PARAM, KIND.count, KIND.BODY_FIELD, rules.NAME, shared.KEY,
-        world.size and world.edges. `leaves` and `allow_python` are as for `bt_ai.load`.
+        world.size and world.edges. `leaves`, `allow_python` and `setup` are as for `bt_ai.load`.
         """
-        options, settings = load_options(leaves, allow_python), dict(set or {})
+        options, settings = load_options(leaves, allow_python, setup), dict(set or {})
         return cls(lambda: load_scenario(scenario, options, settings), seed, engine)
 
     @classmethod
@@ -63,9 +64,10 @@ class Simulation:
         leaves: Iterable[Any] = (),
         name: str = "<string>",
         allow_python: bool = True,
+        setup: Mapping[str, Any] | None = None,
     ) -> Simulation:
         """As `load`, from text. Messages call it `name`, and its agents lie beside that."""
-        options, settings = load_options(leaves, allow_python), dict(set or {})
+        options, settings = load_options(leaves, allow_python, setup), dict(set or {})
         return cls(lambda: load_scenario_text(text, name, options, settings), seed, engine)
 
     def step(self, ticks: int = 1) -> None:

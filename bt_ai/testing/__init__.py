@@ -12,11 +12,13 @@ if TYPE_CHECKING:
     from bt_ai.testing.kit.fixture import Kit
     from bt_ai.testing.kit.solo import Solo
     from bt_ai.testing.kit.stage import Actor, Stage
+    from bt_ai.testing.kit.staged_group import StagedGroup, StagedMember
 
-__all__ = ["Actor", "Kit", "Solo", "Stage"]
+__all__ = ["Actor", "Kit", "Solo", "Stage", "StagedGroup", "StagedMember"]
 
 # Imported on first use, since every pytest run on the machine loads this package.
 _HOMES = {"Actor": "stage", "Kit": "fixture", "Solo": "solo", "Stage": "stage"}
+_HOMES |= dict.fromkeys(("StagedGroup", "StagedMember"), "staged_group")
 
 if not TYPE_CHECKING:
 

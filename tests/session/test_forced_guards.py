@@ -31,9 +31,10 @@ def test_only_a_guard_that_is_there_can_be_forced_and_only_true_or_false(yard, p
     assert "cannot force" in yard.open().send(Force(GUARD, path, result))
 
 
-def test_a_brains_forced_guard_ends_when_the_debugger_goes():
+@pytest.mark.parametrize("engine", ["py_trees", "direct"])
+def test_a_brains_forced_guard_ends_when_the_debugger_goes(engine):
     tree = bt_ai.loads("{agent: a, tree: {name: b, if: tick < 0, succeed: }}")
-    brain = tree.brain()
+    brain = tree.brain(engine=engine)
     target = GameTarget([brain], GameWorld())
     target.follow(lambda: None)
     apply_edit(target, Force(1, "b/%if", "success"))

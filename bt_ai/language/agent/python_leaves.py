@@ -14,7 +14,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from bt_ai.declarations.leaves import MARK, Leaf, describe
+from bt_ai.declarations.leaves import (
+    MARK,
+    REQUIRED,
+    Leaf,
+    Param,
+    PortRole,
+    describe,
+    read_annotation,
+)
 from bt_ai.declarations.pack import Pack
 from bt_ai.errors import UsageError
 
@@ -49,10 +57,28 @@ def _declared(item: Any) -> Leaf | Pack | None:
     if isinstance(item, Leaf | Pack):
         return item
     if _is_behaviour(item):
-        return describe(item, "behaviour", item.__name__)
+        return _with_ports(describe(item, "behaviour", item.__name__), item)
     if callable(item) and isinstance(mark := getattr(item, MARK, None), tuple):
         return describe(item, *mark)
     return None
+
+
+def _with_ports(leaf: Leaf, behaviour: Any) -> Leaf:
+    """Its py_trees ports as further arguments. A constructor's parameter wins over a port."""
+    if not hasattr(behaviour, "INPUT_PORTS") or not hasattr(behaviour, "output_ports"):
+        return leaf
+    own = [base for base in behaviour.__mro__ if not base.__module__.startswith("py_trees.")]
+    codes = [getattr(each, "__code__", None) for base in own for each in vars(base).values()]
+    wires_itself = any(code and "setup_ports" in code.co_names for code in codes)
+    params, ports = {param.name: param for param in leaf.params}, dict[str, PortRole]()
+    for name, port in behaviour.input_ports().items():
+        if name not in params:
+            is_needed = port.required and not port.has_default and not wires_itself
+            bare = Param(name, default=REQUIRED if is_needed else port.default_value)
+            params[name], ports[name] = read_annotation(behaviour, port.data_type, bare), "input"
+    for name in (name for name in behaviour.output_ports() if name not in params):
+        params[name], ports[name] = Param(name, default=None), "output"
+    return dataclasses.replace(leaf, params=tuple(params.values()), ports=ports)
 
 
 def _members(holder: Any) -> Iterator[Leaf | Pack]:

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import traceback
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from inspect import unwrap
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,8 @@ class LoadOptions:
     leaves: tuple[Any, ...] = ()
     """These win over a pack's or a file's leaf of the same name."""
     allow_python: bool = True
+    setup: Mapping[str, Any] = field(default_factory=dict)
+    """Keywords for the `setup` of py_trees Behaviours."""
 
 
 @dataclass(frozen=True)
@@ -170,6 +172,8 @@ class Vocabulary:
                 raise Fault(at, message, "Rename one of them.")
             if ranks[0] > ranks[1]:
                 return
+        if leaf.role == "behaviour":
+            leaf = replace(leaf, setup=self._options.setup)
         self.leaves[leaf.name], self._origins[leaf.name] = leaf, origin
 
     def _check_free(self, name: str, at: Position, *, may_replace: bool) -> None:

@@ -97,7 +97,11 @@ def _apply(spec: ScenarioSpec, key: str, value: Value, report: Report) -> Scenar
     if having := [archetype for archetype in chosen if name in archetype.params]:
         for archetype in having:
             params = {**archetype.params, name: like(archetype.params[name], value, name)}
-            archetypes[archetype.name] = dataclasses.replace(archetype, params=params)
+            archetypes[archetype.name] = dataclasses.replace(
+                archetype,
+                params=params,
+                set_over={name: archetype.params[name], **archetype.set_over},
+            )
     elif name == "think_every" and (
         agents := [archetype for archetype in chosen if archetype.agent]
     ):

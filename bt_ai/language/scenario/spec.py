@@ -50,6 +50,8 @@ class Archetype:
     """For a passive kind: its keys, with the values of one that is given none."""
     item: int = 1
     """Which of its variant's spawn items first had these settings."""
+    set_over: Mapping[str, Any] = field(default_factory=dict)
+    """The files' own values of the params that the caller has set."""
 
     @property
     def reads_keys(self) -> bool:

@@ -40,6 +40,13 @@ def read_check(
     return expr
 
 
+def read_group_check(written: Scalar, report: Report) -> Expr:
+    """An expression that is about no one brain of a Group: shared keys, and queries of kinds."""
+    expr = ExpressionReader(Scope(report), "test").read(written, "flag", "'check'")
+    _check_can_fail(expr, is_whole=True)
+    return expr
+
+
 def read_stage_check(written: Scalar, spec: ScenarioSpec, report: Report) -> Expr:
     """An expression as a scenario's `end` could have it."""
     expr = read_world_expression(written, spec, report, "flag", "'check'")

@@ -12,10 +12,17 @@ from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.brain import Tree, load, load_options, loads
+from bt_ai.runtime.positions import Locate
 from bt_ai.testing.kit.harness import Harness
 from bt_ai.testing.kit.solo import Solo
 from bt_ai.testing.kit.stage import Stage
 from bt_ai.testing.kit.stage_source import StageSource, is_text
+from bt_ai.testing.kit.staged_group import StagedGroup
+
+
+def _check_rate(rate: float) -> None:
+    if not rate > 0:
+        raise UsageError(f"'rate' is ticks a second, and cannot be {rate}")
 
 
 class Kit:
@@ -42,15 +49,10 @@ class Kit:
     ) -> Solo:
         """An agent file, or its text, running on any object with no world."""
         own = load_options(leaves, True).leaves
-        if not rate > 0:
-            raise UsageError(f"'rate' is ticks a second, and cannot be {rate}")
+        _check_rate(rate)
 
         def read(harness: Harness) -> Tree:
-            offered = harness.stubs.offered(own)
-            if is_text(source):
-                text, name = textwrap.dedent(str(source)), str(self._folder / "<tree>")
-                return loads(text, leaves=offered, name=name)
-            return load(find_near(source, self._folder), leaves=offered)
+            return self._read(source, harness.stubs.offered(own))
 
         seed = self.seed if seed is None else seed
         shared = {} if shared is None else shared
@@ -63,6 +65,34 @@ class Kit:
             solo.blackboard[key] = value
         self._register(solo._harness)
         return solo
+
+    def group(
+        self,
+        *,
+        stubs: Mapping[str, Any] | None = None,
+        leaves: Iterable[Any] = (),
+        shared: MutableMapping[str, Any] | None = None,
+        position: Locate | None = None,
+        rate: float = 60,
+        seed: int | None = None,
+    ) -> StagedGroup:
+        """An empty Group, whose `add` takes an agent file, or its text, and any object."""
+        own = load_options(leaves, True).leaves
+        _check_rate(rate)
+
+        def read(source: str | Path, harness: Harness) -> Tree:
+            return self._read(source, harness.stubs.offered(own))
+
+        seed = self.seed if seed is None else seed
+        group = StagedGroup(read, stubs or {}, rate, seed, shared, position)
+        self._register(group._harness)
+        return group
+
+    def _read(self, source: str | Path, leaves: Iterable[Any]) -> Tree:
+        if is_text(source):
+            text, name = textwrap.dedent(str(source)), str(self._folder / "<tree>")
+            return loads(text, leaves=leaves, name=name)
+        return load(find_near(source, self._folder), leaves=leaves)
 
     def stage(
         self,

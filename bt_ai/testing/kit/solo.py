@@ -50,7 +50,7 @@ class Solo(Brain, Assertions, AgentRecords):
         if sum(harness.stubs.set_leaf(leaf, stubs[name]) for name, leaf in leaves.items()):
             tree = self._load()
         super().__init__(tree, agent, seed, params, shared)
-        self._agent = harness.agents[_ID] = _SoloAgent(harness, self)
+        self._agent = harness.agents[_ID] = BrainAgent(harness, self, _ID)
         for name in stubs.keys() - leaves.keys():
             self.stub(name, stubs[name])
         watchers_of(self).append(harness.note)
@@ -163,11 +163,11 @@ class SoloHarness(Harness):
         self.last_event |= {(e.name, id): e.tick for e in self.brain.events for id in (_ID, None)}
 
 
-class _SoloAgent(TrackedAgent):
-    """A lone Brain, as the assertions observe it."""
+class BrainAgent(TrackedAgent):
+    """A Brain, as the assertions observe it."""
 
-    def __init__(self, harness: Harness, brain: Brain) -> None:
-        super().__init__(harness, _ID)
+    def __init__(self, harness: Harness, brain: Brain, id: int) -> None:
+        super().__init__(harness, id)
         self._brain = brain
 
     @property
@@ -194,7 +194,7 @@ class _SoloAgent(TrackedAgent):
             instance.id,
             instance.blackboard,
         )
-        context.owner = instance.owner
+        context.owner, context.peers = instance.owner, instance.peers
         return context
 
     def compiler(self) -> ScalarCompiler:

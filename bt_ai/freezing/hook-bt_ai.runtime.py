@@ -1,0 +1,3 @@
+"""PyInstaller's hook for Brains, which name numpy only in annotations."""
+
+excludedimports = ["numpy"]
