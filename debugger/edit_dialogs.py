@@ -15,6 +15,7 @@ from . import tree_commands
 from .dialogs import Dialogs
 from .editor import Editor
 from .palette_dialog import Palette
+from .widgets.clipboard import clipboard_text
 from .widgets.form import Choice
 
 
@@ -89,7 +90,7 @@ class EditDialogs:
         tree_commands.delete(self._editor)
 
     def paste(self) -> None:
-        tree_commands.paste(self._editor, dpg.get_clipboard_text() or "")
+        tree_commands.paste(self._editor, clipboard_text())
 
     def unless_work_is_lost(self, verb: str, act: Callable[[], object]) -> None:
         """Asks first, if there is unsaved work."""

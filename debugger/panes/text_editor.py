@@ -15,6 +15,7 @@ from ..keyboard import is_down, was_pressed
 from ..text_buffer import TextBuffer
 from ..widgets import theme
 from ..widgets.banner import draw_banner
+from ..widgets.clipboard import clipboard_text
 from ..widgets.controls import Button, Panel
 from ..widgets.geometry import Box
 from ..widgets.pointer import Pointer
@@ -160,8 +161,8 @@ class TextEditor:
             dpg.set_clipboard_text(buffer.selected)
             if key == "X":
                 buffer.insert("")
-        elif key == "V":
-            buffer.insert((dpg.get_clipboard_text() or "").replace("\r\n", "\n"))
+        elif key == "V" and (text := clipboard_text()):
+            buffer.insert(text)
         elif key == "A":
             buffer.select(0, len(buffer.text))
         elif key in "ZY":

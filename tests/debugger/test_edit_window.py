@@ -41,6 +41,8 @@ def test_the_keys_edit_the_chosen_node_and_no_gesture_loses_work(guard):
     lines = GUARD.splitlines(keepends=True)
     head, chase, roam = ("".join(part) for part in (lines[:5], lines[5:9], lines[9:]))
     with open_window("guard.yaml", "--node", "chase", verb="edit", cwd=guard.parent) as window:
+        window.press("ctrl+v")
+        window.wait_for("The clipboard is empty")
         for chord, text in {
             "alt+Down": head + roam + chase,
             "ctrl+d": head + roam + chase + chase,
