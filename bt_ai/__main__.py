@@ -1,3 +1,5 @@
+"""Runs the command as `python -m bt_ai`."""
+
 from bt_ai.cli.main import main
 
 if __name__ == "__main__":

@@ -9,6 +9,8 @@ from typing import Any
 
 @dataclass(frozen=True, slots=True)
 class Event:
+    """Something that happened at a tick: an `emit`, or a pack's report."""
+
     tick: int
     name: str
     entity: int | None = None

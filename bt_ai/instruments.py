@@ -11,6 +11,8 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Instruments:
+    """The callbacks through which coverage and mutation see trees being read and ticked."""
+
     rewrite: Callable[[Path, Any], Any] | None = None
     """Given a YAML file's path and its located Value, returns the Value to load instead."""
     observe: Callable[[Any, Any], None] | None = None

@@ -35,6 +35,8 @@ class ReadOnly:
 
 
 class _Absent(enum.Enum):
+    """The type of ABSENT, which marks a key that an agent lacks."""
+
     ABSENT = "absent"
 
 

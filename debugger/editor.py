@@ -29,7 +29,7 @@ def in_words(fault: Diagnostic) -> str:
     return f"{fault.message}. {fault.fix}".strip()
 
 
-class Typed(NamedTuple):
+class EditorText(NamedTuple):
     """What the text editor holds of a file, and the text from which that began."""
 
     base: str
@@ -49,7 +49,7 @@ class Editor:
         """Whether the last click was in the world, and not in the tree."""
         self.wants_field = False
         """Set to send the keyboard to the chosen node's fields."""
-        self.typed: dict[str, Typed] = {}
+        self.typed: dict[str, EditorText] = {}
         """The text editor's texts that have not been saved, by file."""
 
     def switch(self, is_on: bool) -> None:
@@ -64,7 +64,7 @@ class Editor:
     def keep_typed(self, file: str, base: str, text: str) -> None:
         self.typed.pop(file, None)
         if text != base:
-            self.typed[file] = Typed(base, text)
+            self.typed[file] = EditorText(base, text)
 
     @property
     def refusal(self) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from bt_ai.authoring.editing import level_edits, targets, tiles
-from bt_ai.authoring.editing.fields import Field, Heading, Removal, Row, writer
+from bt_ai.authoring.editing.fields import FormField, Heading, Removal, Row, writer
 from bt_ai.authoring.editing.level_edits import Handle, Point
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
@@ -51,9 +51,11 @@ class LevelTools:
             raise EditRefused("This agent has no scenario yet. New scenario makes one.")
         return project.document(project.spec.at.file)
 
-    def plan(self) -> tiles.Plan:
+    def plan(self) -> tiles.TileRows:
         project = self._editor.project
-        return tiles.Plan(self.document, project.spec.size, lambda file: project.state(file).text)
+        return tiles.TileRows(
+            self.document, project.spec.size, lambda file: project.state(file).text
+        )
 
     def handles(self) -> Sequence[Handle]:
         return _handles(self.document.text)
@@ -217,9 +219,11 @@ class LevelTools:
         """The fields of the chosen thing, or else of the world."""
         document, item = self.document, self.item
 
-        def field(route: Route, doc: str, *choices: str) -> Field:
+        def field(route: Route, doc: str, *choices: str) -> FormField:
             write = writer(document, route, "spawn" if route[0] != "spawn" else None)
-            return Field(str(route[-1]), document.written(route), write, "value", "", doc, choices)
+            return FormField(
+                str(route[-1]), document.written(route), write, "value", "", doc, choices
+            )
 
         if not item or document.get(item) is None:
             yield Heading("WORLD")
@@ -239,7 +243,7 @@ class LevelTools:
         elif section == "obstacles":
             yield from (field((*item, name), key.doc) for name, key in OBSTACLE_KEYS.items())
         else:
-            yield Field("at", document.written(item), writer(document, item), "value")
+            yield FormField("at", document.written(item), writer(document, item), "value")
 
 
 def _with_suffix(name: str, suffix: str) -> str:

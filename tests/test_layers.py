@@ -1,6 +1,7 @@
 """Imports point one way, and the core knows no game."""
 
 import ast
+import graphlib
 import re
 import subprocess
 import sys
@@ -75,6 +76,32 @@ def test_each_layer_imports_only_those_that_it_stands_on():
             f"{file.relative_to(ROOT)}: {name}" for name in set(layers_imported(file)) - allowed
         ]
     assert strays == []
+
+
+def modules_imported(file):
+    """At its top level, so not only for annotations or inside a function."""
+    package = file.relative_to(ROOT).parts[:-1]
+    for node in ast.parse(file.read_text(encoding="utf-8")).body:
+        if isinstance(node, ast.ImportFrom):
+            above = package[: len(package) + 1 - node.level] if node.level else ()
+            parts = [*above, *filter(None, (node.module or "").split("."))]
+            for end in ([], *([alias.name] for alias in node.names)):
+                yield ROOT.joinpath(*parts, *end).with_suffix(".py")
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    graph = {file: set(modules_imported(file)) for file in sources("bt_ai", "debugger")}
+    assert set(graphlib.TopologicalSorter(graph).static_order()) >= graph.keys()
+
+
+def test_every_module_and_class_says_what_it_is():
+    silent = [
+        f"{file.relative_to(ROOT)}: {getattr(node, 'name', '')}"
+        for file in sources("bt_ai", "behaviours", "debugger")
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8")))
+        if isinstance(node, ast.Module | ast.ClassDef) and not ast.get_docstring(node)
+    ]
+    assert silent == []
 
 
 def test_no_games_name_is_in_the_core_or_the_debugger():

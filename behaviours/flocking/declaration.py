@@ -1,3 +1,5 @@
+"""Declares the pack `flocking`: the columns, kinds and rules that its modules share."""
+
 from bt_ai.packs import Column, Overlay, Pack
 
 from .. import steering

@@ -1,3 +1,5 @@
+"""Declares the pack `hive`: the columns, kinds and rules that its modules share."""
+
 import math
 
 from bt_ai.packs import Column, Overlay, Pack

@@ -19,6 +19,8 @@ from bt_ai.language.yaml.values import Scalar, as_items
 
 @dataclass
 class Inventory:
+    """All the packs and leaves that are installed or offered, for the schema and listings."""
+
     packs: list[Pack] = field(default_factory=list)
     own: list[Leaf] = field(default_factory=list)
     """The user's leaves that are in no pack."""

@@ -21,11 +21,11 @@ from bt_ai.hunt.entered import Unentered, unentered
 from bt_ai.hunt.groups import FindingGroup, gather
 from bt_ai.hunt.handing_over import Evidence, EvidenceWriter
 from bt_ai.hunt.invariants import read_invariants
-from bt_ai.hunt.shrinking import Case, Shrinker
+from bt_ai.hunt.shrinking import Reproduction, Shrinker
 from bt_ai.plain import printable
 from bt_ai.shell import command_line
 from bt_ai.sweep.grid import read_grid
-from bt_ai.sweep.plan import Plan, make_plan
+from bt_ai.sweep.plan import SweepPlan, make_plan
 
 _FAILURES_TOLD = 10
 Found = list[tuple[FindingGroup, Evidence]]
@@ -117,7 +117,7 @@ def _shrink_and_write(
                     f"warning: seed {group.seed} went differently when played again, so its test "
                     "may pass. Does a leaf use the clock, Python's random, or a global?"
                 )
-            found.append((group, writer.write(case or Case(group.first, group.seed))))
+            found.append((group, writer.write(case or Reproduction(group.first, group.seed))))
     return found
 
 
@@ -143,7 +143,7 @@ def _as_data(group: FindingGroup, evidence: Evidence) -> dict[str, object]:
     }
 
 
-def _as_text(plan: Plan, seeds: int, found: Found, notes: list[Unentered]) -> str:
+def _as_text(plan: SweepPlan, seeds: int, found: Found, notes: list[Unentered]) -> str:
     total = _many(len(found), "finding") if found else "nothing found"
     parts = [f"{plan.name}: {total} in {_many(seeds, 'seed')} of up to {plan.ticks:,} ticks."]
     for group, evidence in found:

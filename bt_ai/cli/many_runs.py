@@ -15,7 +15,7 @@ from bt_ai.errors import UsageError
 from bt_ai.plain import printable
 from bt_ai.sweep import executors
 from bt_ai.sweep.grid import Job
-from bt_ai.sweep.plan import Plan
+from bt_ai.sweep.plan import SweepPlan
 from bt_ai.sweep.rows import Results
 from bt_ai.sweep.store import open_store
 
@@ -45,7 +45,12 @@ def where_to_play(command: Command) -> Command:
 
 
 def play_runs(
-    plan: Plan, runs: list[Job], jobs: int | None, scheduler: str | None, store: Path, fresh: bool
+    plan: SweepPlan,
+    runs: list[Job],
+    jobs: int | None,
+    scheduler: str | None,
+    store: Path,
+    fresh: bool,
 ) -> Results:
     """All their results, from the store where it has them. After Ctrl-C it exits with 130."""
     if jobs and scheduler:

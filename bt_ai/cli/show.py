@@ -22,7 +22,7 @@ from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.scenario.reader import load_scenario
 from bt_ai.outputs import DIAGRAM, writing
 
-_FORMATS: dict[str, Callable[[list[diagrams.Box]], str]] = {
+_FORMATS: dict[str, Callable[[list[diagrams.DiagramBox]], str]] = {
     "text": diagrams.as_text,
     "dot": diagrams.as_dot,
     "mermaid": diagrams.as_mermaid,

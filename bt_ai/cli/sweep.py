@@ -20,9 +20,9 @@ from bt_ai.outputs import PNG, SWEEP_CSV, check_output, writing
 from bt_ai.plain import printable
 from bt_ai.shell import command_line
 from bt_ai.sweep import tables
-from bt_ai.sweep.grid import Grid, Job, read_grid
+from bt_ai.sweep.grid import Job, SettingsGrid, read_grid
 from bt_ai.sweep.metrics import read_metrics, split_metrics
-from bt_ai.sweep.plan import Plan, make_plan
+from bt_ai.sweep.plan import SweepPlan, make_plan
 from bt_ai.sweep.plot import plot
 from bt_ai.sweep.rows import BRANCH, Results
 from bt_ai.sweep.summary import (
@@ -136,13 +136,13 @@ def _only(chosen: Iterable[str], summary: Summary, results: Results) -> Summary:
     return {name: summary[name] for name in names}
 
 
-def _table(plan: Plan, grid: Grid, summary: Summary) -> str:
+def _table(plan: SweepPlan, grid: SettingsGrid, summary: Summary) -> str:
     runs = f"{len(grid.seeds):,} seeds, up to {plan.ticks:,} ticks each"
     table = tables.as_table(grid, summary, shutil.get_terminal_size((100, 24)).columns)
     return printable(f"{plan.name}: {runs}. Means, with 95% confidence intervals.\n\n{table}")
 
 
-def _tell_failures(failed: list[Job], results: Results, scenario: str, plan: Plan) -> None:
+def _tell_failures(failed: list[Job], results: Results, scenario: str, plan: SweepPlan) -> None:
     if not failed:
         return
     tell(f"\n{len(failed):,} of {len(results):,} runs failed, and are left out of the means.")

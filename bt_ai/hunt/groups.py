@@ -6,7 +6,7 @@ import json
 from dataclasses import dataclass
 from itertools import accumulate
 
-from bt_ai.misbehaviour.findings import CHECKS, NEVER, SLEEP, Finding
+from bt_ai.misbehaviour.findings import CHECKS, NEVER, SLEEP, Incident
 from bt_ai.sweep.rows import Results
 
 _CURES = {
@@ -26,7 +26,7 @@ _ORDER = ("error", NEVER, *CHECKS)
 class FindingGroup:
     """All the findings with one cause. The earliest in any run stands for them."""
 
-    first: Finding
+    first: Incident
     seed: int
     seeds: list[int]
     agents: int
@@ -46,7 +46,7 @@ def gather(results: Results) -> tuple[list[FindingGroup], dict[str, set[str]]]:
     for job in sorted(job for job, result in results.items() if not result.error):
         details = json.loads(results[job].details)
         for row, agents in details["findings"]:
-            finding = Finding(*row)
+            finding = Incident(*row)
             group = groups.setdefault(finding.group, FindingGroup(finding, job.seed, [], 0))
             if finding.tick < group.first.tick:
                 group.first, group.seed = finding, job.seed

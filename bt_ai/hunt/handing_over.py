@@ -12,14 +12,14 @@ from typing import NamedTuple
 from bt_ai.authoring.case_files import find_near
 from bt_ai.capture.simulation_target import SimulationTarget
 from bt_ai.capture.simulations import scene_of
-from bt_ai.hunt.shrinking import Case, Shrinker
+from bt_ai.hunt.shrinking import Reproduction, Shrinker
 from bt_ai.language.scenario.settings import Typed
-from bt_ai.misbehaviour.findings import NEVER, SLEEP, Finding
+from bt_ai.misbehaviour.findings import NEVER, SLEEP, Incident
 from bt_ai.misbehaviour.signs import period_of
 from bt_ai.outputs import HUNT_TEST, SNAPSHOT, writing
 from bt_ai.recording import store
 from bt_ai.recording.history import History
-from bt_ai.sweep.plan import Plan, is_file
+from bt_ai.sweep.plan import SweepPlan, is_file
 from bt_ai.testing.yaml_cases.writing import flow, path_from, plain_text, setting_value
 
 _RECORDED_SECONDS = 6
@@ -47,11 +47,11 @@ class Evidence(NamedTuple):
 class EvidenceWriter:
     """Writes the files of one hunt into a folder, under names that the next hunt will use again."""
 
-    def __init__(self, plan: Plan, scenario: str, shrinker: Shrinker, folder: Path) -> None:
+    def __init__(self, plan: SweepPlan, scenario: str, shrinker: Shrinker, folder: Path) -> None:
         self._plan, self._scenario, self._shrinker, self._folder = plan, scenario, shrinker, folder
         self._names: set[str] = set()
 
-    def write(self, case: Case) -> Evidence:
+    def write(self, case: Reproduction) -> Evidence:
         self._folder.mkdir(parents=True, exist_ok=True)
         name = self._name_for(case.finding)
         test, recording = self._folder / f"test_{name}.yaml", self._folder / f"{name}.btr"
@@ -63,7 +63,7 @@ class EvidenceWriter:
             file.write(self._test_text(case, test, has_agent).encode("utf-8"))
         return Evidence(test, recording, case.start, entities, why)
 
-    def _name_for(self, finding: Finding) -> str:
+    def _name_for(self, finding: Incident) -> str:
         detail = finding.cause if finding.check == NEVER or finding.cause == SLEEP else finding.node
         words = f"{self._plan.name} {finding.check} {finding.kind} {detail}".lower()
         name = stem = "_".join(re.findall(r"[^\W_]+", words))[:60]
@@ -72,7 +72,7 @@ class EvidenceWriter:
         self._names.add(name)
         return name
 
-    def _record(self, case: Case, path: Path) -> tuple[int, str, bool]:
+    def _record(self, case: Reproduction, path: Path) -> tuple[int, str, bool]:
         """Also how many entities it starts with, the agent's `why`, and whether it starts there."""
         finding, watched = case.finding, self._shrinker.begin(case)
         run, period = watched.run, period_of(watched.run.world.rate)
@@ -96,7 +96,7 @@ class EvidenceWriter:
         store.save(history, path)
         return entities, why, has_agent
 
-    def _test_text(self, case: Case, path: Path, has_agent: bool) -> str:
+    def _test_text(self, case: Reproduction, path: Path, has_agent: bool) -> str:
         finding, plan, folder = case.finding, self._plan, path.parent
         title = _RULES[finding.check].format(
             **finding._asdict() | {"kind": finding.kind or "the game"}

@@ -13,7 +13,7 @@ from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.never import read_never
 from bt_ai.language.scenario.spec import Never, ScenarioSpec
 from bt_ai.language.yaml.values import Scalar
-from bt_ai.misbehaviour.findings import NEVER, Finding
+from bt_ai.misbehaviour.findings import NEVER, Incident
 from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.evidence import evidence
 from bt_ai.runtime.scalar import ScalarCompiler, Test
@@ -25,7 +25,7 @@ from bt_ai.testing.kit.stage_harness import environment_of
 from bt_ai.testing.yaml_cases.case_parts import located
 
 
-class Invariant(NamedTuple):
+class NeverRule(NamedTuple):
     """An expression that must never hold, of one archetype's agents or else of the world."""
 
     archetype: str
@@ -34,7 +34,7 @@ class Invariant(NamedTuple):
     """As it was written, since a test must be able to say it again."""
 
 
-def read_invariants(spec: ScenarioSpec, typed: Iterable[str] = ()) -> list[Invariant]:
+def read_invariants(spec: ScenarioSpec, typed: Iterable[str] = ()) -> list[NeverRule]:
     """The scenario's own, and those typed after `--never`. Raises LoadError."""
     report, written = Report(), list(spec.never)
     report.sources |= spec.sources
@@ -51,16 +51,16 @@ def read_invariants(spec: ScenarioSpec, typed: Iterable[str] = ()) -> list[Invar
     return invariants
 
 
-def _read(never: Never, spec: ScenarioSpec, report: Report) -> list[Invariant]:
+def _read(never: Never, spec: ScenarioSpec, report: Report) -> list[NeverRule]:
     written, kind = never.expression, never.kind
     if kind is None:
-        found = [Invariant("", read_stage_check(written, spec, report), written.text)]
+        found = [NeverRule("", read_stage_check(written, spec, report), written.text)]
     elif kind.text not in spec.kinds():
         fix = suggest(kind.text, spec.kinds())
         raise Fault(kind.at, f"this scenario has no '{kind.text}'", fix)
     else:
         found = [
-            Invariant(name, read_check(written, each.agent, (), report, True), written.text)
+            NeverRule(name, read_check(written, each.agent, (), report, True), written.text)
             for name, each in spec.archetypes.items()
             if each.agent and kind.text in (each.kind, each.variant)
         ]
@@ -78,7 +78,7 @@ def _read(never: Never, spec: ScenarioSpec, report: Report) -> list[Invariant]:
 class InvariantWatcher:
     """Adds to `findings` the first tick at which each invariant is broken for each agent."""
 
-    def __init__(self, run: Run, invariants: Sequence[Invariant], findings: list[Finding]) -> None:
+    def __init__(self, run: Run, invariants: Sequence[NeverRule], findings: list[Incident]) -> None:
         self._run, self._findings = run, findings
         self._tests = [(each, self._compile(each)) for each in invariants]
         self._broken: set[tuple[str, int]] = set()
@@ -86,7 +86,7 @@ class InvariantWatcher:
         if invariants:
             run.watchers.append(self._check)
 
-    def _compile(self, invariant: Invariant) -> Test:
+    def _compile(self, invariant: NeverRule) -> Test:
         if not invariant.archetype:
             return self._run.compiler().test(invariant.expr)
         population = self._run.groups[invariant.archetype]
@@ -103,7 +103,7 @@ class InvariantWatcher:
                 self._judge(invariant, test, run.environment())
         run.world.changed()  # so that nothing worked out here is used by the next tick
 
-    def _check_agents(self, invariant: Invariant, test: Test, population: Population) -> None:
+    def _check_agents(self, invariant: NeverRule, test: Test, population: Population) -> None:
         world, environments = self._run.world, self._environments
         rows = world.rows_of(population.members)
         rows = rows[world["present"][rows]]
@@ -117,7 +117,7 @@ class InvariantWatcher:
         finally:
             population.senses.end()
 
-    def _judge(self, invariant: Invariant, test: Test, environment: Environment) -> None:
+    def _judge(self, invariant: NeverRule, test: Test, environment: Environment) -> None:
         if (invariant.text, environment.id) in self._broken:
             return
         run, expr, id = self._run, invariant.expr, environment.id
@@ -134,7 +134,7 @@ class InvariantWatcher:
         words = f"{invariant.text} held: {evidence(expr, Trace(seen=environment.seen))}"
         kind, node = (run.entity(id).variant, run.entity(id).branch or "") if id else ("", "")
         self._findings.append(
-            Finding(NEVER, run.world.tick, words, id, kind, node, str(expr.at), invariant.text)
+            Incident(NEVER, run.world.tick, words, id, kind, node, str(expr.at), invariant.text)
         )
 
 

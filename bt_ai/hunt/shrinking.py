@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 
 from bt_ai.errors import Error
-from bt_ai.hunt.invariants import Invariant
+from bt_ai.hunt.invariants import NeverRule
 from bt_ai.hunt.watching import WatchedRun
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
-from bt_ai.misbehaviour.findings import NEVER, Finding
+from bt_ai.misbehaviour.findings import NEVER, Incident
 from bt_ai.misbehaviour.signs import WINDOW_SECONDS, period_of
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.testing.yaml_cases.start_snapshots import snapshot_for_a_test, start_from
@@ -25,10 +25,10 @@ _MOST_TRIALS, _FEWEST_TRIALS, _TRIAL_TICKS = 24, 3, 5_000
 
 
 @dataclass(frozen=True)
-class Case:
+class Reproduction:
     """A way to bring a finding about: where to start, and whom to take out first."""
 
-    finding: Finding
+    finding: Incident
     seed: int
     snapshot: dict[str, Any] | None = None
     """None to start as the scenario does."""
@@ -42,28 +42,31 @@ class Case:
 class Shrinker:
     """Plays cases of one scenario."""
 
-    def __init__(self, spec: ScenarioSpec, engine: str, invariants: Sequence[Invariant]) -> None:
+    def __init__(self, spec: ScenarioSpec, engine: str, invariants: Sequence[NeverRule]) -> None:
         self.spec, self._engine, self._invariants = spec, engine, invariants
 
-    def begin(self, case: Case) -> WatchedRun:
+    def begin(self, case: Reproduction) -> WatchedRun:
         simulation = Simulation(lambda: self.spec, case.seed, self._engine)
         if case.snapshot:
             start_from(simulation, case.snapshot)
         run_of(simulation).remove(case.removed)
         return WatchedRun(simulation, self._invariants_of(case.finding))
 
-    def shrink(self, finding: Finding, seed: int) -> Case | None:
+    def shrink(self, finding: Incident, seed: int) -> Reproduction | None:
         """None if it does not come again even in the whole run."""
-        whole = Case(finding, seed)
+        whole = Reproduction(finding, seed)
         late = self._started_late(whole)
         if not (case := (late and self._confirmed(late)) or self._confirmed(whole)):
             return None
         case = self._thinned(case)
         if case.snapshot and case.removed:
-            return self._confirmed(Case(case.finding, seed, _as_saved(self.begin(case)))) or case
+            return (
+                self._confirmed(Reproduction(case.finding, seed, _as_saved(self.begin(case))))
+                or case
+            )
         return case
 
-    def _started_late(self, case: Case) -> Case | None:
+    def _started_late(self, case: Reproduction) -> Reproduction | None:
         watched_for = 1 if case.finding.check in (NEVER, "error", "in-wall") else WINDOW_SECONDS + 1
         start = case.finding.tick - (watched_for + _LEAD_SECONDS) * period_of(self.spec.rate)
         if start <= 0:
@@ -75,7 +78,7 @@ class Shrinker:
         except Error:  # the game holds something that a snapshot cannot
             return None
 
-    def _thinned(self, case: Case) -> Case:
+    def _thinned(self, case: Reproduction) -> Reproduction:
         """Tries to take out all the others, then each kind, then ever smaller parts of the rest."""
         world, finding = self.begin(case).run.world, case.finding
         # Taking out what an invariant counts would break it in a way that nothing could cure.
@@ -112,7 +115,7 @@ class Shrinker:
             untried.sort(key=len, reverse=True)
         return case
 
-    def _confirmed(self, case: Case) -> Case | None:
+    def _confirmed(self, case: Reproduction) -> Reproduction | None:
         """The case with the finding as it now comes, if it still does."""
         wanted, seen = case.finding, 0
         # These could be brought about afresh by what was taken out, so must come just as before.
@@ -130,7 +133,7 @@ class Shrinker:
             seen = len(watched.findings)
         return None
 
-    def _invariants_of(self, finding: Finding) -> list[Invariant]:
+    def _invariants_of(self, finding: Incident) -> list[NeverRule]:
         is_never = finding.check == NEVER
         return [each for each in self._invariants if is_never and each.text == finding.cause]
 

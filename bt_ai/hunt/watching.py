@@ -10,11 +10,11 @@ from pathlib import Path
 
 from bt_ai.errors import Error
 from bt_ai.hunt.entered import Entered
-from bt_ai.hunt.invariants import Invariant, InvariantError, InvariantWatcher, read_invariants
-from bt_ai.misbehaviour.findings import Finding
+from bt_ai.hunt.invariants import InvariantError, InvariantWatcher, NeverRule, read_invariants
+from bt_ai.misbehaviour.findings import Incident
 from bt_ai.misbehaviour.monitor import Monitor
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.sweep.plan import Plan
+from bt_ai.sweep.plan import SweepPlan
 from bt_ai.sweep.rows import Result
 from bt_ai.sweep.worker import serve
 
@@ -24,7 +24,7 @@ _MOST_FAILED_TICKS = 100
 class WatchedRun:
     """A simulation with every check attached. A leaf's error is a finding, and the run goes on."""
 
-    def __init__(self, simulation: Simulation, invariants: Sequence[Invariant]) -> None:
+    def __init__(self, simulation: Simulation, invariants: Sequence[NeverRule]) -> None:
         self.simulation, self.run = simulation, run_of(simulation)
         self._monitor = Monitor(self.run, once=True)
         self.findings = self._monitor.findings
@@ -51,13 +51,13 @@ class WatchedRun:
             self.step()
 
 
-def search(simulation: Simulation, plan: Plan) -> Result:
+def search(simulation: Simulation, plan: SweepPlan) -> Result:
     """Its details hold the first finding of each group with how many agents had one."""
     run = run_of(simulation)
     watched = WatchedRun(simulation, read_invariants(run.spec, plan.options.values()))
     entered = Entered(run)
     watched.play_to(plan.ticks)
-    first: dict[tuple[str, str, str], Finding] = {}
+    first: dict[tuple[str, str, str], Incident] = {}
     for finding in watched.findings:
         first.setdefault(finding.group, finding)
     agents = Counter(group for group, _ in {(f.group, f.agent) for f in watched.findings})
@@ -68,7 +68,7 @@ def search(simulation: Simulation, plan: Plan) -> Result:
     return Result(simulation.tick, simulation.over, details=json.dumps(details))
 
 
-def _from_here(finding: Finding) -> Finding:
+def _from_here(finding: Incident) -> Incident:
     """With paths from the working folder, which on a cluster is a copy."""
     folder = f"{Path.cwd()}{os.sep}"
     return finding._replace(

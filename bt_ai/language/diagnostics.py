@@ -16,6 +16,8 @@ _EXCERPT_WIDTH = 120
 
 
 class Position(NamedTuple):
+    """A file, with a line and a column counted from 1."""
+
     file: str
     line: int = 1
     column: int = 1
@@ -38,6 +40,8 @@ class MissingLeaf(NamedTuple):
 
 @dataclass(frozen=True)
 class Diagnostic:
+    """An error or a warning about a file, with its place and its likely fix."""
+
     at: Position
     message: str
     fix: str = ""

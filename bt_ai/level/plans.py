@@ -22,7 +22,7 @@ _MOVING_AI_HEADER = re.compile(
 )
 
 
-class Row(NamedTuple):
+class PlanRow(NamedTuple):
     """One line of a plan, and where its first mark stands in the file."""
 
     at: Position
@@ -38,18 +38,18 @@ class Marks(NamedTuple):
     """Those at which something appears. With None, any mark that is not solid is floor."""
 
 
-def rows_of(text: str, start: Position) -> list[Row]:
+def rows_of(text: str, start: Position) -> list[PlanRow]:
     if text.count("\n") > limits.LEVEL_SIDE + 100:
         raise Fault(start, f"the level has more than {limits.LEVEL_SIDE:,} rows", "Shorten it.")
     lines = text.split("\n")
-    return [Row(start._replace(line=start.line + n), line) for n, line in enumerate(lines)]
+    return [PlanRow(start._replace(line=start.line + n), line) for n, line in enumerate(lines)]
 
 
 def read_plan(
-    rows: Sequence[Row], at: Position, tile: float, marks: Marks, report: Report
+    rows: Sequence[PlanRow], at: Position, tile: float, marks: Marks, report: Report
 ) -> Layout:
     """A row that is shorter than the longest ends in floor."""
-    rows = [Row(row.at, unicodedata.normalize("NFC", row.text).rstrip()) for row in rows]
+    rows = [PlanRow(row.at, unicodedata.normalize("NFC", row.text).rstrip()) for row in rows]
     drawn = [number for number, row in enumerate(rows) if row.text]
     rows = rows[drawn[0] : drawn[-1] + 1] if drawn else []
     width = max((len(row.text) for row in rows), default=0)

@@ -49,7 +49,7 @@ def read_level_file(
 
 
 def read_level_rows(
-    rows: Sequence[plans.Row], at: Position, options: LevelOptions, report: Report
+    rows: Sequence[plans.PlanRow], at: Position, options: LevelOptions, report: Report
 ) -> Layout:
     layout = plans.read_plan(rows, at, options.tile or DEFAULT_TILE, _marks(options), report)
     return _checked(layout, at)

@@ -45,7 +45,7 @@ class Handler(Protocol):
     def detach(self, channel: Channel) -> None: ...
 
 
-class Listener:
+class LinkServer:
     """A WebSocket server on loopback that admits one debugger, by its token."""
 
     def __init__(self, port: int, handler: Handler) -> None:

@@ -14,7 +14,7 @@ from bt_ai.capture.targets import target_maker
 from bt_ai.errors import UsageError
 from bt_ai.link import messages
 from bt_ai.link.channel import Channel
-from bt_ai.link.listener import Listener
+from bt_ai.link.listener import LinkServer
 from bt_ai.session.game_control import GameControl
 
 _QUIET_BEATS = 5
@@ -56,7 +56,7 @@ class Link:
 
     def __init__(self, game: _GameEnd, port: int) -> None:
         self._game = game
-        self._listener = Listener(port, game)
+        self._listener = LinkServer(port, game)
         self._process: int | None = os.getpid()
         atexit.register(self.close)
 

@@ -20,7 +20,7 @@ NEVER = "never"
 """The check that a user's own invariant is."""
 
 
-class Finding(NamedTuple):
+class Incident(NamedTuple):
     """Something that went wrong at one tick. `agent` is 0 if it is about the whole world."""
 
     check: str

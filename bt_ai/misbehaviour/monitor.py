@@ -15,7 +15,7 @@ from bt_ai.language.agent.spec import branch_indices, deciding_node
 from bt_ai.misbehaviour import signs
 from bt_ai.misbehaviour.findings import (
     SLEEP,
-    Finding,
+    Incident,
     is_allowed,
     is_paced,
     named_node,
@@ -45,7 +45,7 @@ class Monitor:
 
     def __init__(self, run: Run, *, once: bool = False) -> None:
         """With `once`, an agent is reported once for each check and branch."""
-        self.findings: list[Finding] = []
+        self.findings: list[Incident] = []
         self.windows = 0
         """How many whole windows have been judged."""
         self._run, self._once = run, once
@@ -100,7 +100,7 @@ class Monitor:
         if id and self._run.archetype_of(self._run.entity(id)) in self._run.groups:
             self._report("error", id, str(error), [node], sort)
         else:
-            self.findings.append(Finding("error", self._run.world.tick, str(error), cause=sort))
+            self.findings.append(Incident("error", self._run.world.tick, str(error), cause=sort))
 
     def _judge_walls(self) -> None:
         world, rows = self._run.world, self._rows
@@ -167,7 +167,9 @@ class Monitor:
         cause = detail if check == "in-wall" or detail == SLEEP else f"{node.path} {detail}".strip()
         name = named_node(spec.nodes, node.index).name
         tick, at = run.world.tick, str(node.at)
-        self.findings.append(Finding(check, tick, words, id, spec.name, name, at, cause, node.path))
+        self.findings.append(
+            Incident(check, tick, words, id, spec.name, name, at, cause, node.path)
+        )
 
     def _moving_node(self, id: int) -> int:
         """The first that gave an order in its last think, or else the deepest that is running."""

@@ -56,6 +56,8 @@ def noted_parts(remembered: Expr) -> dict[int, bool]:
 
 @dataclass(frozen=True)
 class Trace:
+    """The results of one agent's nodes in one tick, and the values that their conditions saw."""
+
     tick: int = 0
     steps: Sequence[tuple[int, int]] = ()
     """(node, outcome) in the order in which they came about, so children before their parents.

@@ -23,15 +23,21 @@ def _refuse(*arguments: object, **named: object) -> NoReturn:
 
 
 class _List(ReadOnly, list[Any]):
+    """A list that refuses to be changed."""
+
     append = extend = insert = pop = remove = clear = sort = reverse = _refuse
     __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
 
 
 class _Dict(ReadOnly, dict[Any, Any]):
+    """A dict that refuses to be changed."""
+
     pop = popitem = clear = update = setdefault = __setitem__ = __delitem__ = __ior__ = _refuse
 
 
 class _Set(ReadOnly, set[Any]):
+    """A set that refuses to be changed."""
+
     add = discard = remove = pop = clear = update = _refuse
     difference_update = intersection_update = symmetric_difference_update = _refuse
     __ior__ = __iand__ = __isub__ = __ixor__ = _refuse

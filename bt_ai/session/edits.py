@@ -43,7 +43,7 @@ _RESULTS = {"running": Status.RUNNING, "success": Status.SUCCESS, "failure": Sta
 
 
 @dataclass(frozen=True, eq=False)
-class Swap(Edit):
+class AppliedReload(Edit):
     """A reload, as an edit that can be made again."""
 
     spec: ScenarioSpec
@@ -136,7 +136,7 @@ def _type_of(value: Any) -> str:
 def _change_world(target: SimulationTarget, edit: Edit) -> str:
     run = target.run
     match edit:
-        case Swap(spec):
+        case AppliedReload(spec):
             target.swap(spec)
             return "reloaded the files"
         case Spawn(archetype, position, heading):

@@ -17,7 +17,7 @@ from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.recording.history import HistoryState
 from bt_ai.session import commands
 from bt_ai.session.commands import Edit
-from bt_ai.session.edits import Swap
+from bt_ai.session.edits import AppliedReload
 from bt_ai.session.files import Files, FilesState
 from bt_ai.session.focus import future_paths
 from bt_ai.session.jobs import Job
@@ -75,7 +75,7 @@ class LiveChanges:
         if (
             past.newest_spec() is not past.present.run.spec
         ):  # or the old tree would run until that reload
-            self._apply(Swap(past.newest_spec()), replayer)
+            self._apply(AppliedReload(past.newest_spec()), replayer)
             if isinstance(edit, commands.SetParam):
                 self._apply(edit, replayer)
         if isinstance(edit, commands.Pilot):
@@ -107,7 +107,7 @@ class LiveChanges:
             if str(files.error) != had_error or not only_if_changed:
                 self._view.notify("error", str(files.error))
         elif is_changed or not only_if_changed:
-            yield from self.run_on(Swap(files.spec))
+            yield from self.run_on(AppliedReload(files.spec))
             self._view.notify("info", f"Reloaded at tick {self._view.frame.tick}.")
             for warning in files.spec.warnings if is_changed else ():
                 self._view.notify("warning", str(warning))

@@ -41,7 +41,7 @@ class Opener:
         """A scenario or a recording. Raises Error."""
         if is_recording(name):
             return Opened(open_session(name), name)
-        return self._live(targets.Target(name, self.options, settings), "")
+        return self._live(targets.EditedScene(name, self.options, settings), "")
 
     def edit(self, name: str, settings: Mapping[str, object] | None = None) -> Opened:
         """An agent, a scenario or a file of subtrees, which is started if it does not exist."""
@@ -50,7 +50,7 @@ class Opener:
             targets.start_file(file)
         return self._live(targets.target_for(file, self.options, settings or {}), str(file))
 
-    def _live(self, target: targets.Target, file: str) -> Opened:
+    def _live(self, target: targets.EditedScene, file: str) -> Opened:
         project = Project(target)
         session = LiveSession(Simulation(project.load, self.seed, self.engine))
         return Opened(session, target.name, project, file)

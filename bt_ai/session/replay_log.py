@@ -14,7 +14,7 @@ from bt_ai.frames.frame import DETAILED_AGENTS, Frame, SceneInfo
 from bt_ai.frames.packing import FormatError, pack, unpack
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.session.commands import Edit, Force, Keys, Pilot, SetParam
-from bt_ai.session.edits import Swap, subject
+from bt_ai.session.edits import AppliedReload, subject
 from bt_ai.session.jobs import Working
 from bt_ai.session.replayer import ForcedResults, Replayer, with_force
 from bt_ai.simulation import saving
@@ -180,7 +180,7 @@ class ReplayLog:
             len(replayer.specs) :
         ]:  # in turn, since that numbers the archetypes
             with suppress(TickError):  # it was told when the reload was first made
-                replayer.apply(Swap(spec))
+                replayer.apply(AppliedReload(spec))
         saving.restore(replayer.run, unpack(point.data))
         replayer.run.drawings = {}
         replayer.forced, replayer.applied = {}, 0
@@ -260,18 +260,18 @@ class ReplayLog:
     def newest_spec(self) -> ScenarioSpec:
         ticks = range(self.present.tick + 1, self._ahead + 1)
         ahead = (edit for tick in ticks for edit in self.edits.get(tick, ()))
-        return [self.present.run.spec, *(e.spec for e in ahead if isinstance(e, Swap))][-1]
+        return [self.present.run.spec, *(e.spec for e in ahead if isinstance(e, AppliedReload))][-1]
 
 
 def _undoes(later: Edit, edit: Edit, spec: ScenarioSpec) -> bool:
     """Whether an edit of the former future would undo a new one, made when `spec` was in use."""
     if isinstance(edit, Keys | Pilot):
         return isinstance(later, Keys | Pilot) and later.agent == edit.agent
-    if isinstance(edit, Swap) and isinstance(later, SetParam):
+    if isinstance(edit, AppliedReload) and isinstance(later, SetParam):
         old, new = (each.archetypes.get(later.archetype) for each in (spec, edit.spec))
         return not old or not new or old.params.get(later.name) != new.params.get(later.name)
-    if isinstance(edit, Swap):
-        return isinstance(later, Swap)
+    if isinstance(edit, AppliedReload):
+        return isinstance(later, AppliedReload)
     return subject(edit) is not None and subject(later) == subject(edit)
 
 

@@ -15,7 +15,7 @@ from typing import Any, Protocol
 
 from bt_ai.errors import UsageError
 from bt_ai.sweep.grid import Job
-from bt_ai.sweep.plan import Plan
+from bt_ai.sweep.plan import SweepPlan
 from bt_ai.sweep.pool import WorkerPool
 from bt_ai.sweep.rows import Result
 
@@ -39,7 +39,7 @@ def cores() -> int:
 
 
 @contextmanager
-def on_this_machine(plan: Plan, processes: int) -> Iterator[Submit]:
+def on_this_machine(plan: SweepPlan, processes: int) -> Iterator[Submit]:
     pool, threads = WorkerPool(plan), ThreadPoolExecutor(processes)
     try:
         yield lambda job: threads.submit(pool.play, job)
@@ -49,7 +49,7 @@ def on_this_machine(plan: Plan, processes: int) -> Iterator[Submit]:
 
 
 @contextmanager
-def on_cluster(plan: Plan, address: str, tell: Callable[[str], None]) -> Iterator[Submit]:
+def on_cluster(plan: SweepPlan, address: str, tell: Callable[[str], None]) -> Iterator[Submit]:
     try:
         from distributed import Client
     except ImportError:

@@ -32,7 +32,7 @@ class Job(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Grid:
+class SettingsGrid:
     """The values to try for each key, and the seeds for each combination of them."""
 
     axes: dict[str, list[str]]
@@ -47,7 +47,7 @@ class Grid:
         return [Job(point, seed) for seed in self.seeds for point in points]
 
 
-def read_grid(written: Iterable[str], seeds: str, fixed: Iterable[str] = ()) -> Grid:
+def read_grid(written: Iterable[str], seeds: str, fixed: Iterable[str] = ()) -> SettingsGrid:
     axes: dict[str, list[str]] = {}
     for item in written:
         key, _, text = (part.strip() for part in item.partition("="))
@@ -59,7 +59,7 @@ def read_grid(written: Iterable[str], seeds: str, fixed: Iterable[str] = ()) -> 
         values = axes[key] = [value for piece in pieces for value in _expand(piece)]
         if len(set(values)) < len(values):
             raise UsageError(f"--grid {item} has a value twice. Remove one.")
-    grid = Grid(axes, _read_seeds(seeds))
+    grid = SettingsGrid(axes, _read_seeds(seeds))
     if math.prod(map(len, axes.values())) * len(grid.seeds) > MOST_RUNS:
         raise UsageError(f"that is more than {MOST_RUNS:,} runs. Use fewer values or seeds.")
     return grid

@@ -11,12 +11,12 @@ from bt_ai.plain import show
 from bt_ai.simulation.branch_time import BranchTime
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.sweep.metrics import read_metrics
-from bt_ai.sweep.plan import Plan
+from bt_ai.sweep.plan import SweepPlan
 from bt_ai.sweep.rows import BRANCH, Result
 from bt_ai.sweep.worker import serve
 
 
-def measure(sim: Simulation, plan: Plan) -> Result:
+def measure(sim: Simulation, plan: SweepPlan) -> Result:
     run = run_of(sim)
     branches = BranchTime(run)
     timed_out = _play(sim, plan.ticks)

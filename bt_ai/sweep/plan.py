@@ -20,14 +20,14 @@ from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.scenario.reader import load_scenario
 from bt_ai.language.scenario.settings import Typed
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.sweep.grid import Grid
+from bt_ai.sweep.grid import SettingsGrid
 
 _NOT_IN_A_RUN = {"agents_yaml", "cli", "debugger", "link", "render", "session"}
 """The parts of bt-ai that cannot change a run's result."""
 
 
 @dataclass(frozen=True)
-class Plan:
+class SweepPlan:
     """What to load and how long to run it. Its paths are absolute, on the sweep's own machine."""
 
     name: str
@@ -71,13 +71,13 @@ class Plan:
 
 def make_plan(
     scenario: str,
-    grid: Grid,
+    grid: SettingsGrid,
     settings: Mapping[str, str],
     ticks: int | None,
     engine: str,
     leaves: Iterable[str],
     allow_python: bool,
-) -> tuple[Plan, ScenarioSpec]:
+) -> tuple[SweepPlan, ScenarioSpec]:
     """Raises LoadError for a bad file or grid value, before anything is run."""
     options = LoadOptions(import_leaves(leaves), allow_python)
     spec = load_scenario(scenario, options, typed(settings))
@@ -94,7 +94,7 @@ def make_plan(
     folders = [*(file.resolve().parent for file in roots), Path.cwd(), *search_path]
     needed = with_imports(roots, list(dict.fromkeys(folders)))
     python = [*needed, *(_imported_so_far() if roots else ())]
-    plan = Plan(
+    plan = SweepPlan(
         name=spec.name,
         folder=str(Path.cwd()),
         scenario=str(catalogue.locate_scenario(scenario).absolute()),

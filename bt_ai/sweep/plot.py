@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from bt_ai import fonts
 from bt_ai.language.yaml.literals import parse_number
-from bt_ai.sweep.grid import Grid, Point
+from bt_ai.sweep.grid import Point, SettingsGrid
 from bt_ai.sweep.summary import Estimate, Summary
 
 _SCALE = 2  # drawn larger and then reduced, since Pillow's lines are not smooth
@@ -24,7 +24,7 @@ _MOST_PANELS, _MOST_LABELS, _LEGEND_LINE = 24, 7, 20
 Axis = Callable[[float], float]
 
 
-def plot(title: str, grid: Grid, summary: Summary) -> Image.Image:
+def plot(title: str, grid: SettingsGrid, summary: Summary) -> Image.Image:
     varied = [name for name, by in summary.items() if _varies(list(by.values()))]
     names = (varied or list(summary))[:_MOST_PANELS]
     series = list(dict.fromkeys(point[1:] for point in grid.points()))
@@ -104,7 +104,9 @@ class _Panel:
         self._top, self._bottom = y + _TOP, y + _HEIGHT - _BOTTOM
         canvas.text(self._left, y + 14, name[:40], "lm", 14)
 
-    def curves(self, grid: Grid, series: list[Point], estimates: dict[Point, Estimate]) -> None:
+    def curves(
+        self, grid: SettingsGrid, series: list[Point], estimates: dict[Point, Estimate]
+    ) -> None:
         key, labels = next(iter(grid.axes.items()))
         numbers = [n for n in map(parse_number, labels) if n is not None and math.isfinite(n)]
         places = numbers if len(numbers) == len(labels) else list(range(len(labels)))

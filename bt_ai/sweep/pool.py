@@ -17,14 +17,14 @@ import weakref
 from contextlib import suppress
 
 from bt_ai.sweep.grid import Job
-from bt_ai.sweep.plan import Plan
+from bt_ai.sweep.plan import SweepPlan
 from bt_ai.sweep.rows import Result
 
 
 class WorkerPool:
     """Lends out worker processes. With `copies` they copy the files, for another machine."""
 
-    def __init__(self, plan: Plan, copies: bool = False) -> None:
+    def __init__(self, plan: SweepPlan, copies: bool = False) -> None:
         self._plan, self._copies = plan, copies
         self._lock = threading.Lock()
         self._workers: list[Worker] = []
@@ -57,7 +57,7 @@ class WorkerPool:
 class Worker:
     """One process that plays runs, and the pipes to it."""
 
-    def __init__(self, plan: Plan, copies: bool) -> None:
+    def __init__(self, plan: SweepPlan, copies: bool) -> None:
         self._mirror = tempfile.mkdtemp(prefix="bt-ai-sweep-") if copies else ""
         self._process = subprocess.Popen(
             # -P, so that a user's own random.py or yaml.py is not imported for the real one.

@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from bt_ai.sweep.grid import Grid, Point
+from bt_ai.sweep.grid import Point, SettingsGrid
 from bt_ai.sweep.rows import OVER, OWN_COLUMNS, TIMED_OUT, Result, Results
 
 
@@ -71,7 +71,7 @@ def measures(result: Result, names: Collection[str]) -> dict[str, float]:
     return own | {timed_out_column(names): int(result.timed_out)} | metrics
 
 
-def summarise(grid: Grid, results: Results, flags: Iterable[str] = ()) -> Summary:
+def summarise(grid: SettingsGrid, results: Results, flags: Iterable[str] = ()) -> Summary:
     """Failed runs, and values that are not finite, are left out. `flags` are true or false."""
     names, points = metric_names(results.values()), grid.points()
     shares = {OVER, timed_out_column(names), *flags}

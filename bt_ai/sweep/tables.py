@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from bt_ai.plain import printable
-from bt_ai.sweep.grid import Grid, Job
+from bt_ai.sweep.grid import Job, SettingsGrid
 from bt_ai.sweep.rows import Result, Results
 from bt_ai.sweep.summary import (
     Estimate,
@@ -29,7 +29,7 @@ from bt_ai.sweep.summary import (
 _GAP = 3
 
 
-def as_table(grid: Grid, summary: Summary, width: int) -> str:
+def as_table(grid: SettingsGrid, summary: Summary, width: int) -> str:
     """A row for each point, in as many blocks as the width needs. With no grid, one a metric."""
     cells = {
         name: [_cell(estimate, len(grid.seeds)) for estimate in estimates.values()]
@@ -73,13 +73,13 @@ def _cell(estimate: Estimate, seeds: int) -> str:
     return text if len(estimate.values) == seeds else f"{text} (n={len(estimate.values)})"
 
 
-def _in_order(grid: Grid, results: Results) -> Iterator[tuple[Job, Result]]:
+def _in_order(grid: SettingsGrid, results: Results) -> Iterator[tuple[Job, Result]]:
     for point in grid.points():
         for seed in grid.seeds:
             yield Job(point, seed), results[Job(point, seed)]
 
 
-def as_csv(grid: Grid, results: Results) -> str:
+def as_csv(grid: SettingsGrid, results: Results) -> str:
     names, text = metric_names(results.values()), io.StringIO()
     columns = list(measures(Result(), names))
     if not some_end_by_the_clock(results):
@@ -103,7 +103,7 @@ def _inert(cell: str | float) -> str | float:
     return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
-def as_json(grid: Grid, results: Results, summary: Summary) -> str:
+def as_json(grid: SettingsGrid, results: Results, summary: Summary) -> str:
     names = metric_names(results.values())
     points = [
         {"set": dict(point), "metrics": {name: _plain(by[point]) for name, by in summary.items()}}

@@ -26,17 +26,17 @@ from bt_ai.language.scenario.settings import apply_settings
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.simulation.simulation import Simulation
 from bt_ai.sweep.inputs import InputLog
-from bt_ai.sweep.plan import Plan, installed_hash, is_file, typed
+from bt_ai.sweep.plan import SweepPlan, installed_hash, is_file, typed
 from bt_ai.sweep.rows import Result
 
-RunPlayer = Callable[[Simulation, Plan], Result]
+RunPlayer = Callable[[Simulation, SweepPlan], Result]
 """Plays a simulation that has just been loaded, and says what came of it."""
 
 
 class Workspace:
     """Loads a plan's runs. With a `mirror`, it works on copies of the files in that folder."""
 
-    def __init__(self, plan: Plan, mirror: str) -> None:
+    def __init__(self, plan: SweepPlan, mirror: str) -> None:
         self._plan, self._mirror = plan, mirror
         self._files = {self._here(f): text.encode("latin-1") for f, text in plan.files.items()}
         self._folder = self._here(plan.folder)
@@ -112,7 +112,7 @@ def serve(player: RunPlayer) -> None:
     os.dup2(2, 1)
     waiting: queue.SimpleQueue[str] = queue.SimpleQueue()
     plan, mirror = json.loads(requests.readline() or sys.exit())
-    workspace = Workspace(Plan(**plan), mirror)
+    workspace = Workspace(SweepPlan(**plan), mirror)
     threading.Thread(target=_listen, args=(requests, waiting, mirror), daemon=True).start()
     while True:
         point, seed = json.loads(waiting.get())

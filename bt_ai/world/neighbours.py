@@ -8,16 +8,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from bt_ai.world import grid
+from bt_ai.world.bodies import Bodies
 from bt_ai.world.geometry import Array, vectors
 from bt_ai.world.grid import BLOCK
-
-if TYPE_CHECKING:
-    from bt_ai.world.world import World
 
 FEW_TARGETS = 48
 _PAIR_BUDGET = 2_000_000
@@ -74,7 +71,7 @@ def uses_grid(targets: Array, radius: float, period: Array | None) -> bool:
 
 
 def blocks(
-    world: World, rows: Array, targets: Array, radius: float, most: int | None
+    world: Bodies, rows: Array, targets: Array, radius: float, most: int | None
 ) -> Iterator[tuple[Array, ...]]:
     """As `grid.blocks`, by whichever method suits."""
     if not len(rows) or not len(targets) or not radius >= 0:
@@ -104,7 +101,7 @@ def blocks(
         yield askers, who, targets.take(other), dx.take(near), dy.take(near), squared.take(near)
 
 
-def within(world: World, rows: Array, targets: Array, radius: float, most: int | None) -> Pairs:
+def within(world: Bodies, rows: Array, targets: Array, radius: float, most: int | None) -> Pairs:
     found = [
         (askers.take(who), other, dx, dy, np.sqrt(squared))
         for askers, who, other, dx, dy, squared in blocks(world, rows, targets, radius, most)
@@ -115,7 +112,7 @@ def within(world: World, rows: Array, targets: Array, radius: float, most: int |
     return Pairs(len(rows), *(np.concatenate(parts) for parts in zip(empty, *found, strict=True)))
 
 
-def count(world: World, rows: Array, targets: Array, radius: float, up_to: float) -> Array:
+def count(world: Bodies, rows: Array, targets: Array, radius: float, up_to: float) -> Array:
     counts, unsure = np.zeros(len(rows), np.int64), np.arange(len(rows))
     if up_to < len(targets) and uses_grid(targets, radius, world.period) and radius > 1e-6:
         is_full = _in_full_cell(world.position, rows, targets, radius * 0.7071, up_to)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from bt_ai.world import grid, neighbours
+from bt_ai.world.bodies import Bodies
 from bt_ai.world.geometry import Array, own_way, vectors
-
-if TYPE_CHECKING:
-    from bt_ai.world.world import World
 
 ON_TOP = 1e-12
 """The squared distance below which there is no direction from one to another."""
@@ -29,7 +27,7 @@ class NeighbourSums(NamedTuple):
 
 
 def neighbour_sums(
-    world: World,
+    world: Bodies,
     rows: Array,
     targets: Array,
     radius: float,

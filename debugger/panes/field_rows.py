@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 
 from bt_ai.authoring.editing import agent_form, palette
-from bt_ai.authoring.editing.fields import Field, Heading, HookSlot, Prompt, Removal, Row
+from bt_ai.authoring.editing.fields import FormField, Heading, HookSlot, Prompt, Removal, Row
 from bt_ai.authoring.editing.palette import Offer
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.session.commands import Watch
@@ -50,13 +50,13 @@ class FieldRows:
     def draw(self, rows: Iterable[Row], apply: Apply, focuses: bool = False) -> None:
         """With `focuses`, the keyboard goes to a field that must be filled, or else the first."""
         form, rows = self._form, list(rows)
-        fields = [row for row in rows if isinstance(row, Field)]
+        fields = [row for row in rows if isinstance(row, FormField)]
         first = min(fields, key=lambda row: bool(row.text) or not row.is_required, default=None)
         for row in rows:
             match row:
                 case Heading(words):
                     form.heading(words)
-                case Field():
+                case FormField():
                     self._field(row, apply, focuses and row is first)
                 case Prompt(hint, add, choices):
                     take = functools.partial(self._add, add, apply)
@@ -82,7 +82,7 @@ class FieldRows:
     def _remove(self, label: str, remove: Callable[[], YamlText], apply: Apply) -> None:
         apply(f"removed {label}", remove())
 
-    def _field(self, field: Field, apply: Apply, focuses: bool) -> None:
+    def _field(self, field: FormField, apply: Apply, focuses: bool) -> None:
         def take(text: str) -> None:
             if text.strip() != field.text:
                 apply(f"{'set' if text.strip() else 'cleared'} {field.label}", field.edited(text))
@@ -101,7 +101,7 @@ class FieldRows:
         else:
             self._form.note(self._value_now(field), theme.ACCENT)
 
-    def _complaint(self, field: Field, text: str) -> str:
+    def _complaint(self, field: FormField, text: str) -> str:
         typed, since, complaint = self._typed
         if typed != (field.label, text):
             self._typed, complaint = ((field.label, text), time.monotonic(), None), None
@@ -110,7 +110,7 @@ class FieldRows:
             self._typed = (typed, since, complaint)
         return complaint or ""
 
-    def _value_now(self, field: Field) -> str:
+    def _value_now(self, field: FormField) -> str:
         state = self._editor.state
         expression = field.label if field.declares else field.text * (field.takes in _EXPRESSIONS)
         if not expression or state.is_gone or state.shows_draft:
@@ -118,7 +118,7 @@ class FieldRows:
         value = state.session.value(Watch(expression, state.agent))
         return "" if value == field.text or value.startswith("unknown") else f"now {value}"
 
-    def _more(self, field: Field, take: Callable[[str], None]) -> None:
+    def _more(self, field: FormField, take: Callable[[str], None]) -> None:
         pick = functools.partial(self._pick, field, take)
         if not field.declares:
             pick()
@@ -132,7 +132,7 @@ class FieldRows:
             [Choice("Pick a value…", pick), Choice("Rename…", ask), Choice("Remove", remove)]
         )
 
-    def _pick(self, field: Field, take: Callable[[str], None]) -> None:
+    def _pick(self, field: FormField, take: Callable[[str], None]) -> None:
         def picked(word: str) -> None:
             take(f"{field.text} and {word}" if field.takes == "test" and field.text else word)
 

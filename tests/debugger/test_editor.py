@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from bt_ai.authoring.editing import agent_form, node_form, palette, tree_edits
-from bt_ai.authoring.editing.fields import Field, Prompt
+from bt_ai.authoring.editing.fields import FormField, Prompt
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.debugger import claims, remembered, tree_commands
 from bt_ai.debugger.editor import Editor
@@ -77,7 +77,7 @@ def row(rows, label):
     return next(
         r
         for r in rows
-        if isinstance(r, Field | Prompt)
+        if isinstance(r, FormField | Prompt)
         and label in (getattr(r, "label", ""), getattr(r, "hint", ""))
     )
 
@@ -85,7 +85,7 @@ def row(rows, label):
 def fill(editor, label, typed):
     node = editor.written()
     found = row(node_form.node_rows(node, editor.reach(), editor.agent.leaves), label)
-    new = found.edited(typed) if isinstance(found, Field) else found.add(typed)
+    new = found.edited(typed) if isinstance(found, FormField) else found.add(typed)
     editor.commit_node("set", node.document, type(node)(new, node.route))
 
 
@@ -207,7 +207,7 @@ def test_every_core_node_can_be_added_and_has_a_form(edit):
         if offer.origin == "core":
             node = tree_edits.add(editor.written(), "after", tree_edits.new_node(offer.word))
             rows = node_form.node_rows(node, editor.reach(), {})
-            assert {"name", "if", "disabled"} <= {r.label for r in rows if isinstance(r, Field)}
+            assert {"name", "if", "disabled"} <= {r.label for r in rows if isinstance(r, FormField)}
             if node.inside:
                 node = tree_edits.add(node, "inside", tree_edits.new_node("idle"))
             faults = editor.project.check({node.document.file: node.document.text})

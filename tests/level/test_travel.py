@@ -13,7 +13,7 @@ from bt_ai.render import solid_areas, strokes
 from bt_ai.render.pictures import picture
 from bt_ai.session.commands import Seek, Step
 from bt_ai.session.opening import open_session
-from bt_ai.sweep.grid import Grid
+from bt_ai.sweep.grid import SettingsGrid
 from bt_ai.sweep.plan import make_plan
 from bt_ai.sweep.rows import Result
 from bt_ai.sweep.worker import Workspace
@@ -69,7 +69,7 @@ def test_a_sweeps_worker_plays_from_copies_of_the_levels_files(game, tmp_path, m
         sim.step(60)
         return Result(digest=sim.digest())
 
-    plan, _ = make_plan("s.yaml", Grid({}, range(1)), {}, 60, "crowd", [], True)
+    plan, _ = make_plan("s.yaml", SettingsGrid({}, range(1)), {}, 60, "crowd", [], True)
     expected = play(bt_ai.Simulation.load("s.yaml"), plan).digest
     for folder in ("maps", "sets"):
         shutil.rmtree(folder)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import unicodedata
 from html import escape
 
-from bt_ai.authoring.diagrams.text import COLOURS, Box
+from bt_ai.authoring.diagrams.text import COLOURS, DiagramBox
 
 _FONT = "DejaVu Sans Mono, Menlo, Consolas, monospace"
 _FONT_SIZE, _CHARACTER, _LINE = 13, 7.9, 17
 _PAD_X, _PAD_Y, _GAP_X, _GAP_Y, _MARGIN = 10, 6, 32, 8, 16
 
 
-def as_svg(trees: list[Box]) -> str:
+def as_svg(trees: list[DiagramBox]) -> str:
     drawing = _Drawing()
     bottom: float = 0
     for tree in trees:
@@ -36,7 +36,7 @@ class _Drawing:
         self.parts: list[str] = []
         self.right: float = 0
 
-    def place(self, box: Box, x: float, y: float) -> float:
+    def place(self, box: DiagramBox, x: float, y: float) -> float:
         """Draws a box and all below it. Returns the lowest y that they reach."""
         lines = box.lines()
         width = round(max(_cells(line) for line, _ in lines) * _CHARACTER + 2 * _PAD_X)
@@ -50,7 +50,7 @@ class _Drawing:
             top = self.place(child, x + width + _GAP_X, top) + _GAP_Y
         return max(y + height, top - _GAP_Y)
 
-    def _box(self, box: Box, x: float, y: float, width: float, height: float) -> None:
+    def _box(self, box: DiagramBox, x: float, y: float, width: float, height: float) -> None:
         fill, outline, ink = COLOURS[box.role]
         self.parts.append(f"<g><title>{escape(box.doc)}</title>" if box.doc else "<g>")
         self.parts.append(

@@ -24,7 +24,7 @@ _LINE_WIDTH = 56
 
 
 @dataclass(frozen=True)
-class Box:
+class DiagramBox:
     """A node, or an agent's heading, as a diagram shows it."""
 
     id: str
@@ -33,9 +33,9 @@ class Box:
     notes: tuple[str, ...]
     """Its guards, and then what it is if its title does not say."""
     doc: str
-    children: tuple[Box, ...]
+    children: tuple[DiagramBox, ...]
 
-    def walk(self) -> Iterator[Box]:
+    def walk(self) -> Iterator[DiagramBox]:
         yield self
         for child in self.children:
             yield from child.walk()
@@ -46,7 +46,7 @@ class Box:
         return [(line, bold) for text, bold in texts for line in textwrap.wrap(text, _LINE_WIDTH)]
 
 
-def boxes_of(agents: Iterable[AgentSpec]) -> list[Box]:
+def boxes_of(agents: Iterable[AgentSpec]) -> list[DiagramBox]:
     """A tree of boxes for each agent. Variants that have one tree share one."""
     by_tree: dict[object, list[AgentSpec]] = {}
     for agent in agents:
@@ -60,12 +60,14 @@ def boxes_of(agents: Iterable[AgentSpec]) -> list[Box]:
         notes += ["exit_first"] * agent.exit_first
         title, cleaned = _one_line(agent.name), tuple(map(_one_line, notes))
         boxes.append(
-            Box(f"t{number}", "agent", title, cleaned, _one_line(agent.doc), (*handlers, root))
+            DiagramBox(
+                f"t{number}", "agent", title, cleaned, _one_line(agent.doc), (*handlers, root)
+            )
         )
     return boxes
 
 
-def _box(agent: AgentSpec, node: NodeSpec, prefix: str) -> Box:
+def _box(agent: AgentSpec, node: NodeSpec, prefix: str) -> DiagramBox:
     detail = f"{{{node.detail}}}" if re.match(r"[\w.]+: ", node.detail) else node.detail
     what = f"{node.key}: {detail}" if detail else node.key
     if options := option_labels(node):
@@ -77,7 +79,7 @@ def _box(agent: AgentSpec, node: NodeSpec, prefix: str) -> Box:
     role = "disabled" if node.disabled else node.description.category
     children = tuple(_box(agent, agent.nodes[index], prefix) for index in node.below)
     cleaned = tuple(map(_one_line, notes))
-    return Box(
+    return DiagramBox(
         f"{prefix}{node.index}", role, _one_line(title), cleaned, _one_line(node.doc), children
     )
 
@@ -86,10 +88,10 @@ def _one_line(text: str) -> str:
     return " ".join(printable(text).split())
 
 
-def as_text(trees: list[Box], *, ascii_only: bool = False) -> str:
+def as_text(trees: list[DiagramBox], *, ascii_only: bool = False) -> str:
     fork, end, rail = ("|- ", "`- ", "|  ") if ascii_only else ("├─ ", "└─ ", "│  ")
 
-    def lines(box: Box, head: str, indent: str) -> Iterator[str]:
+    def lines(box: DiagramBox, head: str, indent: str) -> Iterator[str]:
         yield head + box.title + "".join(f"  [{note}]" for note in box.notes)
         for child in box.children:
             mark, below = (end, "   ") if child is box.children[-1] else (fork, rail)
@@ -98,7 +100,7 @@ def as_text(trees: list[Box], *, ascii_only: bool = False) -> str:
     return "\n\n".join("\n".join(lines(tree, "", "")) for tree in trees) + "\n"
 
 
-def as_dot(trees: list[Box]) -> str:
+def as_dot(trees: list[DiagramBox]) -> str:
     lines = [
         "digraph {",
         "  graph [rankdir=LR, ordering=out, nodesep=0.15];",
@@ -119,7 +121,7 @@ def _dot_text(text: str) -> str:
     return text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
 
 
-def as_mermaid(trees: list[Box]) -> str:
+def as_mermaid(trees: list[DiagramBox]) -> str:
     lines = ["flowchart LR"]
     for box in (box for tree in trees for box in tree.walk()):
         label = "<br>".join(_mermaid_text(line) for line, _ in box.lines())

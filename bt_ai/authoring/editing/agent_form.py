@@ -6,7 +6,7 @@ import functools
 from collections.abc import Iterable, Iterator
 
 from bt_ai.authoring.editing import fragments
-from bt_ai.authoring.editing.fields import FLAGS, Field, Heading, Prompt, Row, writer
+from bt_ai.authoring.editing.fields import FLAGS, FormField, Heading, Prompt, Row, writer
 from bt_ai.authoring.editing.palette import Offer
 from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.renaming import DECLARING
@@ -34,10 +34,12 @@ def agent_rows(agent: AgentSpec, reach: Reach) -> Iterator[Row]:
     """Each is written in the agent's own file. A variant shows its base's values as defaults."""
     own = reach.lineage[0]
 
-    def field(route: Route, takes: str, default: str = "", doc: str = "", *choices: str) -> Field:
+    def field(
+        route: Route, takes: str, default: str = "", doc: str = "", *choices: str
+    ) -> FormField:
         inherited = next(filter(None, (base.written(route) for base in reach.lineage[1:])), default)
         write, declares = writer(own, route, "tree"), route[0] in DECLARING
-        return Field(
+        return FormField(
             str(route[-1]),
             own.written(route),
             write,

@@ -15,7 +15,7 @@ FLAGS = ("true", "false")
 
 
 @dataclass(frozen=True)
-class Field:
+class FormField:
     """One value that can be typed or picked. An empty text removes it."""
 
     label: str
@@ -63,7 +63,7 @@ class Heading(NamedTuple):
     words: str
 
 
-Row: TypeAlias = Field | Prompt | Removal | HookSlot | Heading
+Row: TypeAlias = FormField | Prompt | Removal | HookSlot | Heading
 
 
 def writer(

@@ -9,7 +9,7 @@ from typing import Any
 from bt_ai.authoring.editing import fragments, node_edits, tree_edits, words
 from bt_ai.authoring.editing.fields import (
     FLAGS,
-    Field,
+    FormField,
     Heading,
     HookSlot,
     Prompt,
@@ -55,9 +55,9 @@ def node_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> li
     return [*sorted(rows, key=lambda row: isinstance(row, HookSlot)), *later]
 
 
-def _field(label: str, text: str, write: Write, option: Option) -> Field:
+def _field(label: str, text: str, write: Write, option: Option) -> FormField:
     choices = FLAGS if option.takes == "flag" else option.choices
-    return Field(label, text, write, option.takes, doc=option.doc, choices=choices)
+    return FormField(label, text, write, option.takes, doc=option.doc, choices=choices)
 
 
 def _option_writer(node: WrittenNode, name: str) -> Write:
@@ -68,11 +68,11 @@ def _option_writer(node: WrittenNode, name: str) -> Write:
 
 def _argument(
     node: WrittenNode, name: str, first: str, holds_node: bool = False, **about: Any
-) -> Field:
+) -> FormField:
     value = node.syntax.get(node.key)
     is_whole = name == first and value is not None and value.form != "map"
     text = node.document.written(node.value_route if is_whole else (*node.value_route, name))
-    return Field(
+    return FormField(
         name,
         text,
         lambda new: node_edits.set_argument(node, name, first, new, is_whole=holds_node).document,
@@ -110,7 +110,7 @@ def _value_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> 
             )
     elif takes or (node.inside != node.value_route and value and not value.is_empty):
         text, doc = node.document.written(node.value_route), describe(node, reach, leaves)
-        yield Field(
+        yield FormField(
             node.word, text, lambda new: node_edits.set_value(node, new).document, takes,
             doc=doc, is_required=bool(takes),
         )  # fmt: skip
@@ -165,5 +165,5 @@ def _transition_rows(node: WrittenNode, option: str) -> Iterator[Row]:
             if not key.beside or document.get((*item, key.beside)) or document.get((*item, name)):
                 text, write = document.written((*item, name)), writer(document, (*item, name))
                 choices = states if name == "to" else key.choices
-                yield Field(name, text, write, key.takes, doc=key.doc, choices=choices)
+                yield FormField(name, text, write, key.takes, doc=key.doc, choices=choices)
     yield Prompt("add one, to the state…", add, states)

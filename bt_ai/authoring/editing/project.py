@@ -11,7 +11,7 @@ from bt_ai import instruments
 from bt_ai.authoring.editing import bundled, fragments
 from bt_ai.authoring.editing.source_file import SourceFile, newer_edit
 from bt_ai.authoring.editing.syntax import EditRefused
-from bt_ai.authoring.editing.targets import Target
+from bt_ai.authoring.editing.targets import EditedScene
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import Diagnostic, LoadError, Position
@@ -37,7 +37,7 @@ Change: TypeAlias = Mapping[str, tuple[FileState, FileState]]
 class Project:
     """A scenario's files, with the drafts of those whose edits do not load yet."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: EditedScene) -> None:
         """Raises LoadError."""
         self.target = target
         self.drafts: dict[str, FileState] = {}

@@ -22,7 +22,7 @@ SUFFIXES = (".yaml", ".yml")
 EMPTY_WORLD = "(empty world)"
 
 
-class Target:
+class EditedScene:
     """A scenario to load, by its path or a bundled name; or an agent, in an empty world."""
 
     def __init__(
@@ -74,11 +74,11 @@ def _empty_world(agent: AgentSpec, file: Path) -> dict[str, object]:
     }
 
 
-def target_for(file: Path, options: LoadOptions, settings: Mapping[str, object]) -> Target:
+def target_for(file: Path, options: LoadOptions, settings: Mapping[str, object]) -> EditedScene:
     """An agent runs in a scenario beside it that uses it, if one does and loads."""
     kind = kind_of(file)
     if kind == "scenario":
-        return Target(str(file), options, settings)
+        return EditedScene(str(file), options, settings)
     if kind not in ("agent", "subtrees"):
         raise EditRefused(f"{file} is not an agent, a scenario or a file of subtrees")
     beside = [path for path in sorted(file.parent.iterdir()) if path.suffix.lower() in SUFFIXES]
@@ -86,8 +86,12 @@ def target_for(file: Path, options: LoadOptions, settings: Mapping[str, object])
     for used in users:  # by their text first, so that no other scenario's Python is run
         users += [path for path in beside if path not in users and _mentions(path, used)]
     kinds = {path: kind_of(path) for path in users}
-    targets = [Target(str(path), options, settings) for path in users if kinds[path] == "scenario"]
-    alone = [Target(str(p), options, settings, is_agent=True) for p in users if kinds[p] == "agent"]
+    targets = [
+        EditedScene(str(path), options, settings) for path in users if kinds[path] == "scenario"
+    ]
+    alone = [
+        EditedScene(str(p), options, settings, is_agent=True) for p in users if kinds[p] == "agent"
+    ]
     for target in [*targets, *(alone if kind == "subtrees" else ())]:
         try:
             if any(Path(source).resolve() == file.resolve() for source in target.load().sources):

@@ -22,7 +22,7 @@ _PLAN, _NEW_TILE, _USUAL_TILE = ("map", "plan"), 40, 32
 _MOST_NEW_TILES = 200
 
 
-class Plan:
+class TileRows:
     """The rows of a scenario's map. One that has none gets a map of floor when it is painted."""
 
     def __init__(

@@ -37,6 +37,8 @@ HUNT_CODES = {
 
 
 class Finding(NamedTuple):
+    """One warning as lint finds it, before `allow` has been applied."""
+
     code: str
     at: Position
     message: str

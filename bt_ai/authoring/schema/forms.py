@@ -22,20 +22,20 @@ def schema_of(form: forms.Form, special: Mapping[str, Schema]) -> Schema:
             return NUMBER | ({"minimum": minimum} if minimum > -math.inf else {})
         case forms.Whole(minimum):
             return parts.whole(minimum)
-        case forms.Numbers(names):
+        case forms.NumberList(names):
             return parts.numbers(names.count(",") + 1)
         case forms.Points():
             point = {"anyOf": [parts.numbers(2), _LANDMARK]}
             return {"anyOf": [point, {"type": "array", "items": point}]}
-        case forms.Choice(words):
+        case forms.OneOf(words):
             return {"enum": list(words)}
         case forms.ListOf(item):
-            is_list = isinstance(item, forms.Numbers)  # alone, it would be taken for the list
+            is_list = isinstance(item, forms.NumberList)  # alone, it would be taken for the list
             inner = schema_of(item, special)
             return {"type": ["array", "null"], "items": inner} if is_list else parts.some(inner)
         case forms.Named(item):
             return MAPPING | {"additionalProperties": schema_of(item, special)}
-        case forms.Record(keys):
+        case forms.FixedKeys(keys):
             shapes = {name: schema_of(key.form, special) for name, key in keys.items()}
             docs = {name: key.doc for name, key in keys.items()}
             return parts.documented(docs, shapes, [name for name in keys if keys[name].required])

@@ -24,7 +24,7 @@ _PASSIVE_BODY = {"coasts": True, "solid": False}
 _PASSIVE_LOOK = Look(SHAPES["circle"])
 
 
-class Roster:
+class SpawnCollector:
     """Gathers a scenario's archetypes and spawns, item by item."""
 
     def __init__(self, packs: tuple[Pack, ...], report: Report) -> None:

@@ -16,7 +16,7 @@ from bt_ai.language.expressions.scope import Scope
 from bt_ai.language.yaml.values import Scalar, Value, fields
 
 
-class Counted(Protocol):
+class RunCounts(Protocol):
     """What an ending asks of a running scenario."""
 
     def count(self, kind: str, within: float, of: Point | None, branch: str) -> int: ...
@@ -24,13 +24,13 @@ class Counted(Protocol):
 
 
 def count(
-    run: Counted, kind: Kind, within: float = math.inf, of: Point | None = None, branch: str = ""
+    run: RunCounts, kind: Kind, within: float = math.inf, of: Point | None = None, branch: str = ""
 ) -> int:
     """How many of a kind are in play, or are `within` a distance `of` a point, or in a branch."""
     return int(run.count(kind, within, of, branch))
 
 
-def metric(run: Counted, name: str) -> Any:
+def metric(run: RunCounts, name: str) -> Any:
     """The present value of a metric, or 0 if it has none yet."""
     return run.metric(name)
 

@@ -4,27 +4,27 @@ from __future__ import annotations
 
 from bt_ai.language.agent.bodies import body_columns
 from bt_ai.language.yaml.forms import (
-    Choice,
+    FixedKeys,
     Key,
     ListOf,
     Name,
     Named,
     Number,
-    Numbers,
+    NumberList,
+    OneOf,
     Points,
-    Record,
     Special,
     Text,
     Whole,
 )
 
 EDGES = ("wrap", "bounce", "open")
-POINT, SEGMENT = Numbers("x, y"), Numbers("x1, y1, x2, y2")
+POINT, SEGMENT = NumberList("x, y"), NumberList("x1, y1, x2, y2")
 
 WORLD_KEYS = {
-    "size": Key("[width, height].", Numbers("width, height"), (1000.0, 800.0)),
+    "size": Key("[width, height].", NumberList("width, height"), (1000.0, 800.0)),
     "edges": Key(
-        "What a body does at the edge. With a map, bounce by default.", Choice(EDGES), "wrap"
+        "What a body does at the edge. With a map, bounce by default.", OneOf(EDGES), "wrap"
     ),
 }
 OBSTACLE_KEYS = {
@@ -55,14 +55,14 @@ SPAWN_KEYS = {
     "think_every": Key("Tick the tree only every n-th tick. Steering holds between.", Whole(1), 1),
     "sleep": Key(
         "`{beyond: DISTANCE, from: KIND}`: tick no tree when this far from all of a kind.",
-        Record(SLEEP_KEYS),
+        FixedKeys(SLEEP_KEYS),
     ),
 }
 _MISPLACED = {
     **{name: f"Write 'body: {{{name}: ...}}'." for name in body_columns(())},
     **{name: f"Write 'look: {{{name}: ...}}'." for name in ("shape", "colour", "color")},
 }
-SPAWN_ITEM = Record(
+SPAWN_ITEM = FixedKeys(
     SPAWN_KEYS, _MISPLACED | dict.fromkeys(("position", "pos"), "Did you mean 'at'?")
 )
 LEGEND_KEYS = {
@@ -70,7 +70,7 @@ LEGEND_KEYS = {
     "count": Key("How many at each mark. 1 by default.", Whole(0)),
     "place": Key("Gives the mark's point a name, for places.NAME.", Name()),
 }
-LEGEND_ITEM = Record(
+LEGEND_ITEM = FixedKeys(
     LEGEND_KEYS, _MISPLACED | dict.fromkeys(("at", "area"), "The map says where: remove it.")
 )
 MAP_KEYS = {
@@ -93,13 +93,15 @@ SCENARIO_KEYS = {
     "doc": Key("A note for readers.", Text(), ""),
     "uses": Key("Packs whose game rules apply, beyond those its agents use.", Special("uses")),
     "rate": Key("Ticks a second. 60 by default.", Number(0.001), 60),
-    "world": Key("`size: [width, height]`, and `edges:` wrap, bounce or open.", Record(WORLD_KEYS)),
-    "map": Key("The level: a `plan` or a `file`, and its `legend`.", Record(MAP_KEYS)),
+    "world": Key(
+        "`size: [width, height]`, and `edges:` wrap, bounce or open.", FixedKeys(WORLD_KEYS)
+    ),
+    "map": Key("The level: a `plan` or a `file`, and its `legend`.", FixedKeys(MAP_KEYS)),
     "places": Key("Named points, which expressions read as places.NAME.", Named(POINT), {}),
     "paths": Key("Named lists of points, read as paths.NAME.", Named(Points()), {}),
     "walls": Key("A list of [x1, y1, x2, y2].", ListOf(SEGMENT, "a wall"), ()),
     "obstacles": Key(
-        "A list of `{at: [x, y], radius: r}`.", ListOf(Record(OBSTACLE_KEYS), "an obstacle"), ()
+        "A list of `{at: [x, y], radius: r}`.", ListOf(FixedKeys(OBSTACLE_KEYS), "an obstacle"), ()
     ),
     "shared": Key(
         "Keys of the blackboard that all agents share, with starting values.", Special("values")
@@ -116,7 +118,7 @@ SCENARIO_KEYS = {
         Special("end"),
     ),
 }
-SCENARIO = Record(
+SCENARIO = FixedKeys(
     SCENARIO_KEYS,
     dict.fromkeys(MAP_KEYS, "Indent it under 'map:'.")
     | dict.fromkeys(WORLD_KEYS, "Indent it under 'world:'."),

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from bt_ai.language.agent.bodies import body_columns, body_value
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.landmarks import Landmarks, written_point
-from bt_ai.language.scenario.archetypes import Roster
+from bt_ai.language.scenario.archetypes import SpawnCollector
 from bt_ai.language.scenario.keys import LEGEND_ITEM
 from bt_ai.language.scenario.spawns import like
 from bt_ai.language.scenario.spec import OBSTACLE, Archetype, Spawn
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bt_ai.level.layout import Marker, Property
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     """One line of a legend, with its value spelt out as a spawn item."""
 
     label: str
@@ -32,7 +32,7 @@ class Entry(NamedTuple):
     item: Fields
 
 
-def read_legend(section: Fields, folder: Path, report: Report) -> list[Entry]:
+def read_legend(section: Fields, folder: Path, report: Report) -> list[LegendEntry]:
     entries = []
     for key, value in section.get("legend").items():
         label = unicodedata.normalize("NFC", key.text)
@@ -43,7 +43,7 @@ def read_legend(section: Fields, folder: Path, report: Report) -> list[Entry]:
                     key.at, "this line of the legend has no mark", "Put the mark in quotes."
                 )
             item = _item(value, f"the legend's '{label}'", folder, report)
-        entries.append(Entry(label, key.at, item))
+        entries.append(LegendEntry(label, key.at, item))
     return entries
 
 
@@ -65,7 +65,11 @@ def _item(value: Value, what: str, folder: Path, report: Report) -> Fields:
 
 
 def add_marked(
-    roster: Roster, archetype: Archetype, spawn: Spawn, markers: Sequence[Marker], named: Landmarks
+    roster: SpawnCollector,
+    archetype: Archetype,
+    spawn: Spawn,
+    markers: Sequence[Marker],
+    named: Landmarks,
 ) -> None:
     """Puts what an entry asks for at each of its markers. With none, its kind is still known."""
     if not markers:
@@ -92,7 +96,7 @@ def _span(marker: Marker, archetype: Archetype) -> float:
 
 
 def _with_properties(
-    archetype: Archetype, spawn: Spawn, marker: Marker, roster: Roster, named: Landmarks
+    archetype: Archetype, spawn: Spawn, marker: Marker, roster: SpawnCollector, named: Landmarks
 ) -> tuple[Archetype, Spawn]:
     """An object's property sets the param, key or body field that has its name, or the heading."""
     params, blackboard, body = dict(archetype.params), dict(spawn.blackboard), dict(spawn.body)

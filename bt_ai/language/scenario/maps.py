@@ -17,7 +17,7 @@ from bt_ai.language.yaml.values import Scalar, Value, YamlList, as_items, is_emp
 
 if TYPE_CHECKING:
     from bt_ai.level.layout import Layout
-    from bt_ai.level.plans import Row
+    from bt_ai.level.plans import PlanRow
 
 _BLOCK_FIX = "Write 'plan: |', and the rows indented below it."
 
@@ -50,14 +50,14 @@ def read_level(
     return level
 
 
-def _rows(plan: Value, report: Report) -> list[Row]:
-    from bt_ai.level.plans import Row, rows_of
+def _rows(plan: Value, report: Report) -> list[PlanRow]:
+    from bt_ai.level.plans import PlanRow, rows_of
 
     if isinstance(plan, YamlList):
         for item in plan.items:
             if not isinstance(item, Scalar) or (is_empty(item) and not item.text):
                 raise Fault(item.at, "this row of the plan is not text", "Put it in quotes.")
-        return [Row(item.at, item.text) for item in plan.items if isinstance(item, Scalar)]
+        return [PlanRow(item.at, item.text) for item in plan.items if isinstance(item, Scalar)]
     if not isinstance(plan, Scalar):
         raise Fault(plan.at, "a plan must be rows of marks", _BLOCK_FIX)
     opening = re.sub(r"^&\S+\s+", "", report.line(plan.at)[plan.at.column - 1 :])
@@ -65,10 +65,10 @@ def _rows(plan: Value, report: Report) -> list[Row]:
         return _block_rows(plan, report)
     if opening.startswith(">") or not plan.quoted:
         raise Fault(plan.at, "written like this, the plan's rows are joined into one", _BLOCK_FIX)
-    return [Row(plan.at, row.text) for row in rows_of(plan.text, plan.at)]
+    return [PlanRow(plan.at, row.text) for row in rows_of(plan.text, plan.at)]
 
 
-def _block_rows(plan: Scalar, report: Report) -> list[Row]:
+def _block_rows(plan: Scalar, report: Report) -> list[PlanRow]:
     """Each row with its place in the file."""
     from bt_ai.level.plans import rows_of
 

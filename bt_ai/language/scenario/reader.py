@@ -18,11 +18,11 @@ from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.scope import declared_name
 from bt_ai.language.gc_pause import collector_paused
 from bt_ai.language.landmarks import Landmarks
-from bt_ai.language.scenario.archetypes import Roster
+from bt_ai.language.scenario.archetypes import SpawnCollector
 from bt_ai.language.scenario.checks import check_floor, check_kinds
 from bt_ai.language.scenario.endings import read_end
 from bt_ai.language.scenario.keys import SCENARIO, SPAWN_ITEM, WORLD_KEYS
-from bt_ai.language.scenario.legend import Entry, add_marked, read_legend
+from bt_ai.language.scenario.legend import LegendEntry, add_marked, read_legend
 from bt_ai.language.scenario.maps import read_landmarks, read_level
 from bt_ai.language.scenario.never import read_never
 from bt_ai.language.scenario.settings import apply_settings, checked_world
@@ -94,7 +94,7 @@ class _ScenarioReader:
         packs = with_requirements([*self._vocabulary.packs, *used])
         if clash := clash_among(packs):
             raise report.abort(self._at, clash, "Use one or the other in all of its agents.")
-        roster = Roster(packs, report)
+        roster = SpawnCollector(packs, report)
         self._fill(roster, items, agents, level, landmarks)
         spawned: dict[tuple[str, str], str] = {}
         for spawner, name, item, reader in sorted(later, key=lambda each: each[3] is None):
@@ -151,7 +151,7 @@ class _ScenarioReader:
         warnings = tuple(each for each in report.found("warning") if each.code not in silenced)
         return dataclasses.replace(spec, warnings=warnings)
 
-    def _map(self) -> tuple[list[Entry], Layout | None]:
+    def _map(self) -> tuple[list[LegendEntry], Layout | None]:
         if "map" not in self._sections:
             return [], None
         report, at, folder = self._report, self._sections.written["map"].at, self._path.parent
@@ -163,7 +163,7 @@ class _ScenarioReader:
         except Fault as fault:  # without the level, each use of its places would be told as well
             raise report.abort(fault.at, fault.message, fault.fix) from None
 
-    def _landmarks(self, legend: list[Entry], level: Layout | None) -> Landmarks:
+    def _landmarks(self, legend: list[LegendEntry], level: Layout | None) -> Landmarks:
         marked = {
             Scalar(entry.at, name): entry.label
             for entry in legend
@@ -181,7 +181,7 @@ class _ScenarioReader:
                 found[key] = checked_world(key, world[key], written.at, level is not None)
         return found
 
-    def _items(self, legend: list[Entry], landmarks: Landmarks) -> list[_Item]:
+    def _items(self, legend: list[LegendEntry], landmarks: Landmarks) -> list[_Item]:
         """The legend's, and then those of `spawn`."""
         items = []
 
@@ -256,7 +256,7 @@ class _ScenarioReader:
 
     def _fill(
         self,
-        roster: Roster,
+        roster: SpawnCollector,
         items: list[_Item],
         agents: Mapping[AgentReader, AgentSpec],
         level: Layout | None,

@@ -6,13 +6,15 @@ from bt_ai.language.agent.bodies import body_columns, body_value
 from bt_ai.language.agent.spawn_items import ItemName
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Fault, suggest
-from bt_ai.language.scenario.archetypes import Roster
+from bt_ai.language.scenario.archetypes import SpawnCollector
 from bt_ai.language.yaml.forms import Fields
 
 _BLANKS = {"number": 0, "flag": False}
 
 
-def add_spawned(roster: Roster, name: ItemName, item: Fields, agent: AgentSpec | None) -> str:
+def add_spawned(
+    roster: SpawnCollector, name: ItemName, item: Fields, agent: AgentSpec | None
+) -> str:
     """Checks the names that the item gives values to. Returns its archetype's name, or a kind."""
     columns = body_columns(roster.packs)
     for field, (key, written, expr) in name.body.items():

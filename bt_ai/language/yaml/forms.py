@@ -48,7 +48,7 @@ class Whole:
 
 
 @dataclass(frozen=True)
-class Numbers:
+class NumberList:
     """A list with one number for each of `names`, such as 'x, y'."""
 
     names: str
@@ -60,7 +60,7 @@ class Points:
 
 
 @dataclass(frozen=True)
-class Choice:
+class OneOf:
     """One of some words, in any letter case."""
 
     words: tuple[str, ...]
@@ -82,7 +82,7 @@ class Named:
 
 
 @dataclass(frozen=True)
-class Record:
+class FixedKeys:
     """A mapping with fixed keys. `fixes` are for keys that people write there by mistake."""
 
     keys: Mapping[str, Key]
@@ -109,7 +109,17 @@ class Special:
 
 
 Form: TypeAlias = (
-    Text | Name | Number | Whole | Numbers | Points | Choice | ListOf | Named | Record | Special
+    Text
+    | Name
+    | Number
+    | Whole
+    | NumberList
+    | Points
+    | OneOf
+    | ListOf
+    | Named
+    | FixedKeys
+    | Special
 )
 
 
@@ -124,9 +134,9 @@ class Key:
 
 
 class Fields:
-    """A mapping that has been checked against a Record. A key with no value counts as absent."""
+    """A mapping that has been checked against a FixedKeys. A key with no value counts as absent."""
 
-    def __init__(self, value: Value | None, what: str, record: Record, report: Report) -> None:
+    def __init__(self, value: Value | None, what: str, record: FixedKeys, report: Report) -> None:
         self._keys, self._report = record.keys, report
         found = fields(value, what, record.keys, report, record.fixes)
         report_swallowed(value, record.keys, report)
@@ -144,7 +154,7 @@ class Fields:
         key = self._keys[name]
         if name in self.written:
             return read(key.form, self.written[name], f"'{name}'", self._report)
-        if isinstance(key.form, Record) and not any(k.required for k in key.form.keys.values()):
+        if isinstance(key.form, FixedKeys) and not any(k.required for k in key.form.keys.values()):
             return Fields(None, f"'{name}'", key.form, self._report)
         return key.default
 
@@ -152,7 +162,7 @@ class Fields:
         """As indexing does, but a fault is reported, and the default stands in for the value."""
         with self._report.recovering():
             return self[name]
-        return Fields(None, "", Record(self._keys), self._report)[name]
+        return Fields(None, "", FixedKeys(self._keys), self._report)[name]
 
 
 def read(form: Form, value: Value, what: str, report: Report) -> Any:
@@ -166,13 +176,13 @@ def read(form: Form, value: Value, what: str, report: Report) -> Any:
             return as_number(value, what, minimum)
         case Whole(minimum):
             return as_whole(value, what, minimum)
-        case Numbers(names):
+        case NumberList(names):
             return as_numbers(value, what, names)
         case Points():
             items = value.items if isinstance(value, YamlList) else ()
             is_one = not items or (isinstance(items[0], Scalar) and items[0].text[:1] != "(")
             return tuple(as_numbers(each, what, "x, y") for each in ((value,) if is_one else items))
-        case Choice(words):
+        case OneOf(words):
             return as_choice(value, what, words)
         case ListOf(item, noun):
             listed = []
@@ -186,7 +196,7 @@ def read(form: Form, value: Value, what: str, report: Report) -> Any:
                 with report.recovering():
                     named[key] = read(item, each, f"'{key.text}'", report)
             return named
-        case Record():
+        case FixedKeys():
             return Fields(value, what, form, report)
         case Special():
             return value

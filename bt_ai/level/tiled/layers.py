@@ -17,7 +17,7 @@ from bt_ai.world.geometry import Array
 
 
 @dataclass(frozen=True, eq=False)
-class Layer:
+class TiledLayer:
     """A layer of tiles, of objects or of an image."""
 
     at: Position
@@ -30,7 +30,7 @@ class Layer:
     objects: list[TiledObject] = field(default_factory=list)
 
 
-def read_layers(root: Element, tilesets: Tilesets, others: OtherFiles) -> list[Layer]:
+def read_layers(root: Element, tilesets: Tilesets, others: OtherFiles) -> list[TiledLayer]:
     cells, layers, objects, points = CellReader(), [], 0, 0
     for element, layer in _flattened(root, (), np.zeros(2)):
         layers.append(layer)
@@ -52,11 +52,11 @@ def read_layers(root: Element, tilesets: Tilesets, others: OtherFiles) -> list[L
 
 def _flattened(
     group: Element, names: tuple[str, ...], offset: Array
-) -> Iterator[tuple[Element, Layer]]:
+) -> Iterator[tuple[Element, TiledLayer]]:
     for element in group.children("layers"):
         own_offset = np.array([element.number("offsetx", 0), element.number("offsety", 0)])
         own_names = (*names, element.text("name").strip())
-        layer = Layer(element.at, element.text("type"), own_names, offset + own_offset)
+        layer = TiledLayer(element.at, element.text("type"), own_names, offset + own_offset)
         if layer.kind not in ("group", "tilelayer", "objectgroup", "imagelayer"):
             raise element.wrong("type", "a kind of layer")
         if layer.kind == "group":

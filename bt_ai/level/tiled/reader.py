@@ -15,7 +15,7 @@ from bt_ai.level import outlines
 from bt_ai.level.layout import XY, Layout, Marker, Property, check_extent
 from bt_ai.level.sources import LevelFiles
 from bt_ai.level.tiled.elements import Element, parse
-from bt_ai.level.tiled.layers import Layer, read_layers
+from bt_ai.level.tiled.layers import TiledLayer, read_layers
 from bt_ai.level.tiled.objects import TiledObject
 from bt_ai.level.tiled.properties import is_solid, properties_of
 from bt_ai.level.tiled.tilesets import OtherFiles, Tilesets
@@ -75,7 +75,7 @@ class TiledReader:
             self._places, self._paths, tuple(self._ignored),
         )  # fmt: skip
 
-    def _blocking(self, layers: list[Layer]) -> set[Layer]:
+    def _blocking(self, layers: list[TiledLayer]) -> set[TiledLayer]:
         """A group's name stands for all the layers in it."""
         names = [name for layer in layers for name in layer.names]
         known = {name.casefold() for name in names}
@@ -99,7 +99,7 @@ class TiledReader:
 
     def _add_tiles(
         self,
-        layer: Layer,
+        layer: TiledLayer,
         blocks: bool,
         solid_ids: list[int],
         tilesets: Tilesets,
@@ -157,9 +157,9 @@ class TiledReader:
             return each.id in self._referred
         return True
 
-    def _note_ignored(self, objects: list[tuple[TiledObject, Layer]]) -> None:
+    def _note_ignored(self, objects: list[tuple[TiledObject, TiledLayer]]) -> None:
         """Those of one layer that are alike are told once."""
-        alike: dict[tuple[str, Layer], list[TiledObject]] = {}
+        alike: dict[tuple[str, TiledLayer], list[TiledObject]] = {}
         for each, layer in objects:
             alike.setdefault((str(each), layer), []).append(each)
         for (what, layer), (first, *others) in alike.items():
@@ -197,7 +197,7 @@ def _check_kind(root: Element) -> None:
         raise Fault(root.at, f"the map is {orientation}", fix)
 
 
-def _bounds(root: Element, layers: list[Layer], pixels: Array) -> tuple[Array, Array]:
+def _bounds(root: Element, layers: list[TiledLayer], pixels: Array) -> tuple[Array, Array]:
     """The first column and row, and those past the last. An infinite map ends with its content."""
     if not root.flag("infinite"):
         return np.zeros(2, int), np.array([root.whole("width"), root.whole("height")])

@@ -14,7 +14,7 @@ from bt_ai.runtime.trace import Trace
 _BOTH_WAYS = {True: "true", False: "false"}
 
 
-class Condition(NamedTuple):
+class CoveredCondition(NamedTuple):
     """A guard, a check, a transition or a part of a `remember`, and the ways that it can go."""
 
     label: str
@@ -32,25 +32,25 @@ class Condition(NamedTuple):
         return trace.verdict(self.expr)
 
 
-def conditions_of(spec: AgentSpec) -> Iterator[Condition]:
+def conditions_of(spec: AgentSpec) -> Iterator[CoveredCondition]:
     for key, expr in spec.remember:
         for part in _deciding_parts(expr, is_test=expr.type == "flag"):
             label = f"remembered {key}" if part is expr else f"{part.text} in remembered {key}"
-            yield Condition(
+            yield CoveredCondition(
                 label, part, expr.at, is_a_value=part is expr and part.op not in COMPARISONS
             )
     for node in spec.live_nodes:
         for word, test in guards_of(node):
-            yield Condition(
+            yield CoveredCondition(
                 node.name if word == "check" else f"'{word}' of {node.name}", test, node.at
             )
         if node.on and node.role != "handler":  # a handler is only ever offered its own message
-            yield Condition(f"'on' of {node.name}", node.on.name, node.at)
+            yield CoveredCondition(f"'on' of {node.name}", node.on.name, node.at)
         for way in node.transitions:
             label = transition_label(spec, node, way)
-            yield Condition(label, way.to, node.at, {True: "taken"})
+            yield CoveredCondition(label, way.to, node.at, {True: "taken"})
             if way.test and not way.test.literal:
-                yield Condition(f"'if' of {label}", way.test, node.at)
+                yield CoveredCondition(f"'if' of {label}", way.test, node.at)
 
 
 def guards_of(node: NodeSpec) -> Iterator[tuple[str, Expr]]:

@@ -15,7 +15,7 @@ from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import branch_indices, branch_wrappers, find_nodes
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.yaml.values import Scalar
-from bt_ai.misbehaviour.findings import CHECKS, Finding
+from bt_ai.misbehaviour.findings import CHECKS, Incident
 from bt_ai.misbehaviour.signs import WINDOW_SECONDS
 from bt_ai.runtime.evidence import evidence
 from bt_ai.testing.kit.check_reader import check_names, checks_named, metrics_read
@@ -176,7 +176,7 @@ def _misbehaves(harness: Harness, agent: TrackedAgent | None, wanted: object) ->
     checks, monitor = checks_named(wanted), harness.monitor()
     windows = monitor.windows
 
-    def latest(since: int) -> Finding | None:
+    def latest(since: int) -> Incident | None:
         recent = takewhile(lambda each: each.tick > since, reversed(monitor.findings))
         own = (each for each in recent if agent is None or each.agent == agent.id)
         return next((each for each in own if each.check in checks), None)

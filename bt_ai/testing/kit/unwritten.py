@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 
 from bt_ai.declarations.leaves import Role
-from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS
+from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, RESERVED
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.language.expressions.scope import LATER_FUNCTIONS
@@ -26,7 +26,7 @@ def missing_roles(error: LoadError, names: Collection[str]) -> dict[str, Role]:
 
 def roles_of_later_words(names: Collection[str]) -> dict[str, Role]:
     """A user's word wins over one that the language gained after 0.1, though it is only a stub."""
-    nodes = [word for word, it in (*CORE_NODES.items(), *OPTIONS.items()) if it.is_added]
+    nodes = sorted({*CORE_NODES, *OPTIONS} - RESERVED)
     return {
         name: "action" if name in nodes else "condition"
         for name in names

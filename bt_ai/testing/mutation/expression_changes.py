@@ -12,14 +12,16 @@ _OPPOSITES: dict[str | None, str] = {"lowest": "highest", "highest": "lowest"}
 _SHOWN = 60
 
 
-class Change(NamedTuple):
+class ExpressionChange(NamedTuple):
     """What is done to an expression, in words, and the text that results."""
 
     words: str
     text: str
 
 
-def moved_thresholds(tree: ast.expr, is_setting: Callable[[str], bool]) -> Iterator[Change]:
+def moved_thresholds(
+    tree: ast.expr, is_setting: Callable[[str], bool]
+) -> Iterator[ExpressionChange]:
     """Each limit in a `<`, `<=`, `>` or `>=` doubled, and halved.
 
     A limit is made of numbers, and of names for which `is_setting` holds.
@@ -35,17 +37,19 @@ def moved_thresholds(tree: ast.expr, is_setting: Callable[[str], bool]) -> Itera
         shown = _shown(limit)
         if not isinstance(limit, ast.Constant):
             for verb, by in (("double", ast.Mult()), ("halve", ast.Div())):
-                yield Change(
+                yield ExpressionChange(
                     f"{verb} {shown}", _with(tree, limit, ast.BinOp(limit, by, ast.Constant(2)))
                 )
         elif isinstance(number := limit.value, int | float):
             # A whole number stays whole, or `count >= 1` would have a mutant that means the same.
             half = number // 2 if isinstance(number, int) else number / 2
             for moved in (number * 2, half) if number else (1,):
-                yield Change(f"move {shown} to {moved:g}", _with(tree, limit, ast.Constant(moved)))
+                yield ExpressionChange(
+                    f"move {shown} to {moved:g}", _with(tree, limit, ast.Constant(moved))
+                )
 
 
-def changed_conditions(tree: ast.expr, is_flag: bool) -> Iterator[Change]:
+def changed_conditions(tree: ast.expr, is_flag: bool) -> Iterator[ExpressionChange]:
     """For an expression that gives a value: each condition in it negated, and each part dropped."""
     tests = [tree] if is_flag else []
     for node in ast.walk(tree):
@@ -54,23 +58,29 @@ def changed_conditions(tree: ast.expr, is_flag: bool) -> Iterator[Change]:
         elif isinstance(node, ast.BoolOp):
             neutral = True if isinstance(node.op, ast.And) else False if is_flag else None
             for part in node.values:
-                yield Change(f"drop {_shown(part)}", _with(tree, part, _passed_over(part, neutral)))
+                yield ExpressionChange(
+                    f"drop {_shown(part)}", _with(tree, part, _passed_over(part, neutral))
+                )
     for test in tests:
-        yield Change(f"negate {_shown(test)}", _with(tree, test, ast.UnaryOp(ast.Not(), test)))
+        yield ExpressionChange(
+            f"negate {_shown(test)}", _with(tree, test, ast.UnaryOp(ast.Not(), test))
+        )
 
 
-def changed_queries(tree: ast.expr) -> Iterator[Change]:
+def changed_queries(tree: ast.expr) -> Iterator[ExpressionChange]:
     """Each `where=` negated and dropped, and each `lowest=` or `highest=` turned round."""
     for node in (node for node in ast.walk(tree) if isinstance(node, ast.keyword)):
         shown = f"{node.arg}={_shown(node.value)}"
         if node.arg == "where":
-            yield Change(
+            yield ExpressionChange(
                 f"negate {shown}", _with(tree, node.value, ast.UnaryOp(ast.Not(), node.value))
             )
-            yield Change(f"drop {shown}", _with(tree, node.value, _passed_over(node.value, True)))
+            yield ExpressionChange(
+                f"drop {shown}", _with(tree, node.value, _passed_over(node.value, True))
+            )
         elif node.arg in _OPPOSITES:
             turned = ast.keyword(_OPPOSITES[node.arg], node.value)
-            yield Change(f"turn round {shown}", _with(tree, node, turned))
+            yield ExpressionChange(f"turn round {shown}", _with(tree, node, turned))
 
 
 def _passed_over(part: ast.expr, value: bool | None) -> ast.expr:

@@ -57,7 +57,7 @@ class Send:
 
 
 @dataclass
-class Step:
+class CaseStep:
     """One step of a test: what it sets up, how long it runs, and what must hold."""
 
     at: Position
@@ -80,7 +80,7 @@ class Case:
     text: str
     has_world: bool
     sources: list[Scalar]
-    steps: list[Step]
+    steps: list[CaseStep]
     leaves: list[Scalar] = field(default_factory=list)
     kinds: list[Scalar] = field(default_factory=list)
     seeds: list[int] | None = None

@@ -30,7 +30,7 @@ from bt_ai.testing.yaml_cases.case_parts import (
     names_in,
     snapshot_of,
 )
-from bt_ai.testing.yaml_cases.cases import Case, Given, Send, Step, Values, WrittenClaim
+from bt_ai.testing.yaml_cases.cases import Case, CaseStep, Given, Send, Values, WrittenClaim
 
 
 class NameChecker:
@@ -58,7 +58,7 @@ class NameChecker:
                     with self._report.recovering(), located(key.at):
                         self._mentions.require_read(owner, key.text, self._checks)
 
-    def _step(self, step: Step) -> None:
+    def _step(self, step: CaseStep) -> None:
         spec, report, errors_before = self._spec, self._report, self._report.error_count
         if isinstance(spec, ScenarioSpec):
             for given in step.given:

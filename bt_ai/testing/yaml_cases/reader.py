@@ -24,7 +24,7 @@ from bt_ai.language.yaml.values import (
 from bt_ai.plain import printable
 from bt_ai.testing.kit.time_spans import read_span
 from bt_ai.testing.yaml_cases import grammar
-from bt_ai.testing.yaml_cases.cases import Case, Given, Send, Step, Values, WrittenClaim
+from bt_ai.testing.yaml_cases.cases import Case, CaseStep, Given, Send, Values, WrittenClaim
 
 _CLAIMS = ("always", "never", "eventually", "expect")
 _MOST_SEEDS = 100_000
@@ -130,8 +130,8 @@ class _Reader:
         elif key == "rate":
             case.rate = as_number(value, what, 0.001)
 
-    def _step(self, at: Position, found: Mapping[str, Value], mode: str) -> Step:
-        step, report = Step(at), self._report
+    def _step(self, at: Position, found: Mapping[str, Value], mode: str) -> CaseStep:
+        step, report = CaseStep(at), self._report
         other = "tree" if mode == "stage" else "stage"
         for key, value in found.items():
             with report.recovering():

@@ -26,7 +26,7 @@ from bt_ai.testing.yaml_cases.case_parts import (
     stage_source_of,
     stubbed_names,
 )
-from bt_ai.testing.yaml_cases.cases import Case, Given, Send, Step, Values, WrittenClaim
+from bt_ai.testing.yaml_cases.cases import Case, CaseStep, Given, Send, Values, WrittenClaim
 from bt_ai.testing.yaml_cases.checker import check_case
 from bt_ai.testing.yaml_cases.start_snapshots import start_from
 from bt_ai.world.geometry import direction
@@ -103,7 +103,7 @@ class _Runner:
         self.harness: Harness = tested._harness
         self._first: TrackedAgent | None = tested._agent
 
-    def take(self, step: Step) -> None:
+    def take(self, step: CaseStep) -> None:
         with located(step.at):
             self._arrange(step)
             harness, claims = self.harness, step.claims
@@ -145,7 +145,7 @@ class _Runner:
             self._tested, claim.every, lambda agent: Invariant(self._about(claim, agent), wanted)
         )
 
-    def _arrange(self, step: Step) -> None:
+    def _arrange(self, step: CaseStep) -> None:
         tested, values = self._tested, step.values
         if isinstance(tested, Stage):
             added = [(given, self._add(given, tested)) for given in step.given]

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 
-class Field:
+class DistanceField:
     """Filled only as far out as it has been asked about, which changes none of its answers."""
 
     def __init__(

@@ -10,7 +10,7 @@ import numpy as np
 
 from bt_ai.world.barriers import DOOR, first_least
 from bt_ai.world.geometry import TINY, Array, dot, length, scaled
-from bt_ai.world.routes.fields import Field
+from bt_ai.world.routes.fields import DistanceField
 from bt_ai.world.routes.network import Network, recall
 from bt_ai.world.routes.roadmap import Roadmap
 
@@ -43,13 +43,13 @@ class PathFinder(Network):
 
     def __init__(self, roadmap: Roadmap, doors: Array) -> None:
         super().__init__(roadmap, doors)
-        self._fields: dict[Hashable, Field] = {}
+        self._fields: dict[Hashable, DistanceField] = {}
         self._sketches: dict[Hashable, Array] = {}
         self._most_fields = min(max(_FIELD_BYTES // (12 * len(roadmap.points)), 4), 4096)
 
-    def field(self, goal: int) -> Field:
-        def make() -> Field:
-            return Field(self.roadmap, self.graph, np.array([goal]))
+    def field(self, goal: int) -> DistanceField:
+        def make() -> DistanceField:
+            return DistanceField(self.roadmap, self.graph, np.array([goal]))
 
         return recall(self._fields, goal, make, self._most_fields)
 
@@ -124,7 +124,7 @@ class PathFinder(Network):
             found[who] = np.where(found[who] > 0, found[who], np.where(later > 0, later, last_leg))
         return found
 
-    def _doors_after(self, field: Field, first: Array, shut: PathFinder) -> Array:
+    def _doors_after(self, field: DistanceField, first: Array, shut: PathFinder) -> Array:
         following: dict[int, int] = {}
         for node in first.tolist():
             while node not in following:
@@ -160,7 +160,7 @@ class PathFinder(Network):
                 corner[some] = self.roadmap.points[self._furthest_clear(starts[some], ahead)]
         return corner
 
-    def _escape_field(self, cell: int, cells_off: int) -> Field:
+    def _escape_field(self, cell: int, cells_off: int) -> DistanceField:
         """Leads to any node far enough from a cell, or else the furthest, and shuns the cell."""
         roadmap, graph = self.roadmap, self.graph.copy()
         gap = self._apart(roadmap.points[cell], roadmap.points) / roadmap.spacing
@@ -170,12 +170,12 @@ class PathFinder(Network):
         danger = 1 + 12 * np.maximum(1 - gap / max(cells_off, 1), 0) ** 2
         graph.data *= danger.repeat(np.diff(graph.indptr)) + danger[graph.indices]
         goals = np.flatnonzero(is_goal & self.is_free)
-        return Field(roadmap, graph, goals, is_aimed=False)
+        return DistanceField(roadmap, graph, goals, is_aimed=False)
 
     def _apart(self, first: Array, second: Array) -> Array:
         return length(self.roadmap.offset(first, second))
 
-    def _by_goal(self, goals: Array) -> Iterator[tuple[Field, Array]]:
+    def _by_goal(self, goals: Array) -> Iterator[tuple[DistanceField, Array]]:
         order = goals.argsort(kind="stable")
         for some in (
             np.split(order, np.flatnonzero(np.diff(goals[order])) + 1) if len(goals) else ()

@@ -50,10 +50,10 @@ def test_each_edit_changes_only_the_intended_point(style):
     ["map:\n  plan: |  # rows\n    ###\n    #.#\n\n  tile: 9\n", 'map: {plan: ["###", "#.#"]}'],
 )
 def test_painting_changes_only_the_tile(written):
-    plan = tiles.Plan(YamlText(written, "a.yaml"), (1, 1), str)
+    plan = tiles.TileRows(YamlText(written, "a.yaml"), (1, 1), str)
     assert plan.painted({(1, 1): "#"}) == {"a.yaml": written.replace("#.#", "###")}
 
 
 def test_a_tiled_map_is_left_to_tiled():
     with pytest.raises(EditRefused, match="Tiled"):
-        tiles.Plan(YamlText("map: {file: level.tmx}"), (1, 1), str)
+        tiles.TileRows(YamlText("map: {file: level.tmx}"), (1, 1), str)

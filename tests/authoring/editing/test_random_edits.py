@@ -13,7 +13,7 @@ import yaml
 from bt_ai.authoring.editing import fragments, node_edits, tree_edits
 from bt_ai.authoring.editing.nodes import WrittenNode
 from bt_ai.authoring.editing.project import Project
-from bt_ai.authoring.editing.targets import Target
+from bt_ai.authoring.editing.targets import EditedScene
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue
 from bt_ai.language.agent.grammar import CORE_NODES
@@ -168,7 +168,7 @@ def test_each_edit_loads_and_undoing_them_all_gives_back_the_bytes(style, tmp_pa
             (tmp_path / other.name).write_bytes(other.read_bytes())
         own, data = tmp_path / file.name, STYLES[style](file.read_text(encoding="utf-8"))
         own.write_bytes(data)
-        project = Project(Target(str(own), is_agent=True))
+        project = Project(EditedScene(str(own), is_agent=True))
         draw, changes = random.Random(file.name), []
         for _ in range(3):
             root = WrittenNode(project.document(str(own)), ("tree",))
