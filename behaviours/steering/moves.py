@@ -83,6 +83,8 @@ def clear_of_orbit(world: World, rows: Array, offset: Array, within: Array, scal
         least, turn_rate = world["min_speed"][own], np.radians(world["turn_rate"][own])
         swerve = world["acceleration"][own] / world["mass"][own] / least
         radius = least / np.maximum(np.where(turn_rate < np.inf, turn_rate, swerve), 1e-9)
+        if (length(offset[slow]) > 2 * radius).all():
+            return velocity
         ahead = unit(world.velocity[own])
         forward = dot(offset[slow], ahead)
         aside = np.abs(offset[slow, 1] * ahead[:, 0] - offset[slow, 0] * ahead[:, 1])
@@ -101,20 +103,24 @@ def _one_cannot_arrive(
         return False
     given = (np.array([each], float) for each in (target, within, speed))
     found = _cannot_arrive(world, np.array([row]), *given)
-    return Explained(bool(found.value[0]), found.reason(0))
+    return Explained(bool(found.value[0]), found.reason(0)) if type(found) is Explained else False
 
 
 @pack.sense(scalar=_one_cannot_arrive)
 def _cannot_arrive(
     world: World, rows: Array, target: Points, within: Numbers, speed: Numbers
 ) -> Flags:
+    least = world["min_speed"][rows]
+    able = np.minimum(np.minimum(world["max_speed"], world["acceleration"]), world["turn_rate"])
+    is_nimble = least * world.think_time(rows) <= 2 * within
+    if (is_nimble & (able[rows] > 0) & (speed == speed)).all():
+        return np.zeros(len(rows), bool)
     faults = {
         "'within' or 'speed' is not a usable number": ~(within >= 0) | np.isnan(speed),
         "its body cannot move": (world["max_speed"][rows] <= 0)
         | ((world["acceleration"][rows] <= 0) & (world["min_speed"][rows] <= 0)),
         "its body cannot turn": world["turn_rate"][rows] <= 0,
     }
-    least = world["min_speed"][rows]
     if least.any() or any(each.any() for each in faults.values()):
         offset, ahead = world.offset(rows, target), world.facing(rows)
         forward, gap = dot(offset, ahead), length(offset)

@@ -45,15 +45,14 @@ def key_of(points: Array) -> int:
     return zlib.crc32(points.tobytes()) + (len(points) % 2**20 << 32)
 
 
-def _one_bad_path(world: World, row: int, path: list[Any] | None) -> Explained:
-    fault = path_fault(path)
-    return Explained(bool(fault), fault)
+def _one_bad_path(world: World, row: int, path: list[Any] | None) -> bool | Explained:
+    return Explained(True, fault) if (fault := path_fault(path)) else False
 
 
 @pack.sense(scalar=_one_bad_path)
 def _bad_path(world: World, rows: Array, path: list[Any] | None) -> Flags:
     fault = path_fault(path)
-    return Explained(np.full(len(rows), bool(fault)), fault)
+    return Explained(np.ones(len(rows), bool), fault) if fault else np.zeros(len(rows), bool)
 
 
 @pack.sense
@@ -93,6 +92,15 @@ def _replaced(world: World, rows: Array, points: Array, within: Array) -> Array:
             is_cut or (length(former[:passed] - points[:passed]) > within[place]).any()
         )
     return replaced
+
+
+def _is_remembered(world: World, rows: Array, points: Array, loop: bool) -> bool:
+    """Whether all were on this very path already. If so, notes that they still are."""
+    followers, places, is_known = _records(world, rows)
+    if not is_known.all() or (followers[places, 1] != key_of(points)).any():
+        return False
+    followers[places, 2:] = loop, world.tick
+    return True
 
 
 def _remember(world: World, rows: Array, points: Array, loop: bool) -> None:
@@ -152,10 +160,13 @@ def follow_path(
     """
     points = points_of(path)
     waypoint = world["waypoint"][rows] % len(points)
-    if (fresh := starting | _replaced(world, rows, points, within)).any():
+    fresh = starting
+    if not _is_remembered(world, rows, points, loop):
+        fresh = starting | _replaced(world, rows, points, within)
+        _remember(world, rows, points, loop)
+    if fresh.any():
         gaps = [length(world.offset(rows[fresh], point)) for point in points] if loop else [0]
         waypoint[fresh] = np.argmin(gaps, axis=0)
-    _remember(world, rows, points, loop)
     passing = np.arange(len(rows))
     for _ in range(min(len(points), _LOOK_AHEAD)):
         target = points[waypoint[passing] % len(points)]

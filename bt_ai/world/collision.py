@@ -12,7 +12,7 @@ import numpy as np
 
 from bt_ai.world.barriers import DOOR, OBSTACLE, SLACK, WALL, Barriers, first_least
 from bt_ai.world.geometry import TINY, Array, dot, length, own_way, scaled, unit, vectors
-from bt_ai.world.world import World
+from bt_ai.world.world import CLOSED_DOORS, World
 
 LEAST_RADIUS = 1e-4
 """Even a point keeps this far off, so that rounding never puts it on a wall's other side."""
@@ -20,7 +20,10 @@ LEAST_RADIUS = 1e-4
 
 def step_bodies(world: World, step: Array, bounce: Callable[[World], None] | None) -> None:
     """Moves every entity by its step. `bounce` turns back those who then cross an edge."""
-    rows = np.flatnonzero(world["solid"] & world["present"])
+    is_bare = not (
+        len(world.walls) or len(world.members("obstacle")) or CLOSED_DOORS in world.state
+    )
+    rows = np.empty(0, np.int64) if is_bare else (world["solid"] & world["present"]).nonzero()[0]
     start = world.position.take(rows, axis=0)
     world.position[...] += step
     barriers = world.barriers if len(rows) else None
