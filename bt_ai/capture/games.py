@@ -181,10 +181,12 @@ class GameCapture(FrameCapture):
 
     def _advance_time(self) -> None:
         ticked = (a.clock for a in self._adapters if a.latest and a.latest[0] == self.tick)
-        clock, self._is_open = next(filter(None, ticked), None), False
-        if clock is None:
+        # In a Roster's tick nobody may have thought, but all of them share its clock.
+        clocks = itertools.chain(ticked, (adapter.clock for adapter in self._adapters))
+        clock, self._is_open = next(filter(None, clocks), None), False
+        if clock is None and self._adapters:
             self._time = time.monotonic() - self._started
-        else:
+        elif clock is not None:
             self._time = self._time + clock.dt if self._time else clock.time
             if clock.dt and not self._rate:
                 self._rate = float(max(round(min(1 / clock.dt, 1000)), 1))

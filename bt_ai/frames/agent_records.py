@@ -136,8 +136,7 @@ class BatchedRecords(LazyRecords):
     @property
     def weight(self) -> int:
         """Roughly the bytes that they take."""
-        in_arrays = any(batch.traces.seen_by_many for batch in self.batches)
-        return (300 if in_arrays else 1000) * len(self)
+        return sum((300 if b.traces.seen_by_many else 1000) * len(b.ids) for b in self.batches)
 
     def __iter__(self) -> Iterator[int]:
         return (id for batch in self.batches for id in batch.ids)

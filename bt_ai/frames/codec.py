@@ -233,9 +233,9 @@ class Frames(Sequence[Frame]):
 
     def _spread(self, changes: list[Any], read: Callable[[Any], Any]) -> list[Any]:
         given = {int(place): read(value) for place, value in changes}
-        values = [given[0]]
-        for place in range(1, len(self)):
-            values.append(given.get(place, values[-1]))
+        values = [given[0]] * len(self)
+        for place in range(1, len(self)) if len(given) > 1 else ():
+            values[place] = given.get(place, values[place - 1])
         return values
 
     def _read_close_up(self, pairs: list[Any]) -> dict[str, Array]:
@@ -299,5 +299,5 @@ def weight_of(frame: Frame) -> int:
     state = sum(array.nbytes for array in frame.state.values())
     records = frame.records
     held = records.weight if isinstance(records, BatchedRecords) else 1000 * len(records)
-    columns = sum(array.nbytes for array in frame.columns.values())
+    columns = 9 * len(frame.columns) * len(frame.columns["id"])
     return 2500 + columns + held + state + 300 * (len(frame.events) + len(frame.messages))

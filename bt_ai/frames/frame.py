@@ -102,6 +102,11 @@ class SceneInfo:
     solid: SolidAreas | None = None
 
     @cached_property
+    def has_listeners(self) -> bool:
+        """Whether any tree listens for messages. If none does, none is ever sent."""
+        return any(any(node.listeners()) for each in self.archetypes for node in each.nodes)
+
+    @cached_property
     def coloured_branches(self) -> tuple[str, ...]:
         """The names of branches, in the order in which they are given colours."""
         uncoloured = (archetype for archetype in self.archetypes if not archetype.look.colour)

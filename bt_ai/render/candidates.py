@@ -42,7 +42,7 @@ def queries_of(archetype: ArchetypeInfo) -> list[Expr]:
     return [part for root in roots for part in root.walk() if part.op == "query"]
 
 
-def candidates_of(frame: Frame, id: int) -> list[Candidate]:
+def candidates_of(frame: Frame, id: int, *, only_points: bool = False) -> list[Candidate]:
     """Those of its last thought. Of several queries about one place, the best outcome shows."""
     archetype = frame.archetype_of(id)
     queries = queries_of(archetype) if archetype else []
@@ -50,7 +50,9 @@ def candidates_of(frame: Frame, id: int) -> list[Candidate]:
         return []
     seen = frame.records[id].trace.seen
     found = [
-        each for query in queries for each in _of_query(frame, query, seen.get(detail_slot(query)))
+        each
+        for query in queries
+        for each in _of_query(frame, query, seen.get(detail_slot(query)), only_points)
     ]
     by_place: dict[tuple[float, float], Candidate] = {}
     for each in sorted(found, key=lambda each: list(COLOURS).index(each.outcome)):
@@ -68,13 +70,13 @@ def first_asker(frame: Frame) -> int:
     return int(ids[0]) if len(ids) else 0
 
 
-def _of_query(frame: Frame, query: Expr, seen: Any) -> Iterator[Candidate]:
+def _of_query(frame: Frame, query: Expr, seen: Any, only_points: bool) -> Iterator[Candidate]:
     report = QueryReport.read(seen)
     if report is None:
         return
     for place, (item, verdict, value) in enumerate(zip(*report[3:], strict=True)):
         position, size = item, max(frame.scene.size) / 160
-        if isinstance(item, EntityRef) and (row := frame.row(item.id)) >= 0:
+        if isinstance(item, EntityRef) and not only_points and (row := frame.row(item.id)) >= 0:
             position = frame.columns["position"][row].tolist()
             size += float(frame.columns["radius"][row]) * 1.4
         if (

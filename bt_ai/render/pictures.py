@@ -35,7 +35,7 @@ def picture(scene: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) 
     pen = ImageDraw.Draw(image)
     strokes = list(drawing.overlay_strokes(scene, frame, selected))
     asker = selected or first_asker(frame)
-    candidates = candidates_of(frame, asker)
+    candidates = candidates_of(frame, asker, only_points=not selected)
     strokes += candidate_strokes(candidates)
     is_crowd = len(frame.columns["id"]) > _MOST_OUTLINES
     if is_crowd:

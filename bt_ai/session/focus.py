@@ -62,6 +62,8 @@ def focus_of(
 
 
 def _recent_messages(frame: Frame, history: History) -> list[SentMessage]:
+    if not frame.scene.has_listeners:
+        return []
     first = frame.tick - math.ceil(world_marks.ARROW_SECONDS * frame.scene.rate)
     try:
         return [*history.messages(first, frame.tick - 1), *frame.messages]

@@ -1,6 +1,7 @@
 """The flight recorder."""
 
 import enum
+import textwrap
 from contextlib import closing
 from types import SimpleNamespace
 
@@ -181,3 +182,30 @@ def test_any_value_is_kept_as_it_was_in_its_tick(huge):
 def test_a_wrong_call_is_refused_at_once(options, words):
     with pytest.raises(bt_ai.Error, match=words):
         bt_ai.record(counters(), **options)
+
+
+def test_a_group_is_recorded_with_its_ids_its_messages_and_its_staggered_thinking():
+    text = """
+        agent: guard
+        tree:
+          selector:
+            - {name: alert, on: alarm, idle: }
+            - {if: self.sees, send: alarm}
+        """
+    tree, group = bt_ai.loads(textwrap.dedent(text)), bt_ai.Group(seed=1)
+    recorder = bt_ai.record(group)
+    agents = [SimpleNamespace(sees=n == 1, position=(n, 0)) for n in range(3)]
+    brains = [group.add(tree, agent, think_every=2) for agent in agents]
+    group.remove(brains[0])
+    for _ in range(6):
+        group.tick(0.1)
+    recorder.save("a.btr")
+    frames = frames_in("a.btr")
+    assert [frame.tick for frame in frames] == list(range(7))
+    assert {id: frames[-1].branch_of(id) for id in frames[-1].agents().tolist()} == {
+        2: brains[1].branch,
+        3: "alert",
+    }
+    assert sorted(record.trace.tick for record in frames[-1].records.values()) == [5, 6]
+    assert {each[1:4] for frame in frames for each in frame.messages} == {("alarm", 2, 3)}
+    assert frames[-1].time == pytest.approx(0.6)
