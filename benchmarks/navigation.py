@@ -5,6 +5,7 @@ python benchmarks/navigation.py [MAP.map SCENARIO.scen]...
 The maps and their published queries are those of the Moving AI benchmarks (Sturtevant, 2012).
 """
 
+import gc
 import itertools
 import json
 import math
@@ -128,6 +129,7 @@ def crowds():
     sim, stock = chase(), yardstick.stock_py_trees(500)
     first, _ = cpu_seconds(sim.step, 1)
     sim.step(120)
+    gc.collect()
     step, tick = steps_in_turn(lambda: sim.step(30), lambda: [stock() for _ in range(10)])
     step, tick = step / 30 / 10_000 * 1e6, tick / 10 / 500 * 1e6
     print(
