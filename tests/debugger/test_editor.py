@@ -356,3 +356,31 @@ def test_a_subtree_that_takes_a_node_is_given_one(edit):
     editor.state.choose_path("selector/twice")
     fill(editor, "n", "3")
     assert text().endswith('    - twice: {act: {flee: "(1, 2)"}, n: 3}\n')
+
+
+def test_renaming_a_key_leaves_a_message_a_state_and_quoted_text_of_that_name(edit):
+    bell = """\
+agent: bell
+blackboard: {KEY: 0}
+tree:
+  states:
+    - {name: alarm, set: {KEY: KEY + 1}, next: [{to: alarm, if: KEY != 'alarm'}]}
+    - send: {message: alarm, value: KEY}
+"""
+    write("bell.yaml", bell.replace("KEY", "alarm"))
+    tree_commands.rename_name(edit("bell.yaml"), "alarm", "rings")
+    assert text("bell.yaml") == bell.replace("KEY", "rings")
+
+
+def test_an_edit_of_a_read_only_file_stays_a_draft(edit):
+    Path("guard.yaml").chmod(0o444)
+    tree_commands.delete(editor := edit(node="chase"))
+    assert text() == GUARD and "read-only" in editor.project.faults[0].message
+
+
+def test_a_param_tuned_for_one_spawn_item_is_saved_to_that_item_alone(edit):
+    other = "  - {agent: guard.yaml, at: [9, 9], params: {sight: 30}}\n"
+    write("yard.scenario.yaml", YARD + other)
+    do(editor := edit(), SetParam("guard#2", "sight", 31))
+    editor.save_params()
+    assert text("yard.scenario.yaml") == YARD + other.replace("30", "31")

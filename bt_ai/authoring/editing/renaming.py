@@ -71,4 +71,5 @@ def _is_word(document: YamlText, route: Route) -> bool:
     """Whether the scalar there is a bare node or a name, and so no expression."""
     key = next(str(step).lower() for step in reversed(route) if isinstance(step, str))
     is_node = key == "tree" or words.holds_node(key) or WrittenNode(document, route).parent
-    return bool(is_node) or words.is_name(key)
+    above = next((str(step) for step in reversed(route[:-1]) if isinstance(step, str)), "")
+    return bool(is_node) or words.is_name(key, above)

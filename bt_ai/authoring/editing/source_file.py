@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import re
+import stat
 from collections import Counter
 from pathlib import Path
 
@@ -57,6 +58,8 @@ class SourceFile:
             raise EditRefused(f"{self.path} is in {self._encoding}, which has no '{odd}'") from None
 
     def write(self, data: bytes) -> None:
+        if not self.path.stat().st_mode & stat.S_IWUSR:  # replacing it would succeed all the same
+            raise EditRefused(f"{self.path} is read-only")
         with replacing(self.path) as file:
             file.write(data)
             if self.path.read_bytes() != self.data:

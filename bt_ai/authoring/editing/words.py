@@ -3,7 +3,13 @@
 from __future__ import annotations
 
 from bt_ai.language.agent.descriptions import Option
-from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, options_for
+from bt_ai.language.agent.grammar import (
+    CORE_NODES,
+    OPTIONS,
+    SEND_KEYS,
+    TRANSITION_KEYS,
+    options_for,
+)
 
 GROUP = "sequence"
 """The node that holds several where only one may stand."""
@@ -27,9 +33,11 @@ def holds_transitions(option: str) -> bool:
     return is_option(option) and OPTIONS[option.lower()].takes == "transitions"
 
 
-def is_name(key: str) -> bool:
-    """Whether its value is taken as it is written, and is no expression."""
-    sort = OPTIONS[key].takes if key in OPTIONS else takes(key)
+def is_name(key: str, above: str) -> bool:
+    """Whether its value is taken as it is written, and is no expression. `above` is its holder."""
+    keys = SEND_KEYS if takes(above) == "message" else OPTIONS
+    keys = TRANSITION_KEYS if holds_transitions(above) else keys
+    sort = keys[key].takes if key in keys else takes(key)
     return sort in ("name", "text", "words", "choice", "message")
 
 
