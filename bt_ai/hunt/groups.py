@@ -10,7 +10,7 @@ from bt_ai.misbehaviour.findings import CHECKS, NEVER, SLEEP, Incident
 from bt_ai.sweep.rows import Results
 
 _CURES = {
-    "stuck": "Use 'go_to', which finds a way round walls, or give up after a 'timeout'.",
+    "stuck": "Go round walls with 'go_to'. If other bodies bar the way, give up after a 'timeout'.",
     "dither": "Give the branch an 'if' that is tighter than its 'while', or a 'commit'.",
     "jitter": "Use 'arrive' for 'seek' near a target, keep to one target with 'remember', or give "
     "the body a lower 'turn_rate' or 'acceleration'.",
