@@ -24,8 +24,8 @@ class Shown:
     text: str
 
 
-class ReadOnly:
-    """Marks a read-only list, dict or set, which is saved and copied as a plain one."""
+class Lent:
+    """Marks a leaf's copy of another's list, dict or set. It is saved and copied as a plain one."""
 
     __slots__ = ()
 
@@ -69,7 +69,7 @@ def to_plain(value: Any, encode: Convert | None = None, depth: int = 0, exact: b
     def inner(item: Any) -> Any:
         return to_plain(item, encode, depth + 1, exact)
 
-    if not exact or isinstance(value, ReadOnly):
+    if not exact or isinstance(value, Lent):
         kind = next((base for base in (list, tuple, set, dict) if isinstance(value, base)), kind)
     if kind is list:
         return list(map(inner, value))

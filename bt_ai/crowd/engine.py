@@ -270,6 +270,10 @@ class CrowdEngine:
         member = self._crowd.boards.ids.searchsorted(id)
         return [index for index, node in enumerate(self._nodes) if node.running[member]]
 
+    def copy_running(self, ids: Array) -> Callable[[int], list[int] | None]:
+        members, masks = self._crowd.boards.ids, [node.running.copy() for node in self._nodes]
+        return lambda id: [n for n, mask in enumerate(masks) if mask[members.searchsorted(id)]]
+
     def trace(self, id: int) -> Trace:
         return self.traces(np.array([id]))[0]
 

@@ -1,4 +1,4 @@
-"""Who owns a value: copies for a new owner, and read-only copies for onlookers.
+"""Who owns a value: copies for a new owner, and copies lent to other agents' leaves.
 
 Lists, dicts and sets are copied, however deeply they are nested. Any other object, such as one of
 the user's sprites, stands for itself and is never copied.
@@ -7,44 +7,51 @@ the user's sprites, stands for itself and is never copied.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any, NoReturn
+from typing import Any
 
 from bt_ai import limits
 from bt_ai.declarations.vector import Vector
-from bt_ai.errors import UsageError
-from bt_ai.plain import ReadOnly
+from bt_ai.plain import Lent
 
 
-def _refuse(*arguments: object, **named: object) -> NoReturn:
-    raise UsageError(
-        "this value is shared or another agent's, so it is read-only while trees tick. "
-        "Change a copy, such as list(value), or write it with 'set'"
-    )
+class _List(Lent, list[Any]):
+    """Unlike a plain list, it can be referred to weakly."""
 
 
-class _List(ReadOnly, list[Any]):
-    """A list that refuses to be changed."""
-
-    append = extend = insert = pop = remove = clear = sort = reverse = _refuse
-    __setitem__ = __delitem__ = __iadd__ = __imul__ = _refuse
+class _Set(Lent, set[Any]):
+    """A lent set."""
 
 
-class _Dict(ReadOnly, dict[Any, Any]):
-    """A dict that refuses to be changed."""
+class _Dict(Lent, dict[Any, Any]):
+    """Notes which keys are looked up, which tells `counts[key] += 1` from `counts[key] = 1`."""
 
-    pop = popitem = clear = update = setdefault = __setitem__ = __delitem__ = __ior__ = _refuse
+    reads: set[tuple[int, Any]]
 
+    def __getitem__(self, key: Any) -> Any:
+        self.reads.add((id(self), key))
+        return dict.__getitem__(self, key)
 
-class _Set(ReadOnly, set[Any]):
-    """A set that refuses to be changed."""
+    def __contains__(self, key: Any) -> bool:
+        self.reads.add((id(self), key))
+        return dict.__contains__(self, key)
 
-    add = discard = remove = pop = clear = update = _refuse
-    difference_update = intersection_update = symmetric_difference_update = _refuse
-    __ior__ = __iand__ = __isub__ = __ixor__ = _refuse
+    def get(self, key: Any, default: Any = None, /) -> Any:
+        self.reads.add((id(self), key))
+        return dict.get(self, key, default)
+
+    def setdefault(self, key: Any, default: Any = None, /) -> Any:
+        self.reads.add((id(self), key))
+        return dict.setdefault(self, key, default)
+
+    def pop(self, key: Any, /, *default: Any) -> Any:
+        self.reads.add((id(self), key))
+        return dict.pop(self, key, *default)
 
 
 _PLAIN: dict[type, type] = {list: list, dict: dict, set: set, _List: list, _Dict: dict, _Set: set}
-_READ_ONLY: dict[type, type] = {list: _List, dict: _Dict, set: _Set}
+_LENT: dict[type, type] = {
+    kind: {list: _List, dict: _Dict, set: _Set}[plain] for kind, plain in _PLAIN.items()
+}
 CONTAINERS = frozenset((*_PLAIN, tuple))
 """The types of value that may need copying."""
 _COORDINATES = frozenset(((float, float), (int, float), (float, int)))
@@ -62,9 +69,14 @@ def owned_in_world(value: Any) -> Any:
     return _copied(value, _PLAIN, True, {}, 0) if type(value) in CONTAINERS else value
 
 
-def read_only(value: Any) -> Any:
-    """A copy that refuses to be changed, where a change to a plain copy would be lost unnoticed."""
-    return _copied(value, _READ_ONLY, False, {}, 0) if type(value) in CONTAINERS else value
+def lent(value: Any, reads: set[tuple[int, Any]]) -> Any:
+    """A copy, whose dicts note in `reads` their id and each key that is looked up."""
+    copies: dict[int, Any] = {}
+    whole = _copied(value, _LENT, False, copies, 0)
+    for each in copies.values():
+        if type(each) is _Dict:
+            each.reads = reads
+    return whole
 
 
 def _copied(
@@ -88,14 +100,14 @@ def _copied(
 
 
 class GuardedMapping(Mapping[str, Any]):
-    """A read-only view that hands out each list, dict or set through `guard`."""
+    """A read-only view that hands out each list, dict or set through `guard`, with its key."""
 
-    def __init__(self, values: Mapping[str, Any], guard: Callable[[Any], Any]) -> None:
+    def __init__(self, values: Mapping[str, Any], guard: Callable[[str, Any], Any]) -> None:
         self._values, self._guard = values, guard
 
     def __getitem__(self, key: str) -> Any:
         value = self._values[key]
-        return self._guard(value) if type(value) in CONTAINERS else value
+        return self._guard(key, value) if type(value) in CONTAINERS else value
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

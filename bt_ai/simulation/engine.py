@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, MutableMapping, Sequence
+from collections.abc import Callable, Collection, Mapping, MutableMapping, Sequence
 from typing import Any, Protocol
 
 from bt_ai.crowd.messages import Messages
@@ -62,6 +62,9 @@ class Engine(Protocol):
         """For each of Trace's outcomes, the ids of those whose node had it in this tick."""
 
     def running(self, id: int) -> list[int]: ...
+
+    def copy_running(self, ids: Array) -> Callable[[int], list[int] | None]:
+        """Gives by id what `running` gives now, for at least these agents, and else None."""
 
     def trace(self, id: int) -> Trace:
         """Of the last tick in which it thought."""

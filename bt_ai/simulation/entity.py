@@ -127,15 +127,15 @@ class Entity(EntityRef):
     def params(self) -> Mapping[str, Any]:
         """Shared by all of its spawn item, so a leaf gets its own copy of a list."""
         params = self._population.params
-        return (
-            GuardedMapping(params, owned) if self._run.onlookers.asker else MappingProxyType(params)
-        )
+        if self._run.onlookers.asker:
+            return GuardedMapping(params, lambda key, value: owned(value))
+        return MappingProxyType(params)
 
     @property
     def shared(self) -> Mapping[str, Any]:
         shared, onlookers = self._run.world.shared, self._run.onlookers
         return (
-            GuardedMapping(shared, onlookers.read_only)
+            GuardedMapping(shared, onlookers.lend_shared)
             if onlookers.asker
             else MappingProxyType(shared)
         )
@@ -150,16 +150,16 @@ class Entity(EntityRef):
 
     @property
     def active(self) -> list[str]:
-        """The names of the nodes left RUNNING, in tree order."""
+        """The names of the nodes left RUNNING, in tree order. Another's leaf sees last tick's."""
         population = self._run.groups.get(self._run.archetype_of(self))
         if population is None or not self.alive:
             return []
-        if population.thinker.id not in (0, self.id):
-            raise UsageError(
-                f"the tree of {self.kind} {self.id} may be half-way through this tick, so its "
-                "'active' would depend on who thought first. Read its 'branch', or one of its keys"
-            )
-        return [population.spec.nodes[index].name for index in population.engine.running(self.id)]
+        onlookers, running = self._run.onlookers, None
+        if onlookers.asker != self.id and population.archetype.name in onlookers.running:
+            running = onlookers.running[population.archetype.name](self.id)
+        if running is None:
+            running = population.engine.running(self.id)
+        return [population.spec.nodes[index].name for index in running]
 
     @property
     def branch(self) -> str | None:

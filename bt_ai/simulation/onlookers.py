@@ -5,7 +5,7 @@ So no result depends on the order in which agents think, which differs between t
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MutableMapping
 from typing import Any, Protocol
 
 from bt_ai.declarations.types import EntityRef
@@ -14,7 +14,8 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.scenario.spec import Archetype
 from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.operations import equal
-from bt_ai.runtime.values import CONTAINERS, owned, read_only
+from bt_ai.runtime.values import CONTAINERS, owned
+from bt_ai.simulation.drafts import Drafts, Source
 from bt_ai.world.geometry import Array
 from bt_ai.world.world import World
 
@@ -38,6 +39,8 @@ class Thinkers(Protocol):
 
     def copy_blackboards(self, keys: Collection[str] | None) -> BlackboardCopies: ...
 
+    def copy_running(self) -> Callable[[int], list[int] | None]: ...
+
 
 class Onlookers:
     """Keeps copies of what thinking changes, and holds back leaves' writes to other agents."""
@@ -52,7 +55,9 @@ class Onlookers:
         self.fields: dict[tuple[int, str], Any] = {}
         """By id and name, the fields that the archetype now thinking has read."""
         self._columns: dict[str, Array] = {}
-        self._read_only: dict[int, tuple[Any, Any]] = {}
+        self.running: dict[str, Callable[[int], list[int] | None]] = {}
+        """As `copies`, for the nodes that each agent had left running."""
+        self._drafts = Drafts()
         self._reads: set[tuple[int, int, str]] = set()
         self._writes: dict[tuple[int, str], tuple[OtherBlackboard, dict[int, Any]]] = {}
 
@@ -73,25 +78,27 @@ class Onlookers:
                 self._columns = {name: self._world[name].copy() for name in _CHANGED_BY_THINKING}
             if self._keys is None or not self._keys.isdisjoint(thinkers.spec.blackboard):
                 self.copies[thinkers.archetype.name] = thinkers.copy_blackboards(self._keys)
+            if self._keys is None:
+                self.running[thinkers.archetype.name] = thinkers.copy_running()
         self._thinking = thinkers
         self.fields.clear()
 
     def after_thinking(self) -> list[TickError]:
         """Makes the writes that were held back. Of several to one key, the lowest id's wins."""
-        if not self._writes:
-            self.forget()
-            return []
-        errors = [self._write(key, *write) for (_, key), write in sorted(self._writes.items())]
+        errors = self._drafts.settle(self._world.tick)
+        for (_, key), write in sorted(self._writes.items()) if self._writes else ():
+            errors += filter(None, [self._write(key, *write)])
         self.forget()
-        return [error for error in errors if error]
+        return errors
 
     def forget(self) -> None:
         if self._thinking is None:
             return
         self._thinking = None
         self.fields.clear()
-        for held in (self.copies, self._columns, self._read_only, self._reads, self._writes):
+        for held in (self.copies, self._columns, self.running, self._reads, self._writes):
             held.clear()
+        self._drafts.forget()
 
     def column(self, name: str) -> Array:
         return self._columns[name] if name in self._columns else self._world[name]
@@ -100,11 +107,13 @@ class Onlookers:
         copy = self.copies[archetype].get(id) if archetype in self.copies else None
         return live if copy is None else copy
 
-    def read_only(self, value: Any) -> Any:
-        """Made once a tick, since every agent may ask for the same long list."""
-        if id(value) not in self._read_only:
-            self._read_only[id(value)] = (value, read_only(value))  # holding it keeps its id unique
-        return self._read_only[id(value)][1]
+    def lend_shared(self, key: str, value: Any) -> Any:
+        """The asking leaf's own copy of a shared list, dict or set."""
+        if not (asker := self.asker):
+            return value
+        return self._drafts.lend(
+            0, key, asker, value, lambda: Source(0, key, "shared", lambda: self._world.shared)
+        )
 
     def read(self, board: OtherBlackboard, key: str) -> Any:
         _, written = self._writes.get((board.owner.id, key), (board, {}))
@@ -112,7 +121,9 @@ class Onlookers:
             return written[board.asker]
         self._reads.add((board.asker, board.owner.id, key))
         value = board.before()[key]
-        return self.read_only(value) if type(value) in CONTAINERS else value
+        if type(value) not in CONTAINERS:
+            return value
+        return self._drafts.lend(board.owner.id, key, board.asker, value, lambda: board.source(key))
 
     def hold(self, board: OtherBlackboard, key: str, value: Any) -> None:
         self._writes.setdefault((board.owner.id, key), (board, {}))[1][board.asker] = owned(value)
@@ -144,6 +155,10 @@ class OtherBlackboard(MutableMapping[str, Any]):
     ) -> None:
         self._onlookers, self._archetype = onlookers, archetype
         self.owner, self.live, self.asker = owner, live, onlookers.asker
+
+    def source(self, key: str) -> Source:
+        owner, live = self.owner, self.live
+        return Source(owner.id, key, f"{owner.kind} {owner.id}", lambda: live if owner else {})
 
     def before(self) -> Mapping[str, Any]:
         return self._onlookers.blackboard(self._archetype, self.owner.id, self.live)

@@ -146,6 +146,9 @@ class Population:
     def copy_blackboards(self, keys: Collection[str] | None) -> BlackboardCopies:
         return self.engine.copy_blackboards(self.ids, keys)
 
+    def copy_running(self) -> Callable[[int], list[int] | None]:
+        return self.engine.copy_running(self.ids)
+
     def carry_out_late(self) -> list[TickError]:
         """Records the events so far, and carries out the orders given outside a think."""
         if self._events:

@@ -16,7 +16,7 @@ from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.forced_guards import GuardField, Verdict
 from bt_ai.runtime.instance import Forced, TreeInstance
 from bt_ai.runtime.messages import Waiting
-from bt_ai.runtime.node import RUNNING
+from bt_ai.runtime.node import INVALID, RUNNING
 from bt_ai.runtime.state import Swap, TreeState, prepared
 from bt_ai.runtime.state_transfer import gather, prepare_swap, scatter, tabulate
 from bt_ai.runtime.trace import OUTCOMES, Trace, TraceTable
@@ -145,6 +145,10 @@ class PyTreesEngine:
     def running(self, id: int) -> list[int]:
         return self.instances[id].running()
 
+    def copy_running(self, ids: Array) -> Callable[[int], list[int] | None]:
+        logs = {id: _last_log(self.instances[id]) for id in ids.tolist()}
+        return lambda id: _running_in(logs[id]) if id in logs else None
+
     def trace(self, id: int) -> Trace:
         return self.instances[id].trace
 
@@ -212,3 +216,16 @@ class PyTreesEngine:
                 swap.discard()
 
         return Swap(release, install, discard)
+
+
+def _last_log(instance: TreeInstance) -> list[Any]:
+    """Nodes and their statuses in turn, as they are now. After a whole tick, its log has them."""
+    log = instance.log
+    if log and log[-2] is instance.root and log[-1] is not INVALID:
+        return log
+    return [part for node in instance.outer for part in (node, node.status)]
+
+
+def _running_in(log: list[Any]) -> list[int]:
+    last = dict(zip(log[::2], log[1::2], strict=True))
+    return sorted(node.index for node, end in last.items() if end is RUNNING and node.index >= 0)

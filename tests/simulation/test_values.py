@@ -50,17 +50,6 @@ def test_a_leaf_cannot_use_up_a_param(tmp_path, engine):
     assert values(sim, "got") == [[3, 3]] * 3
 
 
-@pytest.mark.parametrize(
-    "reach", [lambda me: me.shared, lambda me: me.sense("nearest", "a").blackboard]
-)
-def test_lists_that_are_not_its_own_are_read_only_to_a_leaf(tmp_path, engine, reach):
-    head = "shared: {log: []}\nblackboard: {log: []}"
-    sim = acting(tmp_path, engine, lambda me: reach(me)["log"].append(1), head)
-    with pytest.raises(bt_ai.TickError, match="read-only"):
-        sim.step()
-    assert [sim.shared["log"], *values(sim, "log")] == [[]] * 4
-
-
 def test_a_leaf_reads_back_the_types_that_it_wrote(tmp_path, engine):
     written = [1, 2.0, (1, 2), (1.0, 2), (1.0, 2.0), True, None, np.float32(2), [1, 2], 2**60]
 
@@ -126,10 +115,19 @@ def test_a_write_to_another_agent_waits_and_is_never_lost_in_silence(tmp_path, e
         sim.step()
 
 
-def test_the_running_nodes_of_one_that_thinks_alongside_cannot_be_read(tmp_path, engine):
-    sim = acting(tmp_path, engine, lambda me: me.active == me.sense("nearest", "a").active)
-    with pytest.raises(bt_ai.TickError, match="who thought first"):
+def test_the_running_nodes_of_another_are_those_from_before_anyone_thought(tmp_path, engine):
+    def peek(agent):
+        agent.blackboard["saw"] = sim.entity(agent.id % 3 + 1).active
+
+    waits = "{sequence: [{wait: 1 tick, name: first}, {idle: , name: second}], name: both}"
+    sim = acting(tmp_path, engine, peek, tree=f"{{sequence: [act, {waits}], memory: false}}")
+    for last in (None, "first", "second", "second"):
+        before = sim.entity(1).active
+        assert before[-1:] == ([last] if last else [])
         sim.step()
+        assert values(sim, "saw") == [before] * 3
+        if last == "second":
+            restored(sim)
 
 
 Cell = collections.namedtuple("Cell", "row column")
