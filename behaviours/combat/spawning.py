@@ -28,8 +28,8 @@ def spawn(
 ) -> None:
     """Add the entities of a spawn item at the end of the step, and succeed.
 
-    They are at the spawner and on its team, unless the item says otherwise. Its values are
-    expressions, but for `params`, `look`, `think_every` and `sleep`, which are as in a scenario.
+    They are at the spawner and on its team, unless the item or their file says otherwise. Its
+    values are expressions, but for `params`, `look`, `think_every` and `sleep`.
     """
     keys, fields = dict(blackboard or ()), dict(body or ())
     for n, row in enumerate(rows.tolist()):
@@ -45,7 +45,8 @@ def spawn(
             heading=float(heading[n]) if math.isfinite(heading[n]) else None,
             speed=float(speed[n]) if math.isfinite(speed[n]) else None,
             blackboard=keys,
-            body={"team": team, **fields} if team else fields,
+            body=fields,
+            inherited={"team": team} if team else {},
         )
         world.request_spawn(request)
 

@@ -31,14 +31,20 @@ pack = Pack(
         Overlay("vision cone", "segments", "perception.cones", colour="#6b6a3c", always=True),
         Overlay("sight", "segments", "perception.sights", colour="#a8a65e"),
         Overlay("last known", "segments", "perception.last_known", colour="#ffa94d", always=True),
-        Overlay("noise", "segments", "perception.ripples", colour="#5cd0ff", always=True),
+        Overlay("noise", "segments", "perception.ripples", colour="#1f4a61", always=True),
         Overlay("hearing", "ring", "hearing", colour="#2f5f78"),
     ],
     messages=["noise"],
 )
 
 
-def perceivers(world: World) -> Array:
-    """The rows, in play and awake, of the agents whose files take in this pack."""
+def can_perceive(world: World) -> Array:
+    """For each row, whether it is in play, and its agent file takes in this pack."""
     takes_it = np.array([pack.name in each.packs for each in world.templates], bool)
-    return np.flatnonzero(takes_it.take(world["breed"]) & world["present"] & ~world["asleep"])
+    able: Array = takes_it.take(world["breed"]) & world["present"]
+    return able
+
+
+def perceivers(world: World) -> Array:
+    """The rows of those of them who are awake."""
+    return np.flatnonzero(can_perceive(world) & ~world["asleep"])

@@ -67,9 +67,9 @@ def last_known_places(world: World, rows: Array) -> Array:
 
 @pack.drawing("perception.ripples")
 def ripples(world: World, rows: Array) -> Array:
-    """A dashed ring that spreads from each noise, as far as the keenest could hear it."""
-    noises = world.state.get(NOISES, np.empty((0, 4)))
+    """A ring that spreads from each noise, as far as the keenest could hear it."""
+    noises = world.state.get(NOISES, np.empty((0, 5)))
     noises = noises[noises[:, 3] > world.time - RIPPLE_TIME][-_MOST:]
     radii = noises[:, 2] * np.minimum((world.time - noises[:, 3] + world.dt) / RIPPLE_TIME, 1)
     rims = noises[:, None, :2] + direction(np.arange(49) * 7.5) * radii[:, None, None]
-    return _joined(np.zeros(len(noises)), rims)[::3]
+    return _joined(np.zeros(len(noises)), rims)

@@ -12,7 +12,7 @@ from . import records
 from .declaration import pack
 
 NOISES = "perception.noises"
-"""The key in `world.state` of the latest noises, for drawing: rows of x, y, reach and time."""
+"""The key in `world.state` of the latest noises, for drawing: x, y, reach, time and maker."""
 RIPPLE_TIME = 0.5
 
 
@@ -36,6 +36,13 @@ def make_noise(world: World, rows: Array, loudness: Numbers = 1, value: Any = No
     world.send("noise", hearers, value, world.id[makers])
     heard = records.made(world, world.id[hearers], world.id[makers], world.position[makers], False)
     world.state[records.HEARD] = np.concatenate([records.table(world, records.HEARD), heard])
-    earlier = world.state.get(NOISES, np.empty((0, 4)))
-    new = np.column_stack([world.position[rows], extent[rows], np.full(len(rows), world.time)])
-    world.state[NOISES] = np.concatenate([earlier[earlier[:, 3] > world.time - RIPPLE_TIME], new])
+    _add_ripples(world, rows, extent)
+
+
+def _add_ripples(world: World, rows: Array, reach: Array) -> None:
+    """One at a time for each maker, or gunfire would hide the game."""
+    shown = world.state.get(NOISES, np.empty((0, 5)))
+    shown = shown[shown[:, 3] > world.time - RIPPLE_TIME]
+    rows = rows[~np.isin(world.id[rows], shown[:, 4])]
+    new = [world.position[rows], reach[rows], np.full(len(rows), world.time), world.id[rows]]
+    world.state[NOISES] = np.concatenate([shown, np.column_stack(new)])

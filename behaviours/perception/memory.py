@@ -20,7 +20,7 @@ from bt_ai.packs import (
 
 from ..combat.declaration import HITS
 from . import records
-from .declaration import pack, perceivers
+from .declaration import can_perceive, pack, perceivers
 from .records import IN_SIGHT, OWNER, PLACE, TARGET, TIME, ids
 from .sight import farthest_sight, look
 
@@ -58,13 +58,11 @@ def update_records(world: World) -> None:
         parts[-1][:, TIME] -= world.dt
     known = np.concatenate([*parts, *_sightings(world, perceivers(world))])
     owners = world.rows_of(ids(known, OWNER))
-    if len(known) and len(world):
-        is_fresh = world.time - known[:, TIME] <= world["forget_after"].take(owners) + 1e-9
-        known = known[(owners >= 0) & world["present"].take(owners) & is_fresh][::-1]
+    known, owners = known[owners >= 0], owners[owners >= 0]
+    is_fresh = world.time - known[:, TIME] <= world["forget_after"][owners] + 1e-9
+    known = known[can_perceive(world)[owners] & is_fresh][::-1]
     keys = records.pair_keys(ids(known, OWNER), ids(known, TARGET))
-    world.state[records.RECORDS] = known[np.unique(keys, return_index=True)[1]][
-        : None if len(world) else 0
-    ]
+    world.state[records.RECORDS] = known[np.unique(keys, return_index=True)[1]]
     world.state.pop(records.HEARD, None)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,8 @@ from bt_ai.packs import (
 
 from .declaration import pack
 from .records import was_in_sight
+
+_FEW_ENTITIES = 40
 
 
 class Sightings(NamedTuple):
@@ -75,7 +77,29 @@ def look(world: World, rows: Array, offsets: Array, targets: Array) -> Sightings
     return Sightings(visible, reason)
 
 
-@pack.sense
+def _one_sees(world: World, row: int, target: Any) -> Explained:
+    """Where there are few, one look at all of the target's archetype serves every asker."""
+    other = int(world.rows_of(target.id)) if hasattr(target, "id") and target else -1
+    if other < 0 or len(world) > _FEW_ENTITIES:
+        is_point = isinstance(target, tuple)
+        place = world.position[other] if other >= 0 else target if is_point else (np.nan, np.nan)
+        rows, ids = np.array([row]), world.ids_of(np.array([other]))
+        found, pair = look(world, rows, world.offset(rows, np.array([place], float)), ids), 0
+    else:
+        archetypes = world["breed"].item(row), world["breed"].item(other)
+        pairs, found = world.cached(("looks", archetypes), lambda: _all_looks(world, *archetypes))
+        pair = pairs[row, other]
+    return Explained(bool(found.visible[pair]), lambda _: found.reason(pair))
+
+
+def _all_looks(world: World, own: int, theirs: int) -> tuple[dict[tuple[int, int], int], Sightings]:
+    rows, others = ((world["breed"] == own)[:, None] & (world["breed"] == theirs)).nonzero()
+    pairs = zip(rows.tolist(), others.tolist(), strict=True)
+    found = look(world, rows, world.offset(rows, world.position[others]), world.id[others])
+    return {pair: place for place, pair in enumerate(pairs)}, found
+
+
+@pack.sense(scalar=_one_sees)
 def sees(world: World, rows: Array, target: Targets) -> Flags:
     """Whether an entity or a point is within `sight` and `view`, and behind nothing.
 
@@ -104,6 +128,13 @@ def seen(world: World, rows: Array, kind: Kind) -> Entities:
         return f"{who} was within its sight of {reach[place]:g}"
 
     return Explained(found, reason)
+
+
+@pack.sense
+def bearing_from(world: World, rows: Array, other: Entities) -> Numbers:
+    """The degrees that another must turn clockwise to face this agent. Infinite from nobody."""
+    towards = heading_of(-world.offset(rows, world.positions_of(other)))
+    return np.fmin(turn(world.heading[world.rows_of(other)], towards), np.inf)
 
 
 @pack.sense

@@ -181,7 +181,8 @@ class Senses:
         leaf, row, world = self.leaves[name], self.entity(id).row, self.world
         has_group = world.groups and any(map(world.is_group, arguments.values()))
         if leaf.scalar_form is not None and not has_group:
-            places = {p.name: point(arguments[p.name]) for p in leaf.params if p.type == "point"}
+            points = (p.name for p in leaf.params if p.type == "point" and not p.with_ids)
+            places = {name: point(arguments[name]) for name in points}
             result = leaf.scalar_form(world, row, **(arguments | places))
             value = result.value if type(result) is Explained else result
         else:

@@ -60,7 +60,9 @@ def _place(run: Run, request: SpawnRequest) -> None:
     columns = world.table.columns
     for key in request.body.keys() - columns.keys():
         raise UsageError(f"a body has no '{key}'. {suggest(key, columns)}")
-    body = {key: column_value(columns, key, value) for key, value in request.body.items()}
+    own = agent.body if (agent := run.spec.archetypes[name].agent) else {}
+    given = {k: v for k, v in request.inherited.items() if k not in own} | dict(request.body)
+    body = {key: column_value(columns, key, value) for key, value in given.items()}
     placing = request.count, (request.at,), None, request.spread, request.ring
     spawn = Spawn(name, run.spec.at, *placing, request.heading, request.speed, body)
     if (area := request.area) is not None:

@@ -18,6 +18,7 @@ from bt_ai.world.world import World
 
 BLOCK_PAIRS = 200_000
 """About how many pairs are held at once."""
+_FEW_PAIRS = 2_000
 
 
 def as_seen_by(world: World, rows: Array, among: str) -> list[tuple[Array, str]]:
@@ -36,6 +37,12 @@ def members_near(world: World, rows: Array, among: str, radius: float | Array = 
 
     `who` indexes `rows` and `other` is a row. They are in order of `who`, and then of id.
     """
+    if 0 < len(rows) * len(world) <= _FEW_PAIRS:  # quicker than any search
+        is_pair = np.zeros((len(rows), len(world)), bool)
+        for places, kind in as_seen_by(world, rows, among):
+            is_pair[places[:, None], world.rows(kind)] = True
+        is_pair[np.arange(len(rows)), rows] = False
+        return _measured(world, rows, *is_pair.nonzero(), np.full(len(rows), radius, float))
     blocks = member_blocks(world, rows, among, radius)
     found = [(pairs.who, pairs.other, pairs.dx, pairs.dy, pairs.distance) for pairs in blocks]
     nobody = (rows[:0], rows[:0], *[np.empty(0)] * 3)

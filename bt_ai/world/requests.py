@@ -25,6 +25,8 @@ class SpawnRequest:
     speed: float | None
     blackboard: Mapping[str, Any]
     body: Mapping[str, Any]
+    inherited: Mapping[str, Any]
+    """Body values that it gets unless `body`, or its agent file, gives others."""
 
 
 class Withdrawal(NamedTuple):

@@ -25,8 +25,8 @@ def test_it_runs_with_any_kind_missing_added_or_removed_and_at_another_size(name
     few = {f"{kind}.count": 2 for kind in spawned}
 
     def add_two_of_each(sim):
-        for archetype in [*spec.archetypes, *spec.archetypes]:
-            sim.spawn(archetype, at=(40, 40))
+        for archetype in 2 * list(spec.archetypes.values()):
+            sim.spawn(archetype.variant, at=None if spec.level else (40, 40))
 
     def remove_all(sim):
         sim.step()
@@ -35,5 +35,6 @@ def test_it_runs_with_any_kind_missing_added_or_removed_and_at_another_size(name
 
     for kind in spawned:
         assert_runs_alike(name, few | {f"{kind}.count": 0})
-    assert_runs_alike(name, few | {"world.size": [2500, 1900]}, add_two_of_each)
+    larger = {} if spec.level else {"world.size": [2500, 1900]}
+    assert_runs_alike(name, few | larger, add_two_of_each)
     assert_runs_alike(name, few, remove_all)

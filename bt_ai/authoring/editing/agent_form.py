@@ -61,7 +61,8 @@ def agent_rows(agent: AgentSpec, reach: Reach) -> Iterator[Row]:
     for name, column in body_columns(agent.packs).items():
         is_flag = isinstance(column.default, bool)
         takes = "flag" if is_flag else "value"
-        yield field(("body", name), takes, show(column.default), column.doc, *(FLAGS * is_flag))
+        usual = show(None if column.word else column.default)
+        yield field(("body", name), takes, usual, column.doc, *(FLAGS * is_flag))
     yield Heading("FILE")
     yield field(("look", "shape"), "choice", "", AGENT_KEYS["look"], *SHAPES)
     yield field(("look", "colour"), "text", "by branch", AGENT_KEYS["look"])

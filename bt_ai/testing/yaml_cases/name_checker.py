@@ -160,7 +160,9 @@ class NameChecker:
 
     def _column(self, key: Scalar, value: Any, column: Column) -> None:
         wanted, default = NOUNS[type_of(column.default)], column.default
-        if column.entity:
+        if column.word:
+            fits, wanted = value is None or isinstance(value, str), "a word, or none"
+        elif column.entity:
             fits = value is None or (isinstance(value, str) and value in self._named)
             wanted = "none, or the name of an entity in 'given'"
         elif isinstance(default, tuple):

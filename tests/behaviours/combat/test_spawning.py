@@ -93,3 +93,10 @@ def test_a_value_that_no_body_can_have_is_an_error_that_names_the_spawner(tmp_pa
         bt_ai.TickError, match="a 1 could not spawn 'coin' on tick 1: 'radius' must"
     ):
         sim.step()
+
+
+def test_a_team_in_the_spawned_agents_own_file_wins_over_the_spawners(tmp_path):
+    agents = {"a": "body: {team: living}\n" + once("{spawn: b.yaml}"), "b": "body: {team: undead}"}
+    sim = arena(tmp_path, agents, ["a"])
+    sim.step()
+    assert sim.entity(2).team == "undead"

@@ -114,3 +114,11 @@ def test_look_around_succeeds_after_one_sweep(tmp_path, engine, arc, expected):
         sim.step()
         headings.append(sim.entity(1).heading)
     assert headings == pytest.approx([*expected, 10])
+
+
+def test_bearing_from_is_how_far_another_must_turn_to_face_it(tmp_path, engine):
+    agent = "remember: {a: bearing_from(nearest(guard)), b: bearing_from(none)}"
+    spawn = ["thief at: [100, 150]", "guard at: [100, 100], heading: 30"]
+    sim = arena(tmp_path, {"thief": agent}, spawn, engine=engine)
+    sim.step()
+    assert keys(sim, 1, "a", "b") == (pytest.approx(60), math.inf)

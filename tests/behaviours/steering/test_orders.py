@@ -93,6 +93,7 @@ def test_a_path_of_close_points_is_followed_at_full_speed(tmp_path):
 
 def orders_with_numbers():
     homes = {"flocking": "boids", "steering": "boids"}
+    homes |= dict.fromkeys(("perception", "combat"), "squad")
     for name in catalogue.pack_names():
         home = homes.get(name, name)
         if home in catalogue.scenarios():
