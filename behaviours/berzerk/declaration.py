@@ -81,6 +81,7 @@ pack = Pack(
         Overlay("walls it knows", "segments", "known_walls", colour="#ffd75e"),
     ],
     playable=["player"],
+    makes_walls=True,
 )
 pack.kind("robot", shape="robot", radius=5)
 pack.kind("player", shape="humanoid", radius=5)

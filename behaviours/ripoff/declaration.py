@@ -67,6 +67,7 @@ pack = Pack(
         Overlay("exit", "mark", "exit_point", kind="tank"),
     ],
     playable=["player"],
+    only_for={"tank": ["assigned", "spare", "exit_point", "hitch"], "player": ["start_point"]},
 )
 pack.kind("canister", shape="triangle", colour="#ffd75e", radius=8)
 pack.kind("shot", shape="dash", colour="#ffffff", radius=2)

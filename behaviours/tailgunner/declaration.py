@@ -40,6 +40,7 @@ pack = Pack(
         Overlay("wakes", "segments", "wakes", colour="#2f5a80", always=True),
         Overlay("key points", "segments", "key_points", colour="#ffd75e"),
     ],
+    only_for={"ship": ["key_point", "next_key_point"]},
     playable=["player"],
 )
 pack.kind("ship", shape="fighter", radius=14)

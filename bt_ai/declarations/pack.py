@@ -64,6 +64,10 @@ class Pack:
     """The names of those that it sends."""
     yields_kinds: bool = False
     """Another pack's kind wins over one of its own that has the same name."""
+    only_for: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    """By kind, the leaves and senses that its systems serve for that kind alone."""
+    makes_walls: bool = False
+    """Its systems replace the scenario's walls."""
     leaves: dict[str, Leaf] = field(default_factory=dict, init=False)
     kinds: dict[str, PassiveKind] = field(default_factory=dict, init=False)
     groups: dict[str, Group] = field(default_factory=dict, init=False)

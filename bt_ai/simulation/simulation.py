@@ -15,7 +15,7 @@ from bt_ai.language.yaml.literals import plain_name
 from bt_ai.level.scatter import fault_in_placing
 from bt_ai.plain import Convert
 from bt_ai.runtime.brain import load_options
-from bt_ai.simulation import saving
+from bt_ai.simulation import editions, saving
 from bt_ai.simulation.assignment import column_value
 from bt_ai.simulation.digest import digest
 from bt_ai.simulation.entity import Entity
@@ -162,11 +162,17 @@ class Simulation:
         data: dict[str, Any] = saving.listed(
             saving.checkpoint(self._run, events=True, encode=encode)
         )
-        return data
+        return data | editions.mark(self._run)
 
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
-        """Go back to a snapshot. With `strict=False`, one of edited trees gives what fits."""
-        saving.restore(self._run, data, strict=strict, decode=decode)
+        """Go back to a snapshot. With `strict=False`, one of edited trees gives what fits.
+
+        Otherwise one that was taken with the scenario's `earlier` files goes on with those.
+        """
+        if strict:
+            editions.restore(self._run, self._read, data, decode)
+        else:
+            saving.restore(self._run, data, strict=False, decode=decode)
 
     def _known(self, kind: str) -> str:
         kinds, kind = self._run.spec.kinds(), plain_name(str(kind))

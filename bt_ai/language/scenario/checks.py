@@ -1,4 +1,4 @@
-"""Checks of a whole scenario: that the kinds it names exist, and that it spawns on the floor."""
+"""Checks of a whole scenario: the kinds that it names, its packs, and where it spawns."""
 
 from __future__ import annotations
 
@@ -36,6 +36,25 @@ def check_kinds(spec: ScenarioSpec, also: Iterable[tuple[str, Position]], report
             report.error(at, message, f"Did you mean '{meant}'? If not, {declare}.")
         elif "absent-kind" not in spec.allow:
             report.warn(at, message, f"If that is meant, {declare}.", "absent-kind")
+
+
+def check_packs(spec: ScenarioSpec, report: Report) -> None:
+    """Warns of what a pack's own game rules would undo or overlook."""
+    for pack in spec.packs:
+        if pack.makes_walls and spec.walls:
+            message = f"the pack '{pack.name}' replaces this scenario's walls with its own"
+            report.warn(spec.at, message, "Leave out the walls, or the pack.", "ignored")
+    for agent in spec.agents():
+        uses = [(node.key, node.at) for node in agent.nodes]
+        uses += [(part.value, part.at) for part in agent.expressions() if part.op == "call"]
+        for pack in agent.packs:
+            for kind, names in pack.only_for.items():
+                own = {name for name in names if agent.leaves.get(name) is pack.leaves[name]}
+                used = [(name, at) for name, at in uses if name in own]
+                if used and kind not in (agent.kind, agent.name):
+                    name, at = used[0]
+                    message = f"'{name}' works only for a '{kind}', and this is a '{agent.kind}'"
+                    report.warn(at, message, f"Add 'kind: {kind}' to this file.", "ignored")
 
 
 def check_floor(spec: ScenarioSpec, report: Report) -> None:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -19,7 +20,7 @@ from bt_ai.language.expressions.scope import declared_name
 from bt_ai.language.gc_pause import collector_paused
 from bt_ai.language.landmarks import Landmarks
 from bt_ai.language.scenario.archetypes import SpawnCollector
-from bt_ai.language.scenario.checks import check_floor, check_kinds
+from bt_ai.language.scenario.checks import check_floor, check_kinds, check_packs
 from bt_ai.language.scenario.endings import read_end
 from bt_ai.language.scenario.keys import SCENARIO, SPAWN_ITEM, WORLD_KEYS
 from bt_ai.language.scenario.legend import LegendEntry, add_marked, read_legend
@@ -134,6 +135,7 @@ class _ScenarioReader:
             python_files=tuple(dict.fromkeys(self._vocabulary.python_files + python_files)),
             allow=allow,
             never=never,
+            earlier=self._earlier(settings),
             spawned=spawned,
             level=level,
             places=landmarks.places,
@@ -146,10 +148,20 @@ class _ScenarioReader:
         if sum(spawn.count for spawn in spec.spawns) > limits.ENTITIES:
             raise report.abort(self._at, f"more than {limits.ENTITIES:,} entities", "Spawn fewer.")
         check_floor(spec, report)
+        check_packs(spec, report)
         report.raise_errors()
         silenced = {"ignored"} & set(allow)
         warnings = tuple(each for each in report.found("warning") if each.code not in silenced)
         return dataclasses.replace(spec, warnings=warnings)
+
+    def _earlier(self, settings: Mapping[str, Any]) -> tuple[Callable[[], ScenarioSpec], ...]:
+        paths = [
+            catalogue.locate(name, self._path.parent) for name in self._sections.get("earlier")
+        ]
+        for path in (path for path in paths if not path.is_file()):
+            at, fix = self._sections.written["earlier"].at, "Name a copy of the scenario as it was."
+            self._report.error(at, f"there is no file '{path}'", fix)
+        return tuple(partial(load_scenario, path, self._options, settings) for path in paths)
 
     def _map(self) -> tuple[list[LegendEntry], Layout | None]:
         if "map" not in self._sections:
