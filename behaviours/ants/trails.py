@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Numbers, UsageError, World, direction, scaled, steer
+from bt_ai.packs import Array, Numbers, UsageError, World, direction, scaled, steer, unit
 
 from .declaration import pack
 
@@ -59,10 +59,18 @@ def follow_scent(
     view: Numbers = 100,
     speed: Numbers = 1,
     weight: Numbers = 1,
+    blend: bool = False,
 ) -> None:
-    """Head for the strongest of the sniffs of `scent_ahead`. Keeps running."""
+    """Head for the strongest of the sniffs of `scent_ahead`. Keeps running.
+
+    With `blend` it heads for their mean, weighted by strength, and so does not zigzag.
+    """
     ways, sniffs = _sniff(world, rows, reach, view)
-    best = world["scent_found"][rows] = ways[np.arange(len(rows)), sniffs.argmax(axis=1)]
+    best = ways[np.arange(len(rows)), sniffs.argmax(axis=1)]
+    if blend:
+        mean = unit((ways * sniffs[..., None]).sum(axis=1))
+        best = np.where(sniffs.any(axis=1)[:, None], mean, best)
+    world["scent_found"][rows] = best
     steer(world, rows, scaled(best, speed * world["max_speed"][rows]), weight)
 
 

@@ -11,7 +11,7 @@ from .maze import CELLS, COLUMNS, DOOR_CELLS, STEPS, Grid, inside
 from .walking import axis_speed, step_along
 
 _WAYS = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)], float)
-_THREATS = ("robot", "otto", "robot_shot")
+_THREATS = ["robot", "otto", "robot_shot"]
 _LANE_MARGIN = 7
 # Gaps are measured from a moment ahead, so that the way out of a tight spot counts as better.
 _MOMENT = 0.12
@@ -27,8 +27,11 @@ def nearest_door(world: World, rows: Array) -> Points:
 
 
 @pack.sense
-def route_step(world: World, rows: Array, target: Points) -> Points:
-    """The next step of a shortest route to a target, clear of walls. (0, 0) if there is none."""
+def route_step(world: World, rows: Array, target: Points, slack: Numbers = 0) -> Points:
+    """The next step of a shortest route to a target, clear of walls. (0, 0) if there is none.
+
+    Within `slack` of the middle of its lane it goes straight on.
+    """
     grid, position, moves = Grid.of(world), world.position[rows], world.state["moves"]
     here, goal = grid.cell_at(position), grid.cell_at(target)
     beside = (here[:, None] + STEPS @ (1, COLUMNS)) % len(CELLS)
@@ -40,27 +43,30 @@ def route_step(world: World, rows: Array, target: Points) -> Points:
     # Make for the middle of the opening, and go on only when clear of both its ends.
     aside = (grid.centre(here) - position) * (onward == 0)
     lane = np.maximum(grid.cell / 2 - world.radius[rows, None] - _LANE_MARGIN, 1)
-    step = step_along(world, rows, aside) + onward * (np.abs(aside) < lane).all(axis=1)[:, None]
-    direct = step_along(world, rows, target - position)
+    drift = aside * (np.abs(aside) >= np.minimum(slack[:, None], lane))
+    step = step_along(world, rows, drift) + onward * (np.abs(aside) < lane).all(axis=1)[:, None]
+    rest = target - position
+    is_slight = np.abs(rest) < np.minimum(slack, np.abs(rest).max(axis=1))[:, None]
+    direct = step_along(world, rows, rest * ~is_slight)
     step = np.where(((here == goal) & ~is_outside)[:, None], direct, step)
     has_route = np.isfinite(moves[here, goal]) & ~np.isnan(target[:, 0])
     return np.where(has_route[:, None], step, 0)
 
 
-def _threats(world: World) -> tuple[Array, Array]:
+def _threats(world: World, kinds: list[str]) -> tuple[Array, Array]:
     """Their rows, and the seconds until each meets a wall and is no more."""
-    rows = np.concatenate([world.rows(kind) for kind in _THREATS])
+    rows = np.concatenate([np.empty(0, np.int64), *(world.rows(kind) for kind in kinds)])
     lasts = cast(world.walls, world.position[rows], world.velocity[rows])[0]
     lasts[np.isin(rows, world.rows("otto"))] = np.inf
     return rows, lasts
 
 
-def _gaps(world: World, rows: Array, ways: Array, seconds: Array) -> Array:
+def _gaps(world: World, rows: Array, ways: Array, seconds: Array, dodges: list[str]) -> Array:
     """`ways` has shape (n, k, 2): some steps for each row. Returns a gap for each of them."""
     velocity = ways * axis_speed(world, rows)[:, None, None]
     soon = (world.position[rows, None] + velocity * _MOMENT).reshape(-1, 2)
     to_wall = length(closest(world.walls, soon)[0] - soon).reshape(ways.shape[:2])
-    threats, lasts = world.cached("threats", lambda: _threats(world))
+    threats, lasts = world.cached(("threats", *dodges), lambda: _threats(world, dodges))
     offset = world.position[threats] - world.position[rows, None, None]
     closing = velocity[:, :, None] - world.velocity[threats]
     when = dot(offset, closing) / np.maximum(dot(closing, closing), 1e-9)
@@ -73,20 +79,27 @@ def _gaps(world: World, rows: Array, ways: Array, seconds: Array) -> Array:
 
 
 @pack.sense
-def gap_if(world: World, rows: Array, way: Points, seconds: Numbers = 1) -> Numbers:
-    """How near a robot, its shot, Otto or a wall would come, if it kept to a step for a time.
+def gap_if(
+    world: World, rows: Array, way: Points, seconds: Numbers = 1, dodges: list[str] = _THREATS
+) -> Numbers:
+    """How near a wall, or any of the kinds in `dodges`, would come if it kept to a step for a time.
 
     Below 0 they touch. Walls count only for the next moment, as it can stop short of them.
     """
-    return _gaps(world, rows, np.sign(np.nan_to_num(way))[:, None], seconds)[:, 0]
+    return _gaps(world, rows, np.sign(np.nan_to_num(way))[:, None], seconds, dodges)[:, 0]
 
 
 @pack.sense
 def safe_step(
-    world: World, rows: Array, way: Points, margin: Numbers = 3, seconds: Numbers = 1
+    world: World,
+    rows: Array,
+    way: Points,
+    margin: Numbers = 3,
+    seconds: Numbers = 1,
+    dodges: list[str] = _THREATS,
 ) -> Points:
     """The step most like `way` whose `gap_if` is at least `margin`; or else the least unsafe."""
-    gaps = _gaps(world, rows, np.broadcast_to(_WAYS, (len(rows), *_WAYS.shape)), seconds)
+    gaps = _gaps(world, rows, np.broadcast_to(_WAYS, (len(rows), *_WAYS.shape)), seconds, dodges)
     is_safe = gaps >= margin[:, None]
     likeness = np.where(is_safe, dot(np.nan_to_num(way)[:, None], unit(_WAYS)), -np.inf)
     return _WAYS[np.where(is_safe.any(axis=1), likeness.argmax(axis=1), gaps.argmax(axis=1))]

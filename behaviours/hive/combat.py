@@ -115,6 +115,9 @@ def greet_newcomers(world: World) -> None:
 def obey_pilots(world: World) -> None:
     rows = np.flatnonzero(world["piloted"] & world["present"])
     if len(rows):
+        # Those who use `controls` read the keys in their trees.
+        rows = rows[["controls" not in world.templates[n].packs for n in world["breed"][rows]]]
+    if len(rows):
         left, right, up, fire = (world["keys"][rows] & key > 0 for key in (LEFT, RIGHT, UP, FIRE))
         way = right.astype(complex) - left
         ask_to_crawl(world, rows, way, left != right, TANGENT_WEIGHT)

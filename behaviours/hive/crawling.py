@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Numbers, Points, World
+from bt_ai.packs import Array, Kind, Numbers, Points, World
 
 from .cave import Cave, cave_of, inner, normalised, pairs, plane
 from .clinging import active, hold, point
@@ -66,24 +66,50 @@ def crawl_goal(world: World, rows: Array) -> Points:
     return pairs(np.where(pull != 0, plane(world.position)[rows] + 100 * pull, complex(*NOWHERE)))
 
 
-def _crowding(cave: Cave, wall: Array, share: Array, gap: Array) -> Array:
-    """From -1 to 1: how hard each is pushed along its surface by the one behind and the one ahead.
-
-    Only those two count, so one sort does for any number in one place.
-    """
+def _spacing(cave: Cave, wall: Array, share: Array) -> Array:
+    """Two rows: how far along its surface each has the next body, onward and backward."""
     place, count = cave.before.take(wall) + cave.length.take(wall) * share, len(wall)
     steps = (place * _STEPS_A_UNIT).astype(np.int64) + cave.loop.take(wall)
     order = np.sort(steps * count + np.arange(count)) % count
-    place, loop, gap = place[order], cave.loop.take(wall[order]), gap[order]
+    place, loop = place[order], cave.loop.take(wall[order])
     # The last on each loop has the first ahead of it.
     last = np.append(np.flatnonzero(loop[1:] != loop[:-1]), count - 1)
     first = np.append(0, last[:-1] + 1)
     ahead, behind = np.empty(count), np.empty(count)
     ahead[:-1] = behind[1:] = place[1:] - place[:-1]
     ahead[last] = behind[first] = place[first] + cave.girth[loop[last]] - place[last]
-    push = np.empty(count)
-    push[order] = (np.minimum(ahead, gap) - np.minimum(behind, gap)) / gap
+    spacing = np.empty((2, count))
+    spacing[0, order], spacing[1, order] = ahead, behind
+    return spacing
+
+
+def _crowding(cave: Cave, wall: Array, share: Array, gap: Array) -> Array:
+    """From -1 to 1: how hard each is pushed along its surface by the one behind and the one ahead.
+
+    Only those two count, so one sort does for any number in one place.
+    """
+    ahead, behind = np.minimum(_spacing(cave, wall, share), gap)
+    push: Array = (ahead - behind) / gap
     return push
+
+
+def _room_ahead(world: World, kind: str) -> Array:
+    room, rows = np.full(len(world), np.inf), world.rows(kind)
+    rows = rows[active(world)[rows] & (world["foothold"][rows] != NO_WALL)]
+    if len(rows):
+        spacing = _spacing(cave_of(world), world["foothold"][rows], world["foothold_share"][rows])
+        room[rows] = np.where(world["crawl_way"][rows] > 0, *spacing)
+    return room
+
+
+@pack.sense
+def room_ahead(world: World, rows: Array, kind: Kind) -> Numbers:
+    """How far along its surface the next of its kind is, the way that it faces. Sleepers aside.
+
+    Infinite for one that has no hold, or is not of that kind.
+    """
+    room: Array = world.cached(("room ahead", kind), lambda: _room_ahead(world, kind))
+    return room[rows]
 
 
 def _pace(world: World, rows: Array, wall: Array, share: Array, slope: Array) -> Array:

@@ -5,6 +5,7 @@ import math
 from bt_ai.packs import Column, Overlay, Pack
 
 from .. import steering
+from .outlines import CHAMBER, QUEENS_CHAMBER
 
 NOWHERE = (math.nan, math.nan)
 NO_WALL = -1
@@ -54,7 +55,13 @@ pack = Pack(
         Column("snap_rays", 0, "The rays with which it asks to find a surface.", lasts="tick"),
         Column("wounds", 0.0, "The damage done to it in this tick.", lasts="tick"),
     ],
-    rules={"cave": _ONE_CHAMBER, "gravity": 500, "drift_speed": 160},
+    rules={
+        "cave": _ONE_CHAMBER,
+        "gravity": 500,
+        "drift_speed": 160,
+        "roosts": CHAMBER + QUEENS_CHAMBER,
+        "sleepers_obey": True,
+    },
     shapes={
         "bug": (
             ((1.6, 0), (0.2, 0.55), (-0.8, 0), (0.2, -0.55), (1.6, 0)),

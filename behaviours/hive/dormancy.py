@@ -8,7 +8,6 @@ from bt_ai.packs import UsageError, World
 
 from .cave import TINY, cave_of, plane
 from .declaration import NOWHERE
-from .outlines import CHAMBER, QUEENS_CHAMBER
 
 
 def _rally_point(world: World) -> complex | None:
@@ -35,9 +34,9 @@ def drift(world: World) -> None:
     if not len(rows := sleepers[~world["has_woken"][sleepers]]):
         return
     if len(new := rows[np.isnan(world["roost"][rows, 0])]):
-        chosen = cave_of(world).scatter(world, new, CHAMBER + QUEENS_CHAMBER)
+        chosen = cave_of(world).scatter(world, new, world.rules["roosts"])
         world["roost"][new] = np.where(np.isnan(chosen), world.position[new], chosen)
-    rally = _rally_point(world)
+    rally = _rally_point(world) if world.rules["sleepers_obey"] else None
     goal = plane(world["roost"])[rows] if rally is None else rally
     offset = goal - plane(world.position)[rows]
     gap = np.abs(offset)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Flags, Points, World, direction, length
+from bt_ai.packs import Array, Entities, Flags, Numbers, Points, World, direction, length, scaled
 
 from .declaration import pack
 from .waves import on_border
@@ -39,7 +39,7 @@ def towing(world: World, rows: Array) -> Entities:
 
 @pack.sense
 def exit_point(world: World, rows: Array) -> Points:
-    """Where this tank will leave the screen. It is drawn anew when it hitches."""
+    """Where this tank will leave the screen. `hitch` sets it anew."""
     return world["exit_point"][rows]
 
 
@@ -82,9 +82,18 @@ def keep_claim(world: World, rows: Array) -> None:
 
 
 @pack.order(succeeds="towing", fails="not (claimed or towing)")
-def hitch(world: World, rows: Array) -> None:
-    """Attach the claimed canister to the tail. Succeeds a tick later."""
+def hitch(world: World, rows: Array, exit: Numbers = -1) -> None:
+    """Attach the claimed canister to the tail, and fix its `exit_point`. Succeeds a tick later.
+
+    `exit` is the direction of that from the middle of the screen, in degrees from 0 to 360. By
+    default it is drawn at random.
+    """
     world["hitching"][rows] = True
+    is_chosen = (exit >= 0) & (exit < np.inf)
+    _draw_exits(world, rows[~is_chosen])
+    way, middle = direction(exit[is_chosen]), world.size / 2
+    reach = 1 / (np.abs(way) / (middle + _EXIT_MARGIN)).max(axis=1)
+    world["exit_point"][rows[is_chosen]] = middle + scaled(way, reach)
 
 
 def _draw_exits(world: World, rows: Array) -> None:
@@ -126,7 +135,6 @@ def settle_claims(world: World) -> None:
     hitching = np.flatnonzero(world["hitching"] & (claims > 0))
     if len(hitching):
         world["towing"][hitching], claims[hitching] = claims[hitching], 0
-        _draw_exits(world, hitching)
         world.emit("hitched", hitching, canister=world["towing"][hitching])
 
 

@@ -10,6 +10,7 @@ from bt_ai.packs import (
     RIGHT,
     UP,
     Array,
+    Flags,
     Points,
     World,
     contacts,
@@ -33,9 +34,9 @@ def start_point(world: World, rows: Array) -> Points:
 
 
 @pack.order()
-def fire_beam(world: World, rows: Array) -> None:
-    """Flash a short beam straight ahead whenever reloaded. Keeps running."""
-    world["beaming"][rows] = True
+def fire_beam(world: World, rows: Array, when: Flags = True) -> None:
+    """Flash a short beam straight ahead whenever it is reloaded and `when` holds. Keeps running."""
+    world["beaming"][rows[when]] = True
 
 
 @pack.order()

@@ -15,9 +15,7 @@ def warnings(sim):
 @pytest.mark.parametrize("cure", ["", "kind: tank"])
 def test_a_tank_under_another_name_is_told_what_kind_to_be(tmp_path, cure):
     (tmp_path / "thief.yaml").write_text(THIEF + cure, encoding="utf-8")
-    scenario = (
-        "scenario: s\nspawn: [{agent: thief.yaml, at: [0, 0]}, {kind: canister, at: [9, 0]}]"
-    )
+    scenario = "scenario: s\nspawn: [{agent: thief.yaml, at: [0, 0]}, {kind: canister, at: [9, 0]}]"
     sim = bt_ai.Simulation.loads(scenario, name=str(tmp_path / "s.yaml"))
     sim.step(10)
     if cure:
