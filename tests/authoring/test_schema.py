@@ -1,4 +1,5 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -68,14 +69,18 @@ def validator():
 
 
 def faults(validator, text):
-    return [error.message for error in validator.iter_errors(yaml.safe_load(text))]
+    document = yaml.safe_load(re.sub(r"\bon:", "'on':", text))  # editors read YAML 1.2
+    return [error.message for error in validator.iter_errors(document)]
 
 
 def test_every_bundled_file_passes(validator):
     files = find_files([*catalogue.folders(), ROOT / "examples"])
     files += sorted(ROOT.glob("tests/**/test_*.yaml"))
-    found = {file.name: faults(validator, file.read_text(encoding="utf-8")) for file in files}
-    assert "tank.yaml" in found
+    found = {
+        file.relative_to(ROOT): faults(validator, file.read_text(encoding="utf-8"))
+        for file in files
+    }
+    assert "tank.yaml" in {file.name for file in found}
     assert {name: errors for name, errors in found.items() if errors} == {}
 
 

@@ -12,6 +12,7 @@ from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
 from bt_ai.language.agent.descriptions import Option, Takes
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, SEND_KEYS, TRANSITION_KEYS
 from bt_ai.language.agent.spawn_items import MAPPINGS, SETTINGS
+from bt_ai.language.agent.vocabulary import LATER_PACKS
 
 KNOWN, OPEN = "node", "open node"
 """An open node may also be a word that only its own file knows, such as a subtree's name."""
@@ -80,6 +81,8 @@ def _node(leaves: dict[str, list[Leaf]], variety: str) -> Schema:
         # In a subtree, the name of one of its params may stand where a choice is wanted.
         is_loose = is_open and any(param.choices for leaf in alike for param in leaf.params)
         keys[name] = _either(alike, True) if is_loose else parts.reference(f"leaf {name}")
+        if is_open and all(map(_is_later, alike)):  # it may be a user's leaf
+            keys[name] = {"description": _doc(alike[0]), "anyOf": [keys[name], {}]}
         if not all(leaf.needs_arguments for leaf in alike):
             bare[name] = _doc(alike[0])
     fields = _fields(OPTIONS, values) | {"doc": parts.described(EXPRESSION, OPTIONS["doc"].doc)}
@@ -94,6 +97,11 @@ def _node(leaves: dict[str, list[Leaf]], variety: str) -> Schema:
         return {"anyOf": [*parts.words(bare), {"type": "string"}, mapping | {"minProperties": 1}]}
     mapping |= {"additionalProperties": False, "oneOf": [{"required": [key]} for key in keys]}
     return {"if": {"type": "object"}, "then": mapping, "else": {"anyOf": parts.words(bare)}}
+
+
+def _is_later(leaf: Leaf) -> bool:
+    modules = tuple(f"bt_ai.behaviours.{name}." for name in LATER_PACKS)
+    return f"{leaf.function.__module__}.".startswith(modules)
 
 
 def _company(leaves: Collection[str], is_open: bool) -> Schema:

@@ -22,7 +22,8 @@ from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.swallowed import report_swallowed
 from bt_ai.language.yaml.values import Scalar, Value, as_items, as_pairs, as_text, fields, is_empty
 
-_LATER_PACKS = ("navigation", "perception", "combat", "controls")
+LATER_PACKS = ("navigation", "perception", "combat", "controls")
+"""Those bundled after 0.1, whose words a user may already have given another meaning."""
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Vocabulary:
 
     def gives_way(self, name: str) -> bool:
         """Whether it is a leaf of a pack added after 0.1, which a param or a key may hide."""
-        later = (pack for pack in self.packs if pack.name in _LATER_PACKS)
+        later = (pack for pack in self.packs if pack.name in LATER_PACKS)
         return name in self.leaves and any(p.leaves.get(name) is self.leaves[name] for p in later)
 
     def where_else(self, name: str) -> str:
