@@ -66,7 +66,8 @@ def _swerve(others: _Others) -> Array:
     in_way = others.is_ahead & others.is_standing & (np.abs(others.right) < 1.1)
     side = np.where(others.right > 0.05, -1, 1)
     weight += in_way * side * np.maximum(1 - others.distance / 2.5, 0)
-    return np.clip(2 * others.pairs.sum(weight), -1, 1)
+    swerve: Array = np.clip(2 * others.pairs.sum(weight), -1, 1)
+    return swerve
 
 
 def _pace(world: World, rows: Array, others: _Others) -> Array:

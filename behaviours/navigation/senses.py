@@ -22,6 +22,7 @@ from bt_ai.packs import (
     scaled,
 )
 
+from ..steering.moves import one_of
 from .declaration import pack
 from .ways import (
     NO_DOORS,
@@ -30,7 +31,6 @@ from .ways import (
     finder_for,
     is_somewhere,
     no_way_reason,
-    one_of,
     shut_doors,
     surely_reaches,
 )

@@ -19,7 +19,7 @@ from bt_ai.packs import (
     unit,
 )
 
-from ..steering.moves import clear_of_orbit, safe_speed
+from ..steering.moves import clear_of_orbit, one_of, safe_speed
 from .declaration import NOWHERE, pack
 from .ways import (
     by_finder,
@@ -28,7 +28,6 @@ from .ways import (
     is_somewhere,
     no_way_reason,
     one_has_arrived,
-    one_of,
     surely_reaches,
 )
 

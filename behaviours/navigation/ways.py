@@ -10,7 +10,6 @@ import numpy as np
 from bt_ai.packs import (
     CLOSED_DOORS,
     Array,
-    Explained,
     PathFinder,
     World,
     length,
@@ -133,12 +132,6 @@ def no_way_reason(world: World, rows: Array, targets: Array, failed: Array) -> C
         return f"no way to ({x}, {y}): {cause(place)}"
 
     return reason
-
-
-def one_of(result: Explained) -> Explained:
-    """The result for one row, in the form that a sense's `scalar` gives."""
-    reason = result.reason
-    return Explained(result.value.item(0), reason if isinstance(reason, str) else reason(0))
 
 
 def _bodies_at(world: World, points: Array) -> Array:

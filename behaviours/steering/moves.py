@@ -94,6 +94,12 @@ def clear_of_orbit(world: World, rows: Array, offset: Array, within: Array, scal
     return velocity
 
 
+def one_of(result: Explained) -> Explained:
+    """The result for one row, in the form that a sense's `scalar` gives."""
+    reason = result.reason
+    return Explained(result.value.item(0), reason if isinstance(reason, str) else reason(0))
+
+
 def _one_cannot_arrive(
     world: World, row: int, target: tuple[float, float], within: float, speed: float
 ) -> bool | Explained:
@@ -103,7 +109,7 @@ def _one_cannot_arrive(
         return False
     given = (np.array([each], float) for each in (target, within, speed))
     found = _cannot_arrive(world, np.array([row]), *given)
-    return Explained(bool(found.value[0]), found.reason(0)) if type(found) is Explained else False
+    return one_of(found) if type(found) is Explained else False
 
 
 @pack.sense(scalar=_one_cannot_arrive)

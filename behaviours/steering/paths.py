@@ -190,6 +190,8 @@ def follow_path(
 def paths(world: World, rows: Array) -> Array:
     """From each follower to its waypoint, and the rest of its path; a shared loop only once."""
     drawn = [np.empty((0, 5))]
+    if FOLLOWERS not in world.state:
+        return drawn[0]
     followers, places, is_known = _records(world, rows)
     rows, records, loops = rows[is_known], followers[places[is_known]], set()
     is_live = (world.tick - records[:, 3]) * world.dt < world.think_time(rows) - 1e-9

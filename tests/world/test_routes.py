@@ -82,3 +82,15 @@ def test_a_level_answers_for_straight_lines_and_for_points_that_are_no_floor():
     assert [level.clear_line(*line) for line in lines] == [True, False, False]
     with pytest.raises(bt_ai.UsageError, match="'radius' must be"):
         level.path((5, 5), (25, 5), math.nan)
+
+
+def test_ways_are_the_same_however_few_fields_are_kept(monkeypatch):
+    walls = np.array([[100.0, 0, 100, 250], [200, 50, 200, 300]])
+    starts, targets = np.random.default_rng(0).uniform(0, 300, (2, 40, 2))
+    found = []
+    for room in (10**8, 1):
+        monkeypatch.setattr("bt_ai.world.routes.finder._FIELD_BYTES", room)
+        finder = PathFinders(Barriers(walls), np.full(2, 300.0), "bounce", None).get(5.0)
+        found.append(np.column_stack(finder.legs(starts, targets)))
+    assert np.array_equal(*found, equal_nan=True)
+    assert 10 < np.isfinite(found[0]).all(axis=1).sum() < 40

@@ -67,6 +67,19 @@ class PathFinder(Network):
 
     def legs(self, starts: Array, targets: Array) -> Legs:
         """Where each should walk next: the furthest node of its way that is in a clear line."""
+        # So few targets at a time that none's field is dropped between its uses.
+        most = max(self._most_fields // 4, 1)
+        cells = self.roadmap.cells_of(targets) if len(starts) > most else None
+        if cells is None or (cells == cells[0]).all():
+            return self._legs(starts, targets)
+        batches = np.unique(cells, return_inverse=True)[1] // most
+        legs = Legs(np.empty((len(starts), 2)), np.empty(len(starts)))
+        for batch in range(batches.max() + 1):
+            some = np.flatnonzero(batches == batch)
+            legs.corner[some], legs.distance[some] = self._legs(starts[some], targets[some])
+        return legs
+
+    def _legs(self, starts: Array, targets: Array) -> Legs:
         distance, _, ends = self._ends(starts, targets)
         corner, points = np.full((len(starts), 2), np.nan), self.roadmap.points
         if len(ends.who):
