@@ -46,7 +46,7 @@ def _sightings(world: World, watchers: Array) -> Iterator[Array]:
         yield records.made(world, world.id[rows], world.id[others], world.position[others], True)
 
 
-@pack.system("prepare")
+@pack.system("sensing")
 def update_records(world: World) -> None:
     """Of two records of one pair the later stands: a sighting over a hit, and that over a noise."""
     old = records.table(world).copy()

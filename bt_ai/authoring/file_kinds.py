@@ -54,27 +54,32 @@ def kind_of(path: Path) -> FileKind:
 
 
 def keys_set_at_spawn(folder: Path) -> set[str]:
-    """The blackboard keys to which a scenario in this folder gives values. It runs no Python."""
-    keys: set[str] = set()
-    for path in (path for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}")):
-        if _is_ours(path):
-            for item in as_items(_top_level(path).get("spawn")):
-                values = by_key(item).get("blackboard")
-                keys.update(key.text for key, _ in (values if isinstance(values, YamlMap) else ()))
-    return keys
+    """The blackboard keys to which a spawn item in this folder gives values. It runs no Python."""
+    items = (item for value in _values_under("spawn", folder) for item in as_items(value))
+    given = (by_key(item).get("blackboard") for item in items)
+    return {key.text for values in given if isinstance(values, YamlMap) for key, _ in values}
 
 
 def messages_heard_in(folder: Path) -> set[str]:
     """The names after `on:` in this folder's files. It runs no Python."""
+    return {value.text for value in _values_under("on", folder) if isinstance(value, Scalar)}
+
+
+def _values_under(key: str, folder: Path) -> Iterator[Value]:
+    """The value of each such key, at any depth, in this folder's files."""
     paths = (path for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}"))
-    waiting = [value for path in paths if _is_ours(path) for value in _top_level(path).values()]
-    names = set()
+    waiting = [_top_level(path) for path in paths if _is_ours(path)]
     while waiting:
-        value = waiting.pop()
-        if isinstance(heard := by_key(value).get("on"), Scalar):
-            names.add(heard.text)
-        waiting += value.items if isinstance(value, YamlList) else by_key(value).values()
-    return names
+        mapping = waiting.pop()
+        if key in mapping:
+            yield mapping[key]
+        values = list(mapping.values())
+        while values:
+            value = values.pop()
+            if isinstance(value, YamlList):
+                values += value.items
+            else:
+                waiting.append(by_key(value))
 
 
 def doc_of(path: Path) -> str:

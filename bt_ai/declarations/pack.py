@@ -12,7 +12,7 @@ from bt_ai.declarations.columns import Column
 from bt_ai.declarations.leaves import Function, Leaf, describe
 from bt_ai.declarations.looks import SHAPES, Look, Overlay, Shape
 
-Phase = Literal["start", "prepare", "steering", "motion", "contacts", "rules"]
+Phase = Literal["start", "prepare", "sensing", "steering", "motion", "contacts", "rules"]
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,9 @@ class Run:
                 wakers = world.positions_of(world.ids_of(world.nearest(rows, sleep.kind)))
                 world["asleep"][rows] = ~(length(world.offset(rows, wakers)) <= sleep.beyond)
         self._systems("prepare")
-        return self.settle()
+        errors = self.settle()
+        self._systems("sensing")
+        return errors
 
     def _think_and_order(self) -> list[TickError]:
         world, errors = self.world, []

@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from bt_ai import limits
+from bt_ai.declarations.columns import Column
 from bt_ai.errors import TickError, UsageError
+from bt_ai.language.agent.spawn_items import RANGE
+from bt_ai.language.agent.spec import Between
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import Spawn
 from bt_ai.level.scatter import nearest_floor
@@ -53,6 +57,12 @@ def _archetype_for(run: Run, request: SpawnRequest) -> str:
     raise UsageError(f"this scenario has no '{name}'. {suggest(name, spec.kinds())}")
 
 
+def _body_value(columns: Mapping[str, Column], name: str, value: Any) -> Any:
+    if isinstance(value, list) and value[:1] == [RANGE] and type(columns[name].default) is float:
+        return Between(*(column_value(columns, name, end) for end in value[1:3]))
+    return column_value(columns, name, value)
+
+
 def _place(run: Run, request: SpawnRequest) -> None:
     world, level, name = run.world, run.spec.level, _archetype_for(run, request)
     if request.count > limits.ENTITIES:
@@ -62,7 +72,7 @@ def _place(run: Run, request: SpawnRequest) -> None:
         raise UsageError(f"a body has no '{key}'. {suggest(key, columns)}")
     own = agent.body if (agent := run.spec.archetypes[name].agent) else {}
     given = {k: v for k, v in request.inherited.items() if k not in own} | dict(request.body)
-    body = {key: column_value(columns, key, value) for key, value in given.items()}
+    body = {key: _body_value(columns, key, value) for key, value in given.items()}
     placing = request.count, (request.at,), None, request.spread, request.ring
     spawn = Spawn(name, run.spec.at, *placing, request.heading, request.speed, body)
     if (area := request.area) is not None:

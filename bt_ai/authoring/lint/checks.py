@@ -19,6 +19,7 @@ from bt_ai.authoring.lint.outcomes import Outcomes
 from bt_ai.authoring.lint.python_hints import PythonNames
 from bt_ai.authoring.lint.races import race_findings
 from bt_ai.authoring.lint.slips import slip_findings
+from bt_ai.language.agent.spawn_items import items_of
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Diagnostic, Position, Report, suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
@@ -66,6 +67,7 @@ def _of_scenario(spec: ScenarioSpec, offered: Iterable[Any]) -> Iterator[Finding
     leaves = [leaf for agent in agents for leaf in agent.leaves.values()]
     python = PythonNames(leaves, spec.packs, offered)
     here = {key for spawn in spec.spawns for key in spawn.blackboard}
+    here |= {key for agent in agents for item in items_of(agent) for key in item.keys}
     set_at_spawn = cache(lambda: here | keys_set_at_spawn(Path(spec.at.file).parent))
     for agent in agents:
         found = [*_of_agent(agent, python, set_at_spawn, agents), *race_findings(agent)]

@@ -27,6 +27,8 @@ SETTINGS = ("params", "look", "think_every", "sleep")
 """The keys that make an archetype, which is settled when the scenario loads."""
 MAPPINGS = ("blackboard", "body")
 """The keys whose values are expressions by name. The order gets a list of [name, value]."""
+RANGE = ".."
+"""A body value that is drawn for each entity comes as the list [RANGE, low, high]."""
 
 
 class ItemName(str):
@@ -117,7 +119,8 @@ def _body_value(value: Value, reader: ExpressionReader) -> Expr | None:
         is_name = value.text in (*reader.scope.names(), "self", "dt") and not value.quoted
         return None if is_name else reader.constant(value.text, value.at)
     low, dots, high = value.text.partition("..")
-    return reader.read(dataclasses.replace(value, text=f"random({low}, {high})")) if dots else None
+    ends = dataclasses.replace(value, text=f"['{RANGE}', {low}, {high}]")
+    return reader.read(ends) if dots else None
 
 
 def items_of(agent: AgentSpec) -> Iterator[ItemName]:

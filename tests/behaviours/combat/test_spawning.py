@@ -1,6 +1,8 @@
 import pytest
+from click.testing import CliRunner
 
 import bt_ai
+from bt_ai.cli.main import main
 from support.fights import ENGINES, arena, keys, once
 
 both = pytest.mark.parametrize("engine", ENGINES)
@@ -100,3 +102,34 @@ def test_a_team_in_the_spawned_agents_own_file_wins_over_the_spawners(tmp_path):
     sim = arena(tmp_path, agents, ["a"])
     sim.step()
     assert sim.entity(2).team == "undead"
+
+
+@both
+def test_a_range_in_the_body_is_drawn_for_each(tmp_path, engine):
+    tree = once("{spawn: {kind: coin, count: 5, body: {radius: 2..4}}}")
+    sim = arena(tmp_path, {"a": tree}, ["a"], engine=engine)
+    sim.step()
+    radii = {coin.radius for coin in sim.entities("coin")}
+    assert len(radii) == 5 and 2 <= min(radii) < max(radii) <= 4
+
+
+@both
+def test_a_python_leaf_can_spawn_an_agent_of_the_scenario(tmp_path, engine):
+    @bt_ai.action
+    def summon(agent):
+        return agent.order("spawn", agent="minion.yaml", blackboard={"rank": 3})
+
+    agents = {"a": once("summon"), "minion": MINION}
+    sim = arena(tmp_path, agents, ["a", "minion count: 0"], leaves=[summon], engine=engine)
+    sim.step()
+    assert keys(sim, 2, "rank") == 3
+
+
+def test_a_key_that_a_tree_gives_at_a_spawn_is_not_reported_as_unwritten(tmp_path):
+    agents = {
+        "a": once("{spawn: {agent: b.yaml, blackboard: {angry: true}}}"),
+        "b": "blackboard: {angry: false}\ntree: {if: angry, wander: }",
+    }
+    arena(tmp_path, agents, ["a"])
+    result = CliRunner().invoke(main, ["check", "--strict", str(tmp_path)])
+    assert result.output == "ok: 3 files\n"

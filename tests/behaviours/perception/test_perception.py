@@ -122,3 +122,10 @@ def test_bearing_from_is_how_far_another_must_turn_to_face_it(tmp_path, engine):
     sim = arena(tmp_path, {"thief": agent}, spawn, engine=engine)
     sim.step()
     assert keys(sim, 1, "a", "b") == (pytest.approx(60), math.inf)
+
+
+def test_nobody_is_glimpsed_through_a_door_whichever_pack_is_named_first(tmp_path, engine):
+    spawn = ["guard at: [100, 100]", "door at: [150, 100]", "thief at: [190, 100]"]
+    sim = arena(tmp_path, {"guard": GUARD}, spawn, uses="perception, navigation", engine=engine)
+    sim.step()
+    assert keys(sim, 1, "place") is None
