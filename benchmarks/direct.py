@@ -6,16 +6,15 @@ python benchmarks/direct.py
 import yardstick
 from engines import compare
 
-AGENTS = 500
 
-
-def main():
+def measure(count):
+    print(f"{count} agents")
     stock, cpp, default, direct, grouped = compare(
-        yardstick.stock_py_trees(AGENTS),
-        yardstick.behaviortree_cpp(AGENTS),
-        yardstick.brains(AGENTS),
-        yardstick.brains(AGENTS, "direct"),
-        yardstick.group(AGENTS, "direct"),
+        yardstick.stock_py_trees(count),
+        yardstick.behaviortree_cpp(count),
+        yardstick.brains(count),
+        yardstick.brains(count, "direct"),
+        yardstick.group(count, "direct"),
     )
     for name, taken in [
         ("stock py_trees", stock),
@@ -30,4 +29,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    for agents in (20, 500):  # the trees of few stay in the processor's cache
+        measure(agents)

@@ -124,6 +124,8 @@ class Tree:
 class Brain:
     """One agent's running tree. Made by `Tree.brain`; a leaf gets it by naming a `brain` param."""
 
+    __slots__ = ("__dict__", "__weakref__", "_host", "_instance", "_refusal")
+
     def __init__(
         self,
         tree: Tree,
@@ -223,7 +225,7 @@ class Brain:
 
     @property
     def root(self) -> Behaviour:
-        return self._instance.root
+        return self._instance.shown_root()
 
     @property
     def active(self) -> list[str]:

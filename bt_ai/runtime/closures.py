@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 from collections.abc import Mapping
 from types import MethodType
-from typing import Any
+from typing import Any, NoReturn
 
 from bt_ai.chance import draw
 from bt_ai.language.diagnostics import suggest
@@ -45,17 +45,44 @@ def _attribute(name: str) -> Evaluate:
         try:
             value = agent[name] if type(agent) is dict else getattr(agent, name)
         except (AttributeError, KeyError) as error:
-            if getattr(error, "name", name) != name:
-                raise
-            known = [n for n in (agent if type(agent) is dict else dir(agent)) if n[:1] != "_"]
-            raise LookupError(
-                f"the agent has no '{name}'. {suggest(name, known)}".strip()
-            ) from None
-        if type(value) is MethodType:  # it would always count as true
-            raise TypeError(f"self.{name} is a method. Make it a property, or a @bt_ai.condition")
+            _unread(agent, name, error)
+        if type(value) is MethodType:
+            _uncalled(name)
         return value
 
     return read
+
+
+def attribute_against(name: str, compare: Binary, limit: Any, slot: int) -> Evaluate:
+    """A short cut for tests such as `self.hp < 50`, which notes what it saw as others do."""
+
+    def test(env: Environment) -> bool:
+        agent = env.agent
+        try:
+            value = agent[name] if type(agent) is dict else getattr(agent, name)
+        except (AttributeError, KeyError) as error:
+            _unread(agent, name, error)
+        if type(value) is MethodType:
+            _uncalled(name)
+        if compare(value, limit):
+            env.seen[slot] = (True, value, limit)
+            return True
+        env.seen[slot] = (False, value, limit)
+        return False
+
+    return test
+
+
+def _unread(agent: Any, name: str, error: Exception) -> NoReturn:
+    if getattr(error, "name", name) != name:
+        raise error
+    known = [n for n in (agent if type(agent) is dict else dir(agent)) if n[:1] != "_"]
+    raise LookupError(f"the agent has no '{name}'. {suggest(name, known)}".strip()) from None
+
+
+def _uncalled(name: str) -> NoReturn:
+    """A method would always count as true."""
+    raise TypeError(f"self.{name} is a method. Make it a property, or a @bt_ai.condition")
 
 
 def first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 class Decorator(Node):
     """A node with one child, and a leaner `stop()` than py_trees'."""
 
+    __slots__ = ("decorated",)
+
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
         super().__init__(instance, code, children)
         self.decorated: Behaviour = children[0]

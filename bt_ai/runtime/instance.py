@@ -62,6 +62,13 @@ def tick_error(
 class TreeInstance(Context):
     """One agent's own copy of a tree, as py_trees nodes, with its inbox and its last tick."""
 
+    # What each tick reads lies in the object itself, which spares misses of the cache.
+    __slots__ = (
+        *("_branch", "_trace", "agent", "blackboard", "clock", "drive", "host", "inbox", "log"),
+        *("node", "outer", "params", "program", "root", "seconds", "seen", "site", "starting"),
+        "ticked",
+    )
+
     def __init__(
         self,
         program: CompiledTree,
@@ -225,13 +232,11 @@ class TreeInstance(Context):
         if self._branch is not None:
             return self._branch
         log, deciding = self.log, self.program.deciding
-        root, counted = (
-            self.inner[deciding.index],
-            (RUNNING, SUCCESS, FAILURE)[: 2 + deciding.counts_failure],
-        )
-        for place in range(len(log) - 2, -1, -2):
-            if log[place].parent is root and log[place + 1] in counted:
-                return self.program.branch_of[log[place].index]
+        counted = (RUNNING, SUCCESS, FAILURE)[: 2 + deciding.counts_failure]
+        places = self.program.branch_of
+        for step in range(len(log) - 2, -1, -2):
+            if log[step].index in places and log[step + 1] in counted:
+                return places[log[step].index]
         return -1
 
     @branch.setter
@@ -310,6 +315,10 @@ class TreeInstance(Context):
     @trace.setter
     def trace(self, restored: Trace) -> None:
         self._trace = restored
+
+    def shown_root(self) -> Node:
+        """The root, for someone who will look at the nodes."""
+        return self.root
 
     def running(self) -> list[int]:
         return [node.index for node in self.outer if node.status is RUNNING]

@@ -77,7 +77,12 @@ class ScalarCompiler:
             env.seen[slot] = (holds, a, limit)
             return holds
 
-        return with_literal if expr.args[1].literal else with_anything
+        if not expr.args[1].literal:
+            return with_anything
+        side = expr.args[0]
+        if side.op == "self" and side.value and side.slot not in self._noted:
+            return closures.attribute_against(side.value, compare, limit, slot)
+        return with_literal
 
     def number(self, expr: Expr) -> Evaluate:
         evaluate = self.value(expr)

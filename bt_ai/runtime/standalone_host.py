@@ -84,6 +84,7 @@ class Posted(NamedTuple):
 class StandaloneHost:
     """The Host of a lone Brain. It reaches other brains only through a `to` that gives one."""
 
+    __slots__ = ("__dict__", "additions", "clock", "instance", "posted", "watchers", "writes")
     instance: TreeInstance
     clock: SummedClock
     id = 0
