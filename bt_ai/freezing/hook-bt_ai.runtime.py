@@ -1,3 +1,3 @@
-"""PyInstaller's hook for Brains, which name numpy only in annotations."""
+"""PyInstaller's hook for Brains, which need these only if the game itself imports them."""
 
-excludedimports = ["numpy"]
+excludedimports = ["asyncio", "numpy"]

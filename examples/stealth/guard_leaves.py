@@ -3,38 +3,37 @@
 import bt_ai
 from pygame.math import clamp
 
-import level
+from level import LEVEL
 
 
 @bt_ai.condition
-def sees_thief(guard, within: float) -> bool:
+def sees_thief(guard, within: float, brain) -> bool:
     """The thief is ahead, this near in pixels, and not behind a wall."""
     thief = guard.thief.position
+    brain.draw.cone(guard.position, guard.heading, guard.FIELD_OF_VIEW, within)
     return (
         guard.position.distance_to(thief) < within
         and abs(guard.angle_to(thief)) < guard.FIELD_OF_VIEW / 2
-        and level.sight(guard.position, thief) == thief
+        and LEVEL.clear_line(guard.position, thief)
     )
-
-
-@bt_ai.condition
-def hears_thief(guard, within: float) -> bool:
-    """The thief is running, this near in pixels. Walls do not matter."""
-    return guard.thief.noisy and guard.position.distance_to(guard.thief.position) < within
 
 
 @bt_ai.sense
 def thief_position(guard) -> bt_ai.Point:
-    """A copy, since the sprite's own vector would go on moving on the blackboard."""
-    return tuple(guard.thief.position)
+    return guard.thief.position
 
 
 @bt_ai.action
 def go_to(guard, place: bt_ai.Point, speed: float, brain):
     """Walk round the walls, in pixels a second. Runs until the guard is there."""
-    if guard.position.distance_to(place) < 1:
+    way = LEVEL.path(guard.position, place, radius=guard.radius)
+    if way is None:
+        return bt_ai.Explained(False, "there is no way")
+    brain.draw.path(way)
+    stop = next((point for point in way if guard.position.distance_to(point) > 0.1), None)
+    if stop is None:
         return bt_ai.Status.SUCCESS
-    stop, turn = level.next_stop(guard.position, place), 540 * brain.dt
+    turn = 540 * brain.dt
     guard.heading += clamp(guard.angle_to(stop), -turn, turn)
     guard.position.move_towards_ip(stop, speed * brain.dt)
     return bt_ai.Status.RUNNING

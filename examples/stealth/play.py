@@ -8,21 +8,31 @@ import pygame
 
 import level
 from game import Game
+from level import LEVEL
 
 SAVED = Path("stealth-save.json")
-HELP = "Arrows: sneak    Shift: run (noisy)    F5: save    F9: load    R: restart"
+HELP = "Arrows: sneak   Shift: run   F5: save   F9: load   R: restart   F12: report a bug"
 MOODS = {"chase": "#ff5050", "investigate": "#ffb030", "answer the alarm": "#ff8040"}
 
 
+def lit_area(guard, reach):
+    """The corners of what its torch lights."""
+    near = guard.rect.inflate(2 * reach, 2 * reach)
+    walls, corners = near.collideobjectsall(level.WALLS), [guard.position]
+    for step in range(-15, 16):
+        angle = guard.heading + guard.FIELD_OF_VIEW * step / 30
+        end = guard.position + pygame.Vector2(reach, 0).rotate(angle)
+        hits = [cut[0] for wall in walls if (cut := wall.clipline(guard.position, end))]
+        corners.append(min([end, *hits], key=guard.position.distance_to))
+    return corners
+
+
 def draw(screen, font, game):
-    screen.fill("#301820" if game.shared["alarm"] else "#141824")
-    light = pygame.Surface(level.SIZE, pygame.SRCALPHA)
+    screen.fill("#301820" if game.brains.shared["alarms"] else "#141824")
+    light = pygame.Surface(LEVEL.size, pygame.SRCALPHA)
     for brain in game.brains:
-        guard, reach = brain.agent, pygame.Vector2(brain.params["view_range"], 0)
-        angles = (guard.heading + guard.FIELD_OF_VIEW * step / 30 for step in range(-15, 16))
-        rim = [level.sight(guard.position, guard.position + reach.rotate(a)) for a in angles]
         colour = MOODS.get(brain.branch, "#fff0a0") + "50"
-        pygame.draw.polygon(light, colour, [guard.position, *rim])
+        pygame.draw.polygon(light, colour, lit_area(brain.agent, brain.params["view_range"]))
     screen.blit(light)
     for wall in level.WALLS:
         screen.fill("#3c4660", wall)
@@ -39,16 +49,12 @@ def draw(screen, font, game):
 
 def main():
     pygame.init()
-    screen = pygame.display.set_mode(level.SIZE)
+    screen = pygame.display.set_mode(LEVEL.size)
     font, clock, game = pygame.Font(size=22), pygame.Clock(), Game()
     start = game.save()
-    link = bt_ai.serve(
-        game.brains,
-        size=level.SIZE,
-        walls=level.WALLS,
-        others=[game.thief],
-        while_paused=pygame.event.pump,
-    )
+    world = {"size": LEVEL.size, "walls": LEVEL.walls, "others": [game.thief]}
+    recorder = bt_ai.record(game.brains, last="30s", on_error="crash.btr", **world)
+    link = bt_ai.serve(game.brains, while_paused=pygame.event.pump, **world)
     print(f"To debug the guards: bt-ai debug --attach {link.port}", flush=True)
     while not pygame.event.peek(pygame.QUIT):
         for event in pygame.event.get(exclude=pygame.QUIT):
@@ -59,6 +65,8 @@ def main():
                 game.load(json.loads(SAVED.read_text(encoding="utf-8")))
             elif key == pygame.K_r:
                 game.load(start)
+            elif key == pygame.K_F12:
+                recorder.save("bug.btr")
         held = pygame.key.get_pressed()
         across = held[pygame.K_RIGHT] - held[pygame.K_LEFT]
         down = held[pygame.K_DOWN] - held[pygame.K_UP]

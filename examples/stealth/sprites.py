@@ -7,12 +7,14 @@ import level
 
 
 class Person(pygame.sprite.Sprite):
+    radius = 12
+
     def __init__(self, position, colour):
         super().__init__()
         self.position = Vector2(position)
         self.heading = 0.0
         self.image = pygame.Surface((24, 24), pygame.SRCALPHA)
-        pygame.draw.circle(self.image, colour, (12, 12), 12)
+        pygame.draw.circle(self.image, colour, (12, 12), self.radius)
 
     @property
     def rect(self):
@@ -26,10 +28,8 @@ class Person(pygame.sprite.Sprite):
 class Thief(Person):
     def __init__(self):
         super().__init__(level.find("@"), "#5ee0a0")
-        self.noisy = False
 
     def move(self, direction, running, dt):
-        self.noisy = running and any(direction)
         if any(direction):
             step = Vector2(direction).normalize() * (170 if running else 90) * dt
             self.heading = step.as_polar()[1]

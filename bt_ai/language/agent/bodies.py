@@ -64,7 +64,10 @@ def _colour(value: Value) -> str:
     text = as_text(value, "'colour'").lower()
     if re.fullmatch("#[0-9a-f]{6}", text):
         return text
-    from PIL import ImageColor
+    try:
+        from PIL import ImageColor
+    except ImportError:  # a frozen game is shipped without it, and only the debugger shows colours
+        return Look().colour
 
     if text not in ImageColor.colormap and not re.fullmatch("#[0-9a-f]{3}", text):
         fix = suggest(text, ImageColor.colormap, 'Write a CSS name such as gold, or "#ffc840".')
