@@ -16,7 +16,7 @@ PROJECT = Path(__file__).parents[2]
 
 def test_the_page_on_embedding_runs_and_prints_what_it_says(tmp_path):
     reader = manual.follow(PROJECT / "docs/embedding.md", tmp_path)
-    assert len(reader.done) == 6
+    assert len(reader.done) == 7
 
 
 @pytest.mark.window
