@@ -69,9 +69,9 @@ class Level:
         return self._layout.size
 
     @property
-    def walls(self) -> list[tuple[float, ...]]:
-        """Each edge of the floor as (x1, y1, x2, y2), as `serve` and `record` take them."""
-        return [tuple(wall) for wall in self._layout.walls.tolist()]
+    def walls(self) -> list[tuple[XY, XY]]:
+        """Each edge of the floor as its two ends, as `serve` and `record` take them."""
+        return [((x1, y1), (x2, y2)) for x1, y1, x2, y2 in self._layout.walls.tolist()]
 
     @property
     def places(self) -> Mapping[str, XY]:

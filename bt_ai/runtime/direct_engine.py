@@ -17,7 +17,7 @@ from bt_ai.runtime import direct_steps as steps
 from bt_ai.runtime import leaves, trace
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.composites import HoldingSelector
-from bt_ai.runtime.direct_steps import Driver, Entry, Step
+from bt_ai.runtime.direct_steps import Driver, Opening, Step
 from bt_ai.runtime.guards import Guard
 from bt_ai.runtime.instance import Built, Forced, TreeInstance
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
@@ -70,12 +70,12 @@ class _Plan:
     def _sequence(self, code: CompiledNode, below: list[Driver]) -> Driver:
         codes = [self._codes[index] for index in code.spec.children]
         tests = [c.test if class_of(c) is leaves.Check and not guard_of(c) else None for c in codes]
-        entry, first = None, codes[0]
+        opening, first = None, codes[0]
         if tests[0] is not None and not self.is_shown:
             rest = steps.sequence(code, below, tests, False, (first, SUCCESS))
-            entry = Entry(tests[0], first.index, (first, FAILURE, code, FAILURE), rest)
+            opening = Opening(tests[0], first.index, (first, FAILURE, code, FAILURE), rest)
         step = steps.sequence(code, below, tests, self.is_shown)
-        return Driver(step, steps.composite_halt(code, below), entry)
+        return Driver(step, steps.composite_halt(code, below), opening)
 
 
 _ENDINGS = {trace.SUCCESS: SUCCESS, trace.FAILURE: FAILURE}

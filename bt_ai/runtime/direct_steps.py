@@ -25,7 +25,7 @@ Entries = tuple[Any, ...]
 """For the log: a node's code, which has its index, and a status; and so on."""
 
 
-class Entry(NamedTuple):
+class Opening(NamedTuple):
     """The condition with which a node starts, which a selector can test without the node."""
 
     test: Test
@@ -41,7 +41,7 @@ class Driver(NamedTuple):
 
     step: Step
     halt: Halt
-    entry: Entry | None = None
+    opening: Opening | None = None
 
 
 def by_own_tick(self: Any, instance: Any, log: list[Any]) -> Status:
@@ -160,7 +160,7 @@ def plain_guard(code: CompiledNode, inner: Driver) -> Driver:
         inner_halt(self.decorated, instance, log)
         self.status = INVALID
 
-    return Driver(step, halt, Entry(starts, code.index, (code, FAILURE), rest))
+    return Driver(step, halt, Opening(starts, code.index, (code, FAILURE), rest))
 
 
 def composite_halt(code: CompiledNode, children: Sequence[Driver]) -> Halt:
@@ -186,8 +186,15 @@ def selector(code: CompiledNode, drivers: Sequence[Driver], is_shown: bool) -> S
     indices, has_memory, has_commits = code.spec.children, code.spec.memory, bool(code.commits)
     halts, may_stay = _halts(code, drivers), has_memory or has_commits
     plan = tuple(
-        (place, indices[place], step, entry and entry.test, entry and entry.refused, entry)
-        for place, (step, _, entry) in enumerate(drivers)
+        (
+            place,
+            indices[place],
+            step,
+            opening and opening.test,
+            opening and opening.refused,
+            opening,
+        )
+        for place, (step, _, opening) in enumerate(drivers)
     )
 
     def step(self: Any, instance: Any, log: list[Any]) -> Status:
@@ -198,16 +205,16 @@ def selector(code: CompiledNode, drivers: Sequence[Driver], is_shown: bool) -> S
         if may_stay and previous and (has_memory or self.is_held()):
             untried = plan[indices.index(running) :]
             _invalidate(self.children[: untried[0][0]])
-        for place, index, child_step, test, refused, entry in untried:
+        for place, index, child_step, test, refused, opening in untried:
             if test is not None and index != running:
                 try:
                     if not test(instance):
                         log += refused  # type: ignore[arg-type]
                         continue
                 except Exception:
-                    self = instance.outer[entry.node]  # type: ignore[union-attr]
+                    self = instance.outer[opening.node]  # type: ignore[union-attr]
                     raise
-                child_step = entry.rest  # type: ignore[union-attr]
+                child_step = opening.rest  # type: ignore[union-attr]
             child = self.children[place]
             status = child_step(child, instance, log)
             if status is not FAILURE:

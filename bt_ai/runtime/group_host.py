@@ -12,7 +12,7 @@ from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.additions import Additions, Store
 from bt_ai.runtime.context import Context
 from bt_ai.runtime.group_members import Members
-from bt_ai.runtime.group_slots import Slots, Wish
+from bt_ai.runtime.group_slots import SlotRequest, Slots
 from bt_ai.runtime.instance import TreeInstance
 from bt_ai.runtime.messages import Message
 from bt_ai.runtime.operations import number
@@ -150,4 +150,4 @@ class GroupHost(StandaloneHost):
         self, context: Context, node: NodeSpec, limit: float, in_use: bool, per: Any
     ) -> None:
         if self.is_ticking:
-            self.group.slots.wishes.append(Wish(self.id, node, limit, in_use, per))
+            self.group.slots.wishes.append(SlotRequest(self.id, node, limit, in_use, per))

@@ -11,7 +11,7 @@ from bt_ai.errors import SnapshotError, TickError
 from bt_ai.plain import Convert, from_plain
 from bt_ai.runtime import brain_saving, snapshots
 from bt_ai.runtime.group_host import GroupHost, GroupState
-from bt_ai.runtime.group_slots import Claim, key_of
+from bt_ai.runtime.group_slots import SlotClaim, key_of
 
 
 class _MemberCodec(brain_saving.Codec):
@@ -82,11 +82,11 @@ def read(
             raise ValueError("its ids are not distinct numbers from 1 up")
         codec, clock = _MemberCodec(group, decode, hosts), group.clock.read(data["clock"])
         shared, last_id = codec.read_values(data["shared"]), int(data["last_id"])
-        claims: dict[str, dict[int, Claim]] = {name: {} for name in data["slots"]}
+        claims: dict[str, dict[int, SlotClaim]] = {name: {} for name in data["slots"]}
         for name, listed in data["slots"].items():
             for id, since, plain in (each for each in listed if each[0] in hosts):
                 per = codec.read(plain)
-                claims[name][int(id)] = Claim(int(since), per, key_of(per))
+                claims[name][int(id)] = SlotClaim(int(since), per, key_of(per))
         members = []
         for id, (host, saved) in zip(hosts, pairs, strict=True):
             every, outline = int(saved["think_every"]), data["trees"][saved["tree"]]

@@ -11,7 +11,7 @@ from bt_ai.language.agent.spec import NodeSpec
 HELD = -1
 
 
-class Wish(NamedTuple):
+class SlotRequest(NamedTuple):
     """One agent's request for a slot, or its notice that it is still using it."""
 
     id: int
@@ -21,7 +21,7 @@ class Wish(NamedTuple):
     per: Any
 
 
-class Claim(NamedTuple):
+class SlotClaim(NamedTuple):
     """One agent's hold on a slot, or its place in the queue for it."""
 
     since: int
@@ -39,7 +39,7 @@ def key_of(value: Any) -> Hashable:
     try:
         hash(value)
     except TypeError:
-        return Claim, id(value)
+        return SlotClaim, id(value)
     return value  # type: ignore[no-any-return]
 
 
@@ -47,9 +47,9 @@ class Slots:
     """At most N agents under one name. Those who have waited longest are let in first."""
 
     def __init__(self) -> None:
-        self.claims: dict[str, dict[int, Claim]] = {}
+        self.claims: dict[str, dict[int, SlotClaim]] = {}
         """By the slot's name and the agent's id."""
-        self.wishes: list[Wish] = []
+        self.wishes: list[SlotRequest] = []
         self._counts: dict[str, Counter[Hashable]] = {}
 
     def is_held(self, name: str, id: int) -> bool:
@@ -76,12 +76,12 @@ class Slots:
             claims.pop(id, None)
         self._counts = {}
 
-    def replace(self, claims: dict[str, dict[int, Claim]]) -> None:
+    def replace(self, claims: dict[str, dict[int, SlotClaim]]) -> None:
         self.claims, self.wishes, self._counts = claims, [], {}
 
     def settle(self, tick: int, resting: Collection[int]) -> None:
         """Those `resting` between thoughts keep what they have."""
-        wished: dict[str, list[Wish]] = {name: [] for name in self.claims}
+        wished: dict[str, list[SlotRequest]] = {name: [] for name in self.claims}
         for wish in sorted(self.wishes, key=lambda wish: wish.node.index):
             wished.setdefault(wish.node.word, []).append(wish)
         settled = {
@@ -92,8 +92,8 @@ class Slots:
 
 
 def _settled(
-    before: dict[int, Claim], wishes: Iterable[Wish], tick: int, resting: Collection[int]
-) -> dict[int, Claim]:
+    before: dict[int, SlotClaim], wishes: Iterable[SlotRequest], tick: int, resting: Collection[int]
+) -> dict[int, SlotClaim]:
     claims = {id: claim for id, claim in before.items() if id in resting}
     limits: dict[int, float] = {}
     for id, _, limit, in_use, per in wishes:
@@ -104,7 +104,7 @@ def _settled(
             key, since = key_of(per), tick
             if earlier is not None and earlier.since != HELD and earlier.key == key:
                 since = earlier.since
-            claims[id] = Claim(since, per, key)
+            claims[id] = SlotClaim(since, per, key)
     ahead = Counter(claim.key for claim in claims.values() if claim.since == HELD)
     # Those resting keep their place in the queue, under the limit that the others ask for.
     usual = max(limits.values(), default=0)

@@ -13,7 +13,7 @@ MOVING_AI = "type octile\nheight 2\nwidth 4\nmap\n.@OT\nWGS.\n"
 def test_the_walls_are_the_longest_edges_of_the_floor():
     level = Level.from_rows(["..#", "..."], tile=10)
     assert level.size == (30, 20)
-    assert sorted(level.walls) == [
+    assert sorted((*start, *end) for start, end in level.walls) == [
         (0, 0, 0, 20), (0, 0, 20, 0), (0, 20, 30, 20), (20, 0, 20, 10), (20, 10, 30, 10),
         (30, 10, 30, 20),
     ]  # fmt: skip

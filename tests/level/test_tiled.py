@@ -132,7 +132,7 @@ def test_a_polyline_is_a_path_unless_its_layer_is_solid(write):
     text = tmx(objects("routes", line("hall")), objects("walls", line("fence")))
     level = Level.load(write("a.tmx", text))
     assert dict(level.paths) == {"hall": ((5, 5), (15, 5), (15, 25))}
-    assert level.walls[4:] == [(5, 5, 15, 5), (15, 5, 15, 25)]
+    assert level.walls[4:] == [((5, 5), (15, 5)), ((15, 5), (15, 25))]
     assert not level.is_solid((14, 10))
 
 
