@@ -3,4 +3,4 @@
 import sys
 from pathlib import Path
 
-sys.path.append(str(Path(__file__).with_name("stealth")))
+sys.path += [str(Path(__file__).with_name(name)) for name in ("stealth", "heist")]

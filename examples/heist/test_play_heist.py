@@ -1,0 +1,36 @@
+"""The pygame heist, played with no window."""
+
+from collections import defaultdict
+
+import bt_ai
+import pygame
+import pytest
+
+import play_heist
+
+
+@pytest.fixture(scope="module")
+def show():
+    pygame.font.init()
+    level = bt_ai.Level.load("heist/museum.tmx")
+    screen, font = pygame.Surface(level.size), pygame.Font(size=22)
+    return lambda sim, thief: (play_heist.draw(screen, font, level, sim, thief), screen)[1]
+
+
+def test_the_keys_move_the_thief_while_the_guards_patrol(show):
+    sim, thief = play_heist.start(0)
+    x, y = thief.position
+    for _ in range(15):
+        play_heist.update(sim, thief, defaultdict(bool, {pygame.K_UP: True}))
+    assert (thief.position.x, thief.position.y < y - 15) == (x, True)
+    assert {guard.branch for guard in sim.entities("guard")} == {"patrol"}
+    assert show(sim, thief).get_at([int(n) for n in thief.position]) == pygame.Color("white")
+
+
+def test_a_thief_who_stands_before_a_guard_is_caught(show):
+    sim, thief = play_heist.start(0)
+    thief.position = sim.entities("guard")[0].position - (90, 0)
+    for _ in range(10 * play_heist.RATE):
+        play_heist.update(sim, thief, defaultdict(bool))
+    show(sim, thief)
+    assert play_heist.news(sim, thief) == "The heist has failed."
