@@ -7,6 +7,7 @@ import subprocess
 import sys
 import weakref
 from contextlib import closing
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -264,6 +265,32 @@ def test_a_game_loaded_anew_goes_on_as_the_saved_one_does(make):
         assert loaded.snapshot() == group.snapshot()
     assert [brain.id for brain in loaded] == [1, 3, 4, 5, 6]
     assert group.shared["gold"] and sum(values(group, "heard"))
+
+
+@pytest.mark.parametrize(("seed", "every"), [(0, 1), (1, 1), (2, 3)])
+def test_it_runs_as_a_simulation_of_the_same_agents_does(seed, every, tmp_path):
+    def seen(whole, agents):
+        return dict(whole.shared), [(each.branch, each.blackboard["heard"]) for each in agents]
+
+    (tmp_path / "a.yaml").write_text(f"agent: a{BUSY}", encoding="utf-8")
+    text = f"scenario: s\nrate: 10\nspawn: [{{agent: a.yaml, count: 7, think_every: {every}}}]"
+    sim = bt_ai.Simulation.loads(text, name=f"{tmp_path}/s.yaml", seed=seed)
+    group, _ = filled(BUSY, 7, bt_ai.Group(seed), think_every=every)
+    for _ in range(60):
+        sim.step()
+        step(group)
+        assert seen(group, group) == seen(sim, sim.entities())
+    assert group.shared["gold"] > 5 and sum(values(group, "heard")) > 0
+
+
+def test_a_stored_snapshot_of_version_2_goes_on():
+    group, _ = filled(BUSY, 3)
+    group.restore(json.loads(Path(__file__).with_name("group-v2.json").read_text("utf-8")))
+    unbroken, _ = filled(BUSY, 3)
+    step(unbroken, 30)
+    step(group, 25)
+    assert group.shared == unbroken.shared
+    assert values(group, "heard") == values(unbroken, "heard")
 
 
 def test_a_snapshot_of_other_brains_is_refused_unless_not_strict():
