@@ -288,7 +288,7 @@ def test_a_stored_snapshot_of_version_2_goes_on():
     group.restore(json.loads(Path(__file__).with_name("group-v2.json").read_text("utf-8")))
     unbroken, _ = filled(BUSY, 3)
     step(unbroken, 30)
-    step(group, 25)
+    step(group, 28)
     assert group.shared == unbroken.shared
     assert values(group, "heard") == values(unbroken, "heard")
 
