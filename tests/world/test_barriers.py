@@ -112,7 +112,9 @@ def is_inside(corners, points):
     ) % 2 > 0
 
 
-@pytest.mark.parametrize("seed", range(9))
+@pytest.mark.parametrize(
+    "seed", [0, 4, 8, *(pytest.param(n, marks=pytest.mark.soak) for n in (1, 2, 3, 5, 6, 7))]
+)
 def test_no_solid_body_passes_a_wall_a_corner_or_a_narrow_gap_at_any_speed(seed):
     random, radius = np.random.default_rng(seed), [0.5, 5, 14][seed % 3]
     corners, walls, pillars = leaky_pen(random, 2 * radius * 0.999)

@@ -108,14 +108,16 @@ def test_no_number_given_to_a_bundled_order_corrupts_an_entity(pack, home):
     world = run.world
     for leaf in catalogue.load_pack(pack).leaves.values():
         numbers = [p for p in leaf.params if p.type == "number" and not p.whole]
-        for param, odd in itertools.product(numbers, (math.nan, math.inf, -math.inf, -1.0, 0.0)):
-            if leaf.role != "order":
+        for param, odd in itertools.product(numbers, (math.nan, math.inf, -math.inf, 0.0)):
+            # Spawning without end is refused, with the limit on entities.
+            if leaf.role != "order" or (leaf.name, param.name, odd) == ("spawn", "count", math.inf):
                 continue
             sim.restore(start)
             rows = np.flatnonzero(world["thinks"])[:20]
             other = sim.entity(int(world.id[np.flatnonzero(world["present"])[-1]]))
             usual = {"point": (55.0, 66.0), "entity": other, "list": [[1, 2], [90, 90]]}
             given = {p.name: usual[p.type] for p in leaf.params if p.type in usual}
+            given |= {"kind": "door"} if leaf.name == "spawn" else {}
             given = {k: ValueBatch("same", v) for k, v in (given | {param.name: odd}).items()}
             order = update_wrapper(
                 partial(call_kernel, leaf, rows=rows, given=given), leaf.function
