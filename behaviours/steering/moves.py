@@ -103,7 +103,7 @@ def one_of(result: Explained) -> Explained:
 def _one_cannot_arrive(
     world: World, row: int, target: tuple[float, float], within: float, speed: float
 ) -> bool | Explained:
-    is_able = world["max_speed"].item(row) > 0 and world["acceleration"].item(row) > 0
+    is_able = world["acceleration"].item(row) > 0
     is_able = is_able and world["turn_rate"].item(row) > 0 and world["min_speed"].item(row) == 0
     if is_able and within >= 0 and speed == speed:
         return False
@@ -117,14 +117,13 @@ def _cannot_arrive(
     world: World, rows: Array, target: Points, within: Numbers, speed: Numbers
 ) -> Flags:
     least = world["min_speed"][rows]
-    able = np.minimum(np.minimum(world["max_speed"], world["acceleration"]), world["turn_rate"])
+    able = np.minimum(world["acceleration"], world["turn_rate"])
     is_nimble = least * world.think_time(rows) <= 2 * within
     if (is_nimble & (able[rows] > 0) & (speed == speed)).all():
         return np.zeros(len(rows), bool)
     faults = {
         "'within' or 'speed' is not a usable number": ~(within >= 0) | np.isnan(speed),
-        "its body cannot move": (world["max_speed"][rows] <= 0)
-        | ((world["acceleration"][rows] <= 0) & (world["min_speed"][rows] <= 0)),
+        "its body cannot move": (world["acceleration"][rows] <= 0) & (least <= 0),
         "its body cannot turn": world["turn_rate"][rows] <= 0,
     }
     if least.any() or any(each.any() for each in faults.values()):
@@ -135,7 +134,9 @@ def _cannot_arrive(
         stride = least * world.think_time(rows)
         is_near = (stride > 2 * within) & (gap < stride) & (forward < 0)
         faults["it cannot go slowly enough to be that near when it thinks"] = is_near
-        faults = {why: flags & ~(gap <= within) for why, flags in faults.items()}
+        # A body with no top speed is being held in place, as tests and stuns do, and may wait.
+        is_trying = ~(gap <= within) & (world["max_speed"][rows] > 0)
+        faults = {why: flags & is_trying for why, flags in faults.items()}
     return Explained(
         np.logical_or.reduce(list(faults.values())),
         lambda place: next((why for why, flags in faults.items() if flags[place]), ""),
@@ -165,8 +166,8 @@ def arrive(
 ) -> None:
     """Head for a target, slowing so as not to overshoot or orbit it. Succeeds once within reach.
 
-    Fails if its body cannot get there. A body that `coasts` slides on afterwards: follow with
-    `stop`. It goes straight, so among walls use navigation's `go_to`.
+    Fails if its body cannot get there, but waits while `max_speed` is 0. A body that `coasts`
+    slides on: follow with `stop`. It goes straight, so among walls use navigation's `go_to`.
     """
     approach(world, rows, world.offset(rows, target), speed, weight, within)
 

@@ -25,7 +25,7 @@ def walker(folder, leaf, more="", item="", engine="py_trees"):
     return sim, sim.entity(1)
 
 
-def outcome(sim, ticks=1500):
+def outcome(sim, ticks=900):
     while not sim.events and sim.tick < ticks:
         sim.step()
     return sim.events[0].name if sim.events else "running"
@@ -41,7 +41,7 @@ def outcome(sim, ticks=1500):
         ("{turn_rate: 60}", 20, "done"),
         ("{max_speed: 2000, acceleration: inf}", 7, "done"),
         ("{coasts: true, mass: 10}", 1, "done"),
-        ("{max_speed: 0}", 1, "failed"),
+        ("{max_speed: 0}", 1, "running"),
         ("{acceleration: 0}", 1, "failed"),
         ("{turn_rate: 0}", 1, "failed"),
         ("{min_speed: 100, acceleration: inf}", 50, "failed"),
