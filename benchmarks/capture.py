@@ -110,7 +110,9 @@ def seconds(game, is_paced):
         if is_paced:  # as a game is, so that every tick is sent
             time.sleep(1 / 60)
         spent += time.process_time() - started
-    return spent
+    started = time.process_time()
+    time.sleep(0.2 if is_paced else 0)  # the link's thread has yet to send the last few ticks
+    return spent + time.process_time() - started
 
 
 def added(watched, alone, is_paced=False):

@@ -13,7 +13,14 @@ from py_trees.common import Status
 
 from bt_ai.capture.frame_capture import failure_of
 from bt_ai.capture.target import Forcible, Values
-from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, TreeInfo
+from bt_ai.capture.tree_adapter import (
+    Ticked,
+    TickNews,
+    TickPath,
+    TickSamples,
+    TreeAdapter,
+    TreeInfo,
+)
 from bt_ai.errors import TickError
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo
@@ -60,6 +67,7 @@ class BrainAdapter(TreeAdapter):
         self._log: list[Any] | None = None
         self._path = TickPath(self.tree())
         self._marks: Marks = []
+        self._drawn: tuple[str | float, ...] = ()
         self._arrived = self._instance.inbox.arrived
         self._forced: dict[tuple[str, str | None], Status] = {}
         self._last_event: Event | None = brain.events[-1] if brain.events else None
@@ -87,27 +95,41 @@ class BrainAdapter(TreeAdapter):
         with suppress(ValueError):  # another thread was first
             watchers_of(self.brain).remove(self._hook)
 
-    def sample(self, tick: int) -> TickNews | None:
+    def sample(self, tick: int, samples: TickSamples) -> TickNews | None:
         instance, events = self._instance, self.brain.events
         if instance.log != self._log:  # most ticks go as the one before did
             self._find_path()
-        values = dict(instance.blackboard)
-        self.latest = (tick, self._path, instance.seen, values)
+        self.sampled_at, values = tick, instance.blackboard
         is_usual = sys.exception() is None and (not events or events[-1] is self._last_event)
-        if self._marks or self._known.has_special_values:
-            self._add_special_values(values)
+        if self._marks or self._drawn or self._known.has_special_values:
+            self._drawn = tuple(self._marks)
+            self._marks.clear()
+            values = self._with_special_values()
             is_usual &= instance.inbox.arrived is self._arrived
+        samples.add(self.id, tick, self._path, instance.seen, values)
         return None if is_usual else self._news()
 
-    def _add_special_values(self, values: dict[str, Any]) -> None:
+    def add_again(self, samples: TickSamples) -> None:
+        path, values = self.last_path(), self._with_special_values()
+        samples.add(self.id, self.sampled_at, path, self._instance.seen, values)
+
+    def last_path(self) -> TickPath:
+        if self.sampled_at < 0:
+            return TickPath(self.tree())
+        if self._instance.log != self._log:
+            self._find_path()
+        return self._path
+
+    def _with_special_values(self) -> dict[str, Any]:
         instance = self._instance
+        values = dict(instance.blackboard)
         for key, value in instance.locals.items():
             values[LOCAL + key] = value
         if instance.inbox.waiting:
             values[INBOX] = inbox_value(instance.inbox.waiting)
-        if self._marks:
-            values[DRAWINGS] = tuple(self._marks)
-            self._marks.clear()
+        if self._drawn:
+            values[DRAWINGS] = self._drawn
+        return values
 
     def _find_path(self) -> None:
         instance, log = self._instance, self._instance.log

@@ -18,7 +18,7 @@ from bt_ai.capture.games import GameCapture
 from bt_ai.capture.places import GameWorld
 from bt_ai.capture.py_trees_adapter import PyTreesAdapter
 from bt_ai.capture.target import EditableAgent, OnTick, Target, Values
-from bt_ai.capture.tree_adapter import TreeAdapter
+from bt_ai.capture.tree_adapter import TickSamples, TreeAdapter
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
 from bt_ai.runtime.brain import Brain, tree_of
@@ -152,8 +152,9 @@ class GameTarget(Target):
             awaited = self._boundary.awaited
             if adapter in awaited and len(awaited) > 1 and not self._is_released:
                 awaited.remove(adapter)  # the usual case, kept short
-                news = adapter.sample(self.capture.tick)
-                if news is not None and self.capture.note(adapter, news):
+                capture = self.capture
+                news = adapter.sample(capture.tick, capture.samples)
+                if news is not None and capture.note(adapter, news):
                     awaited.clear()
                     self._end_frame()
             elif not self._is_released and not self._is_ending:
@@ -215,9 +216,7 @@ class GameTarget(Target):
             return super().frame(edits)
 
     def edited(self) -> None:
-        for adapter in self._adapters.values():
-            if adapter.latest is not None:
-                adapter.latest = (*adapter.latest[:3], adapter.latest[3] | adapter.values())
+        self.capture.samples = TickSamples()
 
     def outline(self) -> Frame | None:
         with self._unless_busy() as is_free:

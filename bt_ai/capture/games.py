@@ -16,7 +16,7 @@ from bt_ai.batches import Array
 from bt_ai.capture.frame_capture import MOST_MESSAGES, FrameCapture, TickState
 from bt_ai.capture.places import GameWorld, Place
 from bt_ai.capture.sampled_records import SampledRecords, ValueCopier
-from bt_ai.capture.tree_adapter import TickNews, TickPath, TreeAdapter, TreeInfo
+from bt_ai.capture.tree_adapter import TickNews, TickSamples, TreeAdapter, TreeInfo
 from bt_ai.declarations.looks import SHAPES, Look
 from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo, Failure, Frame, SceneInfo, SentMessage, columns_for
@@ -42,11 +42,12 @@ class GameCapture(FrameCapture):
         self._columns: dict[str, Array] | None = None
         self._columns_ids: list[int] = []
         """The columns that seldom change, which frames share, and the ids that they are for."""
-        self._by_archetype: dict[int, tuple[list[int], list[TreeAdapter]]] = {}
+        self._firsts: dict[int, TreeAdapter] = {}
+        """The first agent of each archetype."""
         self._names: dict[int, str] = {}
         self.tick = -1
         """It is our own count, since loading a saved game turns a brain's back."""
-        self._is_open = False
+        self.samples, self._is_open = TickSamples(), False
         self._time, self._rate, self._started = 0.0, 0.0, time.monotonic()
         self._events: list[Event] = []
         self._arrivals: list[tuple[int, Message]] = []
@@ -75,11 +76,11 @@ class GameCapture(FrameCapture):
         """Start on the next frame. `ticks` is the game's own count, from which ours starts."""
         self.tick = ticks if self.tick < 0 else self.tick + 1
         self._events, self._arrivals, self._failure, self._error = [], [], None, None
-        self._is_open = True
+        self.samples, self._is_open = TickSamples(), True
 
     def sample(self, adapter: TreeAdapter) -> bool:
         """Take in the tick that a tree has just had. Returns whether that raised."""
-        news = adapter.sample(self.tick)
+        news = adapter.sample(self.tick, self.samples)
         return news is not None and self.note(adapter, news)
 
     def note(self, adapter: TreeAdapter, news: TickNews) -> bool:
@@ -92,9 +93,7 @@ class GameCapture(FrameCapture):
         return news.failure is not None
 
     def archetype_name(self, adapter: TreeAdapter) -> str:
-        number = self._numbers.get(
-            (adapter.latest[1].tree if adapter.latest else adapter.tree()).key
-        )
+        number = self._numbers.get(adapter.tree().key)
         return self._scene.archetypes[number].name if self._scene and number is not None else ""
 
     def other(self, id: int) -> object | None:
@@ -114,11 +113,10 @@ class GameCapture(FrameCapture):
         if self._error is not None:
             raise self._error
         adapters, others = self._adapters, self._placed_others()
-        latest = [adapter.latest for adapter in adapters]
-        paths = [
-            sample[1] if sample else TickPath(adapter.tree())
-            for adapter, sample in zip(adapters, latest, strict=True)
-        ]
+        paths = self.samples.paths
+        if self.samples.ids != self._ids:  # some were not ticked, or not in the order of their ids
+            sampled = dict(zip(self.samples.ids, paths, strict=True))
+            paths = [sampled.get(adapter.id) or adapter.last_path() for adapter in adapters]
         places = self._world.places_of(self._subjects)
         ids, branches = self._ids, [path.branch for path in paths]
         trees = [path.tree for path in paths]
@@ -131,11 +129,8 @@ class GameCapture(FrameCapture):
         scene = self._scene_for(trees, places)
         if ids != self._columns_ids or self._columns is None:
             self._columns_ids, self._columns = ids, columns_for(ids, breed=self._archetypes)
-            self._by_archetype = {}
-            for number, adapter in zip(self._archetypes, adapters, strict=False):
-                own_ids, own = self._by_archetype.setdefault(number, ([], []))
-                own_ids.append(adapter.id)
-                own.append(adapter)
+            pairs = list(zip(self._archetypes, adapters, strict=False))
+            self._firsts = dict(reversed(pairs))
         columns = self._columns | {"branch": np.array(branches, np.int64)}
         if scene.has_world:
             columns |= _place_columns(places, min(scene.size) / 60)
@@ -171,8 +166,8 @@ class GameCapture(FrameCapture):
 
     def _speakers(self) -> dict[int, TreeAdapter]:
         """Brains of one archetype may differ in params, so the first or the one watched stands."""
-        speakers = {number: own[0] for number, (_, own) in reversed(self._by_archetype.items())}
-        for id in sorted(self.watched):
+        speakers = dict(self._firsts)
+        for id in (*self._ids[:1], *sorted(self.watched)):
             place = bisect.bisect_left(self._ids, id)
             if self._ids[place : place + 1] == [id]:
                 speakers.pop(self._archetypes[place])  # so that it comes last, and gives `shared`
@@ -180,7 +175,7 @@ class GameCapture(FrameCapture):
         return speakers
 
     def _advance_time(self) -> None:
-        ticked = (a.clock for a in self._adapters if a.latest and a.latest[0] == self.tick)
+        ticked = (a.clock for a in self._adapters if a.sampled_at == self.tick)
         # In a Roster's tick nobody may have thought, but all of them share its clock.
         clocks = itertools.chain(ticked, (adapter.clock for adapter in self._adapters))
         clock, self._is_open = next(filter(None, clocks), None), False
@@ -192,15 +187,19 @@ class GameCapture(FrameCapture):
                 self._rate = float(max(round(min(1 / clock.dt, 1000)), 1))
 
     def _records(self, now: TickState, only: set[int] | None) -> SampledRecords:
-        records = SampledRecords(now.scene, now.columns, self._copier)
-        for ids, adapters in self._by_archetype.values():
-            samples = [each.latest for each in adapters if each.latest]
-            if only is None and len(samples) == len(ids):
-                records.add(ids, samples)
-            else:
-                kept = [a for a in adapters if a.latest and (only is None or a.id in only)]
-                records.add([each.id for each in kept], [a.latest for a in kept if a.latest])
-        return records
+        samples, wanted = self.samples, self._ids
+        if only is not None or samples.ids != wanted:
+            kept = [
+                a for a in self._adapters if a.sampled_at >= 0 and (only is None or a.id in only)
+            ]
+            wanted, sampled = [adapter.id for adapter in kept], set(samples.ids)
+            for adapter in kept:
+                if adapter.id not in sampled:
+                    adapter.add_again(samples)
+            if len(samples.ids) > len(wanted):  # some have gone, are not wanted, or ticked twice
+                places = dict(zip(samples.ids, itertools.count()))
+                (samples,) = samples.parts([[places[id] for id in wanted]])
+        return self._copier.records(now.scene, now.columns, samples)
 
     def _placed_others(self) -> list[tuple[int, TreeInfo, Place]]:
         known, self._others, placed = self._others, {}, {}

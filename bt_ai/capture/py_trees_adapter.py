@@ -19,7 +19,14 @@ from py_trees.trees import BehaviourTree
 from bt_ai.capture import py_trees_specs
 from bt_ai.capture.py_trees_blackboard import GlobalBlackboard, expanded, key_users
 from bt_ai.capture.target import Forcible, Values
-from bt_ai.capture.tree_adapter import Ticked, TickNews, TickPath, TreeAdapter, TreeInfo
+from bt_ai.capture.tree_adapter import (
+    Ticked,
+    TickNews,
+    TickPath,
+    TickSamples,
+    TreeAdapter,
+    TreeInfo,
+)
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import ArchetypeInfo, Failure
 from bt_ai.runtime import trace
@@ -72,6 +79,8 @@ class PyTreesAdapter(TreeAdapter):
         self._info: TreeInfo | None = None
         self._steps: list[tuple[Behaviour, Status | None]] = []
         """None is an interruption."""
+        self._path: TickPath | None = None
+        self._seen: dict[int, Any] = {}
         self._running: dict[int, Behaviour] = {}
         self._error: Exception | None = None
 
@@ -149,13 +158,23 @@ class PyTreesAdapter(TreeAdapter):
         self._steps = steps
         self._hook(None)
 
-    def sample(self, tick: int) -> TickNews | None:
+    def sample(self, tick: int, samples: TickSamples) -> TickNews | None:
         try:
-            return self._sample(tick)
+            news = self._read_tick()
+            self.sampled_at = tick
+            self.add_again(samples)
         except Exception as error:  # the tree or its values may be odd in any way
             return TickNews(error=error)
+        return news
 
-    def _sample(self, tick: int) -> TickNews | None:
+    def add_again(self, samples: TickSamples) -> None:
+        values = {key: expanded(value) for key, value in self.live_blackboard().live.items()}
+        samples.add(self.id, self.sampled_at, self.last_path(), self._seen, values)
+
+    def last_path(self) -> TickPath:
+        return self._path or TickPath(self.tree())
+
+    def _read_tick(self) -> TickNews | None:
         tree = self._read_tree()
         specs = tree.archetype.nodes
         indices = {id(node): index for index, node in enumerate(self._nodes)}
@@ -183,12 +202,9 @@ class PyTreesAdapter(TreeAdapter):
                 Failure(f"{specs[culprit].name} {problem}", 0, culprit, text),
                 None,
             )
-        path = TickPath.of(tree, steps, Trace(0, steps).branch(specs))
-        self.latest = (tick, path, seen, self.values())
+        self._path = TickPath.of(tree, steps, Trace(0, steps).branch(specs))
+        self._seen = seen
         return TickNews(failure=failure) if failure else None
-
-    def values(self) -> dict[str, Any]:
-        return {key: expanded(value) for key, value in self.live_blackboard().live.items()}
 
     def live_blackboard(self) -> Values:
         clients = (client for node in self._nodes for client in node.blackboards)

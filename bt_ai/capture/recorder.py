@@ -23,7 +23,8 @@ from bt_ai.language.yaml.literals import SECONDS_PER_UNIT
 from bt_ai.recording import store
 from bt_ai.recording.history import History
 
-_LOOK_SECONDS = 0.05
+_LOOK_SECONDS = {False: 0.05, True: 0.25}
+"""By whether ticks are coming. Each look interrupts the game's thread."""
 _TOLERANCE = 1e-6
 _LEAST_MEMORY = 1_000_000
 
@@ -115,11 +116,11 @@ class Recorder:
 
     def _look_for_trees(self) -> None:
         """A tick shows up new trees. But if none that is followed ticks, only looking can."""
-        seen = self._count
-        while not self._closed.wait(_LOOK_SECONDS):
-            if seen == self._count:
+        seen, is_ticking = self._count, False
+        while not self._closed.wait(_LOOK_SECONDS[is_ticking]):
+            is_ticking, seen = seen != self._count, self._count
+            if not is_ticking:
                 self._target.follow(self._ticked)
-            seen = self._count
 
     def __repr__(self) -> str:
         return f"<Recorder of {len(self._frames)} ticks>"

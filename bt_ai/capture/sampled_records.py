@@ -12,14 +12,13 @@ import functools
 import io
 import itertools
 import pickle
-from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from bt_ai.batches import Array
-from bt_ai.capture.tree_adapter import Sample
+from bt_ai.capture.tree_adapter import TickPath, TickSamples
 from bt_ai.declarations.types import EntityRef
 from bt_ai.declarations.vector import Vector
 from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords, FlatSeen
@@ -29,7 +28,6 @@ from bt_ai.plain import Shown, for_display
 from bt_ai.runtime.pen import MOST_MARKS
 from bt_ai.runtime.trace import TraceTable
 
-_flat = itertools.chain.from_iterable
 _SPARE_BYTES, _BYTES_EACH = 100_000, 8_000
 _SLOW_FRAMES = 120
 _TEXT_CHARACTERS = 80
@@ -81,20 +79,34 @@ def _has_own_text(kind: type) -> bool | None:
 
 
 class ValueCopier:
-    """Copies what agents saw and remember. After meeting a huge value it is careful for a while."""
+    """Copies a tick's samples. After meeting a huge value it is careful for a while."""
 
     def __init__(self) -> None:
         self._slow_frames = 0
+        self._ids: list[int] = []
+        self._keys: list[str] = []
+        """Those of the last tick, which the next one usually shares."""
 
-    def copy(self, noted: list[Any], values: list[Any], agents: int) -> bytes:
-        """`noted` are the values of their traces' `seen`, and `values` those of blackboards."""
+    def records(
+        self, scene: SceneInfo, columns: Mapping[str, Array], samples: TickSamples
+    ) -> SampledRecords:
+        self._ids = self._ids if samples.ids == self._ids else list(samples.ids)
+        self._keys = self._keys if samples.keys == self._keys else list(samples.keys)
+        copied = self._copied(samples)
+        return SampledRecords(scene, columns, self._ids, self._keys, tuple(samples.paths), copied)
+
+    def _copied(self, samples: TickSamples) -> bytes:
+        numbers = (samples.ticks, samples.counts, samples.slots, samples.widths)
+        noted, values = samples.noted, samples.values
         self._slow_frames = max(0, self._slow_frames - 1)
         if not self._slow_frames:
             try:
-                return _pickled((noted, values), _SPARE_BYTES + _BYTES_EACH * agents)
+                most = _SPARE_BYTES + _BYTES_EACH * len(samples.ids)
+                return _pickled((*numbers, noted, values), most)
             except (_TooLargeError, RecursionError):
                 self._slow_frames = _SLOW_FRAMES
-        return _pickled(([*map(_frozen_noted, noted)], [*map(_frozen_noted, values)]), 2**62)
+        noted, values = list(map(_frozen_noted, noted)), list(map(_frozen_noted, values))
+        return _pickled((*numbers, noted, values), 2**62)
 
 
 def _frozen_noted(value: Any) -> Any:
@@ -109,59 +121,54 @@ def _pickled(values: object, most: int) -> bytes:
     return file.getvalue()
 
 
-class _SampleBatch:
-    """The samples of agents with one tree and the same keys, flattened into a few objects."""
-
-    def __init__(self, ids: Sequence[int], samples: Sequence[Sample], copier: ValueCopier) -> None:
-        self.ids = ids
-        self._ticks, paths, seen, boards = zip(*samples, strict=True)
-        self._steps = tuple([path.steps for path in paths])
-        self._keys = tuple(boards[0])
-        self._counts, self._slots = array("i", [*map(len, seen)]), array("i", [*_flat(seen)])
-        noted, values = [*_flat(map(dict.values, seen))], [*_flat(map(dict.values, boards))]
-        self._values = copier.copy(noted, values, len(ids))
-        self.weight = 500 + len(self._values) + 4 * len(self._slots) + 28 * len(ids)
-
-    def unpacked(self) -> AgentRecordBatch:
-        noted, flat = pickle.loads(self._values)
-        steps, width = self._steps, len(self._keys)
-        joined = np.frombuffer(b"".join(steps), np.intc)
-        lengths = np.fromiter(map(len, steps), np.int64, len(steps)) // joined.itemsize
-        seen = FlatSeen(np.asarray(self._counts), np.asarray(self._slots), noted)
-        traces = TraceTable(np.array(self._ticks), lengths, joined >> 2, joined & 3, seen)
-        values = {str(key): flat[place::width] for place, key in enumerate(self._keys)}
-        return AgentRecordBatch(list(self.ids), traces, values, ())
-
-
 class SampledRecords(BatchedRecords):
     """Records that are made into batches only when one is read, or the frame is encoded."""
 
-    def __init__(self, scene: SceneInfo, columns: Mapping[str, Array], copier: ValueCopier) -> None:
+    def __init__(
+        self,
+        scene: SceneInfo,
+        columns: Mapping[str, Array],
+        ids: list[int],
+        keys: list[str],
+        paths: tuple[TickPath, ...],
+        copied: bytes,
+    ) -> None:
         super().__init__(scene, columns, None)
-        self._copier = copier
-        self._samples: list[_SampleBatch] = []
-
-    def add(self, ids: Sequence[int], samples: Sequence[Sample]) -> None:
-        """Some agents that have one tree, by rising id. Only while the frame is being made."""
-        boards = [sample[3] for sample in samples]
-        if not boards:
-            return
-        if len(set(map(len, boards))) == 1 and [*_flat(boards)] == [*boards[0]] * len(boards):
-            self._samples.append(_SampleBatch(ids, samples, self._copier))
-            return
-        alike: dict[tuple[str, ...], list[int]] = {}
-        for place, board in enumerate(boards):
-            alike.setdefault(tuple(board), []).append(place)
-        for places in alike.values():
-            own = [ids[n] for n in places], [samples[n] for n in places]
-            self._samples.append(_SampleBatch(*own, self._copier))
+        self._ids, self._keys, self._paths, self._copied = ids, keys, paths, copied
 
     def __len__(self) -> int:
-        return sum(len(batch.ids) for batch in self._samples)
+        return len(self._ids)
 
     @property
     def weight(self) -> int:
-        return sum(batch.weight for batch in self._samples)
+        return len(self._copied) + 16 * len(self._ids)
 
     def make_batches(self) -> list[AgentRecordBatch]:
-        return [batch.unpacked() for batch in self._samples]
+        """One for the agents of each archetype that have the same keys."""
+        whole, ids, keys = TickSamples(), self._ids, self._keys
+        whole.ids, whole.keys, whole.paths = ids, keys, list(self._paths)
+        whole.ticks, whole.counts, whole.slots, whole.widths, whole.noted, whole.values = (
+            pickle.loads(self._copied)
+        )
+        rows = self._columns["id"].searchsorted(ids)
+        archetypes, widths = self._columns["breed"][rows].tolist(), whole.widths
+        is_alike = len(set(archetypes)) == len(set(widths)) == 1
+        if is_alike and ids == sorted(ids) and keys == keys[: widths[0]] * len(ids):
+            return [_batch(whole)]
+        starts = [0, *itertools.accumulate(widths)]
+        alike: dict[tuple[object, ...], list[int]] = {}
+        for place in rows.argsort().tolist():
+            layout = (archetypes[place], *keys[starts[place] : starts[place + 1]])
+            alike.setdefault(layout, []).append(place)
+        return list(map(_batch, whole.parts(alike.values())))
+
+
+def _batch(samples: TickSamples) -> AgentRecordBatch:
+    steps, width = [path.steps for path in samples.paths], samples.widths[0]
+    joined = np.frombuffer(b"".join(steps), np.intc)
+    lengths = np.fromiter(map(len, steps), np.int64, len(steps)) // joined.itemsize
+    seen = FlatSeen(np.array(samples.counts), np.array(samples.slots, np.int64), samples.noted)
+    traces = TraceTable(np.array(samples.ticks), lengths, joined >> 2, joined & 3, seen)
+    keys = enumerate(samples.keys[:width])
+    values = {str(key): samples.values[place::width] for place, key in keys}
+    return AgentRecordBatch(list(samples.ids), traces, values, ())

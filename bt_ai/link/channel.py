@@ -10,6 +10,7 @@ from typing import Any
 
 from bt_ai.frames.codec import MOST_FRAMES, encode_frames, encode_scene, weight_of
 from bt_ai.frames.frame import Frame, SceneInfo
+from bt_ai.language.gc_pause import collector_paused
 from bt_ai.link import messages
 from bt_ai.session.commands import Command
 from bt_ai.session.protocol import Stop
@@ -96,7 +97,9 @@ class Channel:
                 self._scene = scene
                 yield messages.SCENE + encode_scene(scene, self._version)
             for batch in _batches(run):
-                yield messages.FRAMES + encode_frames(batch, self._version)
+                with collector_paused():  # it makes thousands of tuples, and frees them all
+                    data = encode_frames(batch, self._version)
+                yield messages.FRAMES + data
         yield from notices
         if state:
             yield messages.write("state", **state)
