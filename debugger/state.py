@@ -72,7 +72,9 @@ class DebuggerState:
 
     @property
     def label(self) -> str:
-        return f"{self.archetype.name} {self.agent or ''}".strip() if self.archetype else ""
+        if name := self.frame.names.get(self.agent):
+            return name
+        return f"{self.archetype.names[1]} {self.agent or ''}".strip() if self.archetype else ""
 
     @property
     def is_gone(self) -> bool:

@@ -234,7 +234,7 @@ class Frame:
         if id in self.names:
             return self.names[id]
         archetype = self.archetype_of(id)
-        return f"{archetype.name if archetype else 'entity'} {id}"
+        return f"{archetype.names[1] if archetype else 'entity'} {id}"
 
     def agents(self) -> Array:
         """The ids of those that have a tree."""

@@ -152,3 +152,10 @@ def test_sleep_is_told_apart_from_having_no_branch(yard):
     yard.edit("yard.yaml", "[200, 100]", "[200, 100], sleep: {beyond: 90, from: thief}")
     session = yard.open(ticks=70)
     assert session.timeline(GUARD, 1, 70).branches[[0, 20, 69]].tolist() == [ASLEEP, 1, 0]
+
+
+def test_an_agent_with_params_of_its_own_goes_by_its_files_name(yard):
+    yard.edit("yard.yaml", "spawn:", "spawn:\n  - {agent: guard.yaml, params: {sight: 9}}")
+    frame = yard.open().frame
+    assert frame.archetype_of(1) is not frame.archetype_of(2)
+    assert [frame.label(1), frame.label(2)] == ["guard 1", "guard 2"]
