@@ -23,17 +23,19 @@ from bt_ai.packs import (
 )
 
 from .declaration import pack
+from .single import Point, length_of, offset_to
 
 
-def _one_distance(world: World, row: int, target: tuple[float, float] | None) -> float:
+def _one_distance(world: World, row: int, target: Point | None) -> float:
+    return math.inf if target is None else length_of(*offset_to(world, row, target))
+
+
+def _one_bearing(world: World, row: int, target: Point | None) -> float:
     if target is None:
         return math.inf
-    x, y = world.position[row].tolist()
-    dx, dy = target[0] - x, target[1] - y
-    if world.edges == "wrap":
-        width, height = world.size.tolist()
-        dx, dy = dx - width * round(dx / width), dy - height * round(dy / height)
-    return math.sqrt(dx * dx + dy * dy)
+    change: float = heading_of(np.array([offset_to(world, row, target)])).item()
+    change -= world.heading.item(row)
+    return change - 360 * round(change / 360, 0)
 
 
 @pack.sense(scalar=_one_distance)
@@ -125,7 +127,7 @@ def ahead(world: World, rows: Array, by: Numbers, angle: Numbers = 0) -> Points:
     return world.position[rows] + direction(world.heading[rows] + angle) * by[:, None]
 
 
-@pack.sense
+@pack.sense(scalar=_one_bearing)
 def bearing(world: World, rows: Array, target: Points) -> Numbers:
     """The degrees to turn clockwise to face a target, from -180 to 180. Infinite to nobody."""
     return np.fmin(turn(world.heading[rows], heading_of(world.offset(rows, target))), np.inf)

@@ -107,6 +107,7 @@ class Pack:
         claims: str = "",
         seldom_fails: bool = False,
         takes_item: bool = False,
+        scalar: Callable[..., None] | None = None,
     ) -> Callable[[Function], Function]:
         """Declare a leaf as data: when it fails, when it succeeds, and the order it gives if not.
 
@@ -116,6 +117,9 @@ class Pack:
         in tree order, and writes it into columns for a system to carry out. With `seldom_fails`,
         `bt-ai check` warns of what lies below it as if it had no `fails`. With `takes_item`, its
         value is a spawn item, and its parameters are those of `combat`'s `spawn`.
+
+        `scalar(world, row, ...)` is an optional quick form for one agent, equal to the bit. It may
+        be called when few give the order, and its arguments are all finite numbers and points.
         """
 
         def declare(target: Function) -> Function:
@@ -128,6 +132,7 @@ class Pack:
                 claims=claims,
                 seldom_fails=seldom_fails,
                 takes_item=takes_item,
+                scalar_form=scalar,
             )
             return target
 

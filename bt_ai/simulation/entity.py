@@ -62,7 +62,9 @@ class Entity(EntityRef):
         return self._row
 
     def __bool__(self) -> bool:
-        return self.alive and bool(self._run.world["present"][self._row])
+        run = self._run
+        row = self._row if self._version == run.version else self.row if self.alive else -1
+        return row >= 0 and run.world.table.arrays["present"].item(row)  # type: ignore[no-any-return]
 
     def __eq__(self, other: object) -> bool:
         return not self if other is None else super().__eq__(other)
@@ -104,6 +106,13 @@ class Entity(EntityRef):
         world.changed()
 
     @property
+    def position(self) -> Vector:
+        """Spelt out, as the column that is read most: `__getattr__` is several times slower."""
+        run = self._run
+        row = self._row if self._version == run.version and self._row >= 0 else self.row
+        return tuple.__new__(Vector, run.world.table.arrays["position"][row].tolist())
+
+    @property
     def speed(self) -> float:
         x, y = self.velocity
         return math.sqrt(x * x + y * y)
@@ -112,7 +121,10 @@ class Entity(EntityRef):
     def blackboard(self) -> MutableMapping[str, Any]:
         """Another's leaf reads it as it was before this tick, and its writes wait for the end."""
         onlookers = self._run.onlookers
-        if onlookers.asker in (0, self.id):
+        thinkers = onlookers.thinking
+        if thinkers is not None and thinkers.thinker.id == self.id:
+            return thinkers.thinker.blackboard
+        if not onlookers.asker:
             return self._live_blackboard
         return OtherBlackboard(onlookers, self, self._run.archetype_of(self), self._live_blackboard)
 

@@ -80,6 +80,8 @@ class Mail:
 
     def post(self) -> None:
         """Finds the receivers of what has been sent, before anyone moves."""
+        if not self._sends:
+            return
         sends, self._sends = sorted(self._sends, key=lambda send: send[:2]), []
         groups: dict[tuple[int, str, str | None], list[_Send]] = {}
         for send in sends:

@@ -49,7 +49,7 @@ class Onlookers:
         self._world = world
         self._keys: frozenset[str] | None = frozenset()
         """Those that anyone may read of another; None for all."""
-        self._thinking: Thinkers | None = None
+        self.thinking: Thinkers | None = None
         self.copies: dict[str, BlackboardCopies] = {}
         """By archetype. One that has not yet thought in this tick needs none."""
         self.fields: dict[tuple[int, str], Any] = {}
@@ -70,17 +70,17 @@ class Onlookers:
     @property
     def asker(self) -> int:
         """The id of the agent whose leaf is running, or 0."""
-        return self._thinking.thinker.id if self._thinking else 0
+        return self.thinking.thinker.id if self.thinking else 0
 
     def before_thinking(self, thinkers: Thinkers) -> None:
         if self._keys is None or self._keys:
-            if self._thinking is None:
+            if self.thinking is None:
                 self._columns = {name: self._world[name].copy() for name in _CHANGED_BY_THINKING}
             if self._keys is None or not self._keys.isdisjoint(thinkers.spec.blackboard):
                 self.copies[thinkers.archetype.name] = thinkers.copy_blackboards(self._keys)
             if self._keys is None:
                 self.running[thinkers.archetype.name] = thinkers.copy_running()
-        self._thinking = thinkers
+        self.thinking = thinkers
         self.fields.clear()
 
     def after_thinking(self) -> list[TickError]:
@@ -92,9 +92,9 @@ class Onlookers:
         return errors
 
     def forget(self) -> None:
-        if self._thinking is None:
+        if self.thinking is None:
             return
-        self._thinking = None
+        self.thinking = None
         self.fields.clear()
         for held in (self.copies, self._columns, self.running, self._reads, self._writes):
             held.clear()

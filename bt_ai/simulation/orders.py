@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,16 @@ from bt_ai.batches import SLOT as SLOT
 from bt_ai.batches import Order as Order
 from bt_ai.batches import OrderBatch as OrderBatch
 from bt_ai.batches import orders_of
+from bt_ai.declarations.leaves import Leaf
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.context import Context
-from bt_ai.world.geometry import Array
+from bt_ai.simulation.senses import FEW_AGENTS, place_of
+from bt_ai.world.geometry import HUGE, Array
 from bt_ai.world.kernels import ValueBatch, objects
+
+_ID, _NODE_AND_NAME = itemgetter(0), itemgetter(0, 1)
+_new: Any = tuple.__new__
+"""Makes a named tuple in a third of the time that its own constructor takes."""
 
 
 class Orders:
@@ -61,17 +68,46 @@ class Orders:
         buckets: dict[tuple[int, str], list[Any]] = {}
         for order in self.single:
             buckets.setdefault(order[1:3], []).append(order)
-        for (node, name), orders in sorted(buckets.items()):
-            for layer in _each_agent_once(sorted(orders, key=lambda order: order[0])):
+        for (node, name), orders in buckets.items():
+            if len(orders) == 1:
+                id, _, _, values, is_starting = orders[0]
+                given = {key: _new(ValueBatch, ("same", value)) for key, value in values.items()}
+                batch = (node, name, np.array((id,)), given, (is_starting,))
+                self.batches.append(_new(OrderBatch, batch))
+                continue
+            for layer in _each_agent_once(sorted(orders, key=_ID)):
                 ids, _, _, arguments, starting = zip(*layer, strict=True)
                 given = {key: _many([each[key] for each in arguments]) for key in arguments[0]}
                 self.batches.append(OrderBatch(node, name, np.array(ids), given, starting))
         self.single = []
-        self.batches.sort(key=lambda batch: batch[:2])
+        self.batches.sort(key=_NODE_AND_NAME)
         return self.batches
 
     def of(self, id: int, entity: Callable[[int], Any]) -> list[Order]:
         return orders_of(id, self.batches, entity)
+
+
+def scalar_calls(
+    leaf: Leaf, given: Mapping[str, ValueBatch], count: int
+) -> list[dict[str, Any]] | None:
+    """Each agent's arguments for an order's scalar form; None unless they are few and ordinary."""
+    if count > FEW_AGENTS:
+        return None
+    calls: list[dict[str, Any]] = [{} for _ in range(count)]
+    for param in leaf.params:
+        form, data = given.get(param.name) or ("same", param.default)
+        if form != "same" and form != "object":
+            return None
+        for place, call in enumerate(calls):
+            value = data if form == "same" else data[place]
+            if param.type == "point":
+                value = place_of(value)
+                if value is None:
+                    return None
+            elif param.type != "number" or type(value) not in (int, float) or not abs(value) < HUGE:
+                return None
+            call[param.name] = value
+    return calls
 
 
 def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
@@ -83,12 +119,15 @@ def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
 
 def _many(values: list[Any]) -> ValueBatch:
     first = values[0]
-    return ValueBatch("same", first) if all(value is first for value in values) else objects(values)
+    for value in values:
+        if value is not first:
+            return objects(values)
+    return ValueBatch("same", first)
 
 
 def _each_agent_once(orders: list[Any]) -> list[list[Any]]:
     """A user's leaf may give one order twice, and a kernel is promised distinct rows."""
-    if len({order[0] for order in orders}) == len(orders):
+    if len(set(map(_ID, orders))) == len(orders):
         return [orders]
     layers: dict[int, list[Any]] = {}
     counts: Counter[int] = Counter()

@@ -23,7 +23,7 @@ from bt_ai.runtime.state import Swap, carry_params, moved_branches, trying_param
 from bt_ai.simulation import slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.onlookers import BlackboardCopies
-from bt_ai.simulation.orders import SLOT, OrderBatch, Orders
+from bt_ai.simulation.orders import SLOT, OrderBatch, Orders, scalar_calls
 from bt_ai.simulation.senses import Senses
 from bt_ai.world.event_log import Batch
 from bt_ai.world.geometry import Array
@@ -175,12 +175,18 @@ class Population:
 
     def _carry_out(self, spec: AgentSpec, order: OrderBatch) -> list[TickError]:
         rows, leaf = self.world.rows_of(order.ids), spec.leaves[order.name]
-        given = dict(order.arguments)
-        for name in (p.name for p in leaf.params if p.type == "any" and p.name in given):
-            if given[name].form == "entity":  # with no annotation to ask for ids, it gets entities
-                given[name] = objects(given[name].items(len(rows), self.entity))
+        given = order.arguments
+        for param in leaf.params:
+            # With no annotation to ask for ids, it gets entities.
+            if param.type == "any" and param.name in given and given[param.name].form == "entity":
+                entities = objects(given[param.name].items(len(rows), self.entity))
+                given = {**given, param.name: entities}
         try:
-            call_kernel(leaf, self.world, rows, given, order.starting)
+            if leaf.scalar_form and (calls := scalar_calls(leaf, given, len(rows))):
+                for row, arguments in zip(rows.tolist(), calls, strict=True):
+                    leaf.scalar_form(self.world, row, **arguments)
+            else:
+                call_kernel(leaf, self.world, rows, given, order.starting)
         except Exception as error:
             node, id, tick = spec.nodes[order.node], int(order.ids[0]), self.clock.tick
             message = f"{node.at}: '{node.name}' of {spec.name} {id} failed on tick {tick}"

@@ -96,7 +96,7 @@ class Run:
             world.changed()
             for phase in ("motion", "contacts", "rules"):
                 self._systems(phase)
-            world.remove(np.flatnonzero(world["expires"] <= world.time + TIME_TOLERANCE))
+            world.remove((world["expires"] <= world.time + TIME_TOLERANCE).nonzero()[0])
             errors += self.settle()
             self._check_end()
         finally:
@@ -121,14 +121,14 @@ class Run:
 
     def _think_and_order(self) -> list[TickError]:
         world, errors = self.world, []
-        awake = world["present"] & ~world["asleep"]
-        driven = awake & ~world["piloted"]
+        awake = world["present"] > world["asleep"]
+        driven = awake > world["piloted"]
         resting = np.zeros(len(world), bool)
         busy = [population for population in self.groups.values() if len(population.members)]
         for population in busy:
             rows = self._rows_of[population.number]
             is_awake = (awake if population.archetype.reads_keys else driven)[rows]
-            if not is_awake.all():
+            if np.count_nonzero(is_awake) < len(rows):
                 errors += self._put_to_rest(population, rows[~is_awake])
                 rows = rows[is_awake]
             if (every := population.archetype.think_every) > 1:
@@ -136,7 +136,7 @@ class Run:
                 rows = rows[~resting[rows]]
             errors += population.think(rows)
         errors += self.onlookers.after_thinking()
-        renewed = (~resting).nonzero()[0] if resting.any() else None
+        renewed = (~resting).nonzero()[0] if np.count_nonzero(resting) else None
         for column in self._passing:
             world.table.reset(column.name, renewed if column.lasts == "thought" else None)
         wishes: dict[str, list[slots.Wish]] = {name: [] for name in self._slots}
@@ -150,8 +150,9 @@ class Run:
     def _write(self) -> list[TickError]:
         """Makes the shared writes that have waited, and then the additions."""
         world = self.world
-        world.shared.update({key: value for key, (_, value) in self._writes.items()})
-        self._writes.clear()
+        if self._writes:
+            world.shared.update({key: value for key, (_, value) in self._writes.items()})
+            self._writes.clear()
         errors = self.additions.apply(self._store_of, world.tick) if self.additions.amounts else []
         self.mail.report()
         world.changed()
@@ -211,9 +212,12 @@ class Run:
     def settle(self) -> list[TickError]:
         """Carry out the world's spawns and removals, and tell the engines."""
         world = self.world
-        errors = self._last_acts() if world.outbox or self.has_exits else []
+        may_exit = self.has_exits and (world.withdrawals or not world.is_settled)
+        errors = self._last_acts() if world.outbox or may_exit else []
         errors += spawning.place_requested(self) if world.spawn_requests else []
         errors += spawning.withdraw(self) if world.withdrawals else []
+        if world.is_settled:
+            return errors
         leaving = world.leaving()
         for population in self.groups.values() if len(leaving) else ():
             if len(ids := world.id[leaving[world["breed"][leaving] == population.number]]):

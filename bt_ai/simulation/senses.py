@@ -5,14 +5,16 @@ A sense that depends on nothing but the world is computed for all thinkers, once
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any, Protocol
 
 import numpy as np
 
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf
+from bt_ai.declarations.types import EntityRef
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.spec import ScenarioSpec
@@ -24,6 +26,11 @@ from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
 from bt_ai.world.groups import near_one
 from bt_ai.world.kernels import ValueBatch, call_kernel, reasons_of, returned
+
+FEW_AGENTS = 6
+"""Up to this many, asking each by a leaf's scalar form is quicker than asking all by numpy."""
+_Answer = tuple[Any, Callable[[int], str] | None]
+"""A sense's value for one agent, and what gives its reason."""
 
 
 class Surroundings(Protocol):
@@ -58,6 +65,8 @@ class Senses:
         self._reasons: dict[str, Callable[[int], str]] = {}
         self._explained: dict[str, list[Any]] = {}
         """As `_lists`, for the calls that gave reasons, so that the others need not ask."""
+        self._answers: dict[tuple[str, int], _Answer] = {}
+        """By call and id, when there are so few agents that each is asked alone."""
 
     @property
     def period(self) -> tuple[float, float] | None:
@@ -99,7 +108,7 @@ class Senses:
 
     def begin(self, rows: Array) -> None:
         """These agents are about to ask. An Environment's `place` is its index among them."""
-        if self._arrays:
+        if self._arrays or self._answers:
             self.end()
         self._rows = rows
 
@@ -107,6 +116,7 @@ class Senses:
         self._rows = None
         self._arrays.clear()
         self._lists.clear()
+        self._answers.clear()
         if self._reasons:
             self._reasons.clear()
             self._explained.clear()
@@ -146,22 +156,37 @@ class Senses:
         return partial(self._reasons.get, _key(call))
 
     def sense(self, call: Expr, arguments: Arguments, reason_slot: int | None) -> Evaluate:
-        compute, key, lists = self.for_all(call), _key(call), self._lists
-        explained, reasons = self._explained, self._reasons
+        key, lists, explained, reasons = _key(call), self._lists, self._explained, self._reasons
+        leaf, answers = self.leaves[call.value], self._answers
+        for_one = self._asker(leaf)
 
         def ask(env: Environment) -> Any:
-            value, reason = self._for_one(call.value, env.id, arguments(env))
+            value, reason = for_one(env.agent, arguments(env))
             if reason is not None and reason_slot is not None:
                 env.seen[reason_slot] = reason(0)
             return value
+
+        if not self._is_for_all(call):
+            return ask
+        # Each is compiled when it is first needed, since most calls only ever use one.
+        batch = cache(lambda: self.for_all(call))
+        compiler = ScalarCompiler(self.leaves, self).for_items()
+        quiet = cache(lambda: compiler.arguments(leaf, zip(call.names, call.args, strict=True)))
+        few = FEW_AGENTS if leaf.scalar_form else -1
 
         def look_up(env: Environment) -> Any:
             if key in lists:
                 return lists[key][env.place]
             rows = self._rows
-            if rows is None or compute is None:
+            if rows is None:
                 return ask(env)
-            values = explained[key] if key in explained else compute().items(len(rows), self.entity)
+            if len(rows) <= few:
+                if (answer := answers.get((key, env.id))) is None:
+                    answer = answers[key, env.id] = for_one(env.agent, quiet()(env))
+                if answer[1] is not None and reason_slot is not None:
+                    env.seen[reason_slot] = answer[1](0)
+                return answer[0]
+            values = explained[key] if key in explained else batch()().items(len(rows), self.entity)
             if key not in reasons:
                 lists[key] = values
             else:
@@ -170,26 +195,50 @@ class Senses:
                     env.seen[reason_slot] = reasons[key](env.place)
             return values[env.place]
 
-        return ask if compute is None else look_up
+        return look_up
+
+    def _is_for_all(self, call: Expr) -> bool:
+        call = settled(call, self)
+        if call.op != "call" or not self.leaves[call.value].kernel:
+            return False
+        return all(settled(arg, self).uniform or self._is_for_all(arg) for arg in call.args)
 
     def for_one(self, name: str, id: int, arguments: dict[str, Any]) -> Any:
-        return self._for_one(name, id, arguments)[0]
+        return self._asker(self.leaves[name])(self.entity(id), arguments)[0]
 
-    def _for_one(
-        self, name: str, id: int, arguments: dict[str, Any]
-    ) -> tuple[Any, Callable[[int], str] | None]:
-        leaf, row, world = self.leaves[name], self.entity(id).row, self.world
-        has_group = world.groups and any(map(world.is_group, arguments.values()))
-        if leaf.scalar_form is not None and not has_group:
-            points = (p.name for p in leaf.params if p.type == "point" and not p.with_ids)
-            places = {name: point(arguments[name]) for name in points}
-            result = leaf.scalar_form(world, row, **(arguments | places))
-            value = result.value if type(result) is Explained else result
-        else:
-            given = {key: ValueBatch("same", value) for key, value in arguments.items()}
-            result = call_kernel(leaf, world, np.array([row]), given)
-            value = returned(leaf, result, 1).item(0, self.entity)
-        return value, reasons_of(result) if type(result) is Explained else None
+    def _asker(self, leaf: Leaf) -> Callable[[Any, dict[str, Any]], _Answer]:
+        """Makes the function that asks a sense about one entity. It uses up the arguments."""
+        world, entity, scalar_form = self.world, self.entity, leaf.scalar_form
+        points = [p.name for p in leaf.params if p.type == "point" and not p.with_ids]
+        gives_id = leaf.returns == "entity"
+
+        def ask(agent: Any, arguments: dict[str, Any]) -> _Answer:
+            if scalar_form is None or (
+                world.groups and any(map(world.is_group, arguments.values()))
+            ):
+                given = {key: ValueBatch("same", value) for key, value in arguments.items()}
+                result = call_kernel(leaf, world, np.array([agent.row]), given)
+                value = returned(leaf, result, 1).items(1, entity)[0]
+                return value, reasons_of(result) if type(result) is Explained else None
+            for name in points:
+                arguments[name] = place_of(arguments[name])
+            value, reason = scalar_form(world, agent.row, **arguments), None
+            if type(value) is Explained:
+                value, reason = value.value, reasons_of(value)
+            if gives_id and type(value) is int:
+                value = entity(value) if value else None
+            return value, reason
+
+        return ask
+
+
+def place_of(value: Any) -> tuple[float, float] | None:
+    """As `point`, for an argument that has been checked: an entity, a pair of floats or None."""
+    if isinstance(value, EntityRef):
+        return value.position if value else None  # type: ignore[attr-defined,no-any-return]
+    if type(value) is tuple and tuple(map(type, value)) == (float, float):
+        return value if abs(value[0] + value[1]) < math.inf else point(value)
+    return point(value)
 
 
 def _key(call: Expr) -> str:

@@ -23,11 +23,12 @@ def step_bodies(world: World, step: Array, bounce: Callable[[World], None] | Non
     is_bare = not (
         len(world.walls) or len(world.members("obstacle")) or CLOSED_DOORS in world.state
     )
-    rows = np.empty(0, np.int64) if is_bare else (world["solid"] & world["present"]).nonzero()[0]
+    if is_bare or not len(rows := (world["solid"] & world["present"]).nonzero()[0]):
+        world.position[...] += step
+        return
     start = world.position.take(rows, axis=0)
     world.position[...] += step
-    barriers = world.barriers if len(rows) else None
-    if barriers is None or not len(barriers):
+    if not len(barriers := world.barriers):
         return
     step, radius = step.take(rows, axis=0), np.maximum(world.radius.take(rows), LEAST_RADIUS)
     near = barriers.nearby(start, radius + length(step), ignore=_themselves(world, rows))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from bt_ai.world.few_bodies import may_touch
 from bt_ai.world.geometry import TINY, Array, direction, dot, length, vectors
 from bt_ai.world.neighbours import FEW_TARGETS, Pairs
 from bt_ai.world.world import World
@@ -15,7 +16,7 @@ def contacts(world: World, first: str | Array, second: str | Array) -> tuple[Arr
     Each side is a kind or an array of rows. Nothing touches itself, or what it launched.
     """
     rows, others = world.rows(first), world.rows(second)
-    if not len(rows) or not len(others):
+    if not len(rows) or not len(others) or not may_touch(world, rows, others):
         return rows[:0], rows[:0]
     step, radius = world.velocity * world.dt, world.radius
     extent = radius + length(step)

@@ -65,9 +65,14 @@ class EngineWorld(World):
         """Forget what `cached` holds."""
         self._cache.clear()
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether no removal and no spawn waits."""
+        return not self._leaving and not self._arriving
+
     def settle(self) -> bool:
         """Carry out removals and spawns. Tells whether there were any."""
-        if not self._leaving and not self._arriving:
+        if self.is_settled:
             return False
         if self._leaving:
             staying = np.ones(len(self), bool)

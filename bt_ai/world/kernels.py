@@ -53,6 +53,10 @@ def as_array(world: World, kind: str, many: ValueBatch, count: int) -> Array:
             filled = np.empty(count, float if kind == "number" else bool)
             filled.fill(data)
             return filled
+        if kind == "point" and isinstance(data, EntityRef):
+            return world.positions_of([data.id] * count)
+        if kind == "point" and isinstance(data, tuple) and len(data) == 2:
+            return np.array([data], float).repeat(count, axis=0)
         return as_array(world, kind, objects([data]), 1).repeat(count, axis=0)
     if kind == "entity":
         if form == "object":
@@ -91,6 +95,8 @@ def call_kernel(
 ) -> Any:
     """A plain annotation such as `float` promises one value, so rows that differ in it go apart."""
     arguments: dict[str, Any] = {}
+    if not leaf.params and not leaf.injected:
+        return leaf.function(world, rows)
     for param in leaf.params:
         many = given.get(param.name) or ValueBatch("same", param.default)
         if param.with_ids:

@@ -8,6 +8,7 @@ import numpy as np
 
 from bt_ai import limits
 from bt_ai.errors import UsageError
+from bt_ai.world import few_bodies
 from bt_ai.world.collision import step_bodies
 from bt_ai.world.geometry import DEGREE, TINY, Array, scaled, turn
 from bt_ai.world.world import World
@@ -22,6 +23,8 @@ def steer(world: World, rows: Array, velocity: Array, weight: float | Array = 1.
 
     A velocity or a weight that is NaN counts for nothing.
     """
+    if len(rows) <= few_bodies.FEW_STEERED and few_bodies.steer(world, rows, velocity, weight):
+        return
     velocity, weight = np.asarray(velocity), np.fmin(np.fmax(weight, 0), _MOST)
     if not np.abs(velocity).max(initial=0) <= _MOST:
         weight = weight * ~np.isnan(velocity).any(axis=-1)
@@ -37,6 +40,16 @@ def _complex(pairs: Array) -> Array:
 
 def move(world: World) -> None:
     """Turns this tick's steering into velocities, and moves everything by one tick."""
+    if len(world) > few_bodies.FEW_BODIES or not few_bodies.drive(world):
+        _drive(world)
+    step, present = world.velocity * world.dt, world["present"]
+    if np.count_nonzero(present) < len(present):
+        step[(~present).nonzero()[0]] = 0
+    step_bodies(world, step, keep_inside if world.edges == "bounce" else None)
+    keep_inside(world)
+
+
+def _drive(world: World) -> None:
     present, is_vehicle = world["present"], world["turn_rate"] < np.inf
     is_moving = _complex(world.velocity) != 0
     brakes = ~world["coasts"] & (is_moving | (world["min_speed"] > 0))
@@ -44,10 +57,6 @@ def move(world: World) -> None:
     for mask, drive in ((driven & is_vehicle, _drive_vehicles), (driven > is_vehicle, _drive_free)):
         if count := int(np.count_nonzero(mask)):
             _drive_some(world, mask, count, drive)
-    step = world.velocity * world.dt
-    step[(~present).nonzero()[0]] = 0
-    step_bodies(world, step, keep_inside if world.edges == "bounce" else None)
-    keep_inside(world)
 
 
 def _drive_some(

@@ -17,6 +17,7 @@ from bt_ai.world.geometry import Array, vectors
 from bt_ai.world.grid import BLOCK
 
 FEW_TARGETS = 48
+_FEW_PAIRS = 30
 _PAIR_BUDGET = 2_000_000
 
 
@@ -139,6 +140,8 @@ def nearest(position: Array, rows: Array, targets: Array, period: Array | None) 
         return np.full(len(rows), -1)
     if len(targets) == 1:
         return np.where(rows == targets[0], -1, targets[0])
+    if len(rows) * len(targets) <= _FEW_PAIRS:
+        return np.array(_nearest_of_few(position, rows.tolist(), targets, period))
     if min(len(targets), len(rows)) > FEW_TARGETS:
         origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
         return _nearest_by_tree(origins, rows, points, targets, period)
@@ -150,6 +153,24 @@ def nearest(position: Array, rows: Array, targets: Array, period: Array | None) 
         squared = dx * dx + dy * dy
         squared[targets[:, None] == part] = np.inf
         found[start : start + step] = targets.take(_first_least(squared))
+    return found
+
+
+def _nearest_of_few(
+    position: Array, rows: list[int], targets: Array, period: Array | None
+) -> list[int]:
+    """In plain Python, which beats numpy's fixed cost, and to the same bits."""
+    others = list(zip(targets.tolist(), position.take(targets, axis=0).tolist(), strict=True))
+    (width, height), found = (0, 0) if period is None else period.tolist(), []
+    for row in rows:
+        x, y, least, best = position.item(row, 0), position.item(row, 1), np.inf, others[0][0]
+        for other, (other_x, other_y) in others:
+            dx, dy = other_x - x, other_y - y
+            if width:
+                dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+            if (squared := dx * dx + dy * dy) < least and other != row:
+                least, best = squared, other
+        found.append(best)
     return found
 
 

@@ -53,6 +53,9 @@ class Table:
     def reset(self, name: str, rows: Array | None) -> None:
         """Back to its default, in some rows or in all."""
         array, default = self.arrays[name], self.columns[name].default
+        if rows is None and (array.ndim == 1 or default[0] is default[1]):
+            array.fill(default if array.ndim == 1 else default[0])
+            return
         if array.ndim == 2:  # as one number, since numpy is slow to broadcast over an axis of two
             array, default = array.view(np.complex128)[:, 0], complex(*default)
         array[slice(None) if rows is None else rows] = default
@@ -71,17 +74,18 @@ class Table:
 
     def rows_of(self, ids: int | Sequence[int] | Array) -> Array:
         """The row of each id, or -1 for nobody and for those who have been removed."""
+        if self._lookup is not None:
+            rows: Array = self._lookup.take(ids, mode="clip")
+            return rows
         known = self.arrays["id"]
         if not self.count:
             return np.full(np.shape(ids), -1)
         if known[-1] > 8 * self.count + 4096:  # a table by id would grow for ever
             rows = np.minimum(known.searchsorted(ids), self.count - 1)
             return np.where(known[rows] == ids, rows, -1)
-        if self._lookup is None:
-            self._lookup = np.full(known[-1] + 2, -1)
-            self._lookup[known] = np.arange(self.count)
-        found: Array = self._lookup.take(ids, mode="clip")
-        return found
+        self._lookup = np.full(known[-1] + 2, -1)
+        self._lookup[known] = np.arange(self.count)
+        return self.rows_of(ids)
 
     def _resize(self, count: int) -> None:
         self.count, self._lookup = count, None

@@ -217,7 +217,9 @@ class World:
         """The rows of a kind or a variant that are in play."""
         if not isinstance(kind, str):
             return kind
-        members = self.members(kind)
+        members = self._members.get(kind) if type(kind) is str else None
+        if members is None:
+            members = self.members(kind)
         present = self._table.arrays["present"]
         return members if np.count_nonzero(present) == len(present) else members[present[members]]
 
@@ -233,7 +235,9 @@ class World:
         """NaN for nobody, and for those offstage."""
         rows = self.rows_of(ids)
         places = self.position.take(rows, axis=0)
-        places[((rows < 0) | ~self["present"].take(rows)).nonzero()[0]] = np.nan
+        in_play = self["present"].take(rows) & (rows >= 0)
+        if np.count_nonzero(in_play) < in_play.size:
+            places[(~in_play).nonzero()[0]] = np.nan
         return places
 
     def param(self, rows: Array, name: str) -> Array:

@@ -1,0 +1,164 @@
+"""What a step of a small scene costs, against release 0.1 and against stock py_trees.
+
+python benchmarks/small_scenes.py PYTHON [NAME ...]
+
+PYTHON has bt-ai 0.1 installed. Each side is a process of its own, and they take turns at the same
+stretches of the same runs, on 0.1's own YAML. Times are processor times.
+"""
+
+import functools
+import itertools
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import zipfile
+from pathlib import Path
+
+import py_trees
+import yardstick
+
+import bt_ai
+
+RELEASED_FILES = Path(__file__).parents[1] / "tests/promises/release-0.1.0.zip"
+TURNS = 12
+STEPS = {"ripoff": 40, "berzerk": 40, "fish": 8, "hive": 3, "ants": 6, "boids": 4, "tailgunner": 40}
+"""In one turn."""
+NEWER = ("heist", "squad", "boss")
+PYTHON_LEAVES = """
+agent: unit
+blackboard: {hunger: 0, bag: []}
+tree:
+  selector:
+    - {sequence: [hungry, eat], memory: false}
+    - work
+"""
+
+
+@bt_ai.action
+def act(agent):
+    return py_trees.common.Status.RUNNING
+
+
+@bt_ai.condition
+def hungry(agent):
+    return agent.blackboard["hunger"] > 3 + agent.id % 5
+
+
+@bt_ai.action
+def eat(agent):
+    agent.blackboard["hunger"] = 0
+
+
+@bt_ai.action
+def work(agent):
+    while True:
+        agent.blackboard["hunger"] += 1 if agent.position.x >= 0 else 2
+        yield
+
+
+def steps(load, count):
+    """A turn of `count` steps, which starts the next seed whenever a game is over."""
+    runs = map(load, itertools.count(1))
+    sim = next(runs)
+
+    def turn():
+        nonlocal sim
+        seconds = 0
+        for _ in range(count):
+            sim = next(runs) if sim.over else sim
+            seconds += timed(sim.step)
+        return seconds / count
+
+    return turn
+
+
+def timed(action):
+    started = time.process_time()
+    action()
+    return time.process_time() - started
+
+
+def python_leaves(folder, engine):
+    Path(folder, "unit.yaml").write_text(PYTHON_LEAVES, encoding="utf-8")
+    text, leaves = "scenario: s\nspawn: [{agent: unit.yaml, count: 150}]", [hungry, eat, work]
+    load = functools.partial(bt_ai.Simulation.loads, text, name=f"{folder}/s.yaml", leaves=leaves)
+    return steps(lambda seed: load(seed=seed, engine=engine), 6)
+
+
+def making_brains():
+    tree = bt_ai.loads(yardstick.TREE, leaves=[act])
+    return lambda: timed(lambda: [tree.brain({}) for _ in range(100)]) / 100
+
+
+def ticking_brains():
+    tree, agents = (
+        bt_ai.loads(yardstick.TREE, leaves=[act]),
+        [yardstick.Agent() for _ in range(800)],
+    )
+    return yardstick._timed_ticks(agents, [tree.brain(agent).tick for agent in agents])
+
+
+def cases(folder):
+    """By name, what makes the function that takes one turn and returns its seconds."""
+
+    def game(name, count, **options):
+        path = next(Path(folder).glob(f"games/*/{name}.scenario.yaml"), name)
+        return steps(lambda seed: bt_ai.Simulation.load(path, seed=seed, **options), count)
+
+    ripoff = Path(folder, "games/ripoff/ripoff.scenario.yaml")
+    return {
+        **{name: functools.partial(game, name, count) for name, count in STEPS.items()},
+        **{name: functools.partial(game, name, 40) for name in NEWER},
+        "ripoff-crowd": lambda: game("ripoff", 20, engine="crowd"),
+        "fish-crowd": lambda: game("fish", 8, engine="crowd"),
+        "python-leaves": lambda: python_leaves(folder, "py_trees"),
+        "python-leaves-crowd": lambda: python_leaves(folder, "crowd"),
+        "yardstick-brain": ticking_brains,
+        "yardstick-crowd": lambda: yardstick.whole_steps(10_000, "crowd"),
+        "stock": lambda: yardstick.stock_py_trees(200),
+        "loading": lambda: lambda: timed(lambda: bt_ai.Simulation.load(ripoff)),
+        "making-brains": making_brains,
+    }
+
+
+def serve(folder):
+    """One side: takes a turn at each case that is named on its input."""
+    makers, turns = cases(folder), {}
+    for name in map(str.strip, sys.stdin):
+        if name not in turns:
+            turns[name] = makers[name]()
+        print(turns[name](), flush=True)
+
+
+def side(python, folder):
+    words = [python, str(Path(__file__).resolve()), "--serve", folder]
+    return subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+
+
+def take_turn(process, name):
+    print(name, file=process.stdin, flush=True)
+    return float(process.stdout.readline())
+
+
+def main(released_python, *names):
+    with tempfile.TemporaryDirectory() as folder:
+        zipfile.ZipFile(RELEASED_FILES).extractall(folder)
+        with side(released_python, folder) as released, side(sys.executable, folder) as present:
+            print(f"{'':20}{'0.1, µs':>10}{'now, µs':>10}{'faster by':>11}{'stock ticks':>13}")
+            for name in names or [name for name in cases(folder) if name != "stock"]:
+                sides = [(present, name), (present, "stock")]
+                sides += [] if name in NEWER else [(released, name)]
+                turns = [[take_turn(*each) for each in sides] for _ in range(TURNS + 1)][1:]
+                now, stock, *then = map(statistics.mean, zip(*turns, strict=True))
+                was, gain = (f"{then[0] * 1e6:.5g}", f"{then[0] / now:.2f}") if then else ("", "")
+                print(
+                    f"{name:20}{was:>10}{now * 1e6:10.5g}{gain:>11}{now / stock:13.3g}", flush=True
+                )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
+    serve(sys.argv[2]) if sys.argv[1] == "--serve" else main(*sys.argv[1:])
