@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from bt_ai.packs import (
@@ -23,6 +25,7 @@ from bt_ai.packs import (
 )
 
 from .declaration import pack
+from .single import Point, go_one, length_of, offset_to, steer_one
 
 
 def _go(world: World, rows: Array, offset: Array, speed: Array, weight: Array) -> None:
@@ -143,7 +146,36 @@ def _cannot_arrive(
     )
 
 
-@pack.order()
+def _one_seek(world: World, row: int, target: Point, speed: float, weight: float) -> None:
+    go_one(world, row, *offset_to(world, row, target), speed, weight)
+
+
+def _one_flee(world: World, row: int, target: Point, speed: float, weight: float) -> None:
+    dx, dy = offset_to(world, row, target)
+    if length_of(dx, dy) < 1e-9:
+        dx, dy = own_way(world.id[[row]])[0].tolist()
+    go_one(world, row, -dx, -dy, speed, weight)
+
+
+def _one_arrive(
+    world: World, row: int, target: Point, within: float, speed: float, weight: float
+) -> None:
+    acceleration, mass = world["acceleration"].item(row), world["mass"].item(row)
+    if world["min_speed"].item(row) > 0 or not (acceleration >= 0 and 0 < mass < math.inf):
+        given = (np.array([each], float) for each in (target, within, speed, weight))
+        arrive(world, np.array([row]), *given)
+        return
+    dx, dy = offset_to(world, row, target)
+    gap = max(length_of(dx, dy), 1e-9)
+    can_stop = math.sqrt(1.5 * gap * acceleration / mass)
+    can_turn = 0.45 * gap * math.radians(world["turn_rate"].item(row))
+    period = world.templates[world["breed"].item(row)].think_every * world.dt
+    in_time = gap / (1.5 * period) if period > 2.5 * world.dt else gap * world.rate / 2
+    scale = min(speed * world["max_speed"].item(row), can_stop, can_turn, in_time) / gap
+    steer_one(world, row, dx * scale, dy * scale, weight)
+
+
+@pack.order(scalar=_one_seek)
 def seek(
     world: World, rows: Array, target: Points, speed: Numbers = 1, weight: Numbers = 1
 ) -> None:
@@ -155,6 +187,7 @@ def seek(
     succeeds="distance(target) <= within",
     fails="_cannot_arrive(target, within, speed)",
     seldom_fails=True,
+    scalar=_one_arrive,
 )
 def arrive(
     world: World,
@@ -172,7 +205,7 @@ def arrive(
     approach(world, rows, world.offset(rows, target), speed, weight, within)
 
 
-@pack.order()
+@pack.order(scalar=_one_flee)
 def flee(
     world: World, rows: Array, target: Points, speed: Numbers = 1, weight: Numbers = 1
 ) -> None:

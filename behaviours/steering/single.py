@@ -1,10 +1,12 @@
-"""Geometry for one agent in plain Python, equal to the bit to the array forms."""
+"""Geometry and steering for one agent in plain Python, equal to the bit to the array forms."""
 
 from __future__ import annotations
 
 import math
 
-from bt_ai.packs import World
+import numpy as np
+
+from bt_ai.packs import World, steer
 
 Point = tuple[float, float]
 
@@ -22,3 +24,20 @@ def offset_to(world: World, row: int, target: Point) -> Point:
 def length_of(x: float, y: float) -> float:
     """As `length`. `math.hypot` would round otherwise."""
     return math.sqrt(x * x + y * y)
+
+
+def steer_one(world: World, row: int, x: float, y: float, weight: float) -> None:
+    """As `steer`."""
+    if not (abs(x) + abs(y) < 1e100 and weight >= 0):
+        steer(world, np.array([row]), np.array([(x, y)]), np.array([weight], float))
+        return
+    total, total_weight = world["steer"], world["steer_weight"]
+    total[row, 0] = total.item(row, 0) + x * weight
+    total[row, 1] = total.item(row, 1) + y * weight
+    total_weight[row] = total_weight.item(row) + weight
+
+
+def go_one(world: World, row: int, dx: float, dy: float, speed: float, weight: float) -> None:
+    """Steers along an offset, at a fraction of the body's top speed."""
+    scale = speed * world["max_speed"].item(row) / max(length_of(dx, dy), 1e-9)
+    steer_one(world, row, dx * scale, dy * scale, weight)

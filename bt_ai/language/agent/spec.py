@@ -166,12 +166,12 @@ class NodeSpec:
         """What must be unchanged for a running node to go on after an edit."""
         return self.key if self.children else f"{self.key} {self.detail}".strip()
 
-    @property
+    @cached_property
     def is_guarded(self) -> bool:
         """Whether anything is tested or run as it starts or ends."""
         return bool(self.start_if or self.keep_while or self.on or self.hooks)
 
-    @property
+    @cached_property
     def counts_failure(self) -> bool:
         """Whether a child that fails is still the branch, as a state is."""
         return self.type == "states"
