@@ -26,6 +26,7 @@ from bt_ai.packs import (
     unit,
 )
 
+from . import single
 from .declaration import pack
 from .walking import step_along, stride
 
@@ -39,13 +40,21 @@ def _nearest_line(offset: Array) -> tuple[Array, Array]:
     return along, offset - along
 
 
-@pack.sense
+@pack.sense(scalar=single.on_firing_line)
 def on_firing_line(world: World, rows: Array, target: Points, within: Numbers = 4) -> Flags:
     """Whether a target's middle is this near one of the eight lines, whatever is between."""
     return length(_nearest_line(world.offset(rows, target))[1]) <= within
 
 
-@pack.sense
+def _one_in_sights(world: World, row: int, kind: str, within: float = 4) -> int:
+    x, y = world.position[row].tolist()
+    for other_x, other_y in world.position.take(world.rows(kind), axis=0).tolist():
+        if single.may_be_on_a_line(other_x - x, other_y - y, within):
+            return int(in_sights(world, np.array([row]), kind, np.array([within], float))[0])
+    return 0
+
+
+@pack.sense(scalar=_one_in_sights)
 def in_sights(world: World, rows: Array, kind: Kind, within: Numbers = 4) -> Entities:
     """The nearest of a kind that is on a firing line and behind no wall, or nobody."""
     others = world.rows(kind)
@@ -108,7 +117,7 @@ def shoot_at(world: World, rows: Array, target: Points) -> None:
 @pack.system("steering")
 def obey_pilots(world: World) -> None:
     """As with the arcade's one stick, a player who fires stands still, and the stick aims."""
-    rows = np.flatnonzero(world["piloted"] & world["present"])
+    rows = (world["piloted"] & world["present"]).nonzero()[0]
     if not len(rows):
         return
     left, right, up, down, fire = (
@@ -124,9 +133,9 @@ def obey_pilots(world: World) -> None:
 
 @pack.system("motion")
 def fire(world: World) -> None:
-    rows = np.flatnonzero(world["shot_way"].any(axis=1))
-    if not len(rows):
+    if not np.count_nonzero(world["shot_way"]):
         return
+    rows = world["shot_way"].any(axis=1).nonzero()[0]
     rows = rows[shot_available(world, rows) & ~world["has_shot"][rows]]
     is_player = _is_player(world, rows)
     robots = rows[~is_player][: _robot_shots_left(world)]

@@ -21,6 +21,8 @@ DOOR_CELLS = np.array([2, 12, 9, 5])
 """The cell inside the door in each side of the room."""
 _LETTERS = "NSEW"
 _PILLARS = [(x, y) for y in range(1, ROWS) for x in range(1, COLUMNS)]
+_CORNERS = np.array([(-1.0, -1), (1, -1), (-1, 1), (1, 1)])
+_LAST_CELL = np.array([COLUMNS - 1.0, ROWS - 1])
 _BORDER = np.array([8, 26])
 
 
@@ -87,7 +89,7 @@ class Grid(NamedTuple):
 
     def cell_at(self, points: Array) -> Array:
         """The number of the cell that holds each point, or of the nearest."""
-        place = np.fmin(np.fmax(self.measure(points), 0), (COLUMNS - 1, ROWS - 1)).astype(int)
+        place = np.fmin(np.fmax(self.measure(points), 0), _LAST_CELL).astype(int)
         cells: Array = place[..., 0] + COLUMNS * place[..., 1]
         return cells
 
@@ -108,5 +110,5 @@ class Grid(NamedTuple):
 
 def occupied_cells(world: World, rows: Array) -> Array:
     """The cells under the four corners of each body. Shape (n, 4); most are repeats."""
-    corners = np.array([(-1, -1), (1, -1), (-1, 1), (1, 1)]) * world.radius[rows, None, None]
+    corners = _CORNERS * world.radius[rows, None, None]
     return Grid.of(world).cell_at(world.position[rows, None] + corners)

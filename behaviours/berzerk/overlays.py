@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from weakref import WeakKeyDictionary
+
 import numpy as np
 
 from bt_ai.packs import Array, World
@@ -12,6 +15,8 @@ from .maze import CELLS, COLUMNS, EAST, ROWS, SOUTH, STEPS, Grid, occupied_cells
 
 _EIGHT_WAYS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 _WALL_INSET = 1.5
+_LAST: WeakKeyDictionary[World, tuple[list[bytes], Array]] = WeakKeyDictionary()
+_IS_ONWARD, _IS_MOVING = _EIGHT_WAYS > 0, _EIGHT_WAYS != 0
 
 
 @pack.system("start")
@@ -22,15 +27,27 @@ def draw_overlays(world: World) -> None:
         is_inner = CELLS < (COLUMNS - 1, ROWS - 1)
         cells, axes = np.nonzero(is_inner)
         world.state["cell_lines"] = grid.segments(cells, np.where(axes, SOUTH, EAST))
-    world.state["known_walls"] = _known_walls(world, grid, robots)
+    cells = occupied_cells(world, robots)
+    seen = (world.id[robots], cells, world.state["walled"], *grid)
+    world.state["known_walls"] = _remembered(
+        world, seen, lambda: _known_walls(world, grid, robots, cells)
+    )
     world.state["firing_lines"] = _firing_lines(
-        world, grid, np.append(robots, world.rows("player"))
+        world, grid, np.concatenate([robots, world.rows("player")])
     )
 
 
-def _known_walls(world: World, grid: Grid, rows: Array) -> Array:
+def _remembered(world: World, inputs: tuple[Array, ...], compute: Callable[[], Array]) -> Array:
+    """The last result again if the inputs are the same, as robots seldom enter another cell."""
+    key = [each.tobytes() for each in inputs]
+    if world not in _LAST or _LAST[world][0] != key:
+        _LAST[world] = key, compute()
+    return _LAST[world][1].copy()
+
+
+def _known_walls(world: World, grid: Grid, rows: Array, occupied: Array) -> Array:
     is_occupied = np.zeros((len(rows), len(CELLS), 1), bool)
-    is_occupied[np.arange(len(rows))[:, None], occupied_cells(world, rows)] = True
+    is_occupied[np.arange(len(rows))[:, None], occupied] = True
     who, cells, sides = np.nonzero(is_occupied & world.state["walled"])
     beside_wall = grid.segments(cells, sides) - np.tile(STEPS[sides], 2) * _WALL_INSET
     return np.column_stack([world.id[rows[who]], beside_wall])
@@ -39,8 +56,8 @@ def _known_walls(world: World, grid: Grid, rows: Array) -> Array:
 def _firing_lines(world: World, grid: Grid, rows: Array) -> Array:
     """Each runs to the edge of the room, through any wall."""
     start = world.position[rows, None]
-    edge = np.where(_EIGHT_WAYS > 0, grid.corner + grid.cell * (COLUMNS, ROWS), grid.corner)
-    reach = np.where(_EIGHT_WAYS != 0, np.abs(edge - start), np.inf).min(axis=2, keepdims=True)
+    edge = np.where(_IS_ONWARD, grid.corner + grid.cell * (COLUMNS, ROWS), grid.corner)
+    reach = np.where(_IS_MOVING, np.abs(edge - start), np.inf).min(axis=2, keepdims=True)
     lines = np.empty((len(rows), len(_EIGHT_WAYS), 5))
     lines[..., 0], lines[..., 1:3] = world.id[rows, None], start
     lines[..., 3:] = start + _EIGHT_WAYS * reach

@@ -80,7 +80,7 @@ def begin(world: World) -> None:
 def change_room(world: World) -> None:
     players, in_play = world.members("player"), world.rows("player")
     places = Grid.of(world).measure(world.position[in_play])
-    out = np.flatnonzero(~inside(places))
+    out = (~inside(places)).nonzero()[0]
     if len(out):
         side = int((STEPS @ (places[out[0]] / (COLUMNS, ROWS) - 0.5)).argmax())
         world.emit("escaped", in_play[out[:1]], robots_left=robots(world))

@@ -6,15 +6,14 @@ import numpy as np
 
 from bt_ai.packs import Array, Numbers, Points, World, cast, closest, dot, length, unit
 
+from . import single
 from .declaration import pack
 from .maze import CELLS, COLUMNS, DOOR_CELLS, STEPS, Grid, inside
+from .single import MOMENT, THREATS
 from .walking import axis_speed, step_along
 
 _WAYS = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)], float)
-_THREATS = ["robot", "otto", "robot_shot"]
 _LANE_MARGIN = 7
-# Gaps are measured from a moment ahead, so that the way out of a tight spot counts as better.
-_MOMENT = 0.12
 
 
 @pack.sense
@@ -57,20 +56,21 @@ def _threats(world: World, kinds: list[str]) -> tuple[Array, Array]:
     """Their rows, and the seconds until each meets a wall and is no more."""
     rows = np.concatenate([np.empty(0, np.int64), *(world.rows(kind) for kind in kinds)])
     lasts = cast(world.walls, world.position[rows], world.velocity[rows])[0]
-    lasts[np.isin(rows, world.rows("otto"))] = np.inf
+    for otto in world.rows("otto").tolist():
+        lasts[rows == otto] = np.inf
     return rows, lasts
 
 
 def _gaps(world: World, rows: Array, ways: Array, seconds: Array, dodges: list[str]) -> Array:
     """`ways` has shape (n, k, 2): some steps for each row. Returns a gap for each of them."""
     velocity = ways * axis_speed(world, rows)[:, None, None]
-    soon = (world.position[rows, None] + velocity * _MOMENT).reshape(-1, 2)
+    soon = (world.position[rows, None] + velocity * MOMENT).reshape(-1, 2)
     to_wall = length(closest(world.walls, soon)[0] - soon).reshape(ways.shape[:2])
     threats, lasts = world.cached(("threats", *dodges), lambda: _threats(world, dodges))
     offset = world.position[threats] - world.position[rows, None, None]
     closing = velocity[:, :, None] - world.velocity[threats]
     when = dot(offset, closing) / np.maximum(dot(closing, closing), 1e-9)
-    when = np.minimum(np.maximum(when, _MOMENT), np.minimum(seconds[:, None, None], lasts))
+    when = np.minimum(np.maximum(when, MOMENT), np.minimum(seconds[:, None, None], lasts))
     to_threat = length(offset - closing * when[..., None]) - world.radius[threats]
     is_other = (threats != rows[:, None]) & (world["owner"][threats] != world.id[rows, None])
     nearest = to_threat.min(axis=2, initial=np.inf, where=is_other[:, None])
@@ -78,9 +78,9 @@ def _gaps(world: World, rows: Array, ways: Array, seconds: Array, dodges: list[s
     return gaps
 
 
-@pack.sense
+@pack.sense(scalar=single.gap_if)
 def gap_if(
-    world: World, rows: Array, way: Points, seconds: Numbers = 1, dodges: list[str] = _THREATS
+    world: World, rows: Array, way: Points, seconds: Numbers = 1, dodges: list[str] = THREATS
 ) -> Numbers:
     """How near a wall, or any of the kinds in `dodges`, would come if it kept to a step for a time.
 
@@ -96,7 +96,7 @@ def safe_step(
     way: Points,
     margin: Numbers = 3,
     seconds: Numbers = 1,
-    dodges: list[str] = _THREATS,
+    dodges: list[str] = THREATS,
 ) -> Points:
     """The step most like `way` whose `gap_if` is at least `margin`; or else the least unsafe."""
     gaps = _gaps(world, rows, np.broadcast_to(_WAYS, (len(rows), *_WAYS.shape)), seconds, dodges)

@@ -9,10 +9,9 @@ import numpy as np
 
 from bt_ai.packs import Array, Flags, Numbers, Points, World, steer
 
+from . import single
 from .declaration import pack
 from .maze import CELLS, STEPS, Grid, occupied_cells
-
-_AXES = {"both": (1, 1), "x": (1, 0), "y": (0, 1)}
 
 
 def axis_speed(world: World, rows: Array) -> Array:
@@ -27,21 +26,21 @@ def step_along(world: World, rows: Array, offset: Array) -> Array:
     return np.where(np.abs(offset) > slack, np.sign(offset), 0.0)
 
 
-@pack.sense
+@pack.sense(scalar=single.step_towards)
 def step_towards(
     world: World, rows: Array, target: Points, axis: Literal["both", "x", "y"] = "both"
 ) -> Points:
     """The step that closes on a target along both axes, or along one. (0, 0) if none does."""
-    return step_along(world, rows, world.offset(rows, target) * _AXES[axis])
+    return step_along(world, rows, world.offset(rows, target) * single.AXES[axis])
 
 
-@pack.order(fails="way[0] == 0 and way[1] == 0")
+@pack.order(fails="way[0] == 0 and way[1] == 0", scalar=single.stride)
 def stride(world: World, rows: Array, way: Points, speed: Numbers = 1) -> None:
     """Walk in one of eight directions, faster on a diagonal. Keeps running; fails for (0, 0)."""
     steer(world, rows, np.sign(way) * (axis_speed(world, rows) * speed)[:, None])
 
 
-@pack.sense
+@pack.sense(scalar=single.same_cell)
 def same_cell(world: World, rows: Array, target: Points) -> Flags:
     """Whether this agent's middle and a target are in one cell of the maze."""
     grid = Grid.of(world)
@@ -55,7 +54,7 @@ def _gaps_by_side(world: World, rows: Array) -> Array:
     return nearest
 
 
-@pack.sense
+@pack.sense(scalar=single.cell_wall_gap)
 def cell_wall_gap(world: World, rows: Array, way: Points) -> Numbers:
     """How far off the nearest wall is that a step leads towards, in cells; or infinity.
 

@@ -13,25 +13,25 @@ _EXIT_MARGIN = 60
 _OUT_OF_SIGHT = 32
 
 
-@pack.sense
+@pack.sense(scalar=lambda world, row: world["assigned"].item(row))
 def assigned(world: World, rows: Array) -> Entities:
     """The canister that this tank is to fetch, or nobody."""
     return world["assigned"][rows]
 
 
-@pack.sense
+@pack.sense(scalar=lambda world, row: world["assigned"].item(row) == 0)
 def spare(world: World, rows: Array) -> Flags:
     """Whether there was no canister left to assign to this tank."""
     return world["assigned"][rows] == 0
 
 
-@pack.sense
+@pack.sense(scalar=lambda world, row: world["claimed"].item(row))
 def claimed(world: World, rows: Array) -> Entities:
     """The canister that this tank alone may hitch, or nobody."""
     return world["claimed"][rows]
 
 
-@pack.sense
+@pack.sense(scalar=lambda world, row: world["towing"].item(row))
 def towing(world: World, rows: Array) -> Entities:
     """The canister on this tank's tail, or nobody."""
     return world["towing"][rows]
@@ -57,13 +57,13 @@ def nearest_free_canister(world: World, rows: Array) -> Entities:
 @pack.sense
 def nearest_hitcher(world: World, rows: Array) -> Entities:
     """The nearest other tank that has claimed a canister, or nobody."""
-    return world.ids_of(world.nearest(rows, np.flatnonzero(world["claimed"])))
+    return world.ids_of(world.nearest(rows, world["claimed"].nonzero()[0]))
 
 
 @pack.sense
 def nearest_thief(world: World, rows: Array) -> Entities:
     """The nearest tank that is towing a canister, or nobody."""
-    return world.ids_of(world.nearest(rows, np.flatnonzero(world["towing"])))
+    return world.ids_of(world.nearest(rows, world["towing"].nonzero()[0]))
 
 
 @pack.order(succeeds="claimed", fails="not starting and not claimed", claims="claim")
@@ -121,18 +121,18 @@ def assign_canisters(world: World) -> None:
 def settle_claims(world: World) -> None:
     wants, claims, owners = world["wants"], world["claimed"], world["assigned"]
     claims[wants != claims] = 0
-    asking = np.flatnonzero((wants != claims) & (world["towing"] == 0))
+    asking = ((wants != claims) & (world["towing"] == 0)).nonzero()[0]
     if len(asking):
         gaps = length(world.offset(asking, world.positions_of(wants[asking])))
         for row in asking[gaps.argsort(kind="stable")].tolist():
             if wants[row] in claims or wants[row] in world["towing"]:
                 continue
-            former = np.flatnonzero(owners == wants[row])
+            former = (owners == wants[row]).nonzero()[0]
             if len(former) and former[0] != row:
                 world.emit("swapped", np.array([row]), owner=world.id[former])
             owners[former] = owners[row]
             owners[row] = claims[row] = wants[row]
-    hitching = np.flatnonzero(world["hitching"] & (claims > 0))
+    hitching = (world["hitching"] & (claims > 0)).nonzero()[0]
     if len(hitching):
         world["towing"][hitching], claims[hitching] = claims[hitching], 0
         world.emit("hitched", hitching, canister=world["towing"][hitching])
@@ -140,7 +140,7 @@ def settle_claims(world: World) -> None:
 
 @pack.system("motion")
 def tow(world: World) -> None:
-    tanks = np.flatnonzero(world["towing"])
+    tanks = world["towing"].nonzero()[0]
     if len(tanks):
         behind = direction(world.heading[tanks]) * world.rules["tow_length"]
         loads = world.rows_of(world["towing"][tanks])

@@ -60,7 +60,7 @@ def bring_players_on(world: World) -> None:
 
 @pack.system("steering")
 def obey_pilots(world: World) -> None:
-    rows = np.flatnonzero(world["piloted"])
+    rows = world["piloted"].nonzero()[0]
     if len(rows):
         left, right, thrust, fire = (
             world["keys"][rows] & key > 0 for key in (LEFT, RIGHT, UP, FIRE)
@@ -80,7 +80,7 @@ def fence_players(world: World) -> None:
 
 def _trigger(world: World, column: str) -> Array:
     """Those who ask to fire and are reloaded."""
-    rows = np.flatnonzero(world[column])
+    rows = world[column].nonzero()[0]
     if len(rows):
         rows = rows[world["fired_at"][rows] + world["reload"][rows] <= world.time + _EARLY]
         world["fired_at"][rows] = world.time
@@ -98,7 +98,7 @@ def fire(world: World) -> None:
 
 
 def _burnt(world: World, players: Array) -> Array:
-    tanks = np.flatnonzero(world["beam"])
+    tanks = world["beam"].nonzero()[0]
     if not len(tanks):
         return tanks
     near = world.neighbours(tanks, players, world["beam"].max() + world.radius[players].max())

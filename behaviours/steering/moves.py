@@ -25,7 +25,7 @@ from bt_ai.packs import (
 )
 
 from .declaration import pack
-from .single import Point, go_one, length_of, offset_to, steer_one
+from .single import Point, go_one, length_of, offset_to, steer_one, think_time
 
 
 def _go(world: World, rows: Array, offset: Array, speed: Array, weight: Array) -> None:
@@ -39,7 +39,7 @@ def _go(world: World, rows: Array, offset: Array, speed: Array, weight: Array) -
 
 def _away(world: World, rows: Array, offset: Array) -> Array:
     """Those exactly on what they flee each take a way of their own, so that they do part."""
-    stuck = np.flatnonzero(length(offset) < 1e-9)
+    stuck = (length(offset) < 1e-9).nonzero()[0]
     if len(stuck):
         offset[stuck] = own_way(world.id[rows[stuck]])
     return -offset
@@ -80,7 +80,7 @@ def clear_of_orbit(world: World, rows: Array, offset: Array, within: Array, scal
     lies too deep inside it.
     """
     velocity = scaled(offset, scale)
-    slow = np.flatnonzero(world["min_speed"][rows] > 0)
+    slow = (world["min_speed"][rows] > 0).nonzero()[0]
     if len(slow):
         own = rows[slow]
         least, turn_rate = world["min_speed"][own], np.radians(world["turn_rate"][own])
@@ -169,7 +169,7 @@ def _one_arrive(
     gap = max(length_of(dx, dy), 1e-9)
     can_stop = math.sqrt(1.5 * gap * acceleration / mass)
     can_turn = 0.45 * gap * math.radians(world["turn_rate"].item(row))
-    period = world.templates[world["breed"].item(row)].think_every * world.dt
+    period = think_time(world, row)
     in_time = gap / (1.5 * period) if period > 2.5 * world.dt else gap * world.rate / 2
     scale = min(speed * world["max_speed"].item(row), can_stop, can_turn, in_time) / gap
     steer_one(world, row, dx * scale, dy * scale, weight)

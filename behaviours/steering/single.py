@@ -26,6 +26,12 @@ def length_of(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
 
 
+def think_time(world: World, row: int) -> float:
+    """As `World.think_time`."""
+    archetype: int = world["breed"].item(row)
+    return world.templates[archetype].think_every * world.dt
+
+
 def steer_one(world: World, row: int, x: float, y: float, weight: float) -> None:
     """As `steer`."""
     if not (abs(x) + abs(y) < 1e100 and weight >= 0):

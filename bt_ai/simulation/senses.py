@@ -27,7 +27,7 @@ from bt_ai.world.geometry import Array
 from bt_ai.world.groups import near_one
 from bt_ai.world.kernels import ValueBatch, call_kernel, reasons_of, returned
 
-FEW_AGENTS = 6
+FEW_AGENTS = 8
 """Up to this many, asking each by a leaf's scalar form is quicker than asking all by numpy."""
 _Answer = tuple[Any, Callable[[int], str] | None]
 """A sense's value for one agent, and what gives its reason."""
@@ -170,8 +170,7 @@ class Senses:
             return ask
         # Each is compiled when it is first needed, since most calls only ever use one.
         batch = cache(lambda: self.for_all(call))
-        compiler = ScalarCompiler(self.leaves, self).for_items()
-        quiet = cache(lambda: compiler.arguments(leaf, zip(call.names, call.args, strict=True)))
+        quiet = cache(lambda: self._quiet_arguments(leaf, call))
         few = FEW_AGENTS if leaf.scalar_form else -1
 
         def look_up(env: Environment) -> Any:
@@ -196,6 +195,22 @@ class Senses:
             return values[env.place]
 
         return look_up
+
+    def _quiet_arguments(self, leaf: Leaf, call: Expr) -> Arguments:
+        """Those of a call for all, which leave no notes. `place_of` will check the points."""
+        compiler = ScalarCompiler(self.leaves, self).for_items()
+        given = dict(zip(call.names, call.args, strict=True))
+        names = [p.name for p in leaf.params if p.type == "point" and not p.with_ids]
+        points = [(name, compiler.value(given.pop(name))) for name in names if name in given]
+        others = compiler.arguments(leaf, given.items())
+
+        def arguments(env: Environment) -> dict[str, Any]:
+            values = others(env) if given else {}
+            for name, evaluate in points:
+                values[name] = evaluate(env)
+            return values
+
+        return arguments
 
     def _is_for_all(self, call: Expr) -> bool:
         call = settled(call, self)
@@ -233,11 +248,13 @@ class Senses:
 
 
 def place_of(value: Any) -> tuple[float, float] | None:
-    """As `point`, for an argument that has been checked: an entity, a pair of floats or None."""
+    """As `point`, with short cuts for an entity and for a pair of floats."""
     if isinstance(value, EntityRef):
         return value.position if value else None  # type: ignore[attr-defined,no-any-return]
-    if type(value) is tuple and tuple(map(type, value)) == (float, float):
-        return value if abs(value[0] + value[1]) < math.inf else point(value)
+    if type(value) is tuple and len(value) == 2:
+        x, y = value
+        if type(x) is float and type(y) is float and abs(x + y) < math.inf:
+            return value
     return point(value)
 
 

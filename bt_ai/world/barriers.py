@@ -162,8 +162,10 @@ class Barriers:
         may move along it or away.
         """
         count = len(origins)
-        share, which = np.full(count, np.inf), np.full(count, -1)
         radius = _for_each(radius, count)
+        if len(self) and 0 < count <= _BLOCK:
+            return self._march(origins, rays, radius, sorts, ignore)
+        share, which = np.full(count, np.inf), np.full(count, -1)
         for start in range(0, count if len(self) else 0, _BLOCK):
             part = slice(start, start + _BLOCK)
             left_out = [ids[part] for ids in ignore]

@@ -120,7 +120,8 @@ def blocks(grid: Grid, radius: float) -> Iterator[tuple[Array, Array, Array, Arr
     counts = grid.last - grid.first
     totals = counts[:, 0] + counts[:, 1] + counts[:, 2]
     ends = totals.cumsum()
-    cuts = np.unique([0, *ends.searchsorted(np.arange(BLOCK, ends[-1], BLOCK)), len(totals)])
+    inner = ends.searchsorted(range(BLOCK, ends[-1], BLOCK)).tolist() if ends[-1] > BLOCK else []
+    cuts = sorted({0, *inner, len(totals)})
     for part in map(slice, cuts[:-1], cuts[1:]):
         runs, each = counts[part].ravel(), totals[part]
         found = (grid.first[part].ravel() - runs.cumsum() + runs).repeat(runs)

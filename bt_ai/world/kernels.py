@@ -18,9 +18,14 @@ from bt_ai.world.groups import as_seen_by
 from bt_ai.world.world import World
 
 _NOWHERE = (np.nan, np.nan)
+_READY_FORMS = {np.dtype(float): "number", np.dtype(np.int64): "number", np.dtype(bool): "flag"}
 
 
 def returned(leaf: Leaf, result: Any, count: int) -> ValueBatch:
+    if type(result) is np.ndarray and result.shape == (count,):
+        form = "entity" if leaf.returns == "entity" else _READY_FORMS.get(result.dtype)
+        if form:
+            return tuple.__new__(ValueBatch, (form, result))
     data = np.asarray(result.value if type(result) is Explained else result)
     if data.ndim == 0 and leaf.returns == "entity":
         data = np.full(count, data)

@@ -5,48 +5,67 @@ Each is compared with each. `rays.raycast` asks the world's own index instead.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
-from bt_ai.world.geometry import TINY, Array, vectors
+from bt_ai.world.geometry import TINY, Array
 
 _BLOCK = 40_000
 
 
-def _blocks(count: int, walls: Array) -> Iterator[slice]:
-    step = max(1, _BLOCK // max(len(walls), 1))
-    return (slice(start, start + step) for start in range(0, count if len(walls) else 0, step))
+def _in_blocks(
+    compare: Callable[..., tuple[Array, Array]], walls: Array, *columns: Array
+) -> tuple[Array, Array]:
+    """Bounds the memory that comparing each with each takes."""
+    step = max(1, _BLOCK // len(walls))
+    if len(columns[0]) <= step:
+        return compare(walls, *columns)
+    starts = range(0, len(columns[0]), step)
+    parts = [compare(walls, *(each[n : n + step] for each in columns)) for n in starts]
+    values, which = map(np.concatenate, zip(*parts, strict=True))
+    return values, which
 
 
 def cast(walls: Array, origins: Array, rays: Array) -> tuple[Array, Array]:
     """How many ray lengths away the first wall is (or inf), and which wall that is (or -1)."""
-    reach, which = np.full(len(origins), np.inf), np.full(len(origins), -1)
-    along_x, along_y = walls[:, 2] - walls[:, 0], walls[:, 3] - walls[:, 1]
-    for part in _blocks(len(origins), walls):
-        to_x, to_y = walls[:, 0] - origins[part, :1], walls[:, 1] - origins[part, 1:]
-        ray_x, ray_y = rays[part, :1], rays[part, 1:]
-        with np.errstate(divide="ignore", invalid="ignore"):
-            cross = ray_x * along_y - ray_y * along_x
-            on_ray = (to_x * along_y - to_y * along_x) / cross
-            on_wall = (to_x * ray_y - to_y * ray_x) / cross
-        # A hair beyond each end, so that no ray slips through the joint of two walls.
-        on_ray[~((on_ray >= 0) & (on_wall >= -1e-9) & (on_wall <= 1 + 1e-9))] = np.inf
-        reach[part], which[part] = on_ray.min(axis=1), on_ray.argmin(axis=1)
-    which[np.isinf(reach)] = -1
+    if not len(walls) or not len(origins):
+        return np.full(len(origins), np.inf), np.full(len(origins), -1)
+    return _in_blocks(_cast, walls, origins, rays[: len(origins)])
+
+
+@np.errstate(divide="ignore", invalid="ignore")
+def _cast(walls: Array, origins: Array, rays: Array) -> tuple[Array, Array]:
+    x, y, end_x, end_y = walls.T[:4]
+    along_x, along_y, to_x, to_y = end_x - x, end_y - y, x - origins[:, :1], y - origins[:, 1:]
+    ray_x, ray_y = rays[:, :1], rays[:, 1:]
+    cross = ray_x * along_y - ray_y * along_x
+    on_ray = (to_x * along_y - to_y * along_x) / cross
+    on_wall = (to_x * ray_y - to_y * ray_x) / cross
+    # A hair beyond each end, so that no ray slips through the joint of two walls.
+    on_ray[~((on_ray >= 0) & (on_wall >= -1e-9) & (on_wall <= 1 + 1e-9))] = np.inf
+    reach, which = (
+        np.minimum.reduce(on_ray, axis=1).astype(float, copy=False),
+        on_ray.argmin(axis=1),
+    )
+    which[reach == np.inf] = -1
     return reach, which
 
 
 def closest(walls: Array, points: Array) -> tuple[Array, Array]:
     """The nearest place on any wall to each point (or NaN), and which wall it is on (or -1)."""
-    places, which = np.full((len(points), 2), np.nan), np.full(len(points), -1)
-    along_x, along_y = walls[:, 2] - walls[:, 0], walls[:, 3] - walls[:, 1]
+    if not len(walls) or not len(points):
+        return np.full((len(points), 2), np.nan), np.full(len(points), -1)
+    return _in_blocks(_closest, walls, points)
+
+
+def _closest(walls: Array, points: Array) -> tuple[Array, Array]:
+    along = walls[:, 2:4] - walls[:, :2]
+    along_x, along_y = along[:, 0], along[:, 1]
     squared = np.maximum(along_x * along_x + along_y * along_y, TINY)
-    for part in _blocks(len(points), walls):
-        to_x, to_y = points[part, :1] - walls[:, 0], points[part, 1:] - walls[:, 1]
-        share = np.clip((to_x * along_x + to_y * along_y) / squared, 0, 1)
-        best = ((to_x - share * along_x) ** 2 + (to_y - share * along_y) ** 2).argmin(axis=1)
-        share = share[np.arange(len(best)), best]
-        places[part] = walls[best, :2] + share[:, None] * vectors(along_x[best], along_y[best])
-        which[part] = best
-    return places, which
+    to_x, to_y = points[:, :1] - walls[:, 0], points[:, 1:] - walls[:, 1]
+    share = np.minimum(np.maximum((to_x * along_x + to_y * along_y) / squared, 0.0), 1.0)
+    to_x, to_y = to_x - share * along_x, to_y - share * along_y
+    best = (to_x * to_x + to_y * to_y).argmin(axis=1)
+    share = share[np.arange(len(best)), best, None]
+    return walls.take(best, axis=0)[:, :2] + share * along.take(best, axis=0), best
