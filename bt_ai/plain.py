@@ -25,7 +25,10 @@ class Shown:
 
 
 class Lent:
-    """Marks a leaf's copy of another's list, dict or set. It is saved and copied as a plain one."""
+    """The base of the copies of lists, dicts and sets that are lent to another agent's leaf.
+
+    It is saved and copied as a plain one.
+    """
 
     __slots__ = ()
 

@@ -1,4 +1,7 @@
-"""Following a Brain. `sample` runs after every tick of every brain, so it does very little."""
+"""Records a Brain's ticks for the debugger and the recorder.
+
+`sample` runs after every tick of every brain, so it does very little.
+"""
 
 from __future__ import annotations
 
@@ -57,7 +60,7 @@ def _known(spec: AgentSpec) -> _KnownTree:
 
 
 class BrainAdapter(TreeAdapter):
-    """A Brain, followed through its watchers."""
+    """The TreeAdapter for a Brain, which records each tick through the Brain's watchers."""
 
     def __init__(self, id: int, brain: Brain, ticked: Ticked) -> None:
         super().__init__(id, brain.agent, ticked)

@@ -8,7 +8,10 @@ from bt_ai.capture.tree_adapter import TreeAdapter
 
 
 class FrameBoundary:
-    """A frame ends when the last tree has been ticked, or just before one is ticked again."""
+    """Detects the end of a frame in a game that ticks its trees one by one.
+
+    A frame ends when the last tree has been ticked, or just before one is ticked again.
+    """
 
     def __init__(self) -> None:
         self.awaited: set[TreeAdapter] = set()

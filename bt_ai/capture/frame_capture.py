@@ -22,7 +22,10 @@ _NONE: Mapping[Any, Any] = MappingProxyType({})
 
 
 class TickState(NamedTuple):
-    """What is running, as it stands. Apart from the columns, these may be its own live objects."""
+    """The state of a simulation or a game after a tick, from which a frame is made.
+
+    Apart from the columns, these may be its own live objects.
+    """
 
     scene: SceneInfo
     tick: int

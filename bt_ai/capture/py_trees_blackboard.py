@@ -19,7 +19,10 @@ _OPAQUE = (int, float, str, list, tuple, set, dict, Enum, ModuleType, Behaviour,
 
 
 class GlobalBlackboard(MutableMapping[str, Any]):
-    """All of py_trees' keys, or only those given. They are named without their first slash."""
+    """A mapping over py_trees' global blackboard: all of its keys, or only those given.
+
+    They are named without their first slash.
+    """
 
     def __init__(self, only: set[str] | None) -> None:
         storage = dict(Blackboard.storage)  # in one step, since other threads may write to it

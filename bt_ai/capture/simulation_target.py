@@ -23,7 +23,7 @@ from bt_ai.simulation.run import Run
 
 
 class SimulationTarget(Target):
-    """One Run, whoever steps it."""
+    """The Target through which a simulation is captured and edited, whoever steps it."""
 
     run: Run
     capture: RunCapture

@@ -27,7 +27,7 @@ class TreeInfo(NamedTuple):
 
 
 class TickNews(NamedTuple):
-    """What a tick seldom has."""
+    """The occasional parts of a tick's record: events, messages, a failure or an error."""
 
     events: Sequence[Event] = ()
     failure: Failure | None = None

@@ -1,4 +1,7 @@
-"""The entry point. Each command's module is imported only when that command is used."""
+"""The entry point of the `bt-ai` command.
+
+Each command's module is imported only when that command is used.
+"""
 
 from __future__ import annotations
 

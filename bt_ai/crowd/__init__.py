@@ -1,1 +1,4 @@
-"""One pass over arrays for all agents of an archetype, with the same results as the runtime."""
+"""The crowd engine, which runs a tree for all agents of an archetype in one pass over arrays.
+
+Its results are the same as the runtime's.
+"""

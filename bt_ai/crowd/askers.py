@@ -16,7 +16,10 @@ from bt_ai.world.kernels import ValueBatch
 
 
 class Askers:
-    """The agents themselves: an index is a member of the crowd. An error fails only its agent."""
+    """The agents for whom an array expression is evaluated.
+
+    An index is a member of the crowd. An error fails only its agent.
+    """
 
     def __init__(self, crowd: Crowd, blame: Blame) -> None:
         self.crowd, self.blame = crowd, blame
@@ -51,7 +54,10 @@ class Askers:
 
 
 class Candidates(Askers):
-    """An index is a pair of one who asks a query and one of its items, in order of asker."""
+    """The items of a query, for which its filter and score are evaluated as arrays.
+
+    An index is a pair of an agent who asks the query and one of its items, in order of asker.
+    """
 
     def __init__(self, outer: Askers) -> None:
         super().__init__(outer.crowd, outer.blame)

@@ -53,7 +53,10 @@ def _for_storing(values: ValueBatch, count: int) -> tuple[ValueBatch, int | Arra
 
 
 class Blackboards:
-    """Expressions read and write whole columns; Python code gets back the very types it wrote."""
+    """The blackboards of all agents of one archetype, stored as a column for each key.
+
+    Expressions read and write whole columns; Python code gets back the very types it wrote.
+    """
 
     def __init__(self, entity: Callable[[int], Any]) -> None:
         self.ids: Array = np.empty(0, np.int64)

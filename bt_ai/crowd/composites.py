@@ -1,4 +1,7 @@
-"""Composites over masks. Each gives, for every agent, what its py_trees form gives."""
+"""The crowd engine's composite nodes, each of which ticks many agents at once.
+
+Each gives, for every agent, what its py_trees form gives.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +39,10 @@ class Selector(Node):
 
 
 class Sequence(Node):
-    """`sequence`: with memory, an agent's place is the child that has it marked."""
+    """The `sequence` node for many agents: ticks its children in order while they succeed.
+
+    With memory, an agent's place is the child that has it marked.
+    """
 
     def run(self, mask: Array) -> Result:
         running, going, memory = self.crowd.walk.nobody, mask, self.spec.memory
@@ -65,7 +71,7 @@ class Sequence(Node):
 
 
 class _Marking(Node):
-    """A composite whose marks last for one run."""
+    """The base of composites that mark children for each agent, until the composite's run ends."""
 
     def forget(self, mask: Array) -> None:
         for child in self.children:
@@ -76,7 +82,10 @@ class _Marking(Node):
 
 
 class Parallel(_Marking):
-    """`parallel`: marks the children that have succeeded."""
+    """The `parallel` node for many agents: ticks its children side by side.
+
+    It marks the children that have succeeded.
+    """
 
     def run(self, mask: Array) -> Result:
         walk = self.crowd.walk
@@ -119,7 +128,10 @@ class _Ranking(Node):
 
 
 class Random(_Ranking, _Marking):
-    """`random`: marks the children that have been tried."""
+    """The `random` node for many agents: draws children by weight until one does not fail.
+
+    It marks the children that have been tried.
+    """
 
     last: Array
 

@@ -30,7 +30,10 @@ Blame = tuple[int, Position | None]
 
 
 class Crowd:
-    """The agents of one archetype. A member is an index into `boards.ids`, in rising order."""
+    """The agents of one archetype, with the state that their nodes and expressions share.
+
+    A member is an index into `boards.ids`, in rising order.
+    """
 
     def __init__(self, host: CrowdHost) -> None:
         self.host = host

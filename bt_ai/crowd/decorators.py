@@ -1,4 +1,7 @@
-"""Decorators over masks. Each gives, for every agent, what its py_trees form gives."""
+"""The crowd engine's decorator nodes, each of which ticks many agents at once.
+
+Each gives, for every agent, what its py_trees form gives.
+"""
 
 from __future__ import annotations
 
@@ -34,7 +37,7 @@ class Subtree(Decorator):
 
 
 class Mapping(Decorator):
-    """`invert`, `force_success` and `force_failure`."""
+    """The nodes that change their child's result: `invert`, `force_success` and `force_failure`."""
 
     def run(self, mask: Array) -> Result:
         running, succeeded = self.child.tick(mask)
@@ -46,7 +49,7 @@ class Mapping(Decorator):
 
 
 class Once(Decorator):
-    """`once`."""
+    """The `once` node for many agents: after its child succeeds, it succeeds without ticking it."""
 
     latched: Array
 
@@ -58,7 +61,10 @@ class Once(Decorator):
 
 
 class Counting(Decorator):
-    """`retry` counts its child's failures, and `repeat` its successes."""
+    """The `retry` and `repeat` nodes for many agents, which run their child several times.
+
+    `retry` counts its child's failures, and `repeat` its successes.
+    """
 
     done: Array
     wanted: Array
@@ -87,7 +93,10 @@ class Counting(Decorator):
 
 
 class ForEach(Decorator):
-    """`for_each`. The lists and the present items are among the agents' locals."""
+    """The `for_each` node for many agents: runs its child for each item of a list.
+
+    The lists and the present items are among the agents' locals.
+    """
 
     done: Array
 
@@ -117,7 +126,7 @@ class ForEach(Decorator):
 
 
 class Deadline(Decorator):
-    """`timeout` and `for`."""
+    """The `timeout` and `for` nodes for many agents, which stop their child after a time."""
 
     def compile(self) -> None:
         self._duration = self.number(self.spec.duration)
@@ -131,7 +140,7 @@ class Deadline(Decorator):
 
 
 class Cooldown(Decorator):
-    """`cooldown`."""
+    """The `cooldown` node for many agents: fails for a time after its child has run."""
 
     def compile(self) -> None:
         self._duration = self.number(self.spec.duration)
@@ -160,7 +169,10 @@ class Cooldown(Decorator):
 
 
 class Commit(Decorator):
-    """`commit`. Nodes above ask it, through `held`, whom it protects."""
+    """The `commit` node for many agents: keeps its running child from being displaced.
+
+    Nodes above ask it, through `held`, whom it protects.
+    """
 
     ended: Array
 
@@ -174,7 +186,7 @@ class Commit(Decorator):
 
 
 class Slot(Decorator):
-    """`slot`."""
+    """The `slot` node for many agents: runs its child only for those who hold the slot."""
 
     def compile(self) -> None:
         self._limit = self.number(self.spec.limit)

@@ -1,4 +1,7 @@
-"""A node's `on` and hooks over masks. They give what runtime/guards.py gives for each agent."""
+"""The crowd engine's guards for nodes that have `on`, `on_enter` or `on_exit`.
+
+They give what runtime/guards.py gives for each agent.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ Offer = tuple[Messages, Array]
 
 
 class BatchListener:
-    """An `on`, ready to look through all the inboxes at once."""
+    """A compiled `on` option, which looks for its message in all the agents' inboxes at once."""
 
     def __init__(self, node: Node, spec: Listener) -> None:
         self._crowd, self.spec, self._node = node.crowd, spec, node

@@ -1,4 +1,7 @@
-"""Leaves over masks. A user's leaf runs once for each agent, unless it has an array form."""
+"""The crowd engine's leaf nodes, each of which ticks many agents at once.
+
+A user's leaf runs once for each agent, unless it has an array form.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ from bt_ai.world.kernels import ValueBatch
 
 
 class Constant(Node):
-    """`succeed`, `fail` and `idle`."""
+    """The leaves with a fixed result, for many agents: `succeed`, `fail` and `idle`."""
 
     def run(self, mask: Array) -> Result:
         nobody, kind = self.crowd.walk.nobody, self.spec.type
@@ -44,7 +47,7 @@ class Check(Node):
 
 
 class Wait(Node):
-    """`wait`."""
+    """The `wait` leaf for many agents: keeps running until its duration has passed."""
 
     def compile(self) -> None:
         self.duration = self.number(self.spec.duration)
@@ -56,7 +59,7 @@ class Wait(Node):
 
 
 class Emit(Node):
-    """`emit`."""
+    """The `emit` leaf for many agents: adds an event for each."""
 
     def run(self, mask: Array) -> Result:
         self.crowd.emitted.setdefault(self.spec.index, []).append(mask)
@@ -64,7 +67,7 @@ class Emit(Node):
 
 
 class Set(Node):
-    """`set`."""
+    """The `set` leaf for many agents: writes values to blackboard keys."""
 
     def compile(self) -> None:
         self.writes = [(key, self.compiler.stored(expr)) for key, expr in self.spec.arguments]
@@ -87,7 +90,10 @@ class Set(Node):
 
 
 class _Addressed(Node):
-    """A leaf that hands values to the host for its `to`, and fails for those whose is nobody."""
+    """The base of `add` and `send`, which hand values to the host for the target in `to`.
+
+    It fails for agents whose target is nobody.
+    """
 
     def compile(self) -> None:
         spec, stored = self.spec, self.compiler.stored
@@ -118,7 +124,7 @@ class _Addressed(Node):
 
 
 class Add(_Addressed):
-    """`add`."""
+    """The `add` leaf for many agents: gives the host amounts to add to keys."""
 
     def run(self, mask: Array) -> Result:
         members = mask.nonzero()[0]
@@ -129,7 +135,10 @@ class Add(_Addressed):
 
 
 class Send(_Addressed):
-    """`send`. The host finds the receivers of all senders at once."""
+    """The `send` leaf for many agents: sends a message from each.
+
+    The host finds the receivers of all senders at once.
+    """
 
     def compile(self) -> None:
         super().compile()
@@ -185,7 +194,7 @@ def _kept(
 
 
 class Order(_Aimed):
-    """A pack's action."""
+    """A leaf for a pack's action, which gives the host the orders of many agents at once."""
 
     def compile(self) -> None:
         super().compile()

@@ -116,7 +116,10 @@ class Messages:
 
 
 class Inboxes:
-    """The array form of Inbox. A row's `times` are the four numbers of a Waiting."""
+    """The waiting messages of all agents of one archetype: the array form of Inbox.
+
+    A row's `times` are the four numbers of a Waiting.
+    """
 
     def __init__(self) -> None:
         self.table = Messages.empty()

@@ -36,7 +36,7 @@ class Compiler(Protocol):
 
 
 class _Block(NamedTuple):
-    """All the candidates of some askers, in order of asker."""
+    """The items that a query considers for some of the agents who ask it, in order of agent."""
 
     who: Array
     """The asker's place among all who asked."""
@@ -50,7 +50,10 @@ class _Block(NamedTuple):
 
 
 class ArrayQuery:
-    """One query, compiled. Its `where` and score are evaluated once for all pairs of a block."""
+    """A `best`, `select` or `count` query, compiled to run for many agents at once.
+
+    Its `where` and score are evaluated once for all pairs of a block.
+    """
 
     def __init__(
         self, expr: Expr, outer: Compiler, inner: Compiler, candidates: Candidates, reports: bool

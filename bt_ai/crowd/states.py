@@ -1,4 +1,7 @@
-"""`states` over masks. It gives, for every agent, what runtime/states.py gives."""
+"""The crowd engine's state machine node, `states`.
+
+It gives, for every agent, what runtime/states.py gives.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,10 @@ from bt_ai.world.kernels import ValueBatch
 
 
 class States(Node):
-    """An agent's present state is the child that has it marked."""
+    """The `states` node for many agents: a state machine whose states are its children.
+
+    An agent's present state is the child that has it marked.
+    """
 
     entered_tick: Array
     entered_time: Array

@@ -9,7 +9,9 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Explained:
-    """Return one in place of a value, a Status or a pack sense's array, to give `why` a reason.
+    """A leaf's result together with a reason for it.
+
+    Return one in place of a value, a Status or a pack sense's array, to give `why` a reason.
 
     A pack's sense gives `reason(place)`, the words for `rows[place]`, or "" for none. It may be
     called after the step, so it must read arrays that the sense made, never the world.

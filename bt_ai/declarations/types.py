@@ -12,7 +12,7 @@ ValueType: TypeAlias = Literal[
 
 @dataclass(frozen=True)
 class Reads:
-    """The mark in an annotation: an argument's type, and whether it comes as an array."""
+    """Annotation metadata that gives a leaf argument's type, and whether it comes as an array."""
 
     type: ValueType
     per_row: bool = False

@@ -1,1 +1,1 @@
-"""A frame is the record of one tick, for the debugger. This is its data and encoding."""
+"""The data and encoding of frames: the records, one for each tick, that the debugger shows."""

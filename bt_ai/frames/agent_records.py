@@ -22,7 +22,10 @@ _ALONE, _PARTS = "alone", "parts"
 
 
 class FlatSeen(Sequence[dict[int, Any]]):
-    """The `seen` of many traces, one after another, with no dict for each."""
+    """The values that many agents' conditions saw in a tick, packed into flat arrays.
+
+    It holds the `seen` of each Trace, one after another, with no dict for each.
+    """
 
     def __init__(self, counts: Array, slots: Array, noted: list[Any]) -> None:
         self.counts, self.slots, self.noted = counts, slots, noted
@@ -54,7 +57,7 @@ class FlatSeen(Sequence[dict[int, Any]]):
 
 
 class AgentRecordBatch(NamedTuple):
-    """Some agents that have the same blackboard keys."""
+    """The records of one tick for some agents that have the same blackboard keys."""
 
     ids: list[int]
     traces: TraceTable

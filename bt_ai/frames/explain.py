@@ -1,4 +1,4 @@
-"""Why, from a frame: the same words that a live agent gives."""
+"""Explains an agent's decisions from a frame, in the same words as a live agent's `why`."""
 
 from __future__ import annotations
 

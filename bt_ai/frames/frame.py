@@ -171,7 +171,7 @@ class Failure(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """The state just after a tick. Nothing in it may be changed."""
+    """The record of every entity and agent just after one tick. Nothing in it may be changed."""
 
     scene: SceneInfo
     tick: int

@@ -21,7 +21,7 @@ class Unentered(NamedTuple):
 
 
 class Entered:
-    """Watches one run."""
+    """Notes which branches and states the agents enter during one run."""
 
     def __init__(self, run: Run) -> None:
         self._run = run

@@ -40,7 +40,7 @@ class Reproduction:
 
 
 class Shrinker:
-    """Plays cases of one scenario."""
+    """Replays a scenario with fewer entities and a later start, to make a finding's case small."""
 
     def __init__(self, spec: ScenarioSpec, engine: str, invariants: Sequence[NeverRule]) -> None:
         self.spec, self._engine, self._invariants = spec, engine, invariants

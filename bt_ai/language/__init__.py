@@ -1,1 +1,1 @@
-"""YAML to an immutable spec in which everything knows its file, line and column."""
+"""Loads YAML files into immutable specs in which everything knows its file, line and column."""

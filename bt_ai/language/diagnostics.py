@@ -32,7 +32,10 @@ class Position(NamedTuple):
 
 
 class MissingLeaf(NamedTuple):
-    """A word that would load if a leaf had its name: a node, or one that expressions can call."""
+    """An unknown name in a file, which would load if a leaf had that name.
+
+    It is used as a node, or called in an expression.
+    """
 
     name: str
     in_expression: bool
@@ -77,7 +80,10 @@ class LoadError(Error):
 
 
 class Fault(Exception):
-    """Gives up on the value being read. `Report.recovering` notes it and goes on with the next."""
+    """An error in a file, raised to give up on the value being read.
+
+    `Report.recovering` notes it and goes on with the next.
+    """
 
     def __init__(
         self, at: Position, message: str, fix: str = "", missing: MissingLeaf | None = None

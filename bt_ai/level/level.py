@@ -22,7 +22,10 @@ from bt_ai.world.routes.cache import PathFinders
 
 
 class Level:
-    """Made by `Level.load` or `Level.from_rows`. (0, 0) is its top left, and y points down."""
+    """A level's walls, floor, places and paths, for a game that has a world of its own.
+
+    Made by `Level.load` or `Level.from_rows`. (0, 0) is its top left, and y points down.
+    """
 
     def __init__(self, layout: Layout) -> None:
         self._layout = layout

@@ -34,7 +34,10 @@ _FAREWELL_SECONDS = 1.0
 
 
 class Handler(Protocol):
-    """Whoever has the game's side of a channel. These are called in the listener's thread."""
+    """The game's callbacks for a debugger that attaches, stays connected and detaches.
+
+    These are called in the listener's thread.
+    """
 
     def attach(self, channel: Channel) -> str:
         """Returns the first message."""
@@ -96,7 +99,10 @@ class LinkServer:
                 next(c for c in callers if c is not self._debugger).transport.abort()
 
         class Counted(ServerConnection):
-            """A connection that counts from the moment it is made, before any handshake."""
+            """A WebSocket connection that the server counts as soon as it is made.
+
+            That is before any handshake.
+            """
 
             def connection_made(self, transport: asyncio.BaseTransport) -> None:
                 super().connection_made(transport)

@@ -1,4 +1,6 @@
-"""What the two ends say to each other. WebSocket messages carry it, and all of it is plain data.
+"""The messages between a game and an attached debugger.
+
+They travel over a WebSocket, and all are plain data.
 
 The debugger asks for PATH with the token as a bearer credential. The game then sends:
 

@@ -99,7 +99,10 @@ class Link:
 
 
 class _GameEnd:
-    """Hooks the game only while a debugger is attached, so that at other times it costs nothing."""
+    """The game's end of the link to a debugger.
+
+    It hooks the game only while a debugger is attached, so that at other times it costs nothing.
+    """
 
     def __init__(
         self, make_target: Callable[[], Target], while_paused: Callable[[], object] | None

@@ -41,7 +41,10 @@ class _Sample(NamedTuple):
 
 
 class Monitor:
-    """Notes a little of every agent after each tick, and judges the last window once a second."""
+    """Watches a simulation's agents for misbehaviour, such as being stuck or dithering.
+
+    It notes a little of every agent after each tick, and judges the last window once a second.
+    """
 
     def __init__(self, run: Run, *, once: bool = False) -> None:
         """With `once`, an agent is reported once for each check and branch."""

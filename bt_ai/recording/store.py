@@ -53,7 +53,10 @@ def _head(path: Path) -> bytes:
 
 
 class RecordingWriter:
-    """A History's sink. Once a write fails it keeps what it has, writes no more, and says why."""
+    """Writes a History's chunks of frames to a recording file, as its sink.
+
+    Once a write fails it keeps what it has, writes no more, and says why.
+    """
 
     def __init__(
         self, path: Path, chunks: Iterable[Chunk], most_bytes: int = MOST_FILE_BYTES
@@ -170,7 +173,10 @@ def save(history: History, path: Path) -> None:
 
 
 class Recording:
-    """An open file. Its `history` reads each chunk when it is needed."""
+    """A recording file that is open for reading.
+
+    Its `history` reads each chunk when it is needed.
+    """
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)

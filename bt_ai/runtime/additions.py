@@ -16,7 +16,10 @@ Store = MutableMapping[str, Any]
 
 
 class Additions:
-    """The amounts for each key of each owner. The sum does not depend on their order."""
+    """The amounts that `add` nodes have given in one tick, by owner and key.
+
+    The sum does not depend on their order.
+    """
 
     def __init__(self) -> None:
         self.amounts: dict[tuple[Hashable, str], list[float]] = {}

@@ -44,7 +44,7 @@ class Composite(Node):
 
 
 class Selector(Composite, composites.Selector):
-    """`selector`, as py_trees has it."""
+    """The `selector` node, as py_trees has it: tries its children until one does not fail."""
 
 
 class HoldingSelector(Selector):
@@ -56,7 +56,7 @@ class HoldingSelector(Selector):
 
 
 class Sequence(Composite, composites.Sequence):
-    """`sequence`, as py_trees has it."""
+    """The `sequence` node, as py_trees has it: ticks its children in order while they succeed."""
 
     def marks(self) -> list[int]:
         if self.status is RUNNING and self.memory and self.current_child is not None:
@@ -95,7 +95,7 @@ class ResumingSequence(Sequence):
 
 
 class Parallel(Composite, composites.Parallel):
-    """`parallel`, as py_trees has it."""
+    """The `parallel` node, as py_trees has it: ticks its children side by side."""
 
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
         super().__init__(instance, code, children)

@@ -11,7 +11,10 @@ from bt_ai.runtime.environment import Clock, Environment
 
 
 class Host(Protocol):
-    """One archetype's place in a simulation, or the bare surroundings of a lone Brain."""
+    """The interface through which a tree reaches params, shared keys, orders, events and slots.
+
+    A simulation has one for each archetype, and a lone Brain has a bare one of its own.
+    """
 
     params: dict[str, Any]
     shared: MutableMapping[str, Any]

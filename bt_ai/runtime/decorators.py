@@ -58,19 +58,19 @@ class SubtreeWithKeys(Subtree):
 
 
 class Invert(Decorator, decorators.Inverter):
-    """`invert`, as py_trees has it."""
+    """The `invert` node, as py_trees has it: swaps its child's success and failure."""
 
 
 class ForceSuccess(Decorator, decorators.FailureIsSuccess):
-    """`force_success`, as py_trees has it."""
+    """The `force_success` node, as py_trees has it: turns its child's failure into success."""
 
 
 class ForceFailure(Decorator, decorators.SuccessIsFailure):
-    """`force_failure`, as py_trees has it."""
+    """The `force_failure` node, as py_trees has it: turns its child's success into failure."""
 
 
 class Once(Decorator, decorators.OneShot):
-    """`once`: py_trees' OneShot."""
+    """The `once` node, a py_trees OneShot: after its child succeeds, it never ticks it again."""
 
     policy = OneShotPolicy.ON_SUCCESSFUL_COMPLETION
     final_status: Status | None = None
@@ -85,7 +85,7 @@ class Once(Decorator, decorators.OneShot):
 
 
 class _Counting(Decorator):
-    """What `retry` and `repeat` share."""
+    """The base of the `retry` and `repeat` nodes, which count their child's runs."""
 
     done: float | None = None
     wanted: float | None = None
@@ -96,7 +96,10 @@ class _Counting(Decorator):
 
 
 class Retry(_Counting, decorators.Retry):
-    """`retry`, with py_trees' count kept in our state."""
+    """The `retry` node: runs its child again after a failure, up to a count.
+
+    The count that py_trees makes is kept in our state.
+    """
 
     def update(self) -> Status:
         self.failures, self.num_failures = int(self.done or 0), self.count()
@@ -107,7 +110,10 @@ class Retry(_Counting, decorators.Retry):
 
 
 class Repeat(_Counting, decorators.Repeat):
-    """`repeat`, with py_trees' count kept in our state."""
+    """The `repeat` node: runs its child again after a success, up to a count.
+
+    The count that py_trees makes is kept in our state.
+    """
 
     def update(self) -> Status:
         self.success, wanted = int(self.done or 0), self.count()
@@ -123,7 +129,7 @@ class Repeat(_Counting, decorators.Repeat):
 
 
 class _CountedAtEntry(_Counting):
-    """A count that is read once, and may be 0."""
+    """The base of a `retry` or `repeat` whose count is read once, at entry, and may be 0."""
 
     def tick(self) -> Iterator[Behaviour]:
         if self.wanted is None:
@@ -149,7 +155,10 @@ def as_list(items: object) -> list[Any]:
 
 
 class ForEach(Decorator, decorators.Decorator):
-    """`for_each`. The list and the present item are among the agent's locals."""
+    """The `for_each` node: runs its child for each item of a list.
+
+    The list and the present item are among the agent's locals.
+    """
 
     done: float | None = None
 
@@ -172,7 +181,10 @@ class ForEach(Decorator, decorators.Decorator):
 
 
 class Deadline(Decorator, decorators.Timeout):
-    """`timeout` and `for`, on the simulation's clock."""
+    """The `timeout` and `for` nodes, which stop their child after a time.
+
+    They go by the simulation's clock.
+    """
 
     deadline: float | None = None
 
@@ -226,7 +238,10 @@ class Cooldown(Decorator, decorators.Decorator):
 
 
 class Commit(Decorator, decorators.Decorator):
-    """`commit`. Selectors and guards above ask it, through `is_held`, whether to stay."""
+    """The `commit` node: keeps its running child from being displaced.
+
+    Selectors and guards above ask it, through `is_held`, whether to stay.
+    """
 
     ended: float | None = None
     """A result that waits for the next tick: 1 for success and 0 for failure."""

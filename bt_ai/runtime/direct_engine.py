@@ -25,7 +25,10 @@ from bt_ai.runtime.node_classes import class_of, guard_of
 
 
 class _Plan:
-    """How one tree is driven. See direct_steps.py for `is_shown`."""
+    """The plain calls with which the direct engine ticks the nodes of one tree.
+
+    See direct_steps.py for `is_shown`.
+    """
 
     def __init__(self, program: CompiledTree, is_shown: bool) -> None:
         self.is_shown = is_shown

@@ -44,7 +44,10 @@ def causes(expr: Expr, trace: Trace, remembered: Remembered = NOTHING_REMEMBERED
 
 
 class _Wording:
-    """Words one sentence. The causes of causes follow it, each after a semicolon and only once."""
+    """Builds the sentence in which `why` gives the values that decided a condition.
+
+    The causes of causes follow it, each after a semicolon and only once.
+    """
 
     def __init__(self, trace: Trace, remembered: Remembered) -> None:
         self._trace, self._remembered = trace, remembered

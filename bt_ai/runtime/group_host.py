@@ -49,7 +49,7 @@ class GroupState:
 
 
 class GroupHost(StandaloneHost):
-    """One member's place in a Group."""
+    """The Host of one Brain in a Group, which connects its tree to the other members."""
 
     subject: Any
     """What stands for it in queries and messages: its agent, or its brain if that is a mere value

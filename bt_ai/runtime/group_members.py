@@ -26,7 +26,10 @@ _MISSING: Any = object()
 
 
 class Members:
-    """Who is in a Group. It is the `peers` of each member's Environment."""
+    """The members of a Group, as their trees' queries look them up.
+
+    It is the `peers` of each member's Environment.
+    """
 
     def __init__(self, locate: Locate | None) -> None:
         self.locate = locate

@@ -1,4 +1,7 @@
-"""The slots of a Group. The rules are those of a simulation's; see simulation/slots.py."""
+"""A Group's slots, which limit how many agents may run a branch at once.
+
+The rules are those of a simulation's; see simulation/slots.py.
+"""
 
 from __future__ import annotations
 
@@ -44,7 +47,10 @@ def key_of(value: Any) -> Hashable:
 
 
 class Slots:
-    """At most N agents under one name. Those who have waited longest are let in first."""
+    """The holders and queues of a Group's slots, each of which admits at most N agents.
+
+    Those who have waited longest are let in first.
+    """
 
     def __init__(self) -> None:
         self.claims: dict[str, dict[int, SlotClaim]] = {}

@@ -52,7 +52,7 @@ class Check(Leaf):
 
 
 class Constant(Leaf):
-    """`succeed`, `fail` and `idle`."""
+    """The leaves with a fixed result: `succeed`, `fail` and `idle`."""
 
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
         super().__init__(instance, code, children)
@@ -63,7 +63,10 @@ class Constant(Leaf):
 
 
 class Set(Leaf):
-    """`set`. A shared key is written only after all have thought."""
+    """The `set` leaf: writes values to blackboard keys.
+
+    A shared key is written only after all have thought.
+    """
 
     def update(self) -> Status:
         instance = self.instance
@@ -80,7 +83,7 @@ class Set(Leaf):
 
 
 class Add(Leaf):
-    """`add`. The host sums the additions after all have thought."""
+    """The `add` leaf: adds amounts to keys. The host sums the additions after all have thought."""
 
     def update(self) -> Status:
         instance, code = self.instance, self.code
@@ -93,7 +96,7 @@ class Add(Leaf):
 
 
 class Send(Leaf):
-    """`send`. The host finds the receivers."""
+    """The `send` leaf: sends a message. The host finds the receivers."""
 
     def update(self) -> Status:
         instance, code, spec = self.instance, self.code, self.spec
@@ -113,7 +116,7 @@ def is_nobody(target: object) -> bool:
 
 
 class Wait(Leaf):
-    """`wait`, on the simulation's clock."""
+    """The `wait` leaf: keeps running until its duration has passed on the simulation's clock."""
 
     deadline: float | None = None
 

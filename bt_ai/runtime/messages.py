@@ -16,7 +16,10 @@ DROPPED = "messages_dropped"
 
 
 class Message(NamedTuple):
-    """What one agent is told. `sender` and `position` may be None."""
+    """A message to an agent: its name, its value, who sent it and from where.
+
+    `sender` and `position` may be None.
+    """
 
     name: str
     value: Any

@@ -25,7 +25,7 @@ Test = Callable[[Environment], bool]
 
 
 class CompiledListener(NamedTuple):
-    """An `on`, ready to look through an inbox."""
+    """A compiled `on` option, which looks for its message in an agent's inbox."""
 
     spec: Listener
     keep: Evaluate

@@ -77,7 +77,10 @@ def listed(
 
 
 class Query:
-    """One query, compiled. Call it with an Environment."""
+    """A `best`, `select` or `count` query, compiled for one agent at a time.
+
+    Call it with an Environment.
+    """
 
     def __init__(
         self,

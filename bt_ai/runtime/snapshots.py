@@ -1,4 +1,4 @@
-"""The envelope that all snapshots share."""
+"""The header that every snapshot has, and the checks made when one is read."""
 
 from __future__ import annotations
 

@@ -16,7 +16,10 @@ from bt_ai.runtime.trace import ENDINGS, STAYED, note_slot
 
 
 class States(Composite, composites.Selector):
-    """Takes at most one transition a tick, and then ticks the present state."""
+    """The `states` node: a state machine whose states are its children.
+
+    It takes at most one transition a tick, and then ticks the present state.
+    """
 
     place: int | None = None
     entered_tick: float | None = None

@@ -41,7 +41,10 @@ def as_status(result: Any) -> Status:
 
 
 class Call:
-    """One agent's use of an action. Each entry has one exit: it finishes, or is closed."""
+    """Runs a user's action for one agent, from each entry to its exit.
+
+    Each entry has one exit: it finishes, or is closed.
+    """
 
     __slots__ = ("code", "context", "generator")
 

@@ -30,7 +30,10 @@ def as_svg(trees: list[DiagramBox]) -> str:
 
 
 class _Drawing:
-    """Each box is level with its first child, so that priority reads from the top down."""
+    """The boxes and lines of an SVG diagram, as they are laid out.
+
+    Each box is level with its first child, so that priority reads from the top down.
+    """
 
     def __init__(self) -> None:
         self.parts: list[str] = []

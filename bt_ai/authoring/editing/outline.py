@@ -29,7 +29,10 @@ class _Call(NamedTuple):
 
 
 class _Outliner:
-    """Follows the loader through subtrees and a variant's changes, and gives up on nothing."""
+    """Lists an agent's nodes from its text, even if it does not load.
+
+    It follows the loader through subtrees and a variant's changes.
+    """
 
     def __init__(self, reach: Reach) -> None:
         self._reach, self._nodes, self._paths = reach, list[NodeSpec](), Counter[str]()

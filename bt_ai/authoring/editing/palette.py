@@ -14,7 +14,7 @@ from bt_ai.language.agent.spec import AgentSpec
 
 
 class Offer(NamedTuple):
-    """One word of the palette."""
+    """A node, leaf or subtree that the editor's palette offers, with its documentation."""
 
     word: str
     origin: str

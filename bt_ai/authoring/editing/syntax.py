@@ -106,7 +106,10 @@ def parse(text: str, file: str = "") -> Syntax:
 
 
 class _Builder:
-    """Reads the same tidied text as the loader, and finds each mark in the real one."""
+    """Parses YAML text into Syntax values with their spans.
+
+    It reads the same tidied text as the loader, and finds each mark in the real one.
+    """
 
     def __init__(self, text: str) -> None:
         tidied = tidy(text)

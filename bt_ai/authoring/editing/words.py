@@ -1,4 +1,4 @@
-"""What the editor needs to know of a node's word, read from the grammar's tables."""
+"""What the editor needs to know of each type of node, read from the grammar's tables."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""A YAML text that can be edited by route. Each edit is checked by reading the result again."""
+"""A YAML text whose values are edited by route: the keys and indexes that lead to them.
+
+Each edit is checked by reading the result again.
+"""
 
 from __future__ import annotations
 

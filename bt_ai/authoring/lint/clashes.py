@@ -1,4 +1,4 @@
-"""Orders that the children of a `parallel` give against each other."""
+"""Warnings about children of a `parallel` that give conflicting orders."""
 
 from __future__ import annotations
 

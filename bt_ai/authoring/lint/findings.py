@@ -1,4 +1,4 @@
-"""The warnings that there are, and one found in a tree."""
+"""The kinds of lint warning, and the record of one that was found in a tree."""
 
 from __future__ import annotations
 

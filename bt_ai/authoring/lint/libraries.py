@@ -1,4 +1,7 @@
-"""A file of subtrees, read alone. Names that it does not define may be its caller's."""
+"""Reads a file of subtrees for lint, without an agent that calls them.
+
+Names that it does not define may be its caller's.
+"""
 
 from __future__ import annotations
 

@@ -30,7 +30,10 @@ def tests_of(node: NodeSpec) -> list[tuple[str, Expr]]:
 
 
 class Outcomes:
-    """What each node of a tree can give. With `latched`, as once every `once` has succeeded."""
+    """Works out which results each node of a tree can give, without running it.
+
+    With `latched`, as once every `once` has succeeded.
+    """
 
     def __init__(self, spec: AgentSpec, *, latched: bool = False) -> None:
         self.spec, self._latched = spec, latched

@@ -1,4 +1,4 @@
-"""Writes to a shared key that lose each other when two agents make them in one tick."""
+"""Warnings about writes to a shared key that are lost when two agents make them in one tick."""
 
 from __future__ import annotations
 

@@ -68,7 +68,10 @@ class _File:
 
 
 class AgentReader:
-    """Reads one agent. Its spec is sound only if the report then has no errors."""
+    """Reads one agent file, with those that it extends, into an AgentSpec.
+
+    Its spec is sound only if the report then has no errors.
+    """
 
     def __init__(
         self,

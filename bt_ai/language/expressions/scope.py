@@ -44,7 +44,7 @@ class Passed:
 
 @dataclass
 class Tally:
-    """Shared by all of one agent's scopes."""
+    """The count of one agent's expression parts and its cache of parses, shared by its scopes."""
 
     parts: int = 0
     parsed: dict[str, Any] = field(default_factory=dict)

@@ -17,7 +17,7 @@ from bt_ai.language.yaml.values import Scalar, Value, fields
 
 
 class RunCounts(Protocol):
-    """What an ending asks of a running scenario."""
+    """The counts and metrics that a scenario's `end` condition reads from a run."""
 
     def count(self, kind: str, within: float, of: Point | None, branch: str) -> int: ...
     def metric(self, name: str) -> Any: ...

@@ -54,7 +54,10 @@ def _outermost(parts: list[Expr]) -> list[Expr]:
 
 
 class _Checker:
-    """Follows a value back to the kinds that it can be of, as far as that is plain."""
+    """Checks the kinds and fields that expressions name against their scenario.
+
+    It follows a value back to the kinds that it can be of, as far as that is plain.
+    """
 
     def __init__(self, spec: ScenarioSpec, remembered: dict[str, Expr], report: Report) -> None:
         self._spec, self._remembered, self._report = spec, remembered, report

@@ -23,7 +23,7 @@ OBSTACLE = "obstacle"
 
 @dataclass(frozen=True)
 class Sleep:
-    """An agent ticks no tree while it is further than `beyond` from all of a kind."""
+    """The rule by which an agent ticks no tree while further than `beyond` from all of a kind."""
 
     beyond: float
     kind: str
@@ -90,7 +90,10 @@ class Spawn:
 
 @dataclass(frozen=True)
 class Never:
-    """One item of `never`, as written. With no kind it is about the whole world."""
+    """An invariant from a scenario's `never`, as written.
+
+    With no kind it is about the whole world.
+    """
 
     kind: Scalar | None
     expression: Scalar

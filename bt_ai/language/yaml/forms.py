@@ -91,7 +91,10 @@ class FixedKeys:
 
 @dataclass(frozen=True)
 class Special:
-    """A value whose meaning depends on the packs or agents at hand. It is handed on unread."""
+    """The form of a value whose meaning depends on the packs or agents at hand.
+
+    It is handed on unread.
+    """
 
     name: Literal[
         "uses",

@@ -1,4 +1,4 @@
-"""YAML text to located values.
+"""Parses YAML text into values that know their file, line and column.
 
 Built on PyYAML's event stream rather than its loaders, whose treatment of scalars, merges and
 duplicate keys is surprising and differs between releases.

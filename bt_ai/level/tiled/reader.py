@@ -25,7 +25,10 @@ SOLID_LAYERS = ("walls", "collision")
 
 
 class TiledReader:
-    """Reads one map. Whether a layer is hidden makes no difference: collision layers often are."""
+    """Reads one Tiled map into a Layout.
+
+    Whether a layer is hidden makes no difference: collision layers often are.
+    """
 
     def __init__(
         self, files: LevelFiles, solid: Mapping[str, Position] | None, legend: Collection[str]
