@@ -1,4 +1,4 @@
-"""The edits that need a word from the user first: from the palette, or typed."""
+"""Dialogs for the edits that first need a name from the user, picked from the palette or typed."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ from .widgets.form import Choice
 
 
 class EditDialogs:
-    """Opens the dialog for each such edit, and hands its answer to the editor."""
+    """Opens the dialog for an edit that needs a name, and hands the answer to the editor."""
 
     def __init__(self, editor: Editor, dialogs: Dialogs) -> None:
         self._editor, self._dialogs = editor, dialogs

@@ -34,7 +34,7 @@ _GRID, _USUAL_RADIUS = 5, 30
 
 
 class LevelTools:
-    """The tool in hand, and the thing in the level that is chosen."""
+    """The level editor's tools, with the active tool and the selected thing in the level."""
 
     def __init__(self, editor: Editor) -> None:
         self._editor = editor

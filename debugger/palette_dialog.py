@@ -17,7 +17,10 @@ _ROWS_IN_SIGHT, _DOC_LINES = 11, 4
 
 
 class Palette:
-    """Typing narrows the list, the arrows move in it, and Enter or a click picks."""
+    """A dialog for picking one entry from a list by searching it.
+
+    Typing narrows the list, the arrows move in it, and Enter or a click picks.
+    """
 
     def __init__(
         self,

@@ -1,4 +1,7 @@
-"""Whether a window can open here. Dear PyGui aborts the process if not, so a child tries first."""
+"""Checks whether a window can open on this machine.
+
+Dear PyGui aborts the process if not, so a child tries first.
+"""
 
 from __future__ import annotations
 

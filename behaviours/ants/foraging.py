@@ -1,4 +1,7 @@
-"""Crumbs pass from pile to ant to nest. None is made or lost, but for each new pile."""
+"""The leaves and rules by which ants carry crumbs from piles to the nest.
+
+No crumb is made or lost, but for each new pile.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""All that kills: walls, shots, and the touch of a robot or of Otto, whom nothing kills."""
+"""The rules of death: by walls, by shots, and by the touch of a robot or of Otto.
+
+Nothing kills Otto.
+"""
 
 from __future__ import annotations
 

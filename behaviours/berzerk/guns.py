@@ -1,4 +1,4 @@
-"""Eight firing lines, the robots' shared stock of shots, and the keyboard."""
+"""Shooting in Berzerk: eight firing lines, the robots' shared stock of shots, and the keyboard."""
 
 from __future__ import annotations
 

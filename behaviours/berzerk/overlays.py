@@ -1,4 +1,4 @@
-"""The segments that the overlays show. Nothing in the game reads them."""
+"""The line segments of Berzerk's debugging overlays. Nothing in the game reads them."""
 
 from __future__ import annotations
 

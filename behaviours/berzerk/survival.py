@@ -1,4 +1,4 @@
-"""What a robot lacks and a player needs: routes through the maze, and foresight."""
+"""Senses for the player's tree, which robots lack: routes through the maze, and foresight."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""The three mental states, each from 0 to 1."""
+"""A fish's three mental states: hunger, libido and fear, each from 0 to 1."""
 
 from __future__ import annotations
 

@@ -1,4 +1,6 @@
-"""The urges of a flock. Each asks for a velocity, as a steering move does, and keeps running.
+"""The steering leaves of a flock, called urges, such as `separate`, `align` and `cohere`.
+
+Each asks for a velocity, as a steering move does, and keeps running.
 
 An urge with nothing to act on asks for nothing, and leaves the other moves their full say.
 """

@@ -44,7 +44,10 @@ def _cross(a: Array, b: Array) -> Array:
 
 
 class Cave:
-    """A place on a surface is a wall's number and a share of its length. It is never changed."""
+    """The surfaces of a cave, with tables for finding the nearest one to a point.
+
+    A place on a surface is a wall's number and a share of its length. A Cave is never changed.
+    """
 
     def __init__(self, text: str, width: float, height: float) -> None:
         self._tiles = read_map(text)

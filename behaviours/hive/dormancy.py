@@ -1,4 +1,4 @@
-"""Sleepers tick no tree, so this is all that they do: drift to a chamber, through rock and all."""
+"""Moves sleeping aliens, which tick no tree: they drift to a chamber, even through rock."""
 
 from __future__ import annotations
 

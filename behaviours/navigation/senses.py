@@ -1,4 +1,4 @@
-"""Questions about ways: whether there is one, how long it is, and what stands on it."""
+"""Senses about routes: whether there is one, how long it is, and what stands on it."""
 
 from __future__ import annotations
 

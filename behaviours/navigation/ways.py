@@ -1,4 +1,4 @@
-"""Which path finder serves each body, whether it has arrived, and why it has no way."""
+"""Helpers for routes: each body's path finder, whether it has arrived, and why it has no route."""
 
 from __future__ import annotations
 

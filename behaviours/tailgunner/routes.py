@@ -1,4 +1,4 @@
-"""Routes of a few key points each. The curves between them are never stored."""
+"""The routes that ships fly, each of a few key points. The curves between them are never stored."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ class Transport(Command):
 
 @dataclass(frozen=True)
 class Play(Transport):
-    """In the past it replays what happened, and then goes on with new ticks."""
+    """Start playing. In the past it replays what happened, and then goes on with new ticks."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +157,7 @@ class Restore(Command):
 
 @dataclass(frozen=True)
 class CancelEdit(Command):
-    """Drop an edit that a former future has left ahead of the present."""
+    """Drop an edit that is logged for a later tick, left from before the run was rewound."""
 
     needs = "rewind"
     place: int
@@ -181,7 +181,10 @@ class SetValue(Edit):
 
 @dataclass(frozen=True)
 class SetParam(Edit):
-    """As an edit of its file would, it also changes the variants that inherit the value."""
+    """Change a param of an archetype.
+
+    As an edit of its file would, it also changes the variants that inherit the value.
+    """
 
     needs = "edit"
     archetype: str
@@ -219,7 +222,10 @@ class Remove(Edit):
 
 @dataclass(frozen=True)
 class Pilot(Edit):
-    """Take over one whose archetype is `playable`, or hand it back. See the `piloted` column."""
+    """Give the keyboard control of an agent whose archetype is `playable`, or hand it back.
+
+    See the `piloted` column.
+    """
 
     needs = "play"
     agent: int
@@ -228,7 +234,10 @@ class Pilot(Edit):
 
 @dataclass(frozen=True)
 class Keys(Edit):
-    """The keys now held, as the bits in bt_ai.declarations.columns. Ignored in the past."""
+    """Set the keys held for a piloted agent, as the bits in bt_ai.declarations.columns.
+
+    Ignored in the past.
+    """
 
     needs = "play"
     agent: int

@@ -140,7 +140,10 @@ class _Live:
 
 
 class _Recalled(ScalarCompiler):
-    """With no code at hand, a sense has the value that the tree saw in that tick, if it looked."""
+    """Evaluates an expression from a recorded frame alone.
+
+    With no code at hand, a sense has the value that the tree saw in that tick, if it looked.
+    """
 
     def __init__(self, text: str, archetype: ArchetypeInfo, frame: Frame) -> None:
         super().__init__({})

@@ -17,7 +17,10 @@ _LOOK_EVERY = 500
 
 
 class FileWatcher:
-    """Watches folders, since editors save by renaming and a missing file may yet appear."""
+    """Notices when any of some files is saved.
+
+    It watches their folders, since editors save by renaming and a missing file may yet appear.
+    """
 
     def __init__(self, files: Iterable[str]) -> None:
         self.files = frozenset(files)

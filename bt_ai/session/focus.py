@@ -1,4 +1,4 @@
-"""What is drawn round the selected agent, and the paths of a former future."""
+"""The marks drawn round the selected agent, and the paths that agents took before a rewind."""
 
 from __future__ import annotations
 

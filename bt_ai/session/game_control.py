@@ -37,7 +37,7 @@ _HANDWRITTEN: Mapping[Ability, str] = {
 
 
 class Debugger(Protocol):
-    """The other end, as the game's thread sees it. None of this waits."""
+    """An attached debugger, as the game's thread sees it. None of this waits."""
 
     is_open: bool
     commands: deque[commands.Command]
@@ -52,7 +52,10 @@ class Debugger(Protocol):
 
 
 class GameControl:
-    """Runs in the game's own thread at the end of each tick, and stays there while it is paused."""
+    """Pauses, steps and edits a game for an attached debugger.
+
+    It runs in the game's own thread at the end of each tick, and stays there while it is paused.
+    """
 
     def __init__(
         self, debugger: Debugger, target: Target, while_paused: Callable[[], object] | None

@@ -16,14 +16,17 @@ Working: TypeAlias = Generator[str, None, _Result]
 
 
 class _Queued(NamedTuple):
-    """A job, and whether it is a move."""
+    """A job in the queue, and whether it only changes the tick shown."""
 
     job: Job
     is_move: bool
 
 
 class Jobs:
-    """Jobs in turn. A move only changes what is shown, so a later Pause or Seek may cancel it."""
+    """A queue of long jobs, done in turn and a slice at a time.
+
+    A move only changes what is shown, so a later Pause or Seek may cancel it.
+    """
 
     def __init__(self, failed: Callable[[str, bool], None]) -> None:
         """`failed` is given a job's error, and whether that job was a move."""

@@ -11,7 +11,10 @@ from bt_ai.simulation.simulation import Simulation, read_again, run_of
 
 
 class LiveSession(DebugSession):
-    """A DebugSession on a LiveSource. It takes the simulation over."""
+    """A debugging session on a simulation that runs in this process.
+
+    It takes the simulation over.
+    """
 
     def __init__(
         self, simulation: Simulation, *, watch_files: bool = True, memory: int = MEMORY_BUDGET

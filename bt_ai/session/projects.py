@@ -31,7 +31,7 @@ class Opened(NamedTuple):
 
 @dataclass(frozen=True)
 class Opener:
-    """The options of a command, with which its window opens one thing after another."""
+    """Opens scenarios and recordings for a window, with the options of its command line."""
 
     seed: int = 0
     engine: str = "py_trees"

@@ -29,7 +29,10 @@ Level = Literal["info", "warning", "error"]
 
 
 class Stop(NamedTuple):
-    """Why it paused by itself. The session selects `agent`, if there is one."""
+    """The reason why a session paused by itself, such as a breakpoint.
+
+    The session selects `agent`, if there is one.
+    """
 
     reason: Literal["breakpoint", "error", "over", "end"]
     message: str
@@ -89,7 +92,7 @@ class Dither(NamedTuple):
 
 
 class Timeline(NamedTuple):
-    """One agent over some ticks."""
+    """One agent's node results, branches and events over some ticks, for the timeline pane."""
 
     first: int
     lanes: Array
@@ -108,7 +111,7 @@ class Timeline(NamedTuple):
 
 
 class Ring(NamedTuple):
-    """A distance that a guard tests."""
+    """A circle to draw round an agent, at a distance that one of its guards tests."""
 
     label: str
     radius: float
@@ -118,7 +121,7 @@ class Ring(NamedTuple):
 
 
 class Aim(NamedTuple):
-    """Where one of this tick's orders points."""
+    """A mark to draw where one of this tick's orders points."""
 
     label: str
     position: tuple[float, float]
@@ -160,7 +163,10 @@ class Focus(NamedTuple):
 
 
 class NodeProfile(NamedTuple):
-    """Over all agents of an archetype whose record is kept, in the history that is held."""
+    """One node's counts of calls and results, and its time.
+
+    They are over all agents of an archetype whose record is kept, in the history that is held.
+    """
 
     calls: int
     running: int

@@ -16,7 +16,11 @@ from bt_ai.session.source import MEMORY_BUDGET, FrameSource
 
 
 class RemoteSource(FrameSource):
-    """At the newest tick it follows the game, and passes on what is asked. The past is its own."""
+    """The source of frames for a game that runs in another process.
+
+    At the newest tick it follows the game, and passes on what is asked. It shows earlier ticks from
+    its own history.
+    """
 
     def __init__(
         self,

@@ -54,7 +54,10 @@ class View(Protocol):
 
 
 class FrameSource:
-    """A history of frames. As it stands it has no code to run; subclasses add what they can do."""
+    """The base of a session's sources of frames, which holds their history.
+
+    As it stands it has no code to run; subclasses add what they can do.
+    """
 
     view: View
     can_resimulate = False

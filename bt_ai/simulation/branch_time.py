@@ -14,7 +14,10 @@ from bt_ai.world.geometry import Array
 
 
 class BranchTime:
-    """Counts from when it is made. The trees must not be reloaded meanwhile."""
+    """Counts the time that each kind's agents spend in each branch, from when it is made.
+
+    The trees must not be reloaded meanwhile.
+    """
 
     def __init__(self, run: Run, also: Mapping[str, Iterable[int]] | None = None) -> None:
         """`also` are, for some archetypes, further nodes of which to tell if they were entered."""

@@ -15,7 +15,7 @@ from bt_ai.simulation.merging import LostChangeError, is_same, merge, refill
 
 
 class Source(NamedTuple):
-    """Where a real value is kept."""
+    """The owner and key of a list, dict or set of which a leaf has been lent a copy."""
 
     owner: int
     """An entity's id, or 0 for the shared blackboard."""
@@ -36,7 +36,10 @@ class _Draft:
 
 
 class Drafts:
-    """One tick's copies. An unchanged one goes on to the next asker, as most only read."""
+    """The copies of shared lists, dicts and sets that are lent to leaves in one tick.
+
+    An unchanged one goes on to the next asker, as most only read.
+    """
 
     def __init__(self) -> None:
         self._unchanged: dict[tuple[int, str], _Draft] = {}

@@ -18,7 +18,10 @@ from bt_ai.world.geometry import Array
 
 
 class Engine(Protocol):
-    """Agents are named by id. Every array of ids is in rising order."""
+    """The interface of an engine, which runs the trees of one archetype's agents.
+
+    Agents are named by id. Every array of ids is in rising order.
+    """
 
     seconds: list[float] | None
     """If given, each node's own time is added to its item."""

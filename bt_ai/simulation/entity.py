@@ -29,7 +29,9 @@ if TYPE_CHECKING:
 
 
 class Entity(EntityRef):
-    """Each column is an attribute, such as `position`, `velocity`, `heading` and `radius`.
+    """A handle on one entity of a simulation.
+
+    Each column is an attribute, such as `position`, `velocity`, `heading` and `radius`.
 
     They can be assigned between steps. Once removed it is false, and equal to None.
     """

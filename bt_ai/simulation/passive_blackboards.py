@@ -11,7 +11,10 @@ from bt_ai.world.engine_world import EngineWorld
 
 
 class PassiveBlackboards:
-    """A thing's blackboard is made from its archetype's when it is first asked for."""
+    """The blackboards of entities that have no tree.
+
+    Each is made from its archetype's when it is first asked for.
+    """
 
     def __init__(
         self, world: EngineWorld, archetypes: Callable[[], Mapping[str, Archetype]]

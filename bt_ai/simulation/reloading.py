@@ -1,4 +1,7 @@
-"""Going on with edited files. What they changed is changed; all else keeps its state."""
+"""Hot reload: applies edited files to a running simulation.
+
+What they changed is changed; all else keeps its state.
+"""
 
 from __future__ import annotations
 

@@ -24,7 +24,10 @@ from bt_ai.simulation.run import Run
 
 
 class Simulation:
-    """Made by `Simulation.load` or `Simulation.loads`."""
+    """A scenario's agents and their 2D world, stepped one tick at a time.
+
+    Made by `Simulation.load` or `Simulation.loads`.
+    """
 
     def __init__(self, read: Callable[[], ScenarioSpec], seed: int, engine: str) -> None:
         self._read = read

@@ -1,4 +1,7 @@
-"""Slots: at most N agents under one name. Those who have waited longest are let in first."""
+"""A simulation's slots, which limit how many agents may run a branch at once.
+
+Each admits at most N agents under one name. Those who have waited longest are let in first.
+"""
 
 from __future__ import annotations
 

@@ -1,1 +1,1 @@
-"""A scenario over many seeds and params."""
+"""Runs a scenario over many seeds and params, and compares the results."""

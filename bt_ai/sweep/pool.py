@@ -22,7 +22,10 @@ from bt_ai.sweep.rows import Result
 
 
 class WorkerPool:
-    """Lends out worker processes. With `copies` they copy the files, for another machine."""
+    """A pool of worker processes that play a sweep's runs.
+
+    With `copies` they copy the files, for another machine.
+    """
 
     def __init__(self, plan: SweepPlan, copies: bool = False) -> None:
         self._plan, self._copies = plan, copies

@@ -1,4 +1,4 @@
-"""The result of one run."""
+"""The result of one run of a sweep."""
 
 from __future__ import annotations
 

@@ -34,7 +34,10 @@ RunPlayer = Callable[[Simulation, SweepPlan], Result]
 
 
 class Workspace:
-    """Loads a plan's runs. With a `mirror`, it works on copies of the files in that folder."""
+    """Loads and plays a sweep's runs in a worker process.
+
+    With a `mirror`, it works on copies of the files in that folder.
+    """
 
     def __init__(self, plan: SweepPlan, mirror: str) -> None:
         self._plan, self._mirror = plan, mirror

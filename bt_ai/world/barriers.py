@@ -34,7 +34,9 @@ class Nearby(NamedTuple):
 
 
 class Barriers:
-    """Segments with a radius each: walls and doors have none, and obstacles have no length.
+    """A spatial index of a world's walls, closed doors and obstacles.
+
+    All are segments with a radius: walls and doors have none, and obstacles have no length.
 
     It never changes. `doors` has rows of id, x1, y1, x2, y2, and `obstacles` of id, x, y, radius.
     `period` is the size of a world whose edges wrap. No answer depends on what else is asked.

@@ -1,4 +1,4 @@
-"""Things that touch, and projectiles."""
+"""Finds which entities touch, and launches projectiles."""
 
 from __future__ import annotations
 

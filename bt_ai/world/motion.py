@@ -1,4 +1,4 @@
-"""Steering orders to movement, and what edges, walls and obstacles do to it."""
+"""Turns steering orders into movement, within the world's edges, walls and obstacles."""
 
 from __future__ import annotations
 

@@ -30,7 +30,7 @@ class SpawnRequest:
 
 
 class Withdrawal(NamedTuple):
-    """Entities that go offstage and start afresh, and the values that their columns then get."""
+    """A request to take entities out of play and reset them, with their columns' new values."""
 
     ids: Array
     columns: Mapping[str, float]

@@ -1,4 +1,4 @@
-"""Sums over each one's neighbours, which is all that flocking and crowding need of them."""
+"""Sums over each entity's neighbours, which is all that flocking and crowding need of them."""
 
 from __future__ import annotations
 

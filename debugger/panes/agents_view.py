@@ -16,7 +16,7 @@ from ..widgets.style import Style
 
 
 class AgentsView:
-    """A row for each agent that is in play."""
+    """The Agents tab: a row for each agent that is in play."""
 
     def __init__(self, state: DebuggerState, style: Style, panel: Panel) -> None:
         self._state, self._px, self._panel = state, style.px, panel

@@ -39,7 +39,7 @@ _WITHOUT_NAMES = ("name", "text", "words", "choice")
 
 
 class FieldRows:
-    """The rows of one form."""
+    """Draws the editor's fields as the rows of one form, and applies what is typed in them."""
 
     def __init__(self, editor: Editor, dialogs: Dialogs, form: Form) -> None:
         self._editor, self._dialogs, self._form = editor, dialogs, form

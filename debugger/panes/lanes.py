@@ -1,4 +1,7 @@
-"""Which nodes get a lane in the timeline, and a lane as bars. Needs no window."""
+"""Chooses the nodes that get a row (a lane) in the timeline, and turns their results into bars.
+
+Needs no window.
+"""
 
 from __future__ import annotations
 

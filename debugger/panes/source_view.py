@@ -1,4 +1,7 @@
-"""The YAML, with each node's outcome in the margin. A line can be edited in place."""
+"""The Source tab: a YAML file, with each node's outcome in the margin.
+
+A line can be edited in place.
+"""
 
 from __future__ import annotations
 

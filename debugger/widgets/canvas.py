@@ -13,7 +13,10 @@ from .theme import CLEAR, Colour
 
 
 class _Pool:
-    """Draw items of one kind. Reusing one costs less than half as much as making one."""
+    """A pool of reusable Dear PyGui draw items of one kind.
+
+    Reusing one costs less than half as much as making one.
+    """
 
     def __init__(self, parent: int, make: Callable[..., Any], *fields: str) -> None:
         self._layer = dpg.add_draw_layer(parent=parent)

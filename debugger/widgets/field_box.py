@@ -13,7 +13,10 @@ from .style import Style
 
 
 class FieldBox:
-    """It hands over its text on Enter, and if it has a label also when the keyboard leaves it."""
+    """A text box in a form, with an optional label and a button for picking its value.
+
+    It hands over its text on Enter, and if it has a label also when the keyboard leaves it.
+    """
 
     def __init__(self, style: Style, group: int, label: str, width: int, has_button: bool) -> None:
         self._style, self._label, size = style, label, style.px(theme.BODY)

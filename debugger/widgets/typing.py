@@ -14,7 +14,10 @@ def _shared_start(one: str, other: str) -> int:
 
 
 class Typing:
-    """Dear PyGui reports characters only to a text box, so an invisible one collects them."""
+    """Collects the characters that the user types over a canvas.
+
+    Dear PyGui reports characters only to a text box, so an invisible one collects them.
+    """
 
     def __init__(self, style: Style, parent: int) -> None:
         self._style, self._parent = style, parent

@@ -1,4 +1,7 @@
-"""`expect`, `eventually`, `always` and `never`, for a tree, a stage and an actor alike."""
+"""The assertions of tests: `expect`, `eventually`, `always` and `never`.
+
+They serve a tree, a simulation and one of its entities alike.
+"""
 
 from __future__ import annotations
 
@@ -129,7 +132,7 @@ class Invariant:
 
 
 class Assertions:
-    """The assertion methods of a tree, a stage and an actor.
+    """The assertion methods shared by a tree, a simulation and an entity under test.
 
     Each takes an expression or a function, or any of `branch=`, `branches=`, `running=`, `order=`,
     `interrupted=`, `event=` and `misbehaves=`. Several must all hold together.

@@ -1,4 +1,7 @@
-"""The things that a test can say of an agent or a stage. Each knows what it found instead."""
+"""The conditions that a test can assert of an agent or a simulation.
+
+Each knows what it found instead.
+"""
 
 from __future__ import annotations
 

@@ -26,7 +26,10 @@ def _check_rate(rate: float) -> None:
 
 
 class Kit:
-    """Loads trees and stages worlds for one test. Paths are taken from the test's folder."""
+    """The object that the `bt` fixture gives a test, to load trees and simulations.
+
+    Paths are taken from the test's folder.
+    """
 
     def __init__(
         self, folder: Path, seed: int, engine: str, register: Callable[[Harness], None]

@@ -1,4 +1,4 @@
-"""The interface through which assertions drive and observe a tree or a stage under test."""
+"""The interface through which assertions drive and observe a tree or a simulation under test."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ Change = tuple[int, str | None]
 
 
 class CheckedEachTick(Protocol):
-    """An `always` or a `never`, as the harness needs it."""
+    """The interface of an `always` or `never` assertion, which is checked after every tick."""
 
     checked: bool
 
@@ -41,7 +41,7 @@ class CheckedEachTick(Protocol):
 
 
 class Harness(ABC):
-    """Runs one tree or stage for a test, and keeps its stubs, its history and its invariants."""
+    """Runs one tree or simulation for a test, and keeps its stubs, history and invariants."""
 
     def __init__(self) -> None:
         self.stubs = Stubs(self)

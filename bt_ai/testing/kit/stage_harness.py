@@ -1,4 +1,4 @@
-"""The harness for a stage: a simulation under test, on either engine."""
+"""The harness that steps a simulation under test (a `Stage`), on either engine."""
 
 from __future__ import annotations
 
@@ -196,7 +196,7 @@ def environment_of(population: Population, entity: Entity, names: dict[str, Any]
 
 
 class _StageAgent(TrackedAgent):
-    """An entity of a stage, as the assertions observe it."""
+    """An entity of a simulation under test, as the assertions observe it."""
 
     harness: StageHarness
     has_world = True

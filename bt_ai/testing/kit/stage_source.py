@@ -1,4 +1,4 @@
-"""Builds a stage's scenario from what a test names: a scenario, or some agent files."""
+"""Builds the scenario for `bt.stage` from what a test names: a scenario, or some agent files."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def is_text(source: str | Path) -> bool:
 
 @dataclass(frozen=True)
 class StageSource:
-    """The files and changes from which a stage's scenario is loaded."""
+    """The files and changes from which the scenario of a simulation under test is loaded."""
 
     sources: Sequence[str | Path]
     """One scenario, or some agent files."""

@@ -72,7 +72,7 @@ class StubResults:
 
 
 class Stubs:
-    """The stand-in leaves of one tree or stage, and the calls that they have had."""
+    """The stubbed leaves of one tree or simulation under test, and the calls that they have had."""
 
     def __init__(self, caller: StubCaller) -> None:
         self.leaves: dict[str, Leaf] = {}

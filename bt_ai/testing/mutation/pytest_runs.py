@@ -38,7 +38,7 @@ class Task(NamedTuple):
 
 @dataclass
 class PytestRun:
-    """What came of one run. With no `exit`, its process died or was stopped."""
+    """The outcome of one run of pytest. With no `exit`, its process died or was stopped."""
 
     exit: int | None = None
     failed: str | None = None
@@ -53,7 +53,7 @@ class PytestRun:
 
 
 class _RunPlugin:
-    """The pytest plugin of any such run."""
+    """The base of the pytest plugins that gather a run's results for mutation testing."""
 
     def __init__(self) -> None:
         self.result = PytestRun()

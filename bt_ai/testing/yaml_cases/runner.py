@@ -96,7 +96,7 @@ class _ForEvery:
 
 
 class _Runner:
-    """Carries out the steps of one YAML test on its tree or stage."""
+    """Carries out the steps of one YAML test on its tree or simulation."""
 
     def __init__(self, case: Case, report: Report, tested: Stage | Solo) -> None:
         self._case, self._report, self._tested = case, report, tested

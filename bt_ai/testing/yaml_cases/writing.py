@@ -20,7 +20,7 @@ from bt_ai.plain import show
 
 
 class Unwritable(UsageError):
-    """A value has no literal."""
+    """The error for a value that cannot be written as a YAML literal."""
 
 
 def path_from(scenario: str, folder: Path) -> str:
@@ -40,7 +40,7 @@ def setting_value(value: Any) -> Any:
 
 
 class Bare(str):
-    """Written as it is: a range, or an entity's name."""
+    """Text to be written into YAML as it is, such as a range or an entity's name."""
 
 
 def entity_name(entity: EntityRef) -> str:

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 
 
 class DistanceField:
-    """Filled only as far out as it has been asked about, which changes none of its answers."""
+    """The distance from each node of a roadmap to a goal, and the next node on the route.
+
+    It is filled only as far out as it has been asked about, which changes none of its answers.
+    """
 
     def __init__(
         self, roadmap: Roadmap, graph: csr_array, goals: Array, is_aimed: bool = True

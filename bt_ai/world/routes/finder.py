@@ -1,4 +1,4 @@
-"""Ways from place to place, for a body of one radius with some doors shut."""
+"""Finds routes from place to place, for a body of one radius with some doors shut."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ _SHORT_CUTS = np.array([2, 3, 4, 6, 9, 13, 20, 32, 64])
 
 
 class Legs(NamedTuple):
-    """The first straight stretch of each of some ways."""
+    """The first straight stretch of each of some routes."""
 
     corner: Array
     """Where it ends; NaN if it goes all the way, or there is no way."""
@@ -30,7 +30,7 @@ class Legs(NamedTuple):
 
 
 class _Ends(NamedTuple):
-    """For each way that bends: which it is, its first and last nodes, and the place it ends at."""
+    """The ends of each route that bends: its index, its first and last nodes, and its end point."""
 
     who: Array
     first: Array
@@ -39,7 +39,10 @@ class _Ends(NamedTuple):
 
 
 class PathFinder(Network):
-    """All points given to it must be finite."""
+    """Finds routes for a body of one radius, with some doors shut.
+
+    All points given to it must be finite.
+    """
 
     def __init__(self, roadmap: Roadmap, doors: Array) -> None:
         super().__init__(roadmap, doors)

@@ -40,7 +40,10 @@ class Stands(NamedTuple):
 
 
 class Network:
-    """Never changes, so that each answer depends only on its question. `doors` are shut."""
+    """A roadmap's graph with the given `doors` shut, and the nodes that a point can reach.
+
+    It never changes, so that each answer depends only on its question.
+    """
 
     def __init__(self, roadmap: Roadmap, doors: Array) -> None:
         from scipy.sparse import csr_array

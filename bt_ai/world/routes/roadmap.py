@@ -27,7 +27,10 @@ _BULGE = 0.02
 
 
 class Roadmap:
-    """The first `cells` nodes are the lattice, row by row. Doors play no part in it."""
+    """A graph of the places where a body of one radius can stand, for path finding.
+
+    The first `cells` nodes are the lattice, row by row. Doors play no part in it.
+    """
 
     def __init__(
         self, barriers: Barriers, radius: float, size: Array, edges: str, level: TileMap | None
