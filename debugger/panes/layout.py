@@ -97,7 +97,7 @@ class Panes:
         second = (0 if is_typing else splits.tree) or 1 - right / width
         second = cut(second, width, least + px(350), px(268))
         tree = min(width * (0.34 if is_typing else 0.39 if is_editing else 0.405), px(700))
-        tree *= not is_on_level  # which leaves it the least that it needs
+        tree = px(410) if is_on_level else tree
         first = getattr(splits, self._first) * width or (
             second - tree if self.has_world else px(210)
         )
