@@ -106,9 +106,9 @@ def one_of(result: Explained) -> Explained:
 def _one_cannot_arrive(
     world: World, row: int, target: tuple[float, float], within: float, speed: float
 ) -> bool | Explained:
-    is_able = world["acceleration"].item(row) > 0
-    is_able = is_able and world["turn_rate"].item(row) > 0 and world["min_speed"].item(row) == 0
-    if is_able and within >= 0 and speed == speed:
+    is_able = world["acceleration"].item(row) > 0 and world["turn_rate"].item(row) > 0
+    least = world["min_speed"].item(row)
+    if is_able and (least and least * think_time(world, row)) <= 2 * within and speed == speed:
         return False
     given = (np.array([each], float) for each in (target, within, speed))
     found = _cannot_arrive(world, np.array([row]), *given)
@@ -161,14 +161,19 @@ def _one_arrive(
     world: World, row: int, target: Point, within: float, speed: float, weight: float
 ) -> None:
     acceleration, mass = world["acceleration"].item(row), world["mass"].item(row)
-    if world["min_speed"].item(row) > 0 or not (acceleration >= 0 and 0 < mass < math.inf):
+    dx, dy = offset_to(world, row, target)
+    gap, least = max(length_of(dx, dy), 1e-9), world["min_speed"].item(row)
+    turn_rate = math.radians(world["turn_rate"].item(row))
+    is_usual = acceleration >= 0 and 0 < mass < math.inf
+    if is_usual and least > 0:  # see `clear_of_orbit`
+        swerve = turn_rate if turn_rate < math.inf else acceleration / mass / least
+        is_usual = gap > 2.001 * least / max(swerve, 1e-9)
+    if not is_usual:
         given = (np.array([each], float) for each in (target, within, speed, weight))
         arrive(world, np.array([row]), *given)
         return
-    dx, dy = offset_to(world, row, target)
-    gap = max(length_of(dx, dy), 1e-9)
     can_stop = math.sqrt(1.5 * gap * acceleration / mass)
-    can_turn = 0.45 * gap * math.radians(world["turn_rate"].item(row))
+    can_turn = 0.45 * gap * turn_rate
     period = think_time(world, row)
     in_time = gap / (1.5 * period) if period > 2.5 * world.dt else gap * world.rate / 2
     scale = min(speed * world["max_speed"].item(row), can_stop, can_turn, in_time) / gap

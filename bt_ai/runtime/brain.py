@@ -140,12 +140,12 @@ class Brain:
         for name in params.keys() - spec.params.keys():
             raise UsageError(f"'{spec.name}' has no param '{name}'. {suggest(name, spec.params)}")
         host = self._host = host or StandaloneHost(SummedClock(int(seed)), shared)
-        host.params.update(copy.deepcopy(dict(spec.params)), **params)
+        host.params.update(_copy_of(spec.params), **params)
         host.overridden = set(params)
         self._declare_shared(spec)
         self._refusal = ""
         """Why it cannot be ticked, stopped or saved just now, if it cannot."""
-        blackboard, make = copy.deepcopy(dict(spec.blackboard)), ENGINES[checked_engine(engine)]
+        blackboard, make = _copy_of(spec.blackboard), ENGINES[checked_engine(engine)]
         self._instance = make(tree._program, host, agent, host.id, blackboard, self)
         host.adopt(self._instance)
         if self._instance.build_errors:
@@ -332,3 +332,9 @@ def watchers_of(brain: Brain) -> list[Callable[[Brain], None]]:
 def tree_of(brain: Brain) -> Tree:
     """For bt-ai's own tools; not part of the public API."""
     return brain._tree
+
+
+def _copy_of(values: Mapping[str, Any]) -> dict[str, Any]:
+    """A deep copy, which most values do not need."""
+    is_plain = {int, float, bool, str, type(None)}.issuperset(map(type, values.values()))
+    return dict(values) if is_plain else copy.deepcopy(dict(values))

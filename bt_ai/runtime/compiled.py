@@ -10,7 +10,7 @@ from bt_ai.chance import site_key
 from bt_ai.language.agent.spec import AgentSpec, Listener, NodeSpec, deciding_node
 from bt_ai.language.gc_pause import collector_paused
 from bt_ai.runtime.environment import WorldSenses
-from bt_ai.runtime.node import CompiledListener, CompiledNode, CompiledTransition
+from bt_ai.runtime.node import CompiledListener, CompiledNode, CompiledTransition, Node
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.state import outline
 
@@ -31,6 +31,8 @@ class CompiledTree:
         self.listeners: dict[str, list[CompiledListener]] = {}
         """By message name, those that take from the inbox."""
         self.codes = [self._compile(node) for node in spec.nodes]
+        self.classes: list[tuple[type[Node], type[Node] | None]] = []
+        """Each node's py_trees class and its guard's, once an agent has needed them."""
         self.deciding = deciding_node(spec.nodes)
         self.branch_of = {child: place for place, child in enumerate(self.deciding.children)}
         self.observe = instruments.current.get().observe

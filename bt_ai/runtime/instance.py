@@ -27,6 +27,9 @@ from bt_ai.runtime.trace import FORCED, RAISED, Trace, note_slot
 from bt_ai.runtime.user_leaves import Call
 from bt_ai.runtime.values import owned
 
+_LARGE_TREE = 200
+"""From this many nodes, pausing the garbage collector saves more than it costs."""
+_ACTIONS = (leaves.Action, leaves.DisplacingAction)
 _Failure = TypeVar("_Failure", bound=BaseException)
 Forced = Callable[[], Status | None]
 """Gives a node's result each time that it is ticked, or None to let it run."""
@@ -98,22 +101,31 @@ class TreeInstance(Context):
         self.build_errors = built.errors
         self.install(built)
 
-    @collector_paused()
     def build(self, program: CompiledTree, kept: Mapping[str, Call]) -> Built:
         """`kept` are the calls, by path, that go on from the tree before."""
+        if len(program.codes) < _LARGE_TREE:
+            return self._built(program, kept)
+        with collector_paused():
+            return self._built(program, kept)
+
+    def _built(self, program: CompiledTree, kept: Mapping[str, Call]) -> Built:
         size = len(program.codes)
         built = Built(program, [None] * size, [None] * size, {}, [])
         _, inner, outer, calls, errors = built
+        if not program.classes:
+            program.classes = [(class_of(code), guard_of(code)) for code in program.codes]
         for code in reversed(program.codes):
             spec = code.spec
-            node = inner[spec.index] = class_of(code)(self, code, [outer[n] for n in spec.children])
-            if isinstance(node, leaves.Action):
+            make, guard = program.classes[spec.index]
+            children = [outer[n] for n in spec.children] if spec.children else []
+            node = inner[spec.index] = make(self, code, children)
+            if make in _ACTIONS:
                 try:
                     calls[spec.index] = kept.get(spec.path) or new_call(code, self)
                 except Exception as error:
                     calls[spec.index] = _UnmadeCall(code, self)
                     errors.append(tick_error(error, program.spec, spec.index, self))
-            if (guard := guard_of(code)) is not None:
+            if guard is not None:
                 node.index = -1
                 node = guard(self, code, [node])
             outer[spec.index] = node

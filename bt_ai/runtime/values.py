@@ -59,6 +59,8 @@ _COORDINATES = frozenset(((float, float), (int, float), (float, int)))
 
 def owned(value: Any) -> Any:
     """A value for a new owner: a key, a message or a leaf. Changing it changes no other."""
+    if type(value) is list and CONTAINERS.isdisjoint(map(type, value)):
+        return value.copy()
     return _copied(value, _PLAIN, False, {}, 0) if type(value) in CONTAINERS else value
 
 

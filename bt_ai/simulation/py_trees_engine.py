@@ -117,7 +117,10 @@ class PyTreesEngine:
             copies = [{key: board[key] for key in keys if key in board} for board in boards]
         values = itertools.chain.from_iterable(map(dict.values, copies))
         if not CONTAINERS.isdisjoint(map(type, values)):
-            copies = [{key: owned(value) for key, value in kept.items()} for kept in copies]
+            for kept in copies:
+                for key, value in kept.items():
+                    if type(value) in CONTAINERS:
+                        kept[key] = owned(value)
         return dict(zip(listed, copies, strict=True))
 
     def values(self, key: str, ids: Array | None = None) -> Any:
@@ -146,7 +149,10 @@ class PyTreesEngine:
         return self.instances[id].running()
 
     def copy_running(self, ids: Array) -> Callable[[int], list[int] | None]:
-        logs = {id: _last_log(self.instances[id]) for id in ids.tolist()}
+        listed = ids.tolist()
+        logs = dict(
+            zip(listed, map(_last_log, map(self.instances.__getitem__, listed)), strict=True)
+        )
         return lambda id: _running_in(logs[id]) if id in logs else None
 
     def trace(self, id: int) -> Trace:

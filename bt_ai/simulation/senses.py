@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cache, partial
+from functools import partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -169,11 +169,13 @@ class Senses:
         if not self._is_for_all(call):
             return ask
         # Each is compiled when it is first needed, since most calls only ever use one.
-        batch = cache(lambda: self.for_all(call))
-        quiet = cache(lambda: self._quiet_arguments(leaf, call))
-        few = FEW_AGENTS if leaf.scalar_form else -1
+        batch: Any = None
+        quiet: Any = None
+        # A private sense's scalar form may be no more than its array form for one row.
+        few = -1 if leaf.scalar_form is None else 2 if leaf.is_private else FEW_AGENTS
 
         def look_up(env: Environment) -> Any:
+            nonlocal batch, quiet
             if key in lists:
                 return lists[key][env.place]
             rows = self._rows
@@ -181,11 +183,13 @@ class Senses:
                 return ask(env)
             if len(rows) <= few:
                 if (answer := answers.get((key, env.id))) is None:
-                    answer = answers[key, env.id] = for_one(env.agent, quiet()(env))
+                    quiet = quiet or self._quiet_arguments(leaf, call)
+                    answer = answers[key, env.id] = for_one(env.agent, quiet(env))
                 if answer[1] is not None and reason_slot is not None:
                     env.seen[reason_slot] = answer[1](0)
                 return answer[0]
-            values = explained[key] if key in explained else batch()().items(len(rows), self.entity)
+            batch = batch or self.for_all(call)
+            values = explained[key] if key in explained else batch().items(len(rows), self.entity)
             if key not in reasons:
                 lists[key] = values
             else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from bt_ai.declarations.leaves import Leaf
@@ -193,7 +194,7 @@ class NodeSpec:
         yield from filter(None, (self.on, *(way.on for way in self.transitions)))
 
     def expressions(self) -> Iterator[Expr]:
-        yield from (expr for name in EXPRESSION_FIELDS if (expr := getattr(self, name)) is not None)
+        yield from filter(None, _expression_fields(self))
         yield from (expr for _, expr in self.arguments)
         if self.on:
             yield from (self.on.name, self.on.keep)
@@ -206,6 +207,7 @@ EXPRESSION_FIELDS = (
     *("fails", "succeeds", "items", "target", "per", "unless"),
 )
 """The fields of NodeSpec that hold one expression."""
+_expression_fields = attrgetter(*EXPRESSION_FIELDS)
 
 
 class Between(NamedTuple):
@@ -264,11 +266,13 @@ class AgentSpec:
 
     def expressions(self) -> Iterator[Expr]:
         """Every part of every expression."""
-        for _, expr in self.remember:
-            yield from expr.walk()
-        for node in self.nodes:
-            for expr in node.expressions():
-                yield from expr.walk()
+        return iter(self._parts)
+
+    @cached_property
+    def _parts(self) -> tuple[Expr, ...]:
+        roots = [expr for _, expr in self.remember]
+        roots += [expr for node in self.nodes for expr in node.expressions()]
+        return tuple(part for root in roots for part in root.walk())
 
 
 def find_nodes(nodes: tuple[NodeSpec, ...], name: str) -> list[NodeSpec]:

@@ -70,9 +70,10 @@ class Expr:
     """Whether it is a subtree's argument, which another call may give differently."""
 
     def walk(self) -> Iterator[Expr]:
-        yield self
-        for arg in self.args:
-            yield from arg.walk()
+        waiting = [self]
+        while waiting:
+            yield (part := waiting.pop())
+            waiting += part.args[::-1]
 
     @property
     def literal(self) -> bool:
