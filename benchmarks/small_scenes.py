@@ -6,6 +6,7 @@ PYTHON has bt-ai 0.1 installed. Each side is a process of its own, and they take
 stretches of the same runs, on 0.1's own YAML. Times are processor times.
 """
 
+import contextlib
 import functools
 import itertools
 import statistics
@@ -95,7 +96,7 @@ def making_brains():
 def ticking_brains():
     tree, agents = (
         bt_ai.loads(yardstick.TREE, leaves=[act]),
-        [yardstick.Agent() for _ in range(800)],
+        [yardstick.Agent() for _ in range(400)],
     )
     return yardstick._timed_ticks(agents, [tree.brain(agent).tick for agent in agents])
 
@@ -110,14 +111,14 @@ def cases(folder):
     ripoff = Path(folder, "games/ripoff/ripoff.scenario.yaml")
     return {
         **{name: functools.partial(game, name, count) for name, count in STEPS.items()},
-        **{name: functools.partial(game, name, 40) for name in NEWER},
+        **{name: functools.partial(game, name, 20) for name in NEWER},
         "ripoff-crowd": lambda: game("ripoff", 20, engine="crowd"),
         "fish-crowd": lambda: game("fish", 8, engine="crowd"),
         "python-leaves": lambda: python_leaves(folder, "py_trees"),
         "python-leaves-crowd": lambda: python_leaves(folder, "crowd"),
         "yardstick-brain": ticking_brains,
         "yardstick-crowd": lambda: yardstick.whole_steps(10_000, "crowd"),
-        "stock": lambda: yardstick.stock_py_trees(200),
+        "stock": lambda: yardstick.stock_py_trees(100),
         "loading": lambda: lambda: timed(lambda: bt_ai.Simulation.load(ripoff)),
         "making-brains": making_brains,
     }
@@ -143,19 +144,19 @@ def take_turn(process, name):
 
 
 def main(released_python, *names):
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as sides:
         zipfile.ZipFile(RELEASED_FILES).extractall(folder)
-        with side(released_python, folder) as released, side(sys.executable, folder) as present:
-            print(f"{'':20}{'0.1, µs':>10}{'now, µs':>10}{'faster by':>11}{'stock ticks':>13}")
-            for name in names or [name for name in cases(folder) if name != "stock"]:
-                sides = [(present, name), (present, "stock")]
-                sides += [] if name in NEWER else [(released, name)]
-                turns = [[take_turn(*each) for each in sides] for _ in range(TURNS + 1)][1:]
-                now, stock, *then = map(statistics.mean, zip(*turns, strict=True))
-                was, gain = (f"{then[0] * 1e6:.5g}", f"{then[0] / now:.2f}") if then else ("", "")
-                print(
-                    f"{name:20}{was:>10}{now * 1e6:10.5g}{gain:>11}{now / stock:13.3g}", flush=True
-                )
+        # Stock py_trees is a third process, or its objects would slow one side's garbage collector.
+        pythons = (released_python, sys.executable, sys.executable)
+        released, present, third = (sides.enter_context(side(each, folder)) for each in pythons)
+        print(f"{'':20}{'0.1, µs':>10}{'now, µs':>10}{'faster by':>11}{'stock ticks':>13}")
+        for name in names or [name for name in cases(folder) if name != "stock"]:
+            takers = [(present, name), (third, "stock")]
+            takers += [] if name in NEWER else [(released, name)]
+            turns = [[take_turn(*each) for each in takers] for _ in range(TURNS + 1)][1:]
+            now, stock, *then = map(statistics.mean, zip(*turns, strict=True))
+            was, gain = (f"{then[0] * 1e6:.1f}", f"{then[0] / now:.2f}") if then else ("", "")
+            print(f"{name:20}{was:>10}{now * 1e6:10.1f}{gain:>11}{now / stock:13.3g}", flush=True)
 
 
 if __name__ == "__main__":
