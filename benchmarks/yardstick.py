@@ -129,8 +129,8 @@ def whole_steps(count, engine):
     def one_round():
         for name in ODDS:
             world[name][:] = random.random(count)
-        started = time.perf_counter()
+        started = time.process_time()
         sim.step()
-        return (time.perf_counter() - started) / count
+        return (time.process_time() - started) / count
 
     return one_round

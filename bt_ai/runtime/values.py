@@ -49,9 +49,8 @@ class _Dict(Lent, dict[Any, Any]):
 
 
 _PLAIN: dict[type, type] = {list: list, dict: dict, set: set, _List: list, _Dict: dict, _Set: set}
-_LENT: dict[type, type] = {
-    kind: {list: _List, dict: _Dict, set: _Set}[plain] for kind, plain in _PLAIN.items()
-}
+_LENT_TYPES: dict[type, type] = {list: _List, dict: _Dict, set: _Set}
+_LENT = {kind: _LENT_TYPES[plain] for kind, plain in _PLAIN.items()}
 CONTAINERS = frozenset((*_PLAIN, tuple))
 """The types of value that may need copying."""
 _COORDINATES = frozenset(((float, float), (int, float), (float, int)))

@@ -66,7 +66,7 @@ class Entity(EntityRef):
     def __bool__(self) -> bool:
         run = self._run
         row = self._row if self._version == run.version else self.row if self.alive else -1
-        return row >= 0 and run.world.table.arrays["present"].item(row)  # type: ignore[no-any-return]
+        return row >= 0 and run.world.table.arrays["present"].item(row)
 
     def __eq__(self, other: object) -> bool:
         return not self if other is None else super().__eq__(other)
@@ -113,6 +113,10 @@ class Entity(EntityRef):
         run = self._run
         row = self._row if self._version == run.version and self._row >= 0 else self.row
         return tuple.__new__(Vector, run.world.table.arrays["position"][row].tolist())
+
+    @position.setter
+    def position(self, value: Any) -> None:
+        self.__setattr__("position", value)
 
     @property
     def speed(self) -> float:

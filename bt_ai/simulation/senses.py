@@ -254,7 +254,7 @@ class Senses:
 def place_of(value: Any) -> tuple[float, float] | None:
     """As `point`, with short cuts for an entity and for a pair of floats."""
     if isinstance(value, EntityRef):
-        return value.position if value else None  # type: ignore[attr-defined,no-any-return]
+        return value.position if value else None  # type: ignore[attr-defined]
     if type(value) is tuple and len(value) == 2:
         x, y = value
         if type(x) is float and type(y) is float and abs(x + y) < math.inf:
