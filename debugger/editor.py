@@ -37,7 +37,10 @@ class EditorText(NamedTuple):
 
 
 class Editor:
-    """The editing half of the window, with no widgets. A refusal is raised as an Error."""
+    """Carries out and undoes the user's edits of files, with no widgets of its own.
+
+    A refusal is raised as an Error.
+    """
 
     def __init__(self, state: DebuggerState) -> None:
         self.state = state

@@ -66,7 +66,7 @@ def moves_between(walled: Array) -> Array:
 
 
 class Grid(NamedTuple):
-    """Where the cells lie in the world."""
+    """The position and size of the maze's cells in the world."""
 
     corner: Array
     cell: Array

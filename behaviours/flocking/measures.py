@@ -1,4 +1,6 @@
-"""How orderly a flock is. Each is 0 when there is no flock to measure.
+"""Metrics of how orderly a flock is.
+
+Each is 0 when there is no flock to measure.
 
 The flock is the rule `measured_kind`, or else the most numerous kind apart from obstacles.
 """

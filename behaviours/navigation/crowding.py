@@ -33,7 +33,10 @@ def _colliders(world: World) -> Array:
 
 
 class _Others(NamedTuple):
-    """Other bodies as each walker sees them. Lengths are in the widths of the two."""
+    """The positions of nearby bodies, relative to each walking agent.
+
+    Lengths are in the widths of the two.
+    """
 
     pairs: Pairs
     distance: Array

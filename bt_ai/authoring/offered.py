@@ -1,4 +1,4 @@
-"""The Python that a game passes as `leaves=`, named on a command line."""
+"""Imports the Python leaves named on a command line, which a game would pass as `leaves=`."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""A hand-written py_trees tree as NodeSpecs, so that all that explains our trees explains it."""
+"""Describes a hand-written py_trees tree as NodeSpecs, so that our tools can explain it too."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ _TYPES: dict[type[Behaviour], str] = {
 
 
 class NodeShape(NamedTuple):
-    """As much of one node as its NodeSpec depends on."""
+    """The properties of a hand-written py_trees node from which its NodeSpec is made."""
 
     made_by: type[Behaviour]
     name: str

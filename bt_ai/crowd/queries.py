@@ -24,7 +24,7 @@ Evaluate = Callable[[Array], ValueBatch]
 
 
 class Compiler(Protocol):
-    """What a query needs of an ArrayCompiler."""
+    """The part of an ArrayCompiler's interface that a query uses."""
 
     @property
     def askers(self) -> Askers: ...

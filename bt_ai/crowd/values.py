@@ -97,7 +97,7 @@ def points(many: ValueBatch) -> Any:
 
 
 class LazyValues:
-    """Stands for an array of Python values in a Walk, and makes each only if it is looked at."""
+    """An array of Python values in a tick's record (a Walk), each made only if it is looked at."""
 
     def __init__(self, make: Callable[[int], Any], places: Array) -> None:
         self._make, self._places = make, places

@@ -26,14 +26,20 @@ class PassiveKind:
 
 @dataclass(frozen=True)
 class Group:
-    """Entities that depend on who asks, such as `allies`. See `Pack.group`."""
+    """A set of entities whose members depend on which agent asks, such as `allies`.
+
+    See `Pack.group`.
+    """
 
     by: str
     members: Callable[..., Any]
 
 
 class GroupKind(str):
-    """A group as seen by askers with one value of its column. World takes it as it takes a kind."""
+    """A Group's members for the agents who share one value of its column, such as one team.
+
+    World takes it as it takes a kind.
+    """
 
     name: str
     value: float

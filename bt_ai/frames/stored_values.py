@@ -1,4 +1,7 @@
-"""Users' values: kept safe from later changes, and stored by the thousand at little cost."""
+"""Copies and packs the values of users' blackboards for frames.
+
+They are kept safe from later changes, and stored by the thousand at little cost.
+"""
 
 from __future__ import annotations
 
@@ -107,7 +110,7 @@ def _plain(value: Any) -> Any:
 
 
 class StoredValues:
-    """What `pack_values` made, read back one value at a time."""
+    """Blackboard values packed by `pack_values`, read back one at a time."""
 
     def __init__(self, data: dict[str, Any]) -> None:
         self._tags = tags = whole(data["tags"], high=_OTHER)

@@ -21,7 +21,10 @@ NEVER = "never"
 
 
 class Incident(NamedTuple):
-    """Something that went wrong at one tick. `agent` is 0 if it is about the whole world."""
+    """One case of misbehaviour, or another fault, found at one tick of a run.
+
+    `agent` is 0 if it is about the whole world.
+    """
 
     check: str
     tick: int

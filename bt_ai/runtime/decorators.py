@@ -140,11 +140,11 @@ class _CountedAtEntry(_Counting):
 
 
 class RetryCountedAtEntry(_CountedAtEntry, Retry):
-    """`retry` with a count of the agent's own."""
+    """A `retry` node whose count is the agent's own, read when the node is entered."""
 
 
 class RepeatCountedAtEntry(_CountedAtEntry, Repeat):
-    """`repeat` with a count of the agent's own."""
+    """A `repeat` node whose count is the agent's own, read when the node is entered."""
 
 
 def as_list(items: object) -> list[Any]:

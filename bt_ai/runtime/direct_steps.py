@@ -37,7 +37,7 @@ class Opening(NamedTuple):
 
 
 class Driver(NamedTuple):
-    """How one node is ticked and interrupted."""
+    """The functions with which the direct engine ticks and interrupts one node."""
 
     step: Step
     halt: Halt

@@ -1,4 +1,4 @@
-"""Where one of a game's own objects is."""
+"""Reads the position of one of a game's own objects."""
 
 from __future__ import annotations
 

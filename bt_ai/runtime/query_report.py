@@ -10,7 +10,10 @@ PASSED = -1
 
 
 class QueryReport(NamedTuple):
-    """What a query looked at. A Trace holds it as a plain tuple."""
+    """The items that a query looked at, with its verdict on each and the one that it chose.
+
+    A Trace holds it as a plain tuple.
+    """
 
     total: int
     passed: int

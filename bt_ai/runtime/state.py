@@ -64,7 +64,7 @@ class TreeState:
 
 
 class Swap(NamedTuple):
-    """The two steps of a reload that has been prepared, and can no longer fail."""
+    """A prepared hot reload, as two steps that can no longer fail."""
 
     release: Callable[[], list[TickError]]
     """Interrupts the running nodes that the edit drops. Returns what their clean-up raised."""

@@ -29,7 +29,10 @@ from bt_ai.simulation.run import Run
 
 
 class SavePoint(NamedTuple):
-    """A session's whole past and future at one moment. It shares their data, and copies none."""
+    """An undo point: a session's whole past and future at one moment.
+
+    It shares their data, and copies none.
+    """
 
     tick: int
     history: HistoryState

@@ -16,7 +16,7 @@ _MOST_WATCHED = 16
 
 
 class LiveHistory:
-    """Frames to look at, and the log from which any of them can be made again."""
+    """A live simulation's past frames, and the log from which any of them can be made again."""
 
     view: View
 

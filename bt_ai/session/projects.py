@@ -18,7 +18,7 @@ from bt_ai.simulation.simulation import Simulation
 
 
 class Opened(NamedTuple):
-    """A session for a window to show."""
+    """A newly opened session for a window to show, with the project of its files, if any."""
 
     session: Session
     target: str = ""

@@ -129,7 +129,7 @@ class Aim(NamedTuple):
 
 
 class Arrow(NamedTuple):
-    """A message that was sent a moment ago."""
+    """An arrow to draw for a message that was sent a moment ago."""
 
     name: str
     start: tuple[float, float]

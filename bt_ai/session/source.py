@@ -23,7 +23,7 @@ MEMORY_BUDGET = 256_000_000
 
 
 class View(Protocol):
-    """What a source may ask of the playhead that shows it."""
+    """The interface of the playhead, as a source of frames uses it."""
 
     frame: Frame
     selected: int

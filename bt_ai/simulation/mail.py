@@ -43,7 +43,10 @@ class _Send(NamedTuple):
 
 
 class Mail:
-    """Finds each message's receivers when it is sent, and hands it over when they next think."""
+    """A simulation's undelivered messages.
+
+    It finds each message's receivers when it is sent, and hands it over when they next think.
+    """
 
     def __init__(self, run: Run) -> None:
         self._run, self._world = run, run.world

@@ -13,7 +13,10 @@ _KINDS = (list, dict, set, tuple)
 
 
 class LostChangeError(Exception):
-    """Two changes cannot both be made. Its text says what the other one did."""
+    """The error for two agents' changes to one shared value that cannot both be made.
+
+    Its text says what the other one did.
+    """
 
 
 def is_same(a: Any, b: Any) -> bool:

@@ -1,4 +1,4 @@
-"""What agents see of each other while trees tick: everything as it stood before any of them did.
+"""Isolates agents during a tick, so that each sees the others as they were before any tree ran.
 
 So no result depends on the order in which agents think, which differs between the engines.
 """
@@ -43,7 +43,7 @@ class Thinkers(Protocol):
 
 
 class Onlookers:
-    """Keeps copies of what thinking changes, and holds back leaves' writes to other agents."""
+    """Keeps copies of what trees change in a tick, and defers leaves' writes to other agents."""
 
     def __init__(self, world: World) -> None:
         self._world = world

@@ -28,7 +28,10 @@ _NOT_IN_A_RUN = {"agents_yaml", "cli", "debugger", "link", "render", "session"}
 
 @dataclass(frozen=True)
 class SweepPlan:
-    """What to load and how long to run it. Its paths are absolute, on the sweep's own machine."""
+    """The scenario that each run of a sweep loads, and how long it runs.
+
+    Its paths are absolute, on the sweep's own machine.
+    """
 
     name: str
     folder: str

@@ -9,7 +9,10 @@ from bt_ai.world.geometry import Array
 
 
 class Bodies(Protocol):
-    """Where every entity is and how it moves. World has each of these under the same name."""
+    """The interface through which neighbour searches read entities' positions and motion.
+
+    World has each of these under the same name.
+    """
 
     @property
     def id(self) -> Array: ...

@@ -34,7 +34,10 @@ _WORDS = "words"
 
 
 class Template(NamedTuple):
-    """What an entity is made from. Each of `ranges` is a body value drawn for each entity."""
+    """The kind, body and params from which the world makes an entity.
+
+    Each of `ranges` is a body value drawn for each entity.
+    """
 
     name: str
     kind: str

@@ -24,7 +24,7 @@ def landing(node: NodeSpec, box: Box, y: float) -> Where:
 
 
 class NodeDrag:
-    """The node that the mouse is carrying, if it is carrying one."""
+    """The state of dragging a node with the mouse in the tree pane."""
 
     def __init__(self, editor: Editor, pointer: Pointer, layer: Layer) -> None:
         self._editor, self._pointer, self._layer = editor, pointer, layer

@@ -36,7 +36,7 @@ class FormField:
 
 
 class Prompt(NamedTuple):
-    """A box for the name of something to add."""
+    """A form row in which the user types the name of something to add."""
 
     hint: str
     add: Callable[[str], YamlText]
@@ -44,7 +44,7 @@ class Prompt(NamedTuple):
 
 
 class Removal(NamedTuple):
-    """A line that stands for a group of fields, with a button that removes them."""
+    """A form row that stands for a group of fields, with a button that removes them."""
 
     label: str
     remove: Callable[[], YamlText]

@@ -1,4 +1,7 @@
-"""Expressions that load, but seldom do what was meant: `+` for append, and a target drawn anew."""
+"""Warnings about expressions that load, but seldom do what was meant.
+
+These are `+` for append, and a target drawn anew.
+"""
 
 from __future__ import annotations
 

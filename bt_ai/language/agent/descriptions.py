@@ -1,4 +1,4 @@
-"""The forms in which a node type and an option are described. See grammar.py."""
+"""The classes that describe a type of node and a node's option. See grammar.py."""
 
 from __future__ import annotations
 

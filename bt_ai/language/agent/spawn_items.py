@@ -1,4 +1,4 @@
-"""A spawn item in a tree, as the arguments of the order that takes it."""
+"""Reads a spawn item (what to spawn, and where) in a tree, as the arguments of its order."""
 
 from __future__ import annotations
 

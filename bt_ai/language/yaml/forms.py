@@ -25,50 +25,53 @@ from bt_ai.language.yaml.values import (
 
 @dataclass(frozen=True)
 class Text:
-    """Any text, as it was written."""
+    """The form of a value that is any text, taken as it was written."""
 
 
 @dataclass(frozen=True)
 class Name:
-    """A word that expressions may have to spell, such as a kind."""
+    """The form of a word that expressions may have to spell, such as a kind."""
 
 
 @dataclass(frozen=True)
 class Number:
-    """A finite number."""
+    """The form of a value that is a finite number."""
 
     minimum: float = -math.inf
 
 
 @dataclass(frozen=True)
 class Whole:
-    """A whole number."""
+    """The form of a value that is a whole number."""
 
     minimum: int = 0
 
 
 @dataclass(frozen=True)
 class NumberList:
-    """A list with one number for each of `names`, such as 'x, y'."""
+    """The form of a list with one number for each of `names`, such as 'x, y'."""
 
     names: str
 
 
 @dataclass(frozen=True)
 class Points:
-    """A list of points, or one point alone. It is read as a tuple of them."""
+    """The form of a list of points, or of one point alone. It is read as a tuple of them."""
 
 
 @dataclass(frozen=True)
 class OneOf:
-    """One of some words, in any letter case."""
+    """The form of a value that is one of some words, in any letter case."""
 
     words: tuple[str, ...]
 
 
 @dataclass(frozen=True)
 class ListOf:
-    """A list, of which one item may be written without the brackets. `noun` is for messages."""
+    """The form of a list, of which one item may be written without the brackets.
+
+    `noun` is for messages.
+    """
 
     item: Form
     noun: str = ""
@@ -76,14 +79,17 @@ class ListOf:
 
 @dataclass(frozen=True)
 class Named:
-    """A mapping from names that the user chooses."""
+    """The form of a mapping from names that the user chooses."""
 
     item: Form
 
 
 @dataclass(frozen=True)
 class FixedKeys:
-    """A mapping with fixed keys. `fixes` are for keys that people write there by mistake."""
+    """The form of a mapping with fixed keys.
+
+    `fixes` are for keys that people write there by mistake.
+    """
 
     keys: Mapping[str, Key]
     fixes: Mapping[str, str] = field(default_factory=dict)
