@@ -17,7 +17,8 @@ FAST_FROM = 2_000
 
 def is_numba_wanted() -> bool:
     is_allowed = os.environ.get("BT_AI_KERNELS", "").lower() != "numpy"
-    return is_allowed and importlib.util.find_spec("numba") is not None
+    # A frozen game may have numba without our kernels.
+    return is_allowed and all(map(importlib.util.find_spec, ("numba", "bt_ai.world.fast")))
 
 
 @functools.cache

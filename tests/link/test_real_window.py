@@ -33,7 +33,7 @@ def test_the_example_game_is_shown_with_its_world_and_its_debugger_outlives_it(t
         window.wait_for("Paused at tick")
         window.click(window.entity("guard 2")["at"])
         window.wait_for("guard 2", under="TREE")
-        window.wait_for("sees_thief(view_range) was false")
+        window.wait_for("no alarm had come")
         window.click("Step ▸")
         game.kill()
         window.wait_for("The game has gone")
