@@ -1,4 +1,4 @@
-"""Who owns a value: copies for a new owner, and copies lent to other agents' leaves.
+"""Copying of blackboard values: for a new owner, or to lend to another agent's leaf.
 
 Lists, dicts and sets are copied, however deeply they are nested. Any other object, such as one of
 the user's sprites, stands for itself and is never copied.
@@ -15,15 +15,21 @@ from bt_ai.plain import Lent
 
 
 class _List(Lent, list[Any]):
-    """Unlike a plain list, it can be referred to weakly."""
+    """A copy of a list, lent to another agent's leaf.
+
+    Unlike a plain list, it can be referred to weakly.
+    """
 
 
 class _Set(Lent, set[Any]):
-    """A lent set."""
+    """A copy of a set, lent to another agent's leaf."""
 
 
 class _Dict(Lent, dict[Any, Any]):
-    """Notes which keys are looked up, which tells `counts[key] += 1` from `counts[key] = 1`."""
+    """A copy of a dict, lent to another agent's leaf.
+
+    It notes which keys are looked up, which tells `counts[key] += 1` from `counts[key] = 1`.
+    """
 
     reads: set[tuple[int, Any]]
 

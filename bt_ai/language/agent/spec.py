@@ -39,7 +39,7 @@ def is_local(key: str) -> bool:
 
 @dataclass(frozen=True)
 class Listener:
-    """The `on` of a node or of a transition."""
+    """The message that a node or a transition waits for, as written in its `on`."""
 
     name: Expr
     """A word. In its slot a Trace has (True, the value taken) or (False, how many were refused)."""
@@ -211,7 +211,7 @@ _expression_fields = attrgetter(*EXPRESSION_FIELDS)
 
 
 class Between(NamedTuple):
-    """A body value drawn for each entity."""
+    """A range in an agent's `body`, from which a value is drawn for each entity."""
 
     low: float
     high: float
