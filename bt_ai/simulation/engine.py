@@ -13,7 +13,7 @@ from bt_ai.runtime.instance import Forced
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.state import Swap, TreeState
 from bt_ai.runtime.trace import Trace, TraceTable
-from bt_ai.simulation.onlookers import BlackboardCopies
+from bt_ai.simulation.isolation import BlackboardCopies
 from bt_ai.world.geometry import Array
 
 

@@ -19,7 +19,7 @@ from bt_ai.runtime.values import GuardedMapping, owned, owned_in_world
 from bt_ai.runtime.why import why_named
 from bt_ai.simulation import direct, fields
 from bt_ai.simulation.assignment import column_value
-from bt_ai.simulation.onlookers import OtherBlackboard
+from bt_ai.simulation.isolation import OtherBlackboard
 from bt_ai.world.geometry import direction
 from bt_ai.world.motion import keep_inside
 
@@ -86,7 +86,7 @@ class Entity(EntityRef):
             return self._run.pen_of(self.id)
         if column is None:
             raise AttributeError(f"an entity has no '{name}'", name=name, obj=self)
-        value = self._run.onlookers.column(name)[self.row].tolist()
+        value = self._run.isolation.column(name)[self.row].tolist()
         if column.word:
             return self._run.world.word_of(value)
         if column.entity:
@@ -126,13 +126,13 @@ class Entity(EntityRef):
     @property
     def blackboard(self) -> MutableMapping[str, Any]:
         """Another's leaf reads it as it was before this tick, and its writes wait for the end."""
-        onlookers = self._run.onlookers
-        thinkers = onlookers.thinking
+        isolation = self._run.isolation
+        thinkers = isolation.thinking
         if thinkers is not None and thinkers.thinker.id == self.id:
             return thinkers.thinker.blackboard
-        if not onlookers.asker:
+        if not isolation.asker:
             return self._live_blackboard
-        return OtherBlackboard(onlookers, self, self._run.archetype_of(self), self._live_blackboard)
+        return OtherBlackboard(isolation, self, self._run.archetype_of(self), self._live_blackboard)
 
     @property
     def _live_blackboard(self) -> MutableMapping[str, Any]:
@@ -145,16 +145,16 @@ class Entity(EntityRef):
     def params(self) -> Mapping[str, Any]:
         """Shared by all of its spawn item, so a leaf gets its own copy of a list."""
         params = self._population.params
-        if self._run.onlookers.asker:
+        if self._run.isolation.asker:
             return GuardedMapping(params, lambda key, value: owned(value))
         return MappingProxyType(params)
 
     @property
     def shared(self) -> Mapping[str, Any]:
-        shared, onlookers = self._run.world.shared, self._run.onlookers
+        shared, isolation = self._run.world.shared, self._run.isolation
         return (
-            GuardedMapping(shared, onlookers.lend_shared)
-            if onlookers.asker
+            GuardedMapping(shared, isolation.lend_shared)
+            if isolation.asker
             else MappingProxyType(shared)
         )
 
@@ -172,9 +172,9 @@ class Entity(EntityRef):
         population = self._run.groups.get(self._run.archetype_of(self))
         if population is None or not self.alive:
             return []
-        onlookers, running = self._run.onlookers, None
-        if onlookers.asker != self.id and population.archetype.name in onlookers.running:
-            running = onlookers.running[population.archetype.name](self.id)
+        isolation, running = self._run.isolation, None
+        if isolation.asker != self.id and population.archetype.name in isolation.running:
+            running = isolation.running[population.archetype.name](self.id)
         if running is None:
             running = population.engine.running(self.id)
         return [population.spec.nodes[index].name for index in running]
@@ -182,7 +182,7 @@ class Entity(EntityRef):
     @property
     def branch(self) -> str | None:
         """The name of the branch that ran or succeeded when it last thought."""
-        place = self._run.onlookers.column("branch")[self._row] if self.alive else -1
+        place = self._run.isolation.column("branch")[self._row] if self.alive else -1
         if place < 0:
             return None
         nodes = self._population.spec.nodes

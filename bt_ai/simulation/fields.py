@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 
 def field_of(run: Run, entity: Entity, name: str) -> Any:
     """None for nobody. While trees tick it is looked up once, however many agents ask."""
-    known = run.onlookers.fields
+    known = run.isolation.fields
     if (value := known.get((entity.id, name), known)) is not known:
         return value
     value = _looked_up(run, entity, name) if entity else None
-    if run.onlookers.asker and type(value) not in CONTAINERS:
+    if run.isolation.asker and type(value) not in CONTAINERS:
         known[entity.id, name] = value
     return value
 
@@ -38,7 +38,7 @@ def _looked_up(run: Run, entity: Entity, name: str) -> Any:
     is_column = name in ENTITY_FIELDS or name in run.world.table.columns
     if is_column and name not in _keys(run, template.name):
         return getattr(entity, name)
-    board = run.onlookers.blackboard(template.name, entity.id, entity._live_blackboard)
+    board = run.isolation.blackboard(template.name, entity.id, entity._live_blackboard)
     if name not in board:
         known = [*template.params, *board, *ENTITY_FIELDS, *run.world.table.columns]
         fix = suggest(name, known, "If only some kinds have it, test .kind first.")
@@ -94,13 +94,13 @@ def _of_archetype(run: Run, number: int, ids: Array, rows: Array, name: str) -> 
         return ValueBatch("same", template.params[name])
     is_key = name in _keys(run, template.name)
     if is_key and population is not None:
-        boards = run.onlookers.copies.get(template.name) or population.copy_blackboards({name})
+        boards = run.isolation.copies.get(template.name) or population.copy_blackboards({name})
         assert isinstance(boards, Blackboards), "only the crowd engine asks for arrays"
         return boards.read(name, (world["breed"] == number).cumsum().take(rows) - 1)
     if not is_key and name == "speed":
         return ValueBatch("number", length(world.velocity.take(rows, axis=0)))
     if not is_key and name in world.table.columns and name not in ENTITY_FIELDS:
-        return column_values(world, run.onlookers.column(name), name, rows)
+        return column_values(world, run.isolation.column(name), name, rows)
     distinct, places = np.unique(ids, return_inverse=True)
     try:
         return packed([field_of(run, run.entity(id), name) for id in distinct.tolist()]).take(

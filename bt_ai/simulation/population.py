@@ -22,7 +22,7 @@ from bt_ai.runtime.context import Context
 from bt_ai.runtime.state import Swap, carry_params, moved_branches, trying_params
 from bt_ai.simulation import slots
 from bt_ai.simulation.engine import Engine
-from bt_ai.simulation.onlookers import BlackboardCopies
+from bt_ai.simulation.isolation import BlackboardCopies
 from bt_ai.simulation.orders import SLOT, OrderBatch, Orders, scalar_calls
 from bt_ai.simulation.senses import Senses
 from bt_ai.world.event_log import Batch
@@ -133,7 +133,7 @@ class Population:
         self.rows, self.ids = rows, self.world.id[rows]
         if not len(rows):
             return []
-        self.run.onlookers.before_thinking(self)
+        self.run.isolation.before_thinking(self)
         self.senses.begin(rows)
         self.world["thinks"][rows] = True
         try:

@@ -25,8 +25,8 @@ from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.simulation import fields, origins, placement, slots, spawning
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.isolation import TickIsolation
 from bt_ai.simulation.mail import Mail
-from bt_ai.simulation.onlookers import Onlookers
 from bt_ai.simulation.passive_blackboards import PassiveBlackboards
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.py_trees_engine import PyTreesEngine
@@ -60,7 +60,7 @@ class Run:
         self.departed: dict[int, str] = {}
         """The kinds of the latest to be removed, for naming them."""
         self.shared = world.shared
-        self.onlookers = Onlookers(world)
+        self.isolation = TickIsolation(world)
         self._entities: dict[int, Entity] = {}
         self._writes: dict[str, tuple[int, Any]] = {}
         self.mail, self.additions = Mail(self), Additions()
@@ -101,7 +101,7 @@ class Run:
             self._check_end()
         finally:
             self._is_stepping = False
-            self.onlookers.forget()
+            self.isolation.forget()
         self.errors = errors
         for watcher in tuple(self.watchers):  # another thread may add one
             watcher(self)
@@ -135,7 +135,7 @@ class Run:
                 resting[rows] = (world.id[rows] + world.tick) % every != 0
                 rows = rows[~resting[rows]]
             errors += population.think(rows)
-        errors += self.onlookers.after_thinking()
+        errors += self.isolation.after_thinking()
         renewed = (~resting).nonzero()[0] if np.count_nonzero(resting) else None
         for column in self._passing:
             world.table.reset(column.name, renewed if column.lasts == "thought" else None)
@@ -400,7 +400,7 @@ class Run:
             self._phases.setdefault(phase, []).append(system)
         groups = {name: group for pack in spec.packs for name, group in pack.groups.items()}
         world.groups = {name: group for name, group in groups.items() if name not in spec.kinds()}
-        self.onlookers.adopt(spec.agents())
+        self.isolation.adopt(spec.agents())
         self._measures = {name: f for pack in spec.packs for name, f in pack.metrics.items()}
         self._end_when = self.compiler().test(spec.end_when) if spec.end_when else None
         for name, archetype in spec.archetypes.items():

@@ -42,7 +42,7 @@ class Thinkers(Protocol):
     def copy_running(self) -> Callable[[int], list[int] | None]: ...
 
 
-class Onlookers:
+class TickIsolation:
     """Keeps copies of what trees change in a tick, and defers leaves' writes to other agents."""
 
     def __init__(self, world: World) -> None:
@@ -151,24 +151,28 @@ class OtherBlackboard(MutableMapping[str, Any]):
     """Another entity's blackboard, as a leaf has it while trees tick."""
 
     def __init__(
-        self, onlookers: Onlookers, owner: EntityRef, archetype: str, live: MutableMapping[str, Any]
+        self,
+        isolation: TickIsolation,
+        owner: EntityRef,
+        archetype: str,
+        live: MutableMapping[str, Any],
     ) -> None:
-        self._onlookers, self._archetype = onlookers, archetype
-        self.owner, self.live, self.asker = owner, live, onlookers.asker
+        self._isolation, self._archetype = isolation, archetype
+        self.owner, self.live, self.asker = owner, live, isolation.asker
 
     def source(self, key: str) -> Source:
         owner, live = self.owner, self.live
         return Source(owner.id, key, f"{owner.kind} {owner.id}", lambda: live if owner else {})
 
     def before(self) -> Mapping[str, Any]:
-        return self._onlookers.blackboard(self._archetype, self.owner.id, self.live)
+        return self._isolation.blackboard(self._archetype, self.owner.id, self.live)
 
     def __getitem__(self, key: str) -> Any:
-        return self._onlookers.read(self, key) if self._onlookers.asker else self.live[key]
+        return self._isolation.read(self, key) if self._isolation.asker else self.live[key]
 
     def __setitem__(self, key: str, value: Any) -> None:
-        if self._onlookers.asker:
-            self._onlookers.hold(self, key, value)
+        if self._isolation.asker:
+            self._isolation.hold(self, key, value)
         else:
             self.live[key] = value
 
