@@ -1,4 +1,4 @@
-"""The senses and the stride for one figure in plain Python, equal to the bit to the array forms."""
+"""Senses and movement for one robot or player in plain Python, matching the array forms exactly."""
 
 from __future__ import annotations
 

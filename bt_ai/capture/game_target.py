@@ -27,7 +27,7 @@ from bt_ai.runtime.node import Node
 
 @runtime_checkable
 class Roster(Protocol):
-    """Brains that are ticked together, and have ids and names of their own."""
+    """The interface of a set of Brains that tick together and have their own ids and names."""
 
     tick_watchers: list[Callable[[], None]]
     """It calls each at the end of every tick of the whole, even one in which a leaf raised."""

@@ -34,7 +34,7 @@ _Answer = tuple[Any, Callable[[int], str] | None]
 
 
 class Surroundings(Protocol):
-    """What Senses needs of a run."""
+    """The interface of a running scenario, as Senses uses it to read the world."""
 
     world: EngineWorld
     spec: ScenarioSpec
