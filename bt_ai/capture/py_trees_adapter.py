@@ -1,4 +1,4 @@
-"""Following a py_trees tree that knows nothing of bt-ai.
+"""Records the ticks of a hand-written py_trees tree, which knows nothing of bt-ai.
 
 Visitors fire only through BehaviourTree.tick, but every way of ticking goes through the root's own
 `tick`, so that is what is wrapped.

@@ -16,7 +16,7 @@ from bt_ai.world.kernels import ValueBatch, objects
 
 
 class Decorator(Node):
-    """A node with one child."""
+    """The base of the crowd engine's decorators: nodes with one child."""
 
     @property
     def child(self) -> Node:

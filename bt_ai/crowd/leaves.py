@@ -223,7 +223,7 @@ class Order(_Aimed):
 
 
 class ArrayAction(_Aimed):
-    """A user's action that has an array form."""
+    """The leaf node that runs the array form of a user's action, for many agents at once."""
 
     def run(self, mask: Array) -> Result:
         self.displace(mask)
@@ -249,7 +249,7 @@ class ArrayAction(_Aimed):
 
 
 class Action(Node):
-    """A user's function, generator or Behaviour, run for each agent in turn."""
+    """The leaf node that runs a user's function, generator or Behaviour for each agent in turn."""
 
     def run(self, mask: Array) -> Result:
         self.displace(mask)

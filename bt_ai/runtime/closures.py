@@ -1,4 +1,4 @@
-"""The smallest parts of a compiled expression for one agent: names, `and`, `or` and draws."""
+"""Closures that evaluate names, `and`, `or` and random numbers in one agent's expressions."""
 
 from __future__ import annotations
 

@@ -141,7 +141,7 @@ class Emit(Leaf):
 
 
 class Order(Leaf):
-    """A pack's action, which gives its order to the host."""
+    """The leaf node for a pack's action, which hands the host an order to carry out."""
 
     def update(self) -> Status:
         instance, code = self.instance, self.code
@@ -158,7 +158,10 @@ class Order(Leaf):
 
 
 class Action(Leaf):
-    """A user's function, generator or Behaviour. A Behaviour is shown as its child."""
+    """The leaf node that runs a user's function, generator or Behaviour.
+
+    A Behaviour is shown as its child.
+    """
 
     __slots__ = ("call",)
     call: Call

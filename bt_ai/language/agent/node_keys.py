@@ -27,7 +27,7 @@ class Written:
 
 
 class NodeKeys:
-    """Tells which key of a mapping is the node, and reports those that are nothing."""
+    """Finds which key of a YAML mapping gives the node's type, and reports unknown keys."""
 
     def __init__(
         self, vocabulary: Vocabulary, report: Report, children: Collection[str] = ()
