@@ -16,7 +16,7 @@ from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.references import kinds_named
-from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
+from bt_ai.language.scenario.spec import ScenarioSpec
 
 SUFFIXES = (".yaml", ".yml")
 EMPTY_WORLD = "(empty world)"
@@ -44,24 +44,27 @@ class EditedScene:
         file = Path(self.name)
         known = self.stand_ins if is_trial else None
         agent, options, self.stand_ins = load_with_stand_ins(file, self.options, known)
-        text = fragments.from_value(_empty_world(agent, file)).text
-        return load_scenario_text(text, str(file.with_name(EMPTY_WORLD)), options, self.settings)
+        name, kinds = str(file.with_name(EMPTY_WORLD)), set[str]()
+        named = {at: kind for kind, at in kinds_named(agent, agent.params, ())}
+        while True:
+            text = fragments.from_value(_empty_world(agent, file, kinds)).text
+            try:
+                return load_scenario_text(text, name, options, self.settings)
+            except LoadError as error:
+                # Only a kind that is missed is declared, since a `spawn` node may bring its own.
+                missed = {named[fault.at] for fault in error.diagnostics if fault.at in named}
+                if missed <= kinds:
+                    raise
+                kinds |= missed
 
 
-def _empty_world(agent: AgentSpec, file: Path) -> dict[str, object]:
+def _empty_world(agent: AgentSpec, file: Path, kinds: set[str]) -> dict[str, object]:
     """A scenario with one of the agent, which declares all that the agent leaves to its game."""
 
     def mentioned(section: str) -> set[str]:
         pattern = re.compile(rf"\b{section}\.([^\W\d]\w*)")
         return {name for text in agent.sources.values() for name in pattern.findall(text)}
 
-    own = {
-        agent.kind,
-        agent.name,
-        OBSTACLE,
-        *(name for pack in agent.packs for name in pack.groups),
-    }
-    kinds = sorted({kind for kind, _ in kinds_named(agent, agent.params, ())} - own)
     return {
         "scenario": agent.name,
         "shared": dict.fromkeys(sorted(mentioned("shared") - agent.shared.keys()), 0),
@@ -69,7 +72,7 @@ def _empty_world(agent: AgentSpec, file: Path) -> dict[str, object]:
         "paths": dict.fromkeys(sorted(mentioned("paths")), ((300, 200), (700, 200))),
         "spawn": [
             {"agent": file.name, "at": (500, 400)},
-            *({"kind": k, "count": 0} for k in kinds),
+            *({"kind": k, "count": 0} for k in sorted(kinds)),
         ],
     }
 

@@ -4,7 +4,6 @@ import codecs
 import copy
 import random
 import re
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -138,9 +137,11 @@ def is_subsequence(lines, of):
     return all(line in rest for line in lines)
 
 
-def notes_by_node(root):
-    above = (note for node in root.walk() for note in tree_edits.copy(node).above)
-    return Counter(note for note in above if note.startswith("# note"))
+def notes_over_items(document):
+    items = (route for route, _ in document.root.walk() if route and isinstance(route[-1], int))
+    nodes = (node.route for node in WrittenNode(document, ("tree",)).walk())
+    above = (note for route in {*items, *nodes} for note in document.take(route).above)
+    return sum(note.startswith("# note") for note in above)
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -158,7 +159,9 @@ def test_each_edit_gives_the_intended_tree_and_leaves_the_other_lines(style):
             assert before.text[: before.text.index("\ntree:")] in after
             if not any(value.is_flow and way[-1] in LISTS for way, value in before.root.walk()):
                 assert is_subsequence(lines_outside(before, touched), after.split("\n")), after
-                assert notes_by_node(root).total() == after.count("# note"), "each is over a node"
+                assert notes_over_items(root.document) == after.count("# note"), (
+                    "each is over a node"
+                )
 
 
 @pytest.mark.parametrize("style", STYLES)
@@ -175,7 +178,7 @@ def test_each_edit_loads_and_undoing_them_all_gives_back_the_bytes(style, tmp_pa
             result, _ = random_edit(draw, said(root), root)
             changes.append(project.apply({str(own): result.document.text}))
             assert project.faults == ()
-            (agent,) = project.load().agents()
+            agent = next(each for each in project.load().agents() if each.at.file == str(own))
             written = [node.at for node in WrittenNode(result.document, ("tree",)).walk()]
             assert set(written) <= {node.at for node in agent.nodes}
         assert Path(own).read_bytes() != data
