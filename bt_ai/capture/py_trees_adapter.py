@@ -61,7 +61,7 @@ class _Wrapping:
 
 
 class PyTreesAdapter(TreeAdapter):
-    """A hand-written tree, followed through its root's `tick`."""
+    """The TreeAdapter for a hand-written tree, which records ticks through its root's `tick`."""
 
     def __init__(
         self,
