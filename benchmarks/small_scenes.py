@@ -118,6 +118,7 @@ def cases(folder):
         "python-leaves-crowd": lambda: python_leaves(folder, "crowd"),
         "yardstick-brain": ticking_brains,
         "yardstick-crowd": lambda: yardstick.whole_steps(10_000, "crowd"),
+        "yardstick-crowd-py": lambda: yardstick.whole_steps(10_000, "crowd", in_python=True),
         "stock": lambda: yardstick.stock_py_trees(100),
         "loading": lambda: lambda: timed(lambda: bt_ai.Simulation.load(ripoff)),
         "making-brains": making_brains,

@@ -109,20 +109,25 @@ def behaviortree_cpp(count):
     return _timed_ticks(agents, [build(agent).tick_exactly_once for agent in agents])
 
 
-def whole_steps(count, engine):
-    """In a simulation the numbers are columns, and the action gives an order."""
+def whole_steps(count, engine, in_python=False):
+    """In a simulation the numbers are columns, and the action is an order or a Python leaf."""
     columns = [Column(name, 0.0) for name in ODDS] + [Column("acting", False, lasts="thought")]
     pack = Pack("yardstick", columns=columns)
 
-    @pack.order()
     def act(world, rows):
         world["acting"][rows] = True
+
+    if not in_python:
+        pack.order()(act)
 
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "unit.yaml").write_text(TREE, encoding="utf-8")
         scenario = f"scenario: yardstick\nspawn: [{{agent: unit.yaml, count: {count}}}]"
         sim = bt_ai.Simulation.loads(
-            scenario, name=f"{folder}/s.yaml", engine=engine, leaves=[pack]
+            scenario,
+            name=f"{folder}/s.yaml",
+            engine=engine,
+            leaves=[pack, _act] if in_python else [pack],
         )
     world, random = run_of(sim).world, np.random.default_rng(0)
 

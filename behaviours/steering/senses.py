@@ -33,8 +33,8 @@ def _one_distance(world: World, row: int, target: Point | None) -> float:
 def _one_bearing(world: World, row: int, target: Point | None) -> float:
     if target is None:
         return math.inf
-    change: float = heading_of(np.array([offset_to(world, row, target)])).item()
-    change -= world.heading.item(row)
+    aim = heading_of(np.array([offset_to(world, row, target)])).item()
+    change = float(aim - world.heading.item(row))
     return change - 360 * round(change / 360, 0)
 
 

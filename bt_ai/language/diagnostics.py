@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import difflib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from bt_ai import limits
 from bt_ai.errors import Error
@@ -97,6 +96,8 @@ class Report:
 
     def __init__(self) -> None:
         self.sources: dict[str, str] = {}
+        self.documents: dict[tuple[str, str], Any] = {}
+        """By file and text, what has been read, since each variant asks for its base again."""
         self._lines: dict[str, list[str]] = {}
         self._found: dict[Diagnostic, None] = {}
         self.error_count = 0
@@ -125,12 +126,9 @@ class Report:
     ) -> None:
         self._found[Diagnostic(at, message, fix, "warning", self.line(at), code, name=name)] = None
 
-    @contextmanager
-    def recovering(self) -> Iterator[None]:
-        try:
-            yield
-        except Fault as fault:
-            self.error(fault.at, fault.message, fault.fix, fault.missing)
+    def recovering(self) -> _Recovering:
+        """For `with`: a Fault inside it is noted as an error, and reading goes on after it."""
+        return _Recovering(self)
 
     def found(self, severity: str) -> tuple[Diagnostic, ...]:
         return tuple(sorted((d for d in self._found if d.severity == severity), key=lambda d: d.at))
@@ -138,6 +136,21 @@ class Report:
     def raise_errors(self) -> None:
         if self.error_count:
             raise LoadError(self.found("error")) from None
+
+
+class _Recovering:
+    """What `Report.recovering` gives. A class, since a generator would be a tenth of a load."""
+
+    def __init__(self, report: Report) -> None:
+        self._report = report
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, fault: BaseException | None, traceback: object) -> bool:
+        if isinstance(fault, Fault):
+            self._report.error(fault.at, fault.message, fault.fix, fault.missing)
+        return isinstance(fault, Fault)
 
 
 def closest(word: str, known: Iterable[str]) -> str | None:

@@ -43,7 +43,10 @@ def read_file(path: Path, report: Report, named_at: Position | None = None) -> V
     except UnicodeDecodeError as error:
         at = Position(str(path), data.count(b"\n", 0, error.start) + 1)
         raise report.abort(at, "this is not text", "Save the file as UTF-8.") from None
-    document, rewrite = read_text(text, str(path), report), instruments.current.get().rewrite
+    if (key := (str(path), text)) not in report.documents:
+        report.documents[key] = read_text(text, str(path), report)
+    document: Value = report.documents[key]
+    rewrite = instruments.current.get().rewrite
     return rewrite(path, document) if rewrite else document
 
 
