@@ -1,6 +1,7 @@
 agent: zombie
 doc: Shambles until it sees or hears the living, and breaks down the doors in its way.
 uses: [navigation, perception, combat]
+blackboard: {spot: none}
 remember:
   prey: seen(enemies)
   goal: last_known(enemies)
@@ -15,4 +16,7 @@ tree:
       while: barrier
       sequence: [{go_to: barrier}, {strike: {target: barrier, damage: 10}}, {wait: 1s}]
     - {name: hunt, sequence: [{go_to: {target: goal, within: 15}}, {forget: enemies}]}
-    - {name: shamble, wander: 0.4}
+    - name: shamble
+      sequence:
+        - set: {spot: "random_point(self, 150)"}
+        - {timeout: 5s, do: {go_to: {target: spot, within: 15, speed: 0.5}}}
