@@ -22,7 +22,7 @@ tree:
               if: foe.kind == 'ogre' and nearest(warning)
               cooldown: 9s
               do: {shoot: {target: foe, damage: 25, speed: 500}}
-            - {name: light, shoot: {target: foe, damage: 7, spread: 12}}
+            - {name: light, shoot: {target: foe, damage: 8, spread: 12}}
 
     - {name: played, while: piloted, move_by_keys: }
 

@@ -55,7 +55,7 @@ tree:
     - name: summoner
       selector:
         - name: summon
-          cooldown: 12s
+          cooldown: 8s
           do:
             if: count(minion) < 2
             sequence:

@@ -42,7 +42,8 @@ def members_near(world: World, rows: Array, among: str, radius: float | Array = 
         for places, kind in as_seen_by(world, rows, among):
             is_pair[places[:, None], world.rows(kind)] = True
         is_pair[np.arange(len(rows)), rows] = False
-        return _measured(world, rows, *is_pair.nonzero(), np.full(len(rows), radius, float))
+        who, other = is_pair.nonzero()
+        return _measured(world, rows, who, other, np.full(len(rows), radius, float))
     blocks = member_blocks(world, rows, among, radius)
     found = [(pairs.who, pairs.other, pairs.dx, pairs.dy, pairs.distance) for pairs in blocks]
     nobody = (rows[:0], rows[:0], *[np.empty(0)] * 3)
