@@ -23,7 +23,10 @@ EMPTY_WORLD = "(empty world)"
 
 
 class EditedScene:
-    """A scenario to load, by its path or a bundled name; or an agent, in an empty world."""
+    """What the editor runs: a scenario, or an agent in an empty world.
+
+    A scenario is given by its path or a bundled name.
+    """
 
     def __init__(
         self,
