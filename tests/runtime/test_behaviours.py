@@ -5,12 +5,14 @@ from typing import ClassVar
 
 import py_trees
 import pytest
+from click.testing import CliRunner
 from py_trees.blackboard import Blackboard, Client
 from py_trees.common import Access
 from py_trees.ports import BehaviourWithPorts, PortInformation
 
 import bt_ai
 from bt_ai import Status
+from bt_ai.cli.main import main
 
 
 class Pair:
@@ -151,6 +153,20 @@ def test_ports_are_arguments_that_are_read_on_each_tick_and_outputs_name_keys(pa
 def test_a_port_that_is_wrongly_wired_is_a_load_error(arguments, said):
     with pytest.raises(bt_ai.LoadError, match=said):
         bt_ai.loads(f"agent: a\ntree: {{Scale: {arguments}}}", leaves=[Scale])
+
+
+def test_check_knows_that_an_output_port_writes_its_key(tmp_path):
+    (tmp_path / "ports.py").write_text(
+        "from py_trees.ports import BehaviourWithPorts, PortInformation\n"
+        "class Look(BehaviourWithPorts):\n"
+        "    INPUT_PORTS, OUTPUT_PORTS = {}, {'out': PortInformation(int)}\n",
+        encoding="utf-8",
+    )
+    text = "agent: a\nuses: [./ports.py]\nblackboard: {found: 0, lost: 0}\n"
+    text += "tree: {sequence: [{Look: {out: found}}, {check: found > lost}]}"
+    (tmp_path / "a.yaml").write_text(text, encoding="utf-8")
+    said = CliRunner().invoke(main, ["check", str(tmp_path / "a.yaml")]).output
+    assert ("'found' is tested" in said, "'lost' is tested" in said) == (False, True)
 
 
 def test_a_behaviour_is_built_anew_when_a_param_that_it_was_given_changes(pair, radio, calls):

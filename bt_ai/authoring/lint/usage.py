@@ -94,7 +94,7 @@ def _unwritten(name: str, spelt: str, at: Position, nodes: list[int]) -> Finding
     return Finding("unwritten", at, message, fix, tuple(nodes), name)
 
 
-def _written(agents: Iterable[AgentSpec]) -> set[str]:
+def _written(agents: Collection[AgentSpec]) -> set[str]:
     writes = [agent.remember for agent in agents]
     writes += [
         node.arguments
@@ -102,7 +102,14 @@ def _written(agents: Iterable[AgentSpec]) -> set[str]:
         for node in agent.nodes
         if node.description.takes in ("writes", "additions")
     ]
-    return {name for pairs in writes for name, _ in pairs}
+    outputs = {
+        f"shared.{expr.value}" if expr.op == "shared" else expr.value
+        for agent in agents
+        for node in agent.live_nodes
+        for name, expr in (node.arguments if node.type == "behaviour" else ())
+        if agent.leaves[node.key].ports.get(name) == "output"
+    }
+    return {name for pairs in writes for name, _ in pairs} | outputs
 
 
 def _words(parts: Iterable[Expr]) -> set[str]:
