@@ -30,6 +30,7 @@ from bt_ai.frames.frame import ArchetypeInfo
 from bt_ai.frames.record_values import DRAWINGS, INBOX, LOCAL, inbox_value
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.runtime.brain import Brain, instance_of, watchers_of
+from bt_ai.runtime.direct_engine import DirectInstance
 from bt_ai.runtime.environment import Clock
 from bt_ai.runtime.pen import Marks
 
@@ -65,6 +66,8 @@ class BrainAdapter(TreeAdapter):
     def __init__(self, id: int, brain: Brain, ticked: Ticked) -> None:
         super().__init__(id, brain.agent, ticked)
         self.brain = brain
+        if isinstance(instance_of(brain), DirectInstance):
+            self.engine = "direct"
         self._instance = instance_of(brain)
         self._known = _known(self._instance.program.spec)
         self._log: list[Any] | None = None

@@ -236,7 +236,8 @@ class GameCapture(FrameCapture):
                 count += 1
                 name = f"{tree.archetype.name} ({count})"
             archetypes[name] = dataclasses.replace(tree.archetype, name=name)
-        about = {"bt-ai": __version__, "engine": "py_trees"}
+        engines = ", ".join(sorted({adapter.engine for adapter in self._adapters}))
+        about = {"bt-ai": __version__, "engine": engines or "py_trees"}
         if len(self._adapters) == 1 and (clock := self._adapters[0].clock):
             about["seed"] = str(clock.seed)
         old, scene = (

@@ -114,6 +114,7 @@ class TreeAdapter(ABC):
         self.subject = subject
         """The game's object, which has the position."""
         self.is_alone = True
+        self.engine = "py_trees"
         self.sampled_at = -1
         """The tick in which it was last sampled, by the capture's own count."""
         self._hook = partial(ticked, self)

@@ -339,7 +339,7 @@ def test_a_refresh_takes_all_the_edited_files_or_none(tmp_path):
 
 
 def test_it_is_recorded_as_one_with_the_games_own_ids_and_names(tmp_path):
-    group, guns = bt_ai.Group(position=lambda agent: (agent.n, 7)), tree(GUNS)
+    group, guns = bt_ai.Group(position=lambda agent: (agent.n, 7), engine="direct"), tree(GUNS)
     group.add(guns, SimpleNamespace(n=1, name="Ada"), id=40)
     group.add(guns, SimpleNamespace(n=2, id="x9"), think_every=2)
     with bt_ai.record(group, tmp_path / "run.btr"):
@@ -347,6 +347,7 @@ def test_it_is_recorded_as_one_with_the_games_own_ids_and_names(tmp_path):
     with closing(store.Recording(tmp_path / "run.btr")) as recording:
         frame = recording.history.frame(recording.history.last)
     assert (frame.tick, frame.names) == (5, {40: "Ada", 41: "a x9"})
+    assert frame.scene.about["engine"] == "direct"
     assert frame.time == pytest.approx(0.5)
     assert frame.columns["position"].tolist() == [[1, 7], [2, 7]]
 
