@@ -249,7 +249,8 @@ class TimelinePane:
                 layer.box(Box(3, box.y, box.width - 12, pitch), theme.faded(theme.WHITE, 0.1))
             outcome = state.outcome(node.index)
             colour = theme.AMBER if outcome == RUNNING else theme.DIM if depth else theme.TEXT
-            name = node.name + (" ▸" if node.children and node.index + 1 not in listed else "")
+            name = f"on {node.on.name.value}" if node.on and node.name == node.key else node.name
+            name += " ▸" if node.children and node.index + 1 not in listed else ""
             self._label(name, px(9 + 9 * min(depth, 7)), box.y + (pitch - px(13)) / 2, colour)
             if pointer.clicked and pointer.at[0] < self._left and box.holds(pointer.at):
                 state.choose(node)
