@@ -121,8 +121,9 @@ def _cannot_arrive(
 ) -> Flags:
     least = world["min_speed"][rows]
     able = np.minimum(world["acceleration"], world["turn_rate"])
-    is_nimble = least * world.think_time(rows) <= 2 * within
-    if (is_nimble & (able[rows] > 0) & (speed == speed)).all():
+    stride = least * world.think_time(rows) if np.count_nonzero(least) else least
+    is_sure = (stride <= 2 * within) & (able[rows] > 0) & (speed == speed)
+    if np.count_nonzero(is_sure) == len(rows):
         return np.zeros(len(rows), bool)
     faults = {
         "'within' or 'speed' is not a usable number": ~(within >= 0) | np.isnan(speed),

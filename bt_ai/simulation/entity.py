@@ -59,7 +59,7 @@ class Entity(EntityRef):
     @property
     def row(self) -> int:
         """Its place in the world's columns, until entities are next removed."""
-        if not self.alive:
+        if not (self._version == self._run.version and self._row >= 0) and not self.alive:
             raise UsageError(f"{self.kind} {self.id} has been removed")
         return self._row
 

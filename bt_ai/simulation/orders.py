@@ -88,7 +88,7 @@ class Orders:
 
 
 def scalar_calls(
-    leaf: Leaf, given: Mapping[str, ValueBatch], count: int
+    leaf: Leaf, given: Mapping[str, ValueBatch], count: int, entity: Callable[[int], Any]
 ) -> list[dict[str, Any]] | None:
     """Each agent's arguments for an order's scalar form; None unless they are few and ordinary."""
     if count > FEW_AGENTS:
@@ -97,7 +97,7 @@ def scalar_calls(
     for param in leaf.params:
         form, data = given.get(param.name) or ("same", param.default)
         if form != "same" and form != "object":
-            return None
+            data = given[param.name].items(count, entity)
         for place, call in enumerate(calls):
             value = data if form == "same" else data[place]
             if param.type == "point":

@@ -182,7 +182,7 @@ class Population:
                 entities = objects(given[param.name].items(len(rows), self.entity))
                 given = {**given, param.name: entities}
         try:
-            if leaf.scalar_form and (calls := scalar_calls(leaf, given, len(rows))):
+            if leaf.scalar_form and (calls := scalar_calls(leaf, given, len(rows), self.entity)):
                 for row, arguments in zip(rows.tolist(), calls, strict=True):
                     leaf.scalar_form(self.world, row, **arguments)
             else:

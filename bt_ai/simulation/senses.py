@@ -141,8 +141,11 @@ class Senses:
         def compute() -> ValueBatch:
             if key not in arrays:
                 assert self._rows is not None, "no batch has begun"
-                given = {n: ValueBatch("same", v) for n, v in uniform(self._anyone).items()}
-                given |= {name: inner() for name, inner in nested.items()}
+                given = {}
+                for name, value in uniform(self._anyone).items() if fixed else ():
+                    given[name] = ValueBatch("same", value)
+                for name, inner in nested.items():
+                    given[name] = inner()
                 result = call_kernel(leaf, self.world, self._rows, given)
                 arrays[key] = returned(leaf, result, len(self._rows))
                 if type(result) is Explained:

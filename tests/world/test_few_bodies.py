@@ -48,6 +48,8 @@ def test_moves_give_the_same_bits_either_way(tmp_path, monkeypatch, body, edges)
     both_ways(monkeypatch, lambda: simulate(tmp_path, {"a": MOVER % body}, scenario, count=4), 50)
 
 
-@pytest.mark.parametrize("game", ["ripoff", "berzerk"])
-def test_games_give_the_same_bits_either_way(monkeypatch, game):
-    both_ways(monkeypatch, lambda: bt_ai.Simulation.load(game, seed=2), 200)
+@pytest.mark.parametrize(
+    ("game", "engine"), [("ripoff", "py_trees"), ("ripoff", "crowd"), ("berzerk", "py_trees")]
+)
+def test_games_give_the_same_bits_either_way(monkeypatch, game, engine):
+    both_ways(monkeypatch, lambda: bt_ai.Simulation.load(game, seed=2, engine=engine), 200)
