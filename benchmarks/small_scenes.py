@@ -156,8 +156,8 @@ def main(released_python, *names):
             takers += [] if name in NEWER else [(released, name)]
             turns = [[take_turn(*each) for each in takers] for _ in range(TURNS + 1)][1:]
             now, stock, *then = map(statistics.mean, zip(*turns, strict=True))
-            was, gain = (f"{then[0] * 1e6:.1f}", f"{then[0] / now:.2f}") if then else ("", "")
-            print(f"{name:20}{was:>10}{now * 1e6:10.1f}{gain:>11}{now / stock:13.3g}", flush=True)
+            was, gain = (f"{then[0] * 1e6:.2f}", f"{then[0] / now:.2f}") if then else ("", "")
+            print(f"{name:20}{was:>10}{now * 1e6:10.2f}{gain:>11}{now / stock:13.3g}", flush=True)
 
 
 if __name__ == "__main__":
