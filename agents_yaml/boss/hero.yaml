@@ -7,7 +7,7 @@ remember:
   foe: best(enemies, within=range, where=sees(it))
   threat: nearest(enemies)
   danger: best(warning, where=distance(it) < it.radius + 10)
-body: {radius: 9, max_speed: 115, acceleration: 600, max_health: 120, sight: 400, team: heroes, collides: true}
+body: {radius: 9, max_speed: 115, acceleration: 600, max_health: 80, sight: 400, team: heroes, collides: true}
 look: {colour: white}
 
 tree:

@@ -14,4 +14,4 @@ tree:
         - make_noise
         - until: one
           parallel: [{wait: 0.5s}, {sequence: [{keep_away: {target: foe, distance: 60}}, idle]}]
-    - {name: watch, look_around: }
+    - {name: watch, sequence: [look_around, {name: cough, make_noise: 0.4}]}

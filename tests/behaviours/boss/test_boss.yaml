@@ -4,10 +4,10 @@ tests:
     given:
       - {kind: hero, at: [350, 260], with: {piloted: true}}
       - {kind: ogre, at: [400, 260]}
-    always: health == 120 and count(warning) == 1
+    always: health == 80 and count(warning) == 1
     after: 0.8s
     then:
-      - eventually: health < 120 and count(warning) <= 1
+      - eventually: health < 80 and count(warning) <= 1
         within: 0.4s
 
   - test: a heavy hit breaks a wind-up, and a light one does not
