@@ -14,7 +14,10 @@ tree:
     - {name: bite, sequence: [{strike: {target: prey, damage: 15, reach: 20}}, {wait: 0.8s}]}
     - name: break in
       while: barrier
-      sequence: [{go_to: barrier}, {strike: {target: barrier, damage: 10}}, {wait: 1s}]
+      sequence:
+        - go_to: {target: barrier, within: 28}
+        - strike: {target: barrier, damage: 10}
+        - wait: 1s
     - {name: hunt, sequence: [{go_to: {target: goal, within: 15}}, {forget: enemies}]}
     - name: shamble
       sequence:
