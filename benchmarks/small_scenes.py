@@ -3,7 +3,8 @@
 python benchmarks/small_scenes.py PYTHON [NAME ...]
 
 PYTHON has bt-ai 0.1 installed. Each side is a process of its own, and they take turns at the same
-stretches of the same runs, on 0.1's own YAML. Times are processor times.
+stretches of the same runs, on 0.1's own YAML. Times are medians of processor time, and a ratio
+is the median of the turns' own ratios.
 """
 
 import contextlib
@@ -155,9 +156,11 @@ def main(released_python, *names):
             takers = [(present, name), (third, "stock")]
             takers += [] if name in NEWER else [(released, name)]
             turns = [[take_turn(*each) for each in takers] for _ in range(TURNS + 1)][1:]
-            now, stock, *then = map(statistics.mean, zip(*turns, strict=True))
-            was, gain = (f"{then[0] * 1e6:.2f}", f"{then[0] / now:.2f}") if then else ("", "")
-            print(f"{name:20}{was:>10}{now * 1e6:10.2f}{gain:>11}{now / stock:13.3g}", flush=True)
+            now, _, *then = (statistics.median(each) * 1e6 for each in zip(*turns, strict=True))
+            ticks = statistics.median(turn[0] / turn[1] for turn in turns)
+            gain = f"{statistics.median(turn[2] / turn[0] for turn in turns):.2f}" if then else ""
+            was = f"{then[0]:.2f}" if then else ""
+            print(f"{name:20}{was:>10}{now:10.2f}{gain:>11}{ticks:13.3g}", flush=True)
 
 
 if __name__ == "__main__":

@@ -64,7 +64,7 @@ class Crowd:
     def context(self, member: int) -> Context:
         """One agent as Python code sees it, made ready for that code to run."""
         walk = self.walk
-        id = int(walk.ids[member])
+        id = walk.ids.item(member)
         context = self.contexts.get(id)
         if context is None:
             blackboard = Blackboard(lambda: self.boards, id)

@@ -256,9 +256,11 @@ class Action(Node):
         crowd, members = self.crowd, mask.nonzero()[0]
         calls, listed = crowd.calls.setdefault(self.spec.path, {}), members.tolist()
 
+        starting = (~self.running.take(members)).tolist()
+
         def step(index: int) -> Any:
             context = crowd.context(listed[index])
-            context.starting = not self.running[listed[index]]
+            context.starting = starting[index]
             if context.id not in calls:
                 calls[context.id] = new_call(self.code, context)
             calls[context.id].code = self.code
