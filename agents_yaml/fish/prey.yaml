@@ -13,6 +13,7 @@ params:
   school_time: 7         # seconds
   school_radius: 130
   spacing: 24
+  inertia: 1             # seconds: how slowly it gives way to its urges
   urge_threshold: 0.4
   reach: 9
   too_warm: 70           # the distance from a vent
@@ -56,16 +57,23 @@ tree:
         - for: school_time
           do:
             parallel:
-              - separate: {gap: spacing, view: view_angle}
+              - hold_course: inertia
+              - separate: {gap: spacing}
               - align: {view: view_angle, weight: 3}
+              - name: get away
+                selector:
+                  - while: distance(nearest(shark)) < view_radius
+                    flee: {target: nearest(shark), speed: 0.8, weight: 2}
+                  - idle
               - selector:
                   - name: catch up
-                    while: distance(schoolmate) > 1.5 * spacing
+                    if: distance(schoolmate) > 2 * spacing
+                    while: distance(schoolmate) > 1.3 * spacing
                     seek: schoolmate
                   - name: keep station
                     match_velocity: schoolmate
                   - name: lead
-                    wander: {speed: 0.55, jitter: 15}
+                    meander: {speed: 0.55}
 
     - name: eat
       while: hunger > urge_threshold and hunger >= libido
@@ -73,7 +81,7 @@ tree:
         - eat: {target: food, reach: reach}
         - arrive: {target: food, speed: 0.7}
         - name: forage
-          wander: {speed: 0.6, jitter: 15}
+          parallel: [hold_course: inertia, meander: 0.6]
 
     - name: mate
       while: libido > urge_threshold
@@ -89,5 +97,6 @@ tree:
 
     - name: wander
       parallel:
-        - separate: {gap: spacing, view: view_angle}
-        - wander: {speed: 0.3, jitter: 15}
+        - hold_course: inertia
+        - separate: {gap: spacing}
+        - meander: {speed: 0.3}

@@ -6,19 +6,21 @@ params:
   view_angle: 300
   look_ahead: 110
   clearance: 12
-  urge_threshold: 0.4
+  urge_threshold: 0.8    # it starts to feed at this hunger,
+  sated: 0.1             # and goes on down to this
   reach: 20
 remember:
   quarry: nearest_seen(prey, view_radius, view_angle)
+  feeding: hunger > (sated if feeding else urge_threshold)
 body:
   radius: 15
   min_speed: 20
   max_speed: 130
   acceleration: 120
   turn_rate: 140
-  appetite: 3
-  stomach: 2..3
-  digestion_time: 45
+  appetite: 20
+  stomach: 5..7
+  digestion_time: 130
 look: {shape: shark, colour: "#f0f3ff"}
 
 tree:
@@ -29,9 +31,9 @@ tree:
         target: past_silhouette(obstacle_ahead(look_ahead, clearance * 2), clearance)
         speed: 0.5
     - name: eat
-      while: hunger > urge_threshold
+      while: feeding
       selector:
         - eat: {target: quarry, reach: reach}
         - pursue: quarry
     - name: wander
-      wander: {speed: 0.4, jitter: 8}
+      parallel: [hold_course: 1, meander: 0.4]

@@ -32,4 +32,6 @@ tree:
       if: time >= tires_at + rest and distance(nearest(boid)) < sight
       set: {tires_at: time + stamina}
     - name: soar
-      wander: {speed: cruise, jitter: 10}
+      parallel:
+        - hold_course
+        - meander: {speed: cruise}
