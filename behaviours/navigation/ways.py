@@ -14,6 +14,7 @@ from bt_ai.packs import (
     World,
     length,
     raycast,
+    unit,
 )
 
 from .declaration import DOOR
@@ -183,6 +184,11 @@ def has_arrived(world: World, rows: Array, targets: Array, within: Array) -> Arr
         ignore = [inside[some], world.ids_of(body[some]), world.id[rows[some]]]
         hits = raycast(world, world.position[rows[some]], offset[near[some]], ignore=ignore)
         arrived[near[some]] = (hits.fraction > 1 - 1e-6) | ~world["solid"][rows[some]]
+    # Others may keep it from the middle of a closed door, so touching any part of one will do.
+    if len(some := np.flatnonzero(np.isin(inside, world.id[world.rows("door")]) & ~arrived[near])):
+        step = unit(offset[near[some]]) * (radius[some, None] / 2)
+        hits = raycast(world, world.position[rows[some]], step, radius=radius[some] * 0.9)
+        arrived[near[some]] = hits.entity == inside[some]
     return arrived
 
 

@@ -15,7 +15,7 @@ tree:
     - name: break in
       while: barrier
       sequence:
-        - go_to: {target: barrier, within: 28}
+        - go_to: barrier
         - strike: {target: barrier, damage: 10}
         - wait: 1s
     - {name: hunt, sequence: [{go_to: {target: goal, within: 15}}, {forget: enemies}]}

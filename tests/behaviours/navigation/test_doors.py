@@ -92,3 +92,15 @@ def test_an_installed_pack_called_navigation_wins_over_the_bundled_one(tmp_path,
     (info / "entry_points.txt").write_text("[bt_ai.packs]\nnavigation = own_ways:pack\n")
     monkeypatch.setattr("sys.path", [*sys.path, str(tmp_path)])
     assert catalogue.load_pack("navigation").doc == "Mine."
+
+
+@pytest.mark.parametrize("engine", ["py_trees", "crowd"])
+def test_two_bodies_that_share_a_doorway_both_arrive_at_its_closed_door(tmp_path, engine):
+    body = "uses: [navigation]\nbody: {radius: 8, collides: true}\n"
+    agents = {"a": body + "tree: {parallel: [{go_to: nearest(door)}], on_exit: {emit: there}}"}
+    spawn = "[{agent: a.yaml, at: [[150, 92], [150, 108]]}, {kind: door, at: [200, 100]}]"
+    walls = "walls: [[200, 0, 200, 83], [200, 117, 200, 900]]"
+    sim = simulate(tmp_path, agents, walls, spawn=spawn, engine=engine, rate=30)
+    sim.step(60)
+    assert {event.entity for event in sim.events if event.name == "there"} == {1, 2}
+    assert all(each.position.x > 185 for each in sim.entities("a"))
