@@ -135,7 +135,7 @@ def obey_pilots(world: World) -> None:
 def fire(world: World) -> None:
     if not np.count_nonzero(world["shot_way"]):
         return
-    rows = world["shot_way"].any(axis=1).nonzero()[0]
+    rows = np.flatnonzero(world["shot_way"].any(axis=1))
     rows = rows[shot_available(world, rows) & ~world["has_shot"][rows]]
     is_player = _is_player(world, rows)
     robots = rows[~is_player][: _robot_shots_left(world)]
