@@ -58,6 +58,8 @@ class TickIsolation:
         self.running: dict[str, Callable[[int], list[int] | None]] = {}
         """As `copies`, for the nodes that each agent had left running."""
         self._drafts = Drafts()
+        self._turns: dict[tuple[int, int, str], int] = {}
+        """By call site, owner and key: the first asker who read it there and then wrote it."""
         self._reads: set[tuple[int, int, str]] = set()
         self._writes: dict[tuple[int, str], tuple[OtherBlackboard, dict[int, Any]]] = {}
 
@@ -71,6 +73,11 @@ class TickIsolation:
     def asker(self) -> int:
         """The id of the agent whose leaf is running, or 0."""
         return self.thinking.thinker.id if self.thinking else 0
+
+    @property
+    def site(self) -> int:
+        """The place in the tree of the leaf that is running. Its agents run it in order of id."""
+        return self.thinking.thinker.site if self.thinking else 0
 
     def before_thinking(self, thinkers: Thinkers) -> None:
         if self._keys is None or self._keys:
@@ -98,6 +105,7 @@ class TickIsolation:
         self.fields.clear()
         for held in (self.copies, self._columns, self.running, self._reads, self._writes):
             held.clear()
+        self._turns.clear()
         self._drafts.forget()
 
     def column(self, name: str) -> Array:
@@ -120,13 +128,19 @@ class TickIsolation:
         if board.asker in written:
             return written[board.asker]
         self._reads.add((board.asker, board.owner.id, key))
+        if first := self._turns.get((self.site, board.owner.id, key)):
+            return written[first]
         value = board.before()[key]
         if type(value) not in CONTAINERS:
             return value
         return self._drafts.lend(board.owner.id, key, board.asker, value, lambda: board.source(key))
 
     def hold(self, board: OtherBlackboard, key: str, value: Any) -> None:
-        self._writes.setdefault((board.owner.id, key), (board, {}))[1][board.asker] = owned(value)
+        """Those who read and write a key at one call site take turns, so `hp -= 1` adds up."""
+        owner, asker = board.owner.id, board.asker
+        if (asker, owner, key) in self._reads:
+            asker = self._turns.setdefault((self.site, owner, key), asker)
+        self._writes.setdefault((owner, key), (board, {}))[1][asker] = owned(value)
 
     def _write(self, key: str, board: OtherBlackboard, values: dict[int, Any]) -> TickError | None:
         owner, first = board.owner, min(values)

@@ -29,4 +29,4 @@ def test_the_pack_that_the_manual_teaches_installs_and_plays_on_both_engines(tmp
     reader = follow(PAGE, work, instead={"pip install": install}, env={"PYTHONPATH": str(target)})
     assert "bt-ai run pasture" in reader.done
     output = reader.run([sys.executable, "-P", "-c", BOTH_ENGINES]).stdout
-    assert output.splitlines() == ["1 True", "['sight']"]
+    assert output.splitlines() == ["1 True", "['path', 'sight']"]

@@ -111,6 +111,10 @@ def test_a_write_to_another_agent_waits_and_is_never_lost_in_silence(tmp_path, e
     sim = acting(tmp_path, engine, hit, head, tree)
     sim.step()
     assert dict(sim.entity(3).blackboard) == {"hp": 8, "felt": 10}
+    sim.step()  # two agents take turns at one leaf, and the third sees neither's change
+    assert dict(sim.entity(3).blackboard) == {"hp": 4, "felt": 8}
+    tree = "{selector: [{act: , if: self.id == 1}, {act: , name: other, if: self.id == 2}]}"
+    sim = acting(tmp_path, engine, hit, head, tree)
     with pytest.raises(bt_ai.TickError, match=r"'hp' of a 3.*Use 'add'"):
         sim.step()
 
