@@ -2,7 +2,7 @@ scenario: hive
 doc: Four marines fight through a cave of wall-crawling aliens to their queen.
 earlier: [hive/0.1/hive.scenario.yaml]
 world: {size: [1400, 700], edges: open}
-shared: {marine_lives: 8, queen_lives: 1}
+shared: {marine_lives: 6, queen_lives: 1}
 end:
   when: metric(marine_killed) >= shared.marine_lives or metric(queen_killed) >= shared.queen_lives
 rules:

@@ -6,7 +6,7 @@ params:
   calm_range: 340
 shared:
   rally: none
-body: {radius: 20, max_speed: 40, max_health: 200, respawn_time: 15, clings: true, upright: true}
+body: {radius: 20, max_speed: 40, max_health: 400, respawn_time: 15, clings: true, upright: true}
 look: {shape: crowned, colour: "#ffd75e"}
 
 tree:
