@@ -69,7 +69,7 @@ def follow_scent(
     best = ways[np.arange(len(rows)), sniffs.argmax(axis=1)]
     if blend:
         mean = unit((ways * sniffs[..., None]).sum(axis=1))
-        best = np.where(sniffs.any(axis=1)[:, None], mean, best)
+        best = np.where(sniffs.any(axis=1, keepdims=True), mean, best)
     world["scent_found"][rows] = best
     steer(world, rows, scaled(best, speed * world["max_speed"][rows]), weight)
 
