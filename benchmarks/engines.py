@@ -67,7 +67,6 @@ def hive(count, engine):
     """In the bundled cave at its own size, after two seconds in which all have found a surface."""
     settings = {"alien.count": count, "alien.sleep_beyond": math.inf}
     settings["marine.max_health"] = 1e9  # with the marines dead, the aliens would only lurk
-    settings |= {"shared.queen_lives": math.inf, "alien.drowsy_range": math.inf}
     sim = bt_ai.Simulation.load("hive", engine=engine, set=settings)
     sim.step(120)
     return stepping(sim.step, count)

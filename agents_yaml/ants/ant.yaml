@@ -29,17 +29,10 @@ tree:
         - pick_up: nearest(pile)
     - name: turn outward
       doc: A trail has two ends, and the food is not at the nest's.
-      if: scent > faintest and abs(bearing(nearest(nest))) < 80
-      while: abs(bearing(nearest(nest))) < 150
+      while: scent > faintest and abs(bearing(nearest(nest))) < 90
       flee: nearest(nest)
     - name: follow trail
-      if: scent_ahead(feelers) > faintest and abs(bearing(nearest(nest))) > 80
-      for: 0.4s          # across a gap in the trail
-      do:
-        parallel:
-          - hold_course: 0.12
-          - follow_scent: {reach: feelers, blend: true}
+      while: scent_ahead(feelers) > faintest
+      follow_scent: feelers
     - name: explore
-      parallel:
-        - hold_course: 0.25
-        - meander: {speed: 1, sway: 35, period: 2.5}
+      wander: {speed: 1, jitter: 40}

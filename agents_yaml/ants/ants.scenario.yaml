@@ -1,6 +1,5 @@
 scenario: ants
 doc: A colony finds piles of crumbs, and carries them home along trails of scent.
-earlier: [ants/0.1/ants.scenario.yaml]
 world: {size: [900, 700], edges: bounce}
 rules:
   scent_half_life: 5   # seconds

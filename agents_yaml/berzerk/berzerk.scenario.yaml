@@ -1,6 +1,5 @@
 scenario: berzerk
 doc: A player fights through room after room of robots. The walls kill, and Evil Otto is coming.
-earlier: [berzerk/0.1/berzerk.scenario.yaml]
 world: {size: [256, 256], edges: open}
 rules:
   arrange_first_room: true    # as later rooms are: the player at a door, robots clear of walls

@@ -1,6 +1,5 @@
 scenario: fish
 doc: Prey graze, breed, school and escape. A shark hunts them when it is hungry.
-earlier: [fish/0.1/fish.scenario.yaml]
 world: {size: [1000, 750], edges: wrap}
 obstacles:
   - {at: [280, 250], radius: 50}
@@ -8,7 +7,7 @@ obstacles:
 rules:
   plankton_rate: 3       # a second
   most_plankton: 80
-  most_of_a_kind: 100
+  most_of_a_kind: 70
   measured_kind: prey
   spawn_clearance: 35
 spawn:

@@ -13,7 +13,6 @@ params:
   school_time: 7         # seconds
   school_radius: 130
   spacing: 24
-  inertia: 1             # seconds: how slowly it gives way to its urges
   urge_threshold: 0.4
   reach: 9
   too_warm: 70           # the distance from a vent
@@ -57,23 +56,16 @@ tree:
         - for: school_time
           do:
             parallel:
-              - hold_course: inertia
-              - separate: {gap: spacing}
+              - separate: {gap: spacing, view: view_angle}
               - align: {view: view_angle, weight: 3}
-              - name: get away
-                selector:
-                  - while: distance(nearest(shark)) < view_radius
-                    flee: {target: nearest(shark), speed: 0.8, weight: 2}
-                  - idle
               - selector:
                   - name: catch up
-                    if: distance(schoolmate) > 2 * spacing
-                    while: distance(schoolmate) > 1.3 * spacing
+                    while: distance(schoolmate) > 1.5 * spacing
                     seek: schoolmate
                   - name: keep station
                     match_velocity: schoolmate
                   - name: lead
-                    meander: {speed: 0.55}
+                    wander: {speed: 0.55, jitter: 15}
 
     - name: eat
       while: hunger > urge_threshold and hunger >= libido
@@ -81,7 +73,7 @@ tree:
         - eat: {target: food, reach: reach}
         - arrive: {target: food, speed: 0.7}
         - name: forage
-          parallel: [hold_course: inertia, meander: 0.6]
+          wander: {speed: 0.6, jitter: 15}
 
     - name: mate
       while: libido > urge_threshold
@@ -97,6 +89,5 @@ tree:
 
     - name: wander
       parallel:
-        - hold_course: inertia
-        - separate: {gap: spacing}
-        - meander: {speed: 0.3}
+        - separate: {gap: spacing, view: view_angle}
+        - wander: {speed: 0.3, jitter: 15}

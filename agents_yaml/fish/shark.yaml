@@ -6,21 +6,19 @@ params:
   view_angle: 300
   look_ahead: 110
   clearance: 12
-  urge_threshold: 0.8    # it starts to feed at this hunger,
-  sated: 0.1             # and goes on down to this
+  urge_threshold: 0.4
   reach: 20
 remember:
   quarry: nearest_seen(prey, view_radius, view_angle)
-  feeding: hunger > (sated if feeding else urge_threshold)
 body:
   radius: 15
   min_speed: 20
   max_speed: 130
   acceleration: 120
   turn_rate: 140
-  appetite: 20
-  stomach: 5..7
-  digestion_time: 130
+  appetite: 3
+  stomach: 2..3
+  digestion_time: 45
 look: {shape: shark, colour: "#f0f3ff"}
 
 tree:
@@ -31,9 +29,9 @@ tree:
         target: past_silhouette(obstacle_ahead(look_ahead, clearance * 2), clearance)
         speed: 0.5
     - name: eat
-      while: feeding
+      while: hunger > urge_threshold
       selector:
         - eat: {target: quarry, reach: reach}
         - pursue: quarry
     - name: wander
-      parallel: [hold_course: 1, meander: 0.4]
+      wander: {speed: 0.4, jitter: 8}

@@ -4,13 +4,12 @@ uses: [steering, flocking]
 params:
   view_radius: 50
   view_angle: 270        # degrees: it is blind behind
-  personal_space: 20
-  separation: 4.2        # the weights of its urges
+  personal_space: 26
+  separation: 0.6        # the weights of its urges
   alignment: 4
-  cohesion: 1.5
-  migration: 0.6
-  fright: 4
-  inertia: 1.3           # seconds: how slowly it gives way to them
+  cohesion: 0.4
+  migration: 0.3
+  fright: 2
   prioritised: false     # true: serve the urges from the top until the acceleration runs out
   cruise: 0.8            # of its top speed
   look_ahead: 70
@@ -24,9 +23,8 @@ body: {radius: 4, min_speed: 55, max_speed: 110, acceleration: 260, solid: false
 tree:
   selector:
     - name: panic
-      if: distance(nearest(predator)) < panic_radius
-      while: distance(nearest(predator)) < 1.3 * panic_radius
-      parallel: [evade: nearest(predator), hold_course: 0.1]
+      while: distance(nearest(predator)) < panic_radius
+      evade: nearest(predator)
     - name: avoid obstacle
       if: obstacle_ahead(look_ahead, clearance / 2)
       seek:                # until it is passed, and there is no target
@@ -35,12 +33,9 @@ tree:
     - name: flock
       parallel:
         - prioritise: prioritised
-        - hold_course: inertia
         - separate: {gap: personal_space, within: view_radius, view: view_angle, weight: separation}
         - align: {within: view_radius, view: view_angle, weight: alignment}
         - cohere: {within: view_radius, view: view_angle, weight: cohesion}
-        - name: keep up speed
-          seek: {target: ahead(view_radius), speed: cruise, weight: 12}
         - name: choose a way
           selector:
             - name: shy away
@@ -50,4 +45,4 @@ tree:
               while: time % year >= year - season
               seek: {target: "world_point(0.5, 0.5)", weight: migration}
             - name: roam
-              meander: {speed: cruise, sway: 30}
+              wander: {speed: cruise, jitter: 15}

@@ -1,6 +1,5 @@
 scenario: boids
 doc: Reynolds' distributed flock, with obstacles and a hawk.
-earlier: [flocking/0.1/boids.scenario.yaml]
 world: {size: [1000, 750], edges: wrap}
 obstacles:
   - {at: [250, 230], radius: 55}

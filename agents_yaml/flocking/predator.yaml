@@ -32,6 +32,4 @@ tree:
       if: time >= tires_at + rest and distance(nearest(boid)) < sight
       set: {tires_at: time + stamina}
     - name: soar
-      parallel:
-        - hold_course
-        - meander: {speed: cruise}
+      wander: {speed: cruise, jitter: 10}

@@ -1,10 +1,8 @@
 scenario: ripoff
 doc: Tanks steal eight canisters from two players. There are no lives, only fuel.
-earlier: [ripoff/0.1/ripoff.scenario.yaml]
 world: {size: [1000, 750], edges: open}
 rules:
   waves: [plodder, scout, raider, lancer, hunter, ace]
-  offstage_time: 4
 spawn:
   - {kind: canister, count: 8, ring: 40, heading: 270}
   - {agent: player.yaml, at: [[300, 375], [700, 375]], heading: 270}

@@ -6,27 +6,19 @@ params:
   attack_radius: 140
   grab_radius: 45
   hitch_range: 22
-  berth: 0      # it aims this far to the side of a player
-blackboard: {shy_until: 0}
-remember:
-  gap: passing_distance(nearest(tank), 0 if claimed else 0.5)
-  shy_until: time + 0.2 if gap < avoid_radius * (1.5 if time < shy_until else 1) else shy_until
-  range: distance(nearest(player))
 body: {radius: 10, max_speed: 120, turn_rate: 150}
 look: {shape: wedge}
 
 tree:
   selector:
     - name: avoid
-      if: gap < avoid_radius
-      while: time < shy_until
+      while: distance(nearest(tank)) < avoid_radius
       flee: nearest(tank)
     - name: attack
-      if: not towing and (distance(nearest(player)) < attack_radius or spare and nearest(player))
-      while: range < attack_radius + 30 or spare
+      while: not towing and (distance(nearest(player)) < attack_radius or spare and nearest(player))
       parallel:
-        - seek: tangent_to(nearest(player), berth)
-        - fire_beam: range < self.beam_range + 12
+        - seek: nearest(player)
+        - fire_beam
     - name: grab nearby canister
       if: not towing and distance(nearest_free_canister) < grab_radius
       sequence:
@@ -38,7 +30,7 @@ tree:
                 - arrive: {target: assigned, within: hitch_range}
                 - stop
                 - face_away: assigned
-                - hitch: {exit: random(360)}
+                - hitch
     - name: seek assigned
       while: not towing
       arrive: assigned

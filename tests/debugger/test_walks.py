@@ -43,7 +43,7 @@ def test_a_planted_bug_is_found_mended_and_kept_mended(tmp_path):
         walks.section("debugger.md", "Finding a bug and mending it"),
         tmp_path / "game/tank.yaml",
     )
-    shutil.copytree(scenarios()["ripoff"].parent / "0.1", tank.parent)
+    shutil.copytree(scenarios()["ripoff"].parent, tank.parent)
     sound = tank.read_text(encoding="utf-8")
     number, old, new = re.search(r"(?s)On line (\d+).*?change `(.*?)` to `(.*?)`", walk).groups()
     lines = sound.split("\n")

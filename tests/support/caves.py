@@ -48,8 +48,6 @@ def hall(bt, cave=HALL, *, armed=False, **changes):
     A change is written as in `alien__reload=2`.
     """
     settings = {"rules.cave": cave, "world.size": [1000, 200]}
-    settings |= {"shared.marine_lives": np.inf, "shared.queen_lives": np.inf}
-    settings |= {"alien.wary_range": np.inf, "alien.drowsy_range": np.inf}
     if not armed:
         settings |= {"marine.gun_range": 0, "marine.max_speed": 0, "marine.patience": np.inf}
     settings |= {key.replace("__", "."): value for key, value in changes.items()}

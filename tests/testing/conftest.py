@@ -10,6 +10,4 @@ def outside(pytester, monkeypatch):
 
 @pytest.fixture(params=["py_trees", "crowd"])
 def arena(bt, request):
-    return bt.stage(
-        "ripoff/0.1/ripoff.scenario.yaml", empty=True, set={"rules.waves": []}, engine=request.param
-    )
+    return bt.stage("ripoff", empty=True, set={"rules.waves": []}, engine=request.param)

@@ -24,7 +24,7 @@ def test_with_nothing_to_go_on_it_roams_and_lays_no_scent(bt):
     stage, _ = colony(bt)
     ant = stage.spawn("ant", at=(600, 350), heading=180)
     stage.spawn("pile", at=(100, 100))
-    ant.always(branch="explore", order="meander", during="1s")
+    ant.always(branch="explore", order="wander", during="1s")
     ant.expect("distance((600, 350)) > 25")
     assert stage.metrics["total_scent"] == 0
 

@@ -95,20 +95,13 @@ def test_it_does_not_line_up_behind_a_wall(bt):
     assert player.sense("step_into_line", at("C1", dx=10)) == (1, 0)
 
 
-def test_it_does_not_walk_into_a_shot(bt):
+def test_it_holds_still_rather_than_walk_into_a_shot(bt):
     stage = room(bt)
     player = stage.spawn("player", at=at("B1", dy=20))
     rooted_robot(stage, at("A5"))
     stage.spawn("robot_shot", at=at("B1", -20, 32), heading=0, speed=60)
-    player.always("gap_if(step, foresight) >= elbow_room", branch="hunt", during="0.5s")
-
-
-def test_it_dodges_only_the_kinds_that_its_file_lists(bt):
-    stage = room(bt)
-    player = stage.spawn("player", at=at("B3"))
-    stage.spawn("robot_shot", at=at("B3", dx=25), heading=180, speed=60)
-    assert player.sense("gap_if", (0, 0), 1, ["robot_shot"]) < 0
-    assert player.sense("gap_if", (0, 0), 1, ["robot", "otto"]) > 0
+    player.eventually(branch="hold still", within="1 ticks")
+    player.eventually(branch="hunt", within="1s")
 
 
 def test_with_the_room_clear_it_leaves_by_the_door_that_is_fewest_cells_away(bt):

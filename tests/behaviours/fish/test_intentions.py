@@ -20,7 +20,7 @@ def prey(sea, at=HERE, heading=0, **state):
 
 
 def shark(sea, at, heading=0, **state):
-    return sea.spawn("shark", at, heading, **{"stomach": 20, **state})
+    return sea.spawn("shark", at, heading, **{"stomach": 3, **state})
 
 
 def frighten(sea, fish):
@@ -114,7 +114,7 @@ def test_a_fish_catches_up_with_the_one_ahead_and_keeps_station(sea):
     frighten(sea, last)
     last.expect(running="catch up")
     first.expect(running="lead")
-    last.eventually(running="keep station", within="4s")
+    last.eventually(running="keep station", within="2s")
     sea.run("1s")
     assert 12 < apart(last, first) < 40
     assert first.speed > 50
@@ -125,7 +125,7 @@ def test_schoolmates_abreast_turn_the_same_way(sea):
     # Each has the other behind its beam, so neither has a schoolmate ahead to match.
     upper, lower = prey(sea, (500, 80), -30, speed=60), prey(sea, (500, 106), 30, speed=60)
     frighten(sea, upper)
-    sea.step(15)
+    sea.step(8)
     assert abs(off_course(upper, lower.heading)) < 20
 
 
@@ -147,7 +147,7 @@ def test_a_hungry_fish_swims_to_food_and_eats_until_content(sea):
 
 def test_a_hungry_fish_with_no_food_in_sight_forages(sea):
     fish = prey(sea, **HUNGRY)
-    fish.always(running="forage", during="2.5s")
+    fish.always(running="forage", during="0.5s")
     assert fish.speed > 60
 
 
@@ -189,12 +189,12 @@ def test_a_fish_at_the_edge_of_the_warmth_stays(sea):
 @pytest.mark.parametrize(("make", "speed"), [(prey, 34.5), (shark, 52)])
 def test_a_content_fish_wanders_slowly(sea, make, speed):
     fish = make(sea, HERE)
-    sea.run("4s")
-    assert fish.speed == pytest.approx(speed, abs=2)
+    sea.run("0.5s")
+    assert fish.speed == pytest.approx(speed, abs=1)
 
 
 def test_a_hungry_shark_runs_down_prey_and_is_then_content(sea):
-    hunter = shark(sea, HERE, stomach=0, appetite=1)
+    hunter = shark(sea, HERE, stomach=1.5)
     meal = prey(sea, (640, 170), **STILL)
     spared = prey(sea, (740, 170), **STILL)
     hunter.eventually(event="prey_eaten", within="3s")
@@ -207,18 +207,3 @@ def test_a_hungry_shark_does_not_charge_through_an_obstacle(sea):
     prey(sea, (370, 250), **STILL)
     sea.step()
     hunter.expect(branch="avoid")
-
-
-def test_a_lone_frightened_fish_turns_from_the_shark(sea):
-    fish, still = prey(sea, (450, 120), speed=40), shark(sea, (640, 130), **STILL)
-    fish.always(branch="school", during="3s")
-    assert apart(fish, still) > 200 and fish.velocity.x < 0
-
-
-@pytest.mark.parametrize(("stomach", "branch"), [(3, "eat"), (10, "wander")])
-def test_a_shark_waits_until_it_is_famished_and_then_feeds_until_it_is_full(sea, stomach, branch):
-    hunter = shark(sea, HERE, stomach=stomach)
-    prey(sea, (700, 120), **STILL)
-    sea.step()
-    hunter.stomach = 10
-    hunter.always(branch=branch, during="3 ticks")

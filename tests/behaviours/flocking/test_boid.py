@@ -13,9 +13,8 @@ def sky(bt, **params):
 
 
 def only(bt, urge, **params):
-    """Boids with one urge, and no inertia, whose roaming asks for nothing."""
-    stage = sky(bt, **{name: 0 for name in URGES if name != urge}, inertia=0, **params)
-    stage.stub("keep up speed", "running")
+    """Boids with one urge, whose roaming asks for nothing."""
+    stage = sky(bt, **{name: 0 for name in URGES if name != urge}, **params)
     stage.stub("roam", "running")
     return stage
 
@@ -60,7 +59,7 @@ def test_a_boid_moves_to_the_centre_of_its_neighbours(bt):
     ],
 )
 def test_a_boid_heeds_only_those_in_range_and_in_view(bt, offset, params, is_seen):
-    stage = sky(bt, personal_space=26, **params)
+    stage = sky(bt, **params)
     boid = stage.spawn("boid", at=(450, 400), heading=0)
     stage.spawn("boid", at=boid.position + offset, heading=90)
     stage.step()
@@ -75,7 +74,7 @@ def test_a_boid_passes_the_nearer_edge_of_an_obstacle(bt, aside, side):
     boid.eventually(branch="avoid obstacle", within="0.3s")
     boid.always(branch="avoid obstacle", during="1s")
     boid.eventually(lambda: boid.position.x > 250, within="1s")
-    assert 59 < (boid.position.y - 230) * side < 85
+    assert 59 < (boid.position.y - 230) * side < 80
     boid.eventually(branch="flock", within="1s")
     assert stage.metrics["obstacle_hit"] == 0
 
@@ -114,7 +113,7 @@ def test_panic_overrides_even_an_obstacle(bt):
 
 
 def test_a_boid_migrates_only_in_season(bt):
-    stage = sky(bt, year=4, season=3, inertia=0, migration=4)
+    stage = sky(bt, year=4, season=3)
     boid = stage.spawn("boid", at=(850, 380), heading=90)
     boid.always(running="roam", during="0.9s")
     boid.eventually(running="migrate", within="0.2s")
@@ -134,7 +133,7 @@ def test_fright_outranks_migration(bt):
 def test_a_lone_boid_cruises(bt):
     stage = sky(bt)
     boid = stage.spawn("boid", at=(450, 400), heading=0)
-    stage.run("1.2s")
+    stage.run("0.5s")
     assert boid.speed == pytest.approx(0.8 * 110, abs=1)
 
 
@@ -162,5 +161,5 @@ def test_when_prioritised_a_crowded_boid_spends_nothing_on_alignment(bt, priorit
 def test_a_flock_comes_of_seeing_neighbours(bt, view_radius, low, high):
     settings = {"boid.view_radius": view_radius, "boid.count": 40, "world.size": [1000, 300]}
     stage = bt.stage("boids", set=settings | {"predator.count": 0}, engine="crowd")
-    stage.run("6s")
+    stage.run("3s")
     assert low < stage.metrics["local_polarisation"] < high

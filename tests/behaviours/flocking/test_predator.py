@@ -30,8 +30,8 @@ def test_a_predator_gives_up_when_it_tires(bt):
 
 def test_a_predator_with_no_boid_in_sight_soars_at_half_speed(bt):
     _, predator = hunt(bt, (900, 50))
-    predator.always(branch="soar", during="2.5s")
-    assert predator.speed == pytest.approx(67.5, abs=2)
+    predator.always(branch="soar", during="1s")
+    assert predator.speed == pytest.approx(67.5, abs=1)
 
 
 def test_a_resting_predator_does_not_strike(bt):

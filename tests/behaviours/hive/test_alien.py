@@ -5,7 +5,6 @@ import math
 
 import pytest
 
-from bt_ai.packs import FIRE, LEFT
 from support.caves import CEILING, FLOOR, gang, hall, on_floor
 
 ALWAYS_BOLD = {"alien__timid_group": 0}
@@ -17,7 +16,7 @@ def test_a_group_of_up_to_five_runs_from_a_marine(bt, size):
     on_floor(stage, "marine", 300)
     aliens = gang(stage, size, 380)  # the first is within jumping range
     aliens[0].always(branch="flee", order=["crawl_away", "jostle"], during="0.5s")
-    assert aliens[0].position.x > 388  # the last in a queue
+    assert aliens[0].position.x > 395
     assert {alien.branch for alien in aliens} == {"flee"}
 
 
@@ -39,16 +38,15 @@ def test_only_fellows_nearby_count(bt):
     alien.expect("group == 5", branch="flee")
 
 
-def test_a_runaway_turns_on_finding_reinforcements_and_runs_again_a_while_after_losing_them(bt):
-    stage = hall(bt, alien__nerve=1)
+def test_a_runaway_turns_on_finding_reinforcements_and_runs_again_on_losing_them(bt):
+    stage = hall(bt)
     on_floor(stage, "marine", 300)
     alien = on_floor(stage, "alien", 420)
     fellows = gang(stage, 5, 500, max_speed=0)
     alien.eventually(branches=["flee", "charge"], within="2s")
     for fellow in fellows:
         stage.remove(fellow)
-    alien.max_speed = alien.jump_speed = 0
-    assert alien.eventually(branch="flee", within="2s") == pytest.approx(1, abs=0.05)
+    alien.eventually(branch="flee", within="1 tick")
 
 
 def test_it_jumps_once_in_range_and_bites_in_the_air_for_eight(bt):
@@ -164,30 +162,3 @@ def test_chance_varies_its_pace_a_little(bt):
         speeds.append(alien.velocity.x)
     assert 80 * 0.7 <= min(speeds[5:]) < 65
     assert max(speeds) == pytest.approx(80)
-
-
-def test_a_group_of_six_presses_its_attack_after_the_first_has_leapt(bt):
-    stage = hall(bt)
-    on_floor(stage, "marine", 300)
-    aliens = gang(stage, 6, 430)
-    stage.run("3s")
-    assert all("pounce" in alien.branches and "flee" not in alien.branches for alien in aliens)
-
-
-def test_out_of_danger_a_lone_alien_makes_for_a_fellow(bt):
-    stage = hall(bt, alien__wary_range=200)
-    on_floor(stage, "marine", 300)
-    alien, fellow = on_floor(stage, "alien", 520), on_floor(stage, "alien", 700)
-    alien.always(branch="seek company", during="0.5s")
-    assert alien.orders["crawl"]["target"] == fellow
-
-
-def test_the_keys_crawl_an_alien_and_fire_makes_it_leap(bt):
-    stage = hall(bt)
-    on_floor(stage, "marine", 300)
-    alien = on_floor(stage, "alien", 450, piloted=True, max_speed=60)
-    alien.keys = LEFT
-    alien.always(branch="played", during="1s")
-    assert alien.position.x == pytest.approx(390, abs=2)
-    alien.keys = FIRE
-    alien.eventually(event="mauled", within="1s")

@@ -64,21 +64,14 @@ def test_one_that_falls_asleep_in_mid_jump_stays_there_and_takes_hold_on_waking(
 
 
 def test_sleepers_who_have_never_woken_drift_to_a_rally(bt):
-    stage = hall(bt, WALLED, shared__rally=[100, 100], rules__sleepers_obey=True)
+    stage = hall(bt, WALLED, shared__rally=[100, 100])
     alien = stage.spawn("alien", at=(200, 100))
     stage.run("1s")
     assert alien.position == pytest.approx((100, 100))
 
 
-def test_the_rules_say_where_sleepers_go_and_that_they_ignore_a_rally(bt):
-    stage = hall(bt, drawn(o=[(3, 3)], Q=[(12, 3)]), shared__rally=[900, 100], rules__roosts="Q")
-    aliens = [stage.spawn("alien", at=(200, 100)) for _ in range(6)]
-    stage.run("1s")
-    assert [alien.position.x for alien in aliens] == pytest.approx([312] * 6, abs=10)
-
-
 def test_a_rally_that_is_not_a_place_is_refused(bt):
-    stage = hall(bt, rules__sleepers_obey=True)
+    stage = hall(bt)
     stage.spawn("alien", at=(200, 100))
     stage.shared["rally"] = "here"
     with pytest.raises(bt_ai.Error, match=r"shared\.rally must be a point"):

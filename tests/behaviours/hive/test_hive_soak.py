@@ -20,8 +20,7 @@ def test_no_awake_alien_leaves_the_cave(seed):
 
 
 def test_a_long_game_has_no_nan_and_nobody_stalls_unless_asleep_or_told_to_stand():
-    endless = {"shared.marine_lives": np.inf, "shared.queen_lives": np.inf}
-    sim = bt_ai.Simulation.load("hive", seed=1, engine="crowd", set=endless)
+    sim = bt_ai.Simulation.load("hive", seed=1, engine="crowd")
     world, marines = world_of(sim), sim.entities("marine")
     anchor, moved_at, kills = world.position.copy(), np.zeros(len(world)), []
     while sim.tick < 20_000:
@@ -33,7 +32,6 @@ def test_a_long_game_has_no_nan_and_nobody_stalls_unless_asleep_or_told_to_stand
         fine = world["asleep"] | ~world["present"] | (length(world.position - anchor) > 20)
         fine[world.members("queen")] = True
         standing = [each.id for each in marines if each.branch in ("open fire", "stand guard")]
-        standing += [each.id for each in sim.entities("alien") if each.branch == "lurk"]
         fine[world.rows_of(np.array(standing, int))] = True
         anchor[fine], moved_at[fine] = world.position[fine], sim.time
         assert sim.time - moved_at.min() < 8, f"{world.id[moved_at.argmin()]} at tick {sim.tick}"

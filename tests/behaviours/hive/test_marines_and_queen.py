@@ -4,7 +4,6 @@ import math
 
 import pytest
 
-from bt_ai import Simulation
 from bt_ai.packs import FIRE, LEFT, RIGHT, UP
 from support.caves import FLOOR, drawn, hall, on_floor
 
@@ -73,14 +72,14 @@ def test_a_marine_advances_kills_the_queen_and_walks_back_out(bt):
     assert marine.position.x < 331
 
 
-def test_a_marine_shoots_the_queen_first_and_then_the_nearest_alien_at_his_rate(bt):
-    stage = hall(bt, armed=True, queen__max_health=10, alien__max_speed=0, alien__jump_speed=0)
+def test_a_marine_shoots_the_nearest_alien_at_his_rate_and_before_the_queen(bt):
+    stage = hall(bt, armed=True, alien__max_speed=0, alien__jump_speed=0)
     marine, queen = on_floor(stage, "marine", 300), on_floor(stage, "queen", 370)
     far, near = on_floor(stage, "alien", 430), on_floor(stage, "alien", 180)
     far.respawn_time = near.respawn_time = 9
     stage.step(40)
     shots = [(event.tick, event.data["target"]) for event in marine.events]
-    assert shots == [(1, queen.id), (19, near.id), (37, far.id)]
+    assert shots == [(1, near.id), (19, far.id), (37, queen.id)]
 
 
 def test_a_marine_does_not_shoot_through_rock(bt):
@@ -95,7 +94,7 @@ def test_a_marine_gives_ground_as_he_shoots_what_is_close(bt):
     marine = on_floor(stage, "marine", 300)
     on_floor(stage, "alien", 340)
     marine.eventually(branches=["give ground", "open fire"], event="gunshot", within="1s")
-    assert marine.position.x == pytest.approx(280 - 0.3 * 30, abs=2)
+    assert marine.position.x == pytest.approx(280, abs=2)
 
 
 @pytest.mark.parametrize("queen_at", [420, 900], ids=["firing", "advancing"])
@@ -145,27 +144,3 @@ def test_the_keys_walk_jump_and_fire(bt):
     marine.keys = UP | FIRE
     alien.eventually(event="alien_killed", within="1 tick")
     marine.expect("airborne", event="jumped")
-
-
-def test_the_keys_walk_the_queen_and_fire_calls_the_hive_to_her(bt):
-    stage = hall(bt)
-    queen = on_floor(stage, "queen", 900, piloted=True)
-    alien = on_floor(stage, "alien", 450)
-    on_floor(stage, "marine", 300)
-    queen.keys = LEFT
-    stage.run("1s")
-    assert queen.position.x == pytest.approx(860, abs=2) and not stage.shared["rally"]
-    queen.keys = FIRE
-    alien.eventually(branch="rally", within="2 ticks")
-    assert stage.shared["rally"] == queen.position
-
-
-@pytest.mark.parametrize(("kind", "enemy"), [("marine", "alien"), ("queen", "marine")])
-def test_the_game_ends_when_either_side_has_no_lives_left(kind, enemy):
-    settings = {"alien.count": 0, f"shared.{kind}_lives": 1, f"{kind}.max_health": 5}
-    sim = Simulation.load("hive", set=settings)
-    sim.step(45)
-    assert not sim.over
-    sim.spawn(enemy, at=sim.entities(kind)[0].position).health = 1000
-    sim.step(30)
-    assert sim.over and sim.metrics[f"{kind}_killed"] == 1

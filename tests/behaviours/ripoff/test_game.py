@@ -98,7 +98,7 @@ def test_a_player_goes_for_a_thief_before_a_nearer_tank(arena):
     player = arena.spawn("player", thief.position - (0, 100), heading=270)
     arena.spawn("tank", player.position - (50, 0), heading=0)
     arena.step()
-    assert player.orders["pursue"]["target"] == thief
+    assert player.orders["seek"]["target"] == thief
 
 
 def test_players_cannot_shoot_each_other(arena, still_player):

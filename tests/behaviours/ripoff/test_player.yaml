@@ -36,18 +36,3 @@ tests:
       - given: {name: guard, at: [400, 300]}
         always: {branch: go home}
         eventually: distance((500, 300)) < 6
-
-  - test: a player with no tank in sight circles the canisters
-    given:
-      - {kind: player, at: [500, 175], heading: 0}
-      - {kind: canister, at: [500, 300]}
-    after: 3s
-    always: {branch: patrol, check: 110 < distance(nearest(canister)) < 130}
-
-  - test: a player shoots the tank in front of it, and ignores a thief out of sight
-    given:
-      - {kind: player, at: [200, 300], heading: 0}
-      - {kind: tank, at: [300, 300], with: {max_speed: 0}}
-      - {kind: canister, name: load, at: [880, 300]}
-      - {kind: tank, at: [900, 300], with: {assigned: load, towing: load}}
-    expect: {branch: shoot, check: distance(target) < 101}

@@ -81,7 +81,7 @@ def test_a_spare_tank_leaves_when_there_is_nobody_to_attack(arena):
 
 def test_the_beam_fires_more_than_once(arena, still_player):
     still_player((500, 300))
-    tank = arena.spawn("tank", (460, 300), heading=180, max_speed=0, turn_rate=0)
+    tank = arena.spawn("tank", (400, 300), heading=0, max_speed=0)
     arena.run("2s")
     ticks = [event.tick for event in tank.events if event.name == "beam"]
     assert ticks == [1, 1 + math.ceil(0.8 * 60), 1 + math.ceil(1.6 * 60)]

@@ -57,7 +57,7 @@ def test_a_stubbed_node_skips_its_guard_and_its_children(bt):
 
 def test_a_stubbed_leaf_keeps_its_guard(bt):
     stubs = {"nearest": "somebody", "distance": [10, 500], "flee": "running", "attack": "running"}
-    tank = bt.tree("ripoff/0.1/tank.yaml", stubs=stubs)
+    tank = bt.tree("ripoff/tank.yaml", stubs=stubs)
     tank.step(2)
     assert tank.branches == ["avoid", "attack"]
     assert tank.calls("flee") == [{"target": "somebody"}]
@@ -154,4 +154,4 @@ def test_a_stages_stub_gives_each_agent_the_whole_series_even_a_newcomer(arena, 
 )
 def test_a_wrong_stub_is_refused_at_once(bt, name, result, fix):
     with pytest.raises(UsageError, match=fix):
-        bt.stage("ripoff/0.1/tank.yaml", stubs={name: result})
+        bt.stage("ripoff/tank.yaml", stubs={name: result})
