@@ -187,7 +187,8 @@ def test_reloads_good_and_broken_and_a_saved_param(post):
         assert agent.read_text(encoding="utf-8") == SENTRY
         window.press("e")
         window.keys("#")
-        agent.write_text(SENTRY + "# newer\n", encoding="utf-8")
+        agent.write_text(SENTRY.replace("name: panic", "name: newer"), encoding="utf-8")
+        window.wait_for("newer", under="TREE")  # or the reload's notice could replace the refusal
         window.press("ctrl+s")
         window.wait_for("nothing was saved")
         window.click("Revert")

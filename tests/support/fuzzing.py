@@ -257,7 +257,11 @@ def snapshots(data):
 @functools.cache
 def _recorded():
     sim = bt_ai.Simulation.load("ripoff", set={"rules.waves": ["tank"]})
-    buffer, camera, frames = FrameBuffer.of_run(run_of(sim)), simulations.Camera(run_of(sim)), []
+    buffer, camera, frames = (
+        FrameBuffer.of_run(run_of(sim)),
+        simulations.RunCapture(run_of(sim)),
+        [],
+    )
     for _ in range(3):
         sim.step()
         frames.append(camera.frame())

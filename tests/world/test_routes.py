@@ -62,7 +62,10 @@ def test_a_levels_path_is_never_longer_than_the_best_over_its_tiles():
         if way:
             assert length(np.diff(way, axis=0)).sum() <= best[goal] + 1e-9
             places = along(way)
-            assert length(closest(np.array(level.walls), places)[0] - places).min() > 0.4 - 1e-5
+            assert (
+                length(closest(np.array(level.walls).reshape(-1, 4), places)[0] - places).min()
+                > 0.4 - 1e-5
+            )
 
 
 def test_a_body_wider_than_a_tile_takes_only_the_passage_that_it_fits():

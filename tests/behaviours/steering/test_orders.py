@@ -100,7 +100,7 @@ def orders_with_numbers():
             yield pytest.param(name, home, id=name)
 
 
-@pytest.mark.parametrize(("pack", "home"), orders_with_numbers())
+@pytest.mark.parametrize(("pack", "home"), list(orders_with_numbers()))
 def test_no_number_given_to_a_bundled_order_corrupts_an_entity(pack, home):
     sim = bt_ai.Simulation.load(home, engine="crowd")
     sim.step(20)
