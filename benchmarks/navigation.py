@@ -38,7 +38,7 @@ def public_map(file, queries):
     rows = [line.split("\t")[4:] for line in Path(queries).read_text("utf-8").splitlines()[1:]]
     rows = sorted(([*map(float, row)] for row in rows if row), key=lambda row: row[4])
     level = bt_ai.Level.load(file, tile=1)
-    walls = np.array(level.walls)
+    walls = np.array(level.walls).reshape(-1, 4)
 
     def ours(row):
         return level.path((row[0] + 0.5, row[1] + 0.5), (row[2] + 0.5, row[3] + 0.5), RADIUS)

@@ -6,9 +6,11 @@
 
 from __future__ import annotations
 
+import importlib.util
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import CodeType
+from typing import Protocol
 
 import bt_ai
 
@@ -16,6 +18,20 @@ import bt_ai
 def hook_folders() -> list[str]:
     """PyInstaller calls this, through an entry point."""
     return [str(Path(__file__).parent)]
+
+
+class ModuleSearch(Protocol):
+    """What PyInstaller gives a hook before it looks for a module."""
+
+    module_name: str
+    search_dirs: list[str]
+
+
+def look_where_installed(search: ModuleSearch) -> None:
+    """An editable install is found through an import hook, which PyInstaller does not follow."""
+    spec = importlib.util.find_spec(search.module_name)
+    if spec is not None and spec.origin is not None:
+        search.search_dirs = [str(Path(spec.origin).parents[1])]
 
 
 def modules_used(programs: Iterable[CodeType]) -> list[str]:

@@ -4,11 +4,12 @@ import ast
 from importlib.metadata import entry_points
 from importlib.util import find_spec
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 import bt_ai
-from bt_ai.freezing import modules_used
+from bt_ai.freezing import look_where_installed, modules_used
 
 
 @pytest.mark.parametrize(
@@ -36,3 +37,9 @@ def test_type_checkers_are_told_every_public_name_and_its_home():
     homes = {alias.asname: node.module for node in imports for alias in node.names}
     assert sorted(homes) == sorted(bt_ai.__all__)
     assert bt_ai._HOMES.items() <= homes.items()
+
+
+def test_pyinstaller_is_told_where_a_package_lies_even_in_an_editable_install():
+    search = SimpleNamespace(module_name="bt_ai.behaviours", search_dirs=[])
+    look_where_installed(search)
+    assert Path(*search.search_dirs, "behaviours", "steering").is_dir()
