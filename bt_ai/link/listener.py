@@ -182,11 +182,11 @@ class LinkServer:
                 for message in channel.take():
                     if len(message) > messages.GAME_MESSAGE_BYTES:
                         raise messages.LinkError("a tick is too large to send")
-                    await asyncio.wait_for(debugger.send(message), PATIENCE)
+                    await _send_patiently(debugger, message)
                     is_sent = True
                 if is_sent:
                     self._unanswered += 1
-                    await asyncio.wait_for(debugger.send(messages.write("ask")), PATIENCE)
+                    await _send_patiently(debugger, messages.write("ask"))
             if is_last:
                 return
             # Frames that are costly to encode go in larger batches, which share the fixed cost.
@@ -214,6 +214,13 @@ class LinkServer:
         while True:
             await asyncio.sleep(_BEAT)
             self._handler.beat(channel)
+
+
+async def _send_patiently(debugger: ServerConnection, message: str | bytes) -> None:
+    # Python 3.11's wait_for can swallow a cancellation. The last debugger's sender would then
+    # live on, and take the wake-ups that are meant for the next one's.
+    async with asyncio.timeout(PATIENCE):
+        await debugger.send(message)
 
 
 def _log_quietly(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
