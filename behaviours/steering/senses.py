@@ -64,7 +64,9 @@ def farthest(world: World, rows: Array, kind: Kind, origin: Points) -> Entities:
     origins, askers = np.unique(np.nan_to_num(origin, nan=np.inf), axis=0, return_inverse=True)
     for number, place in enumerate(origins if len(others) else ()):
         if np.isfinite(place).all():
-            found[askers == number] = world.id[others[length(world.offset(others, place)).argmax()]]
+            found[askers.ravel() == number] = world.id[
+                others[length(world.offset(others, place)).argmax()]
+            ]
     return found
 
 
