@@ -63,6 +63,7 @@ def test_a_breakpoint_finds_one_in_a_crowd_live_and_in_replay(crowd, point):
         do(session, Step(2), Seek(45))
 
 
+@pytest.mark.soak
 def test_in_a_large_crowd_only_the_watched_have_their_vectors(yard):
     session = yard.open("boids", engine="crowd", set={"boid.count": 5001, "world.size": [2e3, 2e3]})
     do(session, Select(7), Step(4), Seek(1))

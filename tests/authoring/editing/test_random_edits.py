@@ -144,7 +144,13 @@ def notes_over_items(document):
     return sum(note.startswith("# note") for note in above)
 
 
-@pytest.mark.parametrize("style", STYLES)
+SOME_STYLES = [
+    pytest.param(style, marks=[pytest.mark.soak] * (place % 2))
+    for place, style in enumerate(STYLES)
+]
+
+
+@pytest.mark.parametrize("style", SOME_STYLES)
 def test_each_edit_gives_the_intended_tree_and_leaves_the_other_lines(style):
     for file in AGENTS:
         data = STYLES[style](file.read_text(encoding="utf-8"))
