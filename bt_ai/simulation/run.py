@@ -113,7 +113,11 @@ class Run:
             if (sleep := population.archetype.sleep) is not None:
                 rows = world.rows_of(population.members)
                 wakers = world.positions_of(world.ids_of(world.nearest(rows, sleep.kind)))
-                world["asleep"][rows] = ~(length(world.offset(rows, wakers)) <= sleep.beyond)
+                reach = np.where(world["asleep"][rows], sleep.beyond, sleep.beyond + sleep.margin)
+                is_awake = length(world.offset(rows, wakers)) <= reach
+                if population.archetype.reads_keys:  # or the keys would go dead under a player
+                    is_awake |= world["piloted"][rows]
+                world["asleep"][rows] = ~is_awake
         self._systems("prepare")
         errors = self.settle()
         self._systems("sensing")

@@ -26,6 +26,8 @@ def save(run: Run) -> dict[str, Any]:
         sleep = population.archetype.sleep
         saved[name]["think_every"] = population.think_every
         saved[name]["sleep"] = sleep and [sleep.beyond, sleep.kind]
+        if sleep and sleep.margin:
+            saved[name]["sleep_margin"] = sleep.margin
     return saved
 
 
@@ -50,11 +52,13 @@ def read(run: Run, saved: Mapping[str, Any]) -> Callable[[], None]:
             every, sleep = int(settings["think_every"]), settings["sleep"]
             if not 1 <= every < 2**53:
                 raise ValueError("a think rate is out of range")
+            if not (margin := float(settings.get("sleep_margin", 0))) >= 0:
+                raise ValueError("the margin of a sleep is out of range")
             templates[number] = templates[number]._replace(think_every=every)
             archetypes[template.name] = dataclasses.replace(
                 run.groups[template.name].archetype,
                 think_every=every,
-                sleep=Sleep(float(sleep[0]), str(sleep[1])) if sleep else None,
+                sleep=Sleep(float(sleep[0]), str(sleep[1]), margin) if sleep else None,
             )
 
     def apply() -> None:

@@ -68,7 +68,8 @@ def test_random_trees_run_and_explain_themselves_alike(tmp_path, seed):
 def test_they_stay_alike_through_spawns_sleep_reloads_and_swapped_snapshots(tmp_path, seed):
     chance = random.Random(seed)
     root = {"selector": [random_trees.node(chance, 3) for _ in range(3)]}
-    item = {"think_every": chance.choice([1, 1, 3]), "sleep": {"beyond": 80, "from": "lamp"}}
+    sleep = {"beyond": 80, "from": "lamp", "margin": 15 * (seed % 2)}
+    item = {"think_every": chance.choice([1, 1, 3]), "sleep": sleep}
     sims = both(tmp_path, root, seed, **item)
     for _ in range(40):
         roll = chance.random()

@@ -112,6 +112,42 @@ def test_one_who_is_far_away_sleeps_is_interrupted_once_and_wakes(simulate):
     assert closed == [agent.id]
 
 
+def lamp_and_sleeper(simulate, text="tree: idle"):
+    sleep = "sleep: {beyond: 50, from: lamp, margin: 20}"
+    spawn = f"[{{agent: a.yaml, at: [0, 0], {sleep}}}, {{kind: lamp, at: [9, 0]}}]"
+    return simulate({"a": text}, spawn=spawn)
+
+
+def sleeps_with_the_lamp_at(sim, *places):
+    states = []
+    for place in places:
+        sim.entity(2).position = (place, 0)
+        sim.step()
+        states.append(sim.entity(1).asleep)
+    return states
+
+
+def test_within_the_margin_of_sleep_one_stays_as_it_was(simulate):
+    states = sleeps_with_the_lamp_at(lamp_and_sleeper(simulate), 51, 70, 71, 69, 51, 50, 69)
+    assert states == [False, False, True, True, True, False, False]
+
+
+def test_a_snapshot_keeps_the_margin_of_sleep_and_who_sleeps_within_it(simulate):
+    sim = lamp_and_sleeper(simulate)
+    sleeps_with_the_lamp_at(sim, 80, 60)
+    saved = sim.snapshot()
+    sleeps_with_the_lamp_at(sim, 10)
+    sim.restore(saved)
+    assert sleeps_with_the_lamp_at(sim, 60, 50, 60) == [True, False, False]
+
+
+def test_one_whose_tree_reads_the_keys_stays_awake_while_it_is_played(simulate):
+    sim = lamp_and_sleeper(simulate, "uses: [controls]\ntree: move_by_keys")
+    assert sleeps_with_the_lamp_at(sim, 200) == [True]
+    sim.entity(1).piloted = True
+    assert sleeps_with_the_lamp_at(sim, 200) == [False]
+
+
 def test_a_moved_entity_is_seen_in_its_new_place_on_the_next_tick(simulate):
     sim = simulate({"a": STEERING + "remember: {gap: distance(nearest(a))}\ntree: idle"}, count=2)
     sim.step()

@@ -54,7 +54,7 @@ class SpawnCollector:
         sleep = None
         if "sleep" in item:
             given = item["sleep"]
-            sleep = Sleep(given["beyond"], given["from"])
+            sleep = Sleep(given["beyond"], given["from"], given["margin"])
             self.kinds_named.append((sleep.kind, written["sleep"].at))
         params = read_changes(written.get("params"), base.params, "param", report)
         archetype = dataclasses.replace(

@@ -34,6 +34,11 @@ OBSTACLE_KEYS = {
 SLEEP_KEYS = {
     "beyond": Key("A distance.", Number(0), required=True),
     "from": Key("A kind.", Name(), required=True),
+    "margin": Key(
+        "One that is awake stays awake this much farther off, so that it does not flicker.",
+        Number(0),
+        0,
+    ),
 }
 SPAWN_KEYS = {
     "agent": Key("An agent file.", Text()),

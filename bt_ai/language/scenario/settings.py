@@ -12,7 +12,7 @@ from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.landmarks import Landmarks
 from bt_ai.language.scenario.keys import SPAWN_KEYS, WORLD_KEYS
 from bt_ai.language.scenario.spawns import checked_count, like
-from bt_ai.language.scenario.spec import ScenarioSpec, Sleep, Spawn
+from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.language.yaml.forms import read
 from bt_ai.language.yaml.literals import as_number, literal, plain_name
 from bt_ai.language.yaml.reader import read_text
@@ -112,7 +112,7 @@ def _apply(spec: ScenarioSpec, key: str, value: Value, report: Report) -> Scenar
         beyond = as_number(value, "'sleep_beyond'", 0, finite=False)
         for archetype in chosen:
             sleep = (
-                Sleep(beyond, archetype.sleep.kind)
+                dataclasses.replace(archetype.sleep, beyond=beyond)
                 if archetype.sleep and beyond < math.inf
                 else None
             )

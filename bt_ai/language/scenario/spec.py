@@ -27,6 +27,8 @@ class Sleep:
 
     beyond: float
     kind: str
+    margin: float = 0.0
+    """How much further one that is awake may go before it falls asleep."""
 
 
 @dataclass(frozen=True, eq=False)
