@@ -15,7 +15,7 @@ from bt_ai.declarations.types import Kind, Point
 from bt_ai.errors import Error, SnapshotError, TickError, UsageError
 from bt_ai.events import Event
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Brain",
     "Entity",

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bt_ai.declarations.pack import Pack
 from bt_ai.errors import UsageError
+from bt_ai.language import editions
 from bt_ai.language.diagnostics import suggest
 
 PACKS = "bt_ai.packs"
@@ -78,7 +79,10 @@ def scenarios() -> dict[str, Path]:
 
 def locate(written: str | Path, beside: Path = Path()) -> Path:
     """A path relative to `beside`, or else a bundled file such as `GAME/AGENT.yaml`."""
-    relative = Path(str(written).replace("\\", "/"))
+    return editions.substitute(_found(Path(str(written).replace("\\", "/")), beside))
+
+
+def _found(relative: Path, beside: Path) -> Path:
     with suppress(OSError, ValueError):
         if not (beside / relative).exists():
             for folder in folders():
@@ -95,11 +99,11 @@ def locate_scenario(name: str | Path) -> Path:
     inside = sorted(Path(name).glob("*.scenario.yaml"))
     named = [file for file in inside if file.name == f"{Path(name).name}.scenario.yaml"]
     if named or len(inside) == 1:
-        return (named or inside)[0]
+        return editions.substitute((named or inside)[0])
     bundled = scenarios()
     if inside and str(name) not in bundled:
         raise UsageError(f"'{name}' holds several scenarios. Name one, such as {inside[0]}.")
     if str(name) not in bundled:
         fix = suggest(str(name), bundled)
         raise UsageError(f"'{name}' is neither a file nor a bundled scenario. {fix}")
-    return bundled[str(name)]
+    return editions.substitute(bundled[str(name)])

@@ -27,6 +27,7 @@ from bt_ai.runtime.direct_engine import DirectInstance
 from bt_ai.runtime.instance import TreeInstance
 from bt_ai.runtime.messages import checked_name
 from bt_ai.runtime.pen import Pen
+from bt_ai.runtime.snapshots import spec_for
 from bt_ai.runtime.standalone_host import StandaloneHost, SummedClock, check_dt
 from bt_ai.runtime.state import Swap, carry_params, trying_params
 from bt_ai.runtime.state_transfer import prepare_swap
@@ -303,6 +304,12 @@ class Brain:
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         """Go back to a snapshot. With `strict=False`, one of an edited tree gives what fits."""
         self._between_ticks("restore")
+        read, loaded = self._tree._read, self._instance.program.spec
+        if strict and read and (spec := spec_for(data, "brain", loaded, read)):
+            tree = Tree(spec, read)
+            # Tried on a spare brain first, so that a refused snapshot changes nothing.
+            brain_saving.restore(tree.brain(self._instance.agent)._host, data, decode, strict)
+            self.reload(tree)
         brain_saving.restore(self._host, data, decode, strict)
 
     def _declare_shared(self, spec: AgentSpec) -> None:

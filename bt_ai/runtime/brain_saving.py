@@ -60,7 +60,7 @@ class Codec:
 
 def snapshot(host: StandaloneHost, encode: Convert | None) -> dict[str, Any]:
     codec = Codec(host.instance.agent, encode)
-    return snapshots.envelope("brain") | {
+    return snapshots.envelope("brain", host.instance.program.spec.sources) | {
         "tree": dict(host.instance.program.outline),
         "clock": host.clock.to_plain(),
         **own_state(host, codec),

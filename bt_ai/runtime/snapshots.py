@@ -2,18 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bt_ai.errors import SnapshotError
+from bt_ai.language import editions
+from bt_ai.language.diagnostics import LoadError
+
+if TYPE_CHECKING:
+    from bt_ai.language.agent.spec import AgentSpec
+    from bt_ai.language.scenario.spec import ScenarioSpec
 
 VERSION = 2
 """Version 2 names the fields of a node's state, and adds locals and messages."""
 
 
-def envelope(what: str) -> dict[str, Any]:
-    return {"format": f"bt-ai {what}", "version": VERSION}
+Spec = TypeVar("Spec", "AgentSpec", "ScenarioSpec")
+
+
+def envelope(what: str, files: Iterable[str] = ()) -> dict[str, Any]:
+    """`files` are those that were loaded. If any is bundled, their edition is noted."""
+    header, edition = {"format": f"bt-ai {what}", "version": VERSION}, editions.edition_of(files)
+    return header | {"edition": edition} if edition else header
+
+
+def spec_for(data: Any, what: str, loaded: Spec, read: Callable[[], Spec]) -> Spec | None:
+    """The files read again in the snapshot's edition, or None if `loaded` will do."""
+    with reading(data, what):
+        wanted = str(data.get("edition", editions.FIRST))
+    if editions.edition_of(loaded.sources) in (None, wanted):
+        return None
+    if wanted not in editions.KNOWN:
+        raise SnapshotError(
+            f"the snapshot was taken with the bundled files of bt-ai {wanted}. Upgrade bt-ai."
+        )
+    try:
+        with editions.reading(wanted):
+            return read()
+    except LoadError:  # the user's files need today's, so the snapshot must fit those
+        return None
 
 
 @contextmanager

@@ -44,7 +44,7 @@ _ADVICE = " Pass encode= to snapshot."
 def checkpoint(run: Run, *, events: bool = False, encode: Convert | None = None) -> dict[str, Any]:
     run.between_steps("take a snapshot")
     world = run.world
-    return snapshots.envelope("simulation") | {
+    return snapshots.envelope("simulation", run.spec.sources) | {
         "scenario": run.spec.name,
         "seed": world.seed,
         "tick": world.tick,

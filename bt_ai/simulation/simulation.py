@@ -15,7 +15,8 @@ from bt_ai.language.yaml.literals import plain_name
 from bt_ai.level.scatter import fault_in_placing
 from bt_ai.plain import Convert
 from bt_ai.runtime.brain import load_options
-from bt_ai.simulation import editions, saving
+from bt_ai.runtime.snapshots import spec_for
+from bt_ai.simulation import saving
 from bt_ai.simulation.assignment import column_value
 from bt_ai.simulation.digest import digest
 from bt_ai.simulation.entity import Entity
@@ -165,17 +166,20 @@ class Simulation:
         data: dict[str, Any] = saving.listed(
             saving.checkpoint(self._run, events=True, encode=encode)
         )
-        return data | editions.mark(self._run)
+        return data
 
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         """Go back to a snapshot. With `strict=False`, one of edited trees gives what fits.
 
-        Otherwise one that was taken with the scenario's `earlier` files goes on with those.
+        Otherwise one taken with an earlier release's bundled files goes on with those files.
         """
-        if strict:
-            editions.restore(self._run, self._read, data, decode)
-        else:
-            saving.restore(self._run, data, strict=False, decode=decode)
+        run = self._run
+        run.between_steps("restore")
+        if strict and (spec := spec_for(data, "simulation", run.spec, self._read)):
+            # Tried on a spare run first, so that a refused snapshot changes nothing.
+            saving.restore(Run(spec, run.world.seed, run.engine), data, decode=decode)
+            swap(run, spec)
+        saving.restore(run, data, strict=strict, decode=decode)
 
     def _known(self, kind: str) -> str:
         kinds, kind = self._run.spec.kinds(), plain_name(str(kind))

@@ -5,7 +5,9 @@ testing/kit/golden, sweep stores in sweep, and more recordings in recording.
 """
 
 import json
+import re
 import zipfile
+from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -54,6 +56,22 @@ def test_a_snapshot_restores_into_the_bundled_game_and_runs_on(stored, name, eng
     sim = bt_ai.Simulation.load(name, engine=engine)
     sim.restore(json.loads((stored / f"{name}.snapshot.json").read_text(encoding="utf-8")))
     assert_ends_as_in_the_release(sim, name)
+
+
+@GAMES
+def test_a_snapshot_restores_into_a_users_scenario_that_names_bundled_agents(stored, name):
+    file = stored / EXPECTED["games"][name]["file"]
+    text = re.sub(r"\w+\.yaml", rf"{file.parent.name}/\g<0>", file.read_text(encoding="utf-8"))
+    sim = bt_ai.Simulation.loads(text)
+    sim.restore(json.loads((stored / f"{name}.snapshot.json").read_text(encoding="utf-8")))
+    assert_ends_as_in_the_release(sim, name)
+
+
+def test_the_copies_that_old_snapshots_go_on_with_are_the_releases_files(stored):
+    def files_in(folder):
+        return {file.relative_to(folder): file.read_bytes() for file in folder.glob("*/*.yaml")}
+
+    assert files_in(files("bt_ai.agents_yaml") / "_0.1") == files_in(stored / "games") != {}
 
 
 def test_a_brains_snapshot_restores_and_runs_on(stored):

@@ -1,62 +1,81 @@
-"""Snapshots that were taken before a scenario's files were changed."""
+"""Snapshots that were taken before a release changed the bundled files."""
 
 import pytest
 
 import bt_ai
 
-AGENT = "agent: a\nblackboard: {n: 0}\ntree: %s"
-SCENARIO = "scenario: s\nspawn: [{agent: a.yaml}]\n"
-TREES = ["{set: {n: n + 1}}", "{sequence: [set: {n: n + 10}]}", "{selector: [set: {n: n + 100}]}"]
+AGENT = "agent: a\nparams: {step: %d}\nblackboard: {n: 0}\ntree: %s"
+OLD = AGENT % (1, "{set: {n: n + step}}")
+NEW = AGENT % (100, "{sequence: [set: {n: n + step}]}")
 
 
-@pytest.fixture(params=["py_trees", "crowd"])
-def load(request, tmp_path):
-    """Loads one of three editions, which add 1, 10 and 100 on each tick."""
-    for edition, tree in enumerate(TREES):
-        (folder := tmp_path / str(edition)).mkdir()
-        (folder / "a.yaml").write_text(AGENT % tree, encoding="utf-8")
-        earlier = [f"../{each}/s.yaml" for each in range(edition)]
-        (folder / "s.yaml").write_text(f"{SCENARIO}earlier: {earlier}", encoding="utf-8")
-    return lambda n: bt_ai.Simulation.load(tmp_path / str(n) / "s.yaml", engine=request.param)
+@pytest.fixture
+def variant(tmp_path):
+    """A user's variant of a bundled agent. Until `upgrade` it adds 1 a tick, and then 100."""
+    (tmp_path / "bundled/game").mkdir(parents=True)
+    (tmp_path / "bundled/game/a.yaml").write_text(OLD, encoding="utf-8")
+    (tmp_path / "mine.yaml").write_text("agent: b\nextends: bundled/game/a.yaml", encoding="utf-8")
+    return tmp_path / "mine.yaml"
 
 
-def added_by_a_tick(sim):
-    before = sim.entities("a")[0].blackboard["n"]
-    sim.step()
-    return sim.entities("a")[0].blackboard["n"] - before
+def upgrade(variant):
+    bundled = variant.with_name("bundled")
+    (bundled / "_0.1").mkdir()
+    (bundled / "game").rename(bundled / "_0.1/game")
+    (bundled / "game").mkdir()
+    (bundled / "game/a.yaml").write_text(NEW, encoding="utf-8")
+    bt_ai.language.editions._edition_of.cache_clear()
 
 
-def test_a_snapshot_goes_on_with_the_files_that_it_was_taken_with(load):
-    sim = load(2)
-    for edition, added in [(0, 1), (2, 100), (1, 10), (0, 1)]:
-        sim.restore(load(edition).snapshot())
-        assert added_by_a_tick(sim) == added
+@pytest.fixture(params=["py_trees", "crowd", "brain"])
+def load(request, variant):
+    if request.param == "brain":
+        return lambda: bt_ai.load(variant).brain()
+    text, name = "scenario: s\nspawn: [{agent: mine.yaml}]", str(variant.with_name("s.yaml"))
+    return lambda: bt_ai.Simulation.loads(text, name=name, engine=request.param)
 
 
-def test_saved_again_it_keeps_its_edition_until_it_is_reloaded(load):
-    first, second = load(2), load(2)
-    first.restore(load(1).snapshot())
+@pytest.fixture
+def old(load, variant):
+    snapshot = load().snapshot()
+    upgrade(variant)
+    return snapshot
+
+
+def added_by_a_tick(game):
+    is_brain = isinstance(game, bt_ai.Brain)
+    keys = (game if is_brain else game.entities()[0]).blackboard
+    before = keys["n"]
+    game.tick(1) if is_brain else game.step()
+    return keys["n"] - before
+
+
+def test_a_snapshot_goes_on_with_the_files_that_it_was_taken_with(load, old):
+    game, new = load(), load().snapshot()
+    for snapshot, added in [(old, 1), (new, 100), (old, 1)]:
+        game.restore(snapshot)
+        assert added_by_a_tick(game) == added
+
+
+def test_saved_again_it_keeps_its_edition_until_it_is_reloaded(load, old, variant):
+    first, second = load(), load()
+    first.restore(old)
     second.restore(first.snapshot())
-    assert added_by_a_tick(second) == 10
-    second.reload()
+    assert added_by_a_tick(second) == 1
+    second.reload(bt_ai.load(variant)) if isinstance(second, bt_ai.Brain) else second.reload()
     first.restore(second.snapshot())
     assert added_by_a_tick(first) == 100
 
 
-def test_a_lax_restore_keeps_todays_trees(load):
-    sim = load(2)
-    sim.restore(load(0).snapshot(), strict=False)
-    assert added_by_a_tick(sim) == 100
+def test_a_lax_restore_keeps_todays_trees(load, old):
+    game = load()
+    game.restore(old, strict=False)
+    assert game.snapshot()["edition"] == "0.2"
 
 
-@pytest.mark.parametrize("damage", [{"tick": -1}, {"edition": -1}, {"edition": "first"}])
-def test_a_damaged_old_snapshot_changes_nothing(load, damage):
-    sim = load(2)
+@pytest.mark.parametrize("damage", [{"shared": 3}, {"edition": "9.0"}, {"edition": "../.."}])
+def test_a_refused_snapshot_changes_nothing(load, old, damage):
+    game = load()
     with pytest.raises(bt_ai.SnapshotError):
-        sim.restore(load(0).snapshot() | damage)
-    assert added_by_a_tick(sim) == 100
-
-
-def test_an_earlier_file_that_is_missing_is_an_error_at_load():
-    with pytest.raises(bt_ai.LoadError, match=r"(?s)2:10.*there is no file 'gone\.yaml'"):
-        bt_ai.Simulation.loads("scenario: s\nearlier: [gone.yaml]")
+        game.restore(old | damage)
+    assert added_by_a_tick(game) == 100

@@ -118,11 +118,6 @@ SCENARIO_KEYS = {
         "What `bt-ai hunt` must never find: expressions of the world, or `KIND: EXPRESSION`.",
         Special("never"),
     ),
-    "earlier": Key(
-        "Copies of its former files, oldest first, with which their snapshots go on.",
-        ListOf(Text(), "a scenario file"),
-        (),
-    ),
     "end": Key(
         "`after:` a time, or `when:` an expression of count(KIND), metric(NAME) and shared.",
         Special("end"),

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Callable, Mapping
-from functools import partial
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -135,7 +134,6 @@ class _ScenarioReader:
             python_files=tuple(dict.fromkeys(self._vocabulary.python_files + python_files)),
             allow=allow,
             never=never,
-            earlier=self._earlier(settings),
             spawned=spawned,
             level=level,
             places=landmarks.places,
@@ -153,15 +151,6 @@ class _ScenarioReader:
         silenced = {"ignored"} & set(allow)
         warnings = tuple(each for each in report.found("warning") if each.code not in silenced)
         return dataclasses.replace(spec, warnings=warnings)
-
-    def _earlier(self, settings: Mapping[str, Any]) -> tuple[Callable[[], ScenarioSpec], ...]:
-        paths = [
-            catalogue.locate(name, self._path.parent) for name in self._sections.get("earlier")
-        ]
-        for path in (path for path in paths if not path.is_file()):
-            at, fix = self._sections.written["earlier"].at, "Name a copy of the scenario as it was."
-            self._report.error(at, f"there is no file '{path}'", fix)
-        return tuple(partial(load_scenario, path, self._options, settings) for path in paths)
 
     def _map(self) -> tuple[list[LegendEntry], Layout | None]:
         if "map" not in self._sections:

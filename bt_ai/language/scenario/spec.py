@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -131,8 +131,6 @@ class ScenarioSpec:
     places: Mapping[str, tuple[float, float]] = field(default_factory=dict)
     paths: Mapping[str, tuple[tuple[float, float], ...]] = field(default_factory=dict)
     never: tuple[Never, ...] = ()
-    earlier: tuple[Callable[[], ScenarioSpec], ...] = field(default=(), compare=False)
-    """Each loads one of its former editions, oldest first."""
     spawned: Mapping[tuple[str, str], str] = field(default_factory=dict)
     """The archetype or kind for each item in a tree, by its agent's name and its ItemName."""
 

@@ -1,0 +1,6 @@
+agent: scout
+doc: A little quicker.
+extends: tank.yaml
+params: {attack_radius: 100}
+body: {points: 20, max_speed: 100, turn_rate: 135, reload: 1.0}
+look: {shape: claw}
