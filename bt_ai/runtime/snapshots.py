@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from bt_ai.errors import SnapshotError
 from bt_ai.language import editions
 from bt_ai.language.diagnostics import LoadError
 
-if TYPE_CHECKING:
-    from bt_ai.language.agent.spec import AgentSpec
-    from bt_ai.language.scenario.spec import ScenarioSpec
-
 VERSION = 2
 """Version 2 names the fields of a node's state, and adds locals and messages."""
 
 
-Spec = TypeVar("Spec", "AgentSpec", "ScenarioSpec")
+class _Loaded(Protocol):
+    """An agent's spec or a scenario's."""
+
+    @property
+    def sources(self) -> Mapping[str, str]: ...
+
+
+Spec = TypeVar("Spec", bound=_Loaded)
 
 
 def envelope(what: str, files: Iterable[str] = ()) -> dict[str, Any]:
