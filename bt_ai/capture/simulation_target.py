@@ -15,7 +15,7 @@ from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame, SceneInfo
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.runtime.forced_guards import GuardField
+from bt_ai.runtime.forcing import GuardField
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.population import Population
 from bt_ai.simulation.reloading import swap

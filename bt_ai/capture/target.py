@@ -11,7 +11,7 @@ from py_trees.common import Status
 from bt_ai.capture.frame_capture import FrameCapture
 from bt_ai.frames.frame import Frame
 from bt_ai.language.agent.spec import NodeSpec
-from bt_ai.runtime.forced_guards import GuardField
+from bt_ai.runtime.forcing import GuardField
 
 if TYPE_CHECKING:
     from bt_ai.simulation.run import Run

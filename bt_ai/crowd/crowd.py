@@ -15,8 +15,8 @@ from bt_ai.crowd.values import packed
 from bt_ai.crowd.walk import Walk
 from bt_ai.language.diagnostics import Position
 from bt_ai.runtime.context import Context
-from bt_ai.runtime.forced_guards import GuardField, Verdict
-from bt_ai.runtime.instance import Forced, tick_error
+from bt_ai.runtime.forcing import Forced, GuardField, Verdict
+from bt_ai.runtime.tick_errors import tick_error
 from bt_ai.runtime.user_leaves import Call
 from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch

@@ -23,8 +23,7 @@ from bt_ai.crowd.walk import Walk, tabulate
 from bt_ai.errors import TickError
 from bt_ai.plain import ABSENT
 from bt_ai.runtime.compiled import CompiledTree
-from bt_ai.runtime.forced_guards import GuardField, Verdict
-from bt_ai.runtime.instance import Forced
+from bt_ai.runtime.forcing import Forced, GuardField, Verdict
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.state import (
     NodeState,

@@ -19,8 +19,8 @@ from bt_ai.errors import TickError
 from bt_ai.language.agent.spec import is_local
 from bt_ai.runtime.behaviour_calls import new_call
 from bt_ai.runtime.closures import shared_value
-from bt_ai.runtime.instance import tick_error
 from bt_ai.runtime.leaves import is_nobody
+from bt_ai.runtime.tick_errors import tick_error
 from bt_ai.runtime.trace import NOBODY
 from bt_ai.runtime.user_leaves import as_status
 from bt_ai.world.geometry import Array

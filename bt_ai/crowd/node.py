@@ -15,7 +15,7 @@ from bt_ai.crowd.masks import Result, anyone, without
 from bt_ai.language.agent.spec import Listener
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.environment import TIME_TOLERANCE
-from bt_ai.runtime.forced_guards import GuardField
+from bt_ai.runtime.forcing import GuardField
 from bt_ai.runtime.node import CompiledNode
 from bt_ai.runtime.trace import FORCED, forced_slot, note_slot
 from bt_ai.world.geometry import Array

@@ -9,8 +9,17 @@ from bt_ai import instruments
 from bt_ai.chance import site_key
 from bt_ai.language.agent.spec import AgentSpec, Listener, NodeSpec, deciding_node
 from bt_ai.language.gc_pause import collector_paused
+from bt_ai.runtime.direct_steps import Step
 from bt_ai.runtime.environment import WorldSenses
-from bt_ai.runtime.node import CompiledListener, CompiledNode, CompiledTransition, Node
+from bt_ai.runtime.node import (
+    FAILURE,
+    RUNNING,
+    SUCCESS,
+    CompiledListener,
+    CompiledNode,
+    CompiledTransition,
+    Node,
+)
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.state import outline
 
@@ -27,7 +36,7 @@ class CompiledTree:
         self.spec = spec
         self.outline = outline(spec.nodes)
         self.compiler = ScalarCompiler(spec.leaves, senses)
-        self.remember = [(key, self.compiler.remembered(expr), expr) for key, expr in spec.remember]
+        self.remember = [(key, self.compiler.remembered(e), e.at) for key, e in spec.remember]
         self.listeners: dict[str, list[CompiledListener]] = {}
         """By message name, those that take from the inbox."""
         self.codes = [self._compile(node) for node in spec.nodes]
@@ -35,6 +44,10 @@ class CompiledTree:
         """Each node's py_trees class and its guard's, once an agent has needed them."""
         self.deciding = deciding_node(spec.nodes)
         self.branch_of = {child: place for place, child in enumerate(self.deciding.children)}
+        self.branch_results = (RUNNING, SUCCESS, FAILURE)[: 2 + self.deciding.counts_failure]
+        """Those with which a child counts as the branch that was taken."""
+        self.steps: dict[tuple[bool, bool], Step] = {}
+        """What drives the root by plain calls, once needed; see direct_engine.py."""
         self.observe = instruments.current.get().observe
         live = spec.live_nodes
         self.resets = [node.index for node in live if node.reset]

@@ -74,9 +74,12 @@ class ResumingSequence(Sequence):
 
     place: Behaviour | None = None
 
-    def tick(self) -> Iterator[Behaviour]:
+    def return_to_place(self) -> None:
         if self.status is not RUNNING and self.place is not None:
             self.status, self.current_child = RUNNING, self.place
+
+    def tick(self) -> Iterator[Behaviour]:
+        self.return_to_place()
         return super().tick()
 
     def stop(self, new_status: Status = INVALID) -> None:
@@ -118,7 +121,20 @@ class Parallel(Composite, composites.Parallel):
             self.children[place].status = SUCCESS
 
 
-class _Chooser(Composite, composites.Selector):
+class Picker(Composite, composites.Selector):
+    """A composite with rules of its own for which children to tick."""
+
+    def turns(self) -> Iterator[int]:
+        """One tick: gives the place of each child to be ticked, and then sets its own status."""
+        raise NotImplementedError
+
+    def tick(self) -> Iterator[Behaviour]:
+        for place in self.turns():
+            yield from self.children[place].tick()
+        yield self
+
+
+class _Chooser(Picker):
     """A selector that tries its children in an order of its own."""
 
     def candidates(self, running: int | None) -> Iterator[int]:
@@ -127,13 +143,13 @@ class _Chooser(Composite, composites.Selector):
     def chose(self, place: int) -> None:
         """Called with the child that has run or succeeded."""
 
-    def tick(self) -> Iterator[Behaviour]:
+    def turns(self) -> Iterator[int]:
         children = self.children
         running = next((n for n, child in enumerate(children) if child.status is RUNNING), None)
         result = FAILURE
         for place in self.candidates(running):
             child = self.current_child = children[place]
-            yield from child.tick()
+            yield place
             if child.status is not FAILURE:
                 result = child.status
                 self.chose(place)
@@ -141,7 +157,6 @@ class _Chooser(Composite, composites.Selector):
                     children[running].stop(INVALID)
                 break
         self.status = result
-        yield self
 
 
 class Random(_Chooser):

@@ -41,9 +41,19 @@ class Decorator(Node):
     def note(self, seen: Any) -> None:
         self.instance.seen[note_slot(self.spec.index)] = seen
 
-    def end_without_child(self, result: Status) -> Iterator[Behaviour]:
+
+class Gate(Decorator):
+    """A decorator that may end without ticking its child."""
+
+    def result_without_child(self) -> Status | None:
+        """Asked once at the start of each tick. None lets the child be ticked."""
+        raise NotImplementedError
+
+    def tick(self) -> Iterator[Behaviour]:
+        if (result := self.result_without_child()) is None:
+            return super().tick()
         self.stop(result)
-        yield self
+        return iter((self,))
 
 
 class Subtree(Decorator, decorators.PassThrough):
@@ -75,6 +85,10 @@ class Once(Decorator, decorators.OneShot):
     policy = OneShotPolicy.ON_SUCCESSFUL_COMPLETION
     final_status: Status | None = None
     latched: float | None = None
+
+    def result_without_child(self) -> Status | None:
+        """For direct steps. py_trees' own `tick()` asks the same."""
+        return self.final_status
 
     def terminate(self, new_status: Status) -> None:
         if new_status is SUCCESS:
@@ -128,15 +142,15 @@ class Repeat(_Counting, decorators.Repeat):
         return result
 
 
-class _CountedAtEntry(_Counting):
+class _CountedAtEntry(Gate, _Counting):
     """The base of a `retry` or `repeat` whose count is read once, at entry, and may be 0."""
 
-    def tick(self) -> Iterator[Behaviour]:
+    def result_without_child(self) -> Status | None:
         if self.wanted is None:
             self.wanted = self.code.count(self.instance)
         if not self.wanted > 0:
-            return self.end_without_child(FAILURE if isinstance(self, Retry) else SUCCESS)
-        return super().tick()
+            return FAILURE if isinstance(self, Retry) else SUCCESS
+        return None
 
 
 class RetryCountedAtEntry(_CountedAtEntry, Retry):
@@ -154,7 +168,7 @@ def as_list(items: object) -> list[Any]:
     return list(items)
 
 
-class ForEach(Decorator, decorators.Decorator):
+class ForEach(Gate, decorators.Decorator):
     """The `for_each` node: runs its child for each item of a list.
 
     The list and the present item are among the agent's locals.
@@ -162,15 +176,15 @@ class ForEach(Decorator, decorators.Decorator):
 
     done: float | None = None
 
-    def tick(self) -> Iterator[Behaviour]:
+    def result_without_child(self) -> Status | None:
         variables, (item, whole) = self.instance.locals, self.spec.item_locals
         if self.done is None:
             variables[whole], self.done = as_list(self.code.items(self.instance)), 0
         if self.done >= len(variables[whole] or ()):
-            return self.end_without_child(SUCCESS)
+            return SUCCESS
         if self.decorated.status is not RUNNING:
             variables[item] = variables[whole][int(self.done)]
-        return super().tick()
+        return None
 
     def update(self) -> Status:
         result = self.decorated.status
@@ -199,7 +213,7 @@ class Deadline(Decorator, decorators.Timeout):
         return RUNNING if left else SUCCESS if self.spec.type == "for" else FAILURE
 
 
-class Cooldown(Decorator, decorators.Decorator):
+class Cooldown(Gate, decorators.Decorator):
     """`cooldown`: fails until a deadline that its child's last run has set."""
 
     deadline: float | None = None
@@ -208,13 +222,13 @@ class Cooldown(Decorator, decorators.Decorator):
         deadline = self.deadline
         return deadline is not None and self.instance.clock.left(deadline, self.spec.in_ticks) > 0
 
-    def tick(self) -> Iterator[Behaviour]:
+    def result_without_child(self) -> Status | None:
         if self.deadline is not None and self.status is not RUNNING:
             if left := self.instance.clock.left(self.deadline, self.spec.in_ticks):
                 self.note(left)
-                return self.end_without_child(FAILURE)
+                return FAILURE
             self.deadline = None
-        return super().tick()
+        return None
 
     def update(self) -> Status:
         result, was_running, moment = (
@@ -237,7 +251,7 @@ class Cooldown(Decorator, decorators.Decorator):
             self.deadline = self.code.deadline(self.instance)
 
 
-class Commit(Decorator, decorators.Decorator):
+class Commit(Gate, decorators.Decorator):
     """The `commit` node: keeps its running child from being displaced.
 
     Selectors and guards above ask it, through `is_held`, whether to stay.
@@ -246,10 +260,8 @@ class Commit(Decorator, decorators.Decorator):
     ended: float | None = None
     """A result that waits for the next tick: 1 for success and 0 for failure."""
 
-    def tick(self) -> Iterator[Behaviour]:
-        if self.ended is not None:
-            return self.end_without_child(SUCCESS if self.ended else FAILURE)
-        return super().tick()
+    def result_without_child(self) -> Status | None:
+        return None if self.ended is None else SUCCESS if self.ended else FAILURE
 
     def update(self) -> Status:
         result = self.decorated.status
@@ -259,19 +271,19 @@ class Commit(Decorator, decorators.Decorator):
         return RUNNING
 
 
-class Slot(Decorator, decorators.Decorator):
+class Slot(Gate, decorators.Decorator):
     """`slot`: runs its child only while the host grants the slot."""
 
     def turns_away(self) -> bool:
         return not self.instance.host.holds_slot(self.instance, self.spec)
 
-    def tick(self) -> Iterator[Behaviour]:
+    def result_without_child(self) -> Status | None:
         instance, code = self.instance, self.code
         if instance.host.holds_slot(instance, self.spec):
-            return super().tick()
+            return None
         per = code.per(instance) if self.spec.per else None
         instance.host.want_slot(instance, self.spec, code.limit(instance), False, per)
-        return self.end_without_child(FAILURE)
+        return FAILURE
 
     def update(self) -> Status:
         instance = self.instance

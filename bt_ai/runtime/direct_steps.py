@@ -1,4 +1,4 @@
-"""The common nodes' ticks as plain calls, for the direct engine.
+"""The common nodes' ticks as plain calls, for simulations and for the direct engine.
 
 Each step does to a py_trees node what that node's `tick()` would, logs what that would yield, and
 returns the status. A step is made once for a tree, and shared by its agents. The node being ticked
@@ -45,13 +45,8 @@ class Driver(NamedTuple):
 
 
 def by_own_tick(self: Any, instance: Any, log: list[Any]) -> Status:
-    was_driven, instance.is_driven = instance.is_driven, True
-    try:
-        for node in self.tick():
-            log.append(node)
-            log.append(node.status)
-    finally:
-        instance.is_driven = was_driven
+    for node in self.tick():
+        log += (node, node.status)
     return self.status  # type: ignore[no-any-return]
 
 
@@ -112,6 +107,18 @@ def decorator(inner: Step) -> Step:
         if status is not RUNNING:
             self.stop(status)
         self.status = status
+        log += (self, status)
+        return status
+
+    return step
+
+
+def gate(open_step: Step) -> Step:
+    def step(self: Any, instance: Any, log: list[Any]) -> Status:
+        status: Status | None = self.result_without_child()
+        if status is None:
+            return open_step(self, instance, log)
+        self.stop(status)
         log += (self, status)
         return status
 
@@ -272,6 +279,60 @@ def sequence(
         sequence.status = status
         log += (sequence, status)
         return status
+
+    return step
+
+
+def resuming(plain: Step) -> Step:
+    def step(self: Any, instance: Any, log: list[Any]) -> Status:
+        if self.place is not None:
+            self.return_to_place()
+        status = plain(self, instance, log)
+        if status is not RUNNING:
+            self.place = None
+        return status
+
+    return step
+
+
+def parallel(code: CompiledNode, drivers: Sequence[Driver]) -> Step:
+    plan = tuple(enumerate(each.step for each in drivers))
+    needs_all = code.spec.until != "one"
+    enough = len(drivers) if needs_all else 1
+
+    def step(self: Any, instance: Any, log: list[Any]) -> Status:
+        children, successes, status = self.children, 0, RUNNING
+        if self.status is not RUNNING:
+            _invalidate(children)
+        for place, child_step in plan:
+            child = children[place]
+            is_done = child.status is SUCCESS and needs_all
+            result = SUCCESS if is_done else child_step(child, instance, log)
+            if result is SUCCESS:
+                successes += 1
+            elif result is FAILURE:
+                status = FAILURE
+        if status is RUNNING and successes < enough:
+            self.current_child, self.status = child, RUNNING
+        else:
+            status = FAILURE if status is FAILURE else SUCCESS
+            ended = [each for each in children if each.status is status]
+            self.current_child = ended[0 if status is FAILURE else -1]
+            self.stop(status)
+        log += (self, status)
+        return status
+
+    return step
+
+
+def picker(drivers: Sequence[Driver]) -> Step:
+    steps = [each.step for each in drivers]
+
+    def step(self: Any, instance: Any, log: list[Any]) -> Status:
+        for place in self.turns():
+            steps[place](self.children[place], instance, log)
+        log += (self, self.status)
+        return self.status  # type: ignore[no-any-return]
 
     return step
 

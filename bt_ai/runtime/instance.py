@@ -3,63 +3,26 @@
 from __future__ import annotations
 
 import time
-import traceback
-from collections.abc import Callable, Iterator, Mapping, MutableMapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, MutableMapping
+from typing import Any, TypeVar
 
 from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from bt_ai.errors import TickError
-from bt_ai.language.agent.spec import AgentSpec
-from bt_ai.language.diagnostics import Position
-from bt_ai.language.gc_pause import collector_paused
 from bt_ai.runtime import leaves
-from bt_ai.runtime.behaviour_calls import new_call
+from bt_ai.runtime.building import Built, build
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context, Host
-from bt_ai.runtime.forced_guards import GuardField, Verdict, with_forced_guard
+from bt_ai.runtime.forcing import Forced, Forcing, GuardField, Verdict
 from bt_ai.runtime.guards import HookedGuard
 from bt_ai.runtime.messages import Inbox, Waiting
 from bt_ai.runtime.node import FAILURE, INVALID, RUNNING, SUCCESS, CompiledNode, Node
-from bt_ai.runtime.node_classes import class_of, guard_of
-from bt_ai.runtime.trace import FORCED, RAISED, Trace, note_slot
-from bt_ai.runtime.user_leaves import Call
+from bt_ai.runtime.tick_errors import culprit, tick_error
+from bt_ai.runtime.trace import Trace
 from bt_ai.runtime.values import owned
 
-_LARGE_TREE = 200
-"""From this many nodes, pausing the garbage collector saves more than it costs."""
-_ACTIONS = (leaves.Action, leaves.DisplacingAction)
 _Failure = TypeVar("_Failure", bound=BaseException)
-Forced = Callable[[], Status | None]
-"""Gives a node's result each time that it is ticked, or None to let it run."""
-
-
-class Built(NamedTuple):
-    """The nodes of a tree, made but not yet in use. Both lists go by a node's index."""
-
-    program: CompiledTree
-    inner: list[Any]
-    outer: list[Any]
-    """Each node's guard if it has one, and else the node itself."""
-    calls: dict[int, Call]
-    errors: list[TickError]
-    """What users' constructors raised. Each is tried again when its node is ticked."""
-
-
-def tick_error(
-    error: BaseException, spec: AgentSpec, node: int, context: Context, at: Position | None = None
-) -> TickError:
-    """`at` is given for a `remember`, which is no node."""
-    who = f"{spec.name} {context.id}" if context.id else spec.name
-    where = "remember" if at else f"'{spec.nodes[node].name}'"
-    problem = f"{type(error).__name__}: {error}"
-    context.seen[note_slot(node)] = f"{RAISED} {problem}"
-    tick = context.clock.tick
-    message = f"{at or spec.nodes[node].at}: {where} of {who} failed on tick {tick}: {problem}"
-    failure = TickError(message, node=node, entity=context.id, tick=tick)
-    failure.__cause__ = error
-    return failure
 
 
 class TreeInstance(Context):
@@ -89,47 +52,16 @@ class TreeInstance(Context):
         self._branch: int | None = -1
         self.seconds: list[float] | None = None
         """If given, each node's own time is added to its item."""
-        self._forced: dict[str, Forced] = {}
-        self._forced_guards: dict[tuple[str, GuardField], Verdict] = {}
+        self.forcing: Forcing | None = None
         self.log: list[Any] = []
         """Nodes and their statuses in turn, from which the Trace is made if it is asked for."""
         self.ticked = 0
         self._trace: Trace | None = None
         self.drive: Callable[[Any, Any, list[Any]], Status] | None = None
-        """On the direct engine, what ticks the root in place of its `tick()`."""
-        built = self.build(program, {})
+        """What ticks the root in place of its `tick()`; see direct_engine.py."""
+        built = build(self, program, {})
         self.build_errors = built.errors
         self.install(built)
-
-    def build(self, program: CompiledTree, kept: Mapping[str, Call]) -> Built:
-        """`kept` are the calls, by path, that go on from the tree before."""
-        if len(program.codes) < _LARGE_TREE:
-            return self._built(program, kept)
-        with collector_paused():
-            return self._built(program, kept)
-
-    def _built(self, program: CompiledTree, kept: Mapping[str, Call]) -> Built:
-        size = len(program.codes)
-        built = Built(program, [None] * size, [None] * size, {}, [])
-        _, inner, outer, calls, errors = built
-        if not program.classes:
-            program.classes = [(class_of(code), guard_of(code)) for code in program.codes]
-        for code in reversed(program.codes):
-            spec = code.spec
-            make, guard = program.classes[spec.index]
-            children = [outer[n] for n in spec.children] if spec.children else []
-            node = inner[spec.index] = make(self, code, children)
-            if make in _ACTIONS:
-                try:
-                    calls[spec.index] = kept.get(spec.path) or new_call(code, self)
-                except Exception as error:
-                    calls[spec.index] = _UnmadeCall(code, self)
-                    errors.append(tick_error(error, program.spec, spec.index, self))
-            if guard is not None:
-                node.index = -1
-                node = guard(self, code, [node])
-            outer[spec.index] = node
-        return built
 
     def install(self, built: Built) -> None:
         """Takes nodes that have no state yet."""
@@ -138,11 +70,8 @@ class TreeInstance(Context):
         self.seen, self.log, self._trace = {}, [], None
         for index, call in calls.items():
             self.inner[index].attach(call)
-        for spec in self.program.spec.nodes if self._forced else ():
-            if spec.path in self._forced:
-                self.force(spec.index, self._forced[spec.path])
-        for spec in self.program.spec.nodes if self._forced_guards else ():
-            self._apply_forced_guards(spec.index)
+        if self.forcing is not None:
+            self.forcing.apply_to_new_nodes()
         starting = self.program.spec.locals.items()
         self.locals = {
             key: self.locals[key] if key in self.locals else owned(value) for key, value in starting
@@ -159,21 +88,20 @@ class TreeInstance(Context):
         try:
             if inbox.unread:
                 self.hear()
-            for key, evaluate, expr in program.remember:
-                at = expr.at
+            for key, evaluate, at in program.remember:  # noqa: B007 - `at` is for the error
                 self.blackboard[key] = evaluate(self)
             at = None
             if inbox.waiting:
                 self._age_messages()
-            if self.drive is not None:
+            if self.drive is not None and self.seconds is None:
                 self.drive(self.root, self, log)
             else:
                 for node in self.root.tick() if self.seconds is None else self._timed(self.seconds):
                     log.append(node)
                     log.append(node.status)
         except Exception as error:
-            culprit = self._culprit(error)
-            raise self._recover(tick_error(error, program.spec, culprit, self, at)) from error
+            failure = tick_error(error, program.spec, culprit(error, self), self, at)
+            raise self._recover(failure) from error
         except BaseException as interruption:
             self._recover(interruption)
             raise
@@ -243,9 +171,7 @@ class TreeInstance(Context):
         """The place of the branch that last ran or succeeded, or -1. Found only when asked for."""
         if self._branch is not None:
             return self._branch
-        log, deciding = self.log, self.program.deciding
-        counted = (RUNNING, SUCCESS, FAILURE)[: 2 + deciding.counts_failure]
-        places = self.program.branch_of
+        log, places, counted = self.log, self.program.branch_of, self.program.branch_results
         for step in range(len(log) - 2, -1, -2):
             if log[step].index in places and log[step + 1] in counted:
                 return places[log[step].index]
@@ -255,18 +181,12 @@ class TreeInstance(Context):
     def branch(self, place: int) -> None:
         self._branch = place
 
-    def _culprit(self, error: Exception) -> int:
-        """The deepest node whose code was running. Finding it afterwards costs ticks nothing."""
-        owners = (frame.f_locals.get("self") for frame, _ in traceback.walk_tb(error.__traceback__))
-        nodes = [owner for owner in owners if isinstance(owner, Node) and owner.instance is self]
-        return nodes[-1].spec.index if nodes else 0
-
     def attempt(self, action: Callable[..., object], *arguments: object) -> list[TickError]:
         """Runs clean-up code, and returns what it raised."""
         try:
             action(*arguments)
         except Exception as error:
-            return [tick_error(error, self.program.spec, self._culprit(error), self)]
+            return [tick_error(error, self.program.spec, culprit(error, self), self)]
         return []
 
     def _recover(self, failure: _Failure) -> _Failure:
@@ -337,64 +257,9 @@ class TreeInstance(Context):
 
     def force(self, index: int, result: Forced | None) -> None:
         """Give a node's result from outside, without ticking its guards or children."""
-        node, inner = self.outer[index], self.inner[index]
-        is_wrapped = "tick" in vars(node)
-        if result is None:
-            self._forced.pop(node.spec.path, None)
-        else:
-            self._forced[node.spec.path] = result
-        if result is None or is_wrapped:
-            return
-        own_tick, was_forced = node.tick, False
-
-        def tick() -> Iterator[Behaviour]:
-            nonlocal was_forced
-            forced = self._forced.get(node.spec.path)
-            status = forced() if forced else None
-            if was_forced is not (status is not None) and node.status is RUNNING:
-                self._restart(inner)
-                if isinstance(node, HookedGuard):
-                    node.leave()
-                node.status = INVALID
-            was_forced = status is not None
-            if status is None:
-                yield from own_tick()
-                return
-            self.seen[note_slot(index)] = FORCED
-            inner.status = node.status = status
-            yield node
-
-        node.tick = tick
+        self.forcing = self.forcing or Forcing(self)
+        self.forcing.force(index, result)
 
     def force_guard(self, index: int, field: GuardField, verdict: Verdict | None) -> None:
-        key = (self.program.spec.nodes[index].path, field)
-        if verdict is None:
-            self._forced_guards.pop(key, None)
-        else:
-            self._forced_guards[key] = verdict
-        self._apply_forced_guards(index)
-
-    def _apply_forced_guards(self, index: int) -> None:
-        code = self.program.codes[index]
-        for (path, field), verdict in self._forced_guards.items():
-            if path == code.spec.path:
-                code = with_forced_guard(code, field, verdict)
-        self.outer[index].code = code
-
-    def _restart(self, node: Node) -> None:
-        """Stops what is below a node, which is itself not told of as interrupted."""
-        if isinstance(node, leaves.Action):
-            node.call.close()
-        node.status = SUCCESS
-        node.stop(INVALID)
-        node.forget()
-
-
-class _UnmadeCall(Call):
-    """Stands for a Behaviour whose constructor or `setup` raised, and tries it again."""
-
-    def step(self) -> Status:
-        assert isinstance(self.context, TreeInstance)
-        call = new_call(self.code, self.context)
-        self.context.inner[self.code.index].attach(call)
-        return call.step()
+        self.forcing = self.forcing or Forcing(self)
+        self.forcing.force_guard(index, field, verdict)

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bt_ai.runtime.instance import TreeInstance
 
 
-class Leaf(Node):
+class LeafNode(Node):
     """A node with no children, whose `update()` gives its result."""
 
     def tick(self) -> Iterator[Behaviour]:
@@ -33,14 +33,14 @@ class Leaf(Node):
         self.status = new_status
 
 
-class Disabled(Leaf):
+class Disabled(LeafNode):
     """Holds the place of a disabled node, which nothing ticks."""
 
     def update(self) -> Status:
         return FAILURE
 
 
-class Check(Leaf):
+class Check(LeafNode):
     """`check`, or a condition used as a node."""
 
     def tick(self) -> Iterator[Behaviour]:
@@ -51,7 +51,7 @@ class Check(Leaf):
         return self.status
 
 
-class Constant(Leaf):
+class Constant(LeafNode):
     """The leaves with a fixed result: `succeed`, `fail` and `idle`."""
 
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
@@ -62,7 +62,7 @@ class Constant(Leaf):
         return self.result
 
 
-class Set(Leaf):
+class Set(LeafNode):
     """The `set` leaf: writes values to blackboard keys.
 
     A shared key is written only after all have thought.
@@ -82,7 +82,7 @@ class Set(Leaf):
         return SUCCESS
 
 
-class Add(Leaf):
+class Add(LeafNode):
     """The `add` leaf: adds amounts to keys. The host sums the additions after all have thought."""
 
     def update(self) -> Status:
@@ -95,7 +95,7 @@ class Add(Leaf):
         return SUCCESS
 
 
-class Send(Leaf):
+class Send(LeafNode):
     """The `send` leaf: sends a message. The host finds the receivers."""
 
     def update(self) -> Status:
@@ -115,7 +115,7 @@ def is_nobody(target: object) -> bool:
     return target is None or (isinstance(target, EntityRef) and not target)
 
 
-class Wait(Leaf):
+class Wait(LeafNode):
     """The `wait` leaf: keeps running until its duration has passed on the simulation's clock."""
 
     deadline: float | None = None
@@ -132,7 +132,7 @@ class Wait(Leaf):
         return SUCCESS
 
 
-class Emit(Leaf):
+class Emit(LeafNode):
     """`emit`: adds an event."""
 
     def update(self) -> Status:
@@ -140,7 +140,7 @@ class Emit(Leaf):
         return SUCCESS
 
 
-class Order(Leaf):
+class Order(LeafNode):
     """The leaf node for a pack's action, which hands the host an order to carry out."""
 
     def update(self) -> Status:
@@ -157,7 +157,7 @@ class Order(Leaf):
         return SUCCESS if code.leaf.instant else RUNNING
 
 
-class Action(Leaf):
+class Action(LeafNode):
     """The leaf node that runs a user's function, generator or Behaviour.
 
     A Behaviour is shown as its child.

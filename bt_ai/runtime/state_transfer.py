@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from bt_ai.errors import TickError
+from bt_ai.runtime.building import build
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.guards import HookedGuard
 from bt_ai.runtime.instance import TreeInstance
@@ -31,7 +32,7 @@ def prepare_swap(instance: TreeInstance, program: CompiledTree) -> Swap:
     unchanged = unchanged_calls(instance.program.spec, program.spec)
     actions = (node for node in instance.inner if isinstance(node, Action))
     calls = {node.spec.path: node.call for node in actions if node.spec.path in unchanged}
-    built = instance.build(program, calls)
+    built = build(instance, program, calls)
 
     def discard() -> None:
         for index, call in built.calls.items():

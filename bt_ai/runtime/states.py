@@ -4,18 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from py_trees import composites
-from py_trees.behaviour import Behaviour
 from py_trees.common import Status
 
 from bt_ai.language.agent.spec import MESSAGE_FIELDS, local_name
-from bt_ai.runtime.composites import Composite
+from bt_ai.runtime.composites import Picker
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.node import INVALID, RUNNING, SUCCESS, CompiledTransition
 from bt_ai.runtime.trace import ENDINGS, STAYED, note_slot
 
 
-class States(Composite, composites.Selector):
+class States(Picker):
     """The `states` node: a state machine whose states are its children.
 
     It takes at most one transition a tick, and then ticks the present state.
@@ -29,7 +27,7 @@ class States(Composite, composites.Selector):
     transition: float | None = None
     """The one last taken, by its place in the spec's."""
 
-    def tick(self) -> Iterator[Behaviour]:
+    def turns(self) -> Iterator[int]:
         place = self._enter(0, None) if self.place is None else self.place
         state = self.children[place]
         if not (state.status is RUNNING and self.is_held()):
@@ -37,10 +35,9 @@ class States(Composite, composites.Selector):
         if self.transition is not None:
             self.instance.seen[note_slot(self.spec.index)] = int(self.transition)
         state = self.current_child = self.children[place]
-        yield from state.tick()
+        yield place
         self.ended = None if state.status is RUNNING else float(state.status is SUCCESS)
         self.status = RUNNING
-        yield self
 
     def _follow(self, place: int) -> int:
         """Takes the first transition that holds. Returns the state that it is then in."""

@@ -8,8 +8,7 @@ from typing import Any, Protocol
 from bt_ai.crowd.messages import Messages
 from bt_ai.errors import TickError
 from bt_ai.runtime.compiled import CompiledTree
-from bt_ai.runtime.forced_guards import GuardField, Verdict
-from bt_ai.runtime.instance import Forced
+from bt_ai.runtime.forcing import Forced, GuardField, Verdict
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.state import Swap, TreeState
 from bt_ai.runtime.trace import Trace, TraceTable

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import itertools
-from collections.abc import Callable, Collection, MutableMapping
+from collections.abc import Callable, Collection, Iterable, MutableMapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,8 +13,9 @@ from bt_ai.crowd.messages import Messages
 from bt_ai.errors import TickError
 from bt_ai.plain import ABSENT
 from bt_ai.runtime.compiled import CompiledTree
-from bt_ai.runtime.forced_guards import GuardField, Verdict
-from bt_ai.runtime.instance import Forced, TreeInstance
+from bt_ai.runtime.direct_engine import SimulatedInstance
+from bt_ai.runtime.forcing import Forced, GuardField, Verdict
+from bt_ai.runtime.instance import TreeInstance
 from bt_ai.runtime.messages import Waiting
 from bt_ai.runtime.node import INVALID, RUNNING
 from bt_ai.runtime.state import Swap, TreeState, prepared
@@ -40,11 +41,11 @@ class PyTreesEngine:
     def add(self, ids: Array) -> list[TickError]:
         population, errors = self._population, []
         for id in ids.tolist():
-            entity, blackboard = (
-                population.entity(id),
-                copy.deepcopy(dict(population.spec.blackboard)),
+            entity = population.entity(id)
+            blackboard = copy.deepcopy(dict(population.spec.blackboard))
+            instance = SimulatedInstance(
+                population.program, population, entity, id, blackboard, entity
             )
-            instance = TreeInstance(population.program, population, entity, id, blackboard, entity)
             self.instances[id] = instance
             errors += instance.build_errors
         return errors
@@ -89,19 +90,20 @@ class PyTreesEngine:
         population, errors = self._population, []
         if arrived is not None:
             self._deliver(arrived)
-        instances = [self.instances[id] for id in population.ids.tolist()]
-        turns = list(enumerate(instances))
+        ids, instances, seconds = population.ids.tolist(), self.instances, self.seconds
+        turns: Iterable[tuple[int, int]] = enumerate(ids)
         if self.reorder is not None:
-            self.reorder(turns)
-        for place, instance in turns:
-            instance.place, instance.seconds, population.thinker = place, self.seconds, instance
+            self.reorder(turns := list(turns))
+        branches = [-1] * len(ids)
+        for place, id in turns:
+            instance = population.thinker = instances[id]
+            instance.place, instance.seconds = place, seconds
             try:
                 instance.tick()
             except TickError as error:
                 errors.append(error)
-        return [instance.branch for instance in instances], sorted(
-            errors, key=lambda error: error.entity
-        )
+            branches[place] = instance.branch
+        return branches, sorted(errors, key=lambda error: error.entity) if errors else errors
 
     def blackboard(self, id: int) -> MutableMapping[str, Any]:
         return self.instances[id].blackboard
@@ -233,5 +235,5 @@ def _last_log(instance: TreeInstance) -> list[Any]:
 
 
 def _running_in(log: list[Any]) -> list[int]:
-    last = dict(zip(log[::2], log[1::2], strict=True))
-    return sorted(node.index for node, end in last.items() if end is RUNNING and node.index >= 0)
+    last = {node.index: end for node, end in zip(log[::2], log[1::2], strict=True)}
+    return sorted(index for index, end in last.items() if end is RUNNING and index >= 0)
