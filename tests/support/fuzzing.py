@@ -14,6 +14,10 @@ from pathlib import Path
 import numpy as np
 
 import bt_ai
+from bt_ai.authoring.editing import fragments, node_edits, tree_edits
+from bt_ai.authoring.editing.nodes import WrittenNode
+from bt_ai.authoring.editing.syntax import EditRefused
+from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.capture import simulations
 from bt_ai.capture.buffer import FrameBuffer
 from bt_ai.frames import codec, explain, packing
@@ -98,6 +102,51 @@ spawn: [{agent: sheep.yaml, params: {calm: 2}, at: paths.walk, spread: 5}]
 ALONE = """agent: a
 blackboard: {n: 0}
 tree: {parallel: [{repeat: 9, do: {set: {n: n + 1}}}, {resume: true, sequence: [{wait: 1s}]}]}
+"""
+EVENTFUL = """agent: a
+blackboard: {n: 0, seen: [1, 2], clue: none}
+shared: {gold: 0}
+exit_first: true
+handlers: [{on: ping, set: {clue: message.value}}]
+remember: {most: "best(seen, where=it > n, highest=it)"}
+subtrees:
+  twice: {children: [body], blackboard: {k: 0}, tree: {repeat: n + 2, do: body}}
+tree:
+  states:
+    - name: calm
+      on_enter: {send: {message: ping, to: self, value: n, after: 1 ticks}}
+      next: [{to: busy, on: ping}]
+      twice: {body: {add: {shared.gold: 1}}}
+    - name: busy
+      on_exit: {set: {seen: "append(seen, n)"}}
+      next: [{to: calm, result: any}, {to: calm, after: 1s}]
+      selector:
+        - {on: ping, keep: 2s, restart: true, cooldown: 1s, from: end, do: fail}
+        - {disabled: true, idle: }
+        - {for_each: seen, as: each, do: {unless: n > 3, commit: {set: {n: each}}}}
+  any: [{to: calm, if: self.hp < 0}]
+"""
+STYLED = """agent: a   # note
+doc: |
+  Two lines,
+  as written.
+params: &shared {near: 1, far: [2, 3]}
+tree:
+    selector:
+    # note
+    - name: "first"  # note
+      while: >-
+        near < 2
+        and far
+      sequence: [wait: 1, {idle: },  # note
+        succeed]
+
+    # note
+    -   timeout: 1s
+        do:  # note
+          seek: {target: [1, 2], speed: 1}
+    - &rest idle # note
+    - *rest
 """
 
 
@@ -207,6 +256,63 @@ def _level_seeds():
         ),
     ]
     return [text.encode() for text in texts]
+
+
+def splices(data):
+    """Edits any YAML as the editor does. Edits that only add or move must keep every comment."""
+    draw = random.Random(data)
+    document = YamlText(data.decode(errors="replace").replace("\r", ""))
+    routes = [route for route, _ in document.root.walk() if route]
+    for route in draw.sample(routes, min(len(routes), 3)):
+        other, typed = draw.choice(routes), draw.choice(document.text.split("\n")).strip()
+        with contextlib.suppress(EditRefused):
+            document.written(route)
+            _splice(draw, document, route, other, typed)
+    nodes = list(WrittenNode(document, ("tree",)).walk()) if document.get(("tree",)) else []
+    for node in draw.sample(nodes, min(len(nodes), 2)):
+        with contextlib.suppress(EditRefused):
+            _edit_node(draw, node, draw.choice(nodes))
+
+
+def _splice(draw, document, route, other, typed):
+    holder = document.at(route[:-1])
+    place, verb = draw.randrange(len(holder.entries)), draw.randrange(4)
+    if verb == 0:
+        document.remove(route)
+    elif verb == 1:
+        document.replace(route, draw.choice([document.take(other), fragments.from_typed(typed)]))
+    elif holder.form == "map":
+        new = document.take(other)
+        document.rename(route, typed) if verb == 2 else document.put((*route[:-1], "k"), new, place)
+    elif verb == 2:
+        _assert_keeps_notes(document, document.move(route, place))
+    else:
+        _assert_keeps_notes(document, document.insert(route[:-1], place, document.take(other)))
+
+
+def _edit_node(draw, node, other):
+    where, guard = draw.choice(["before", "after"]), fragments.from_text("hp < min(1, 2)")
+    keeping = [
+        lambda: tree_edits.wrap(node, draw.choice(["sequence", "timeout"])),
+        lambda: tree_edits.duplicate(node),
+        lambda: tree_edits.move(node, other, where),
+        lambda: tree_edits.add(node, where, fragments.from_yaml("name: new\nwait: 1")),
+    ]
+    losing = [
+        lambda: tree_edits.delete(node),
+        lambda: tree_edits.unwrap(node),
+        lambda: tree_edits.change_type(node, draw.choice(["selector", "invert", "repeat"])),
+        lambda: node_edits.set_option(node, "while", draw.choice([guard, None])),
+        lambda: node_edits.set_argument(node, "speed", "target", draw.choice([guard, None])),
+    ]
+    edit = draw.choice(keeping + losing)
+    edited_node = edit()
+    if edit in keeping:
+        _assert_keeps_notes(node.document, edited_node.document)
+
+
+def _assert_keeps_notes(before, after):
+    assert after.text.count("# note") >= before.text.count("# note"), "a comment was lost"
 
 
 def expressions(data):
@@ -338,10 +444,11 @@ def seeds(name):
     """Sound inputs from which to start."""
     chance = random.Random(0)
     if name == "loader":
-        files = [catalogue.locate(f"ripoff/{file}.yaml") for file in ("tank", "player")]
-        return [text.encode() for text in (SHEEP, MEADOW, ALONE, MAPPED)] + [
-            f.read_bytes() for f in files
-        ]
+        files = [catalogue.locate(file) for file in ("ripoff/tank.yaml", "boss/ogre.yaml")]
+        texts = (SHEEP, MEADOW, ALONE, MAPPED, EVENTFUL)
+        return [text.encode() for text in texts] + [file.read_bytes() for file in files]
+    if name == "splices":
+        return [text.encode() for text in (SHEEP, MEADOW, MAPPED, EVENTFUL, STYLED)]
     if name == "expressions":
         made = [
             make(chance) for make in (random_trees.number, random_trees.test) for _ in range(20)
@@ -359,7 +466,7 @@ def seeds(name):
 
 TARGETS = {
     f.__name__: f
-    for f in (loader, levels, expressions, durations, snapshots, recordings, link_messages)
+    for f in (loader, levels, splices, expressions, durations, snapshots, recordings, link_messages)
 }
 
 
