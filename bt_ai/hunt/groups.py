@@ -12,13 +12,13 @@ from bt_ai.sweep.rows import Results
 _CURES = {
     "stuck": "Go round walls with 'go_to'. If other bodies bar the way, give up after a 'timeout'.",
     "dither": "Give the branch an 'if' that is tighter than its 'while', or a 'commit'.",
-    "jitter": "Use 'arrive' for 'seek' near a target, keep to one target with 'remember', or give "
-    "the body a lower 'turn_rate' or 'acceleration'.",
+    "jitter": "Give the body a 'turn_smoothing' of about 0.25 seconds. If it circles a target or "
+    "flips between two, use 'arrive' for 'seek', or keep to one with 'remember'.",
     "in-wall": "Look at where it is spawned or moved to, and at whether it fits the gap.",
     "error": "Mend the code, or guard the node with an 'if' against the value that it was given.",
     NEVER: "Open the recording and step back, to the decision that led here.",
 }
-_SLEEP_CURE = "Keep it from crossing the 'sleep' distance, by making that larger than its reach."
+_SLEEP_CURE = "Give 'sleep' a 'margin', as in {beyond: 300, margin: 40, from: player}."
 _ORDER = ("error", NEVER, *CHECKS)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import itertools
 import re
 from typing import Literal
@@ -176,6 +177,10 @@ def move(node: WrittenNode, target: WrittenNode, where: Where) -> WrittenNode:
         place = target.place + (where == "after")
         return shift(node, place - (place > node.place) - node.place)
     moved = copy(node)
+    if node.place is None and node.parent and node.route[-1] != node.parent.key:
+        # Its `do` or its hook's key goes with it, and so must a comment beside that key.
+        beside_key = node.document.comments_beside_key(node.route)
+        moved = dataclasses.replace(moved, above=beside_key + moved.above)
     target = WrittenNode(_without(node), _after_removal(target.route, node.route))
     return add(target, where, moved)
 

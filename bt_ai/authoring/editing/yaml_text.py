@@ -72,6 +72,13 @@ class YamlText:
         depth = lines.column(text, entry.start)
         return fragments.lifted(text, value, depth, above, after.of(text) if after else "")
 
+    def comments_beside_key(self, route: Route) -> tuple[str, ...]:
+        """Those after a key whose value starts on a later line."""
+        holder, index = self._holder(route)
+        entry = holder.entries[index]
+        end = min(lines.line_end(self.text, entry.head_end), entry.value.start)
+        return lines.comments(self.text, Span(entry.head_end, end))
+
     def replace(self, route: Route, new: Fragment, *, whole: bool = False) -> YamlText:
         """With `whole`, the comment after the old value goes too."""
         self._refuse_alias(self.at(route))

@@ -191,3 +191,10 @@ def test_each_edit_loads_and_undoing_them_all_gives_back_the_bytes(style, tmp_pa
         for change in reversed(changes):
             project.revert(change)
         assert own.read_bytes() == data
+
+
+def test_a_comment_beside_a_do_goes_with_the_node_that_is_moved_out_of_it():
+    text = "tree:\n  selector:\n    - for: 1s\n      do:  # slowly\n        wait: 1\n    - idle\n"
+    timer, idle = WrittenNode(YamlText(text), ("tree",)).children
+    moved = tree_edits.move(timer.children[0], idle, "after")
+    assert moved.document.text.endswith("    - idle\n    # slowly\n    - wait: 1\n")
