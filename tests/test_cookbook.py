@@ -104,6 +104,7 @@ def test_the_variant_has_its_new_branch_and_its_bases_handler(play):
 
 
 def test_the_examples_of_messages_and_states_load_with_no_warning():
-    texts = [block.text for block in manual.blocks(DOCS / "messages-and-states.md")]
+    blocks = manual.blocks(DOCS / "messages-and-states.md")
+    texts = [block.text for block in blocks if "skip" not in block.words]
     found = [[warning.code for warning in lint(spec_of(bt_ai.loads(text)))] for text in texts]
     assert found == [[], ["unwritten"]]

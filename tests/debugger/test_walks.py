@@ -40,7 +40,7 @@ def test_an_empty_folder_becomes_a_guard_who_patrols_and_chases(tmp_path):
 
 def test_a_planted_bug_is_found_mended_and_kept_mended(tmp_path):
     walk, tank = (
-        walks.section("debugger.md", "Finding a bug and mending it"),
+        walks.section("debugger.md", "Finding a bug and fixing it"),
         tmp_path / "game/tank.yaml",
     )
     shutil.copytree(scenarios()["ripoff"].parent, tank.parent)
