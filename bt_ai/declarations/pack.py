@@ -95,6 +95,7 @@ class Pack:
 
         It must not change the world, and a row's value must not depend on which other rows are
         asked. `scalar(world, row, ...)` is an optional quick form for one agent, equal to the bit.
+        It takes the same arguments in the same order.
         """
 
         def declare(target: Function) -> Function:
@@ -125,7 +126,8 @@ class Pack:
         value is a spawn item, and its parameters are those of `combat`'s `spawn`.
 
         `scalar(world, row, ...)` is an optional quick form for one agent, equal to the bit. It may
-        be called when few give the order, and its arguments are all finite numbers and points.
+        be called when few give the order, and its numbers and points are all finite. An entity
+        comes as a handle with a `row` and an `id`, or as None.
         """
 
         def declare(target: Function) -> Function:

@@ -33,6 +33,16 @@ def reader(op: str, name: str) -> Evaluate:
     return operator.attrgetter({"starting": "starting", "it": "item"}.get(op, f"clock.{op}"))
 
 
+def number_param(name: str) -> Evaluate:
+    """A short cut for a param that is given where a number is needed."""
+
+    def read(env: Environment) -> Any:
+        value = env.params[name]
+        return value if type(value) is int or type(value) is float else number(value)
+
+    return read
+
+
 def shared_value(shared: Mapping[str, Any], name: str) -> Any:
     if name not in shared:
         raise LookupError(f"no shared key '{name}'. Declare it under 'shared:', or pass shared=")
@@ -89,7 +99,8 @@ def first_decisive(parts: list[Evaluate], decisive: bool) -> Evaluate:
     def evaluate(env: Environment) -> Any:
         for part in parts:
             value = part(env)
-            if (value if type(value) is bool else truth(value)) is decisive:
+            holds = value if type(value) is bool else value is not None and truth(value)
+            if holds is decisive:
                 break
         return value
 

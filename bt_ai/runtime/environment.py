@@ -119,8 +119,11 @@ class WorldSenses(Protocol):
     def named(self, table: str, name: str) -> Any:
         """One of the scenario's `places` or `paths`."""
 
-    def sense(self, call: Expr, arguments: Arguments, reason_slot: int | None) -> Evaluate:
-        """A call of a pack's sense, for one agent. Its reason, if any, is noted in `seen`."""
+    def sense(self, call: Expr, compiler: Any, reason_slot: int | None) -> Evaluate:
+        """A call of a pack's sense, for one agent. Its reason, if any, is noted in `seen`.
+
+        `compiler` is the ScalarCompiler for its arguments.
+        """
 
     def members(
         self, env: Environment, kind: str, within: float, options: Mapping[str, Any]

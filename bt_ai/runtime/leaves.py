@@ -146,14 +146,15 @@ class Order(LeafNode):
     def update(self) -> Status:
         instance, code = self.instance, self.code
         arguments = code.arguments(instance)
-        if code.aims and aimed_at_nobody(code, arguments, instance):
-            return FAILURE
+        for name in code.aims:
+            if arguments[name] is None and aimed_at_nobody(code, arguments, instance):
+                return FAILURE
         instance.starting = self.status is not RUNNING
         if code.fails is not None and code.fails(instance):
             return FAILURE
         if code.succeeds is not None and code.succeeds(instance):
             return SUCCESS
-        instance.host.give(instance, self.spec.index, self.spec.key, arguments)
+        instance.host.give(instance, code.index, self.spec.key, arguments)
         return SUCCESS if code.leaf.instant else RUNNING
 
 

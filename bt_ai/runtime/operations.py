@@ -59,7 +59,7 @@ def kept(value: Any) -> Any:
 
 def kept_in_world(value: Any) -> Any:
     """As `kept`, in a simulation."""
-    if type(value) in _NUMBERS or value is None:
+    if type(value) in _NUMBERS or value is None or isinstance(value, EntityRef):
         return value
     return owned_in_world(value if type(value) is tuple else _as_tuple(value))
 

@@ -19,7 +19,8 @@ from bt_ai.runtime.queries import Query
 from bt_ai.runtime.trace import detail_slot, noted_parts
 from bt_ai.runtime.values import owned
 
-_UNCHANGING = frozenset((int, float, bool, str, type(None)))
+_NUMBERS = frozenset((int, float, bool))
+_UNCHANGING = _NUMBERS | {str, type(None)}
 Test = Callable[[Environment], bool]
 _NOBODY: Any = None
 """The Environment for a literal, which never looks at it."""
@@ -55,7 +56,7 @@ class ScalarCompiler:
 
         def atom(env: Environment) -> bool:
             value = evaluate(env)
-            holds = value if type(value) is bool else truth(value)
+            holds = value if type(value) is bool else value is not None and truth(value)
             env.seen[slot] = (holds, value)
             return holds
 
@@ -77,8 +78,14 @@ class ScalarCompiler:
             env.seen[slot] = (holds, a, limit)
             return holds
 
+        def with_param(env: Environment) -> bool:
+            a, b = left(env), env.params[limit]
+            holds = True if compare(a, b) else False  # noqa: SIM210
+            env.seen[slot] = (holds, a, b)
+            return holds
+
         if not expr.args[1].literal:
-            return with_anything
+            return with_param if expr.args[1].op == "param" else with_anything
         side = expr.args[0]
         if side.op == "self" and side.value and side.slot not in self._noted:
             return closures.attribute_against(side.value, compare, limit, slot)
@@ -86,7 +93,7 @@ class ScalarCompiler:
 
     def number(self, expr: Expr) -> Evaluate:
         evaluate = self.value(expr)
-        return lambda env: number(evaluate(env))
+        return lambda env: value if type(value := evaluate(env)) in _NUMBERS else number(value)
 
     def stored(self, expr: Expr) -> Evaluate:
         """The value for a new owner, such as a key or a message."""
@@ -180,10 +187,10 @@ class ScalarCompiler:
         """A leaf's arguments by name, each in the form that its annotation promises."""
         params = {param.name: param for param in leaf.params}
         given = [(name, settled(expr, self._senses)) for name, expr in given]
-        parts = {n: self._argument(leaf, params.get(n, Param(n)), expr) for n, expr in given}
+        parts = {n: self.argument(leaf, params.get(n) or Param(n), expr) for n, expr in given}
         fixed = {name: parts.pop(name)(_NOBODY) for name, expr in given if expr.literal}
-        if not parts:
-            return lambda env: fixed.copy()
+        if not parts:  # only a user's leaf may have more added to its arguments
+            return (lambda env: fixed) if leaf.kernel else lambda env: fixed.copy()
         changing = tuple(parts.items())
 
         def arguments(env: Environment) -> dict[str, Any]:
@@ -194,22 +201,28 @@ class ScalarCompiler:
 
         return arguments
 
-    def _argument(self, leaf: Leaf, param: Param, expr: Expr) -> Evaluate:
+    def argument(self, leaf: Leaf, param: Param, expr: Expr) -> Evaluate:
+        expr, convert = settled(expr, self._senses), converter(param, leaf.kernel)
+        if expr.literal:
+            given = expr.value
+            if param.choices:
+                given = param.choices[given]
+            elif convert is not None:
+                given = convert(given)
+            return lambda env: given
+        if convert is number:
+            return closures.number_param(expr.value) if expr.op == "param" else self.number(expr)
         evaluate = self.value(expr)
-        if param.choices and expr.literal:
-            choice = param.choices[expr.value]
-            return lambda env: choice
-        convert = converter(param, leaf.kernel)
         if convert is None and self._senses and not leaf.kernel and _may_be_common(expr):
             convert = owned
         return evaluate if convert is None else lambda env: convert(evaluate(env))
 
     def _call(self, expr: Expr) -> Evaluate:
         leaf = self._leaves[expr.value]
-        arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))
         slot = detail_slot(expr) if self._reports else None
         if leaf.kernel:
-            return self._senses.sense(expr, arguments, slot) if self._senses else _needs_world(leaf)
+            return self._senses.sense(expr, self, slot) if self._senses else _needs_world(leaf)
+        arguments = self.arguments(leaf, zip(expr.names, expr.args, strict=True))
         function, site = leaf.function, expr.site
         is_bare, is_condition = not expr.args and not leaf.injected, leaf.role == "condition"
 

@@ -50,23 +50,35 @@ class Entity(EntityRef):
 
     @property
     def alive(self) -> bool:
-        run = self._run
-        if self._version != run.version:
-            object.__setattr__(self, "_row", int(run.world.rows_of(self.id)))
-            object.__setattr__(self, "_version", run.version)
-        return self._row >= 0
+        return (self._row if self._version == self._run.version else self._find()) >= 0
 
     @property
     def row(self) -> int:
         """Its place in the world's columns, until entities are next removed."""
-        if not (self._version == self._run.version and self._row >= 0) and not self.alive:
+        row = self._row if self._version == self._run.version else self._find()
+        if row < 0:
             raise UsageError(f"{self.kind} {self.id} has been removed")
+        return row
+
+    def _find(self) -> int:
+        object.__setattr__(self, "_row", int(self._run.world.rows_of(self.id)))
+        object.__setattr__(self, "_version", self._run.version)
         return self._row
 
     def __bool__(self) -> bool:
         run = self._run
-        row = self._row if self._version == run.version else self.row if self.alive else -1
+        row = self._row if self._version == run.version else self._find()
         return row >= 0 and run.world.table.arrays["present"].item(row)
+
+    def _place(self) -> tuple[float, float] | None:
+        """Its position, or None if it is false."""
+        run = self._run
+        row = self._row if self._version == run.version else self._find()
+        arrays = run.world.table.arrays
+        if row < 0 or not arrays["present"].item(row):
+            return None
+        position = arrays["position"]
+        return position.item(row, 0), position.item(row, 1)
 
     def __eq__(self, other: object) -> bool:
         return not self if other is None else super().__eq__(other)
@@ -233,3 +245,23 @@ class Entity(EntityRef):
         if self._population.thinker.id != self.id:
             raise UsageError(f"{method}() is for this agent's own leaves, while they are ticked")
         return self._population.thinker
+
+
+class Handles(dict[int, Entity]):
+    """A run's Entity for each id, made when it is first asked for."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+
+    def __missing__(self, id: int) -> Entity:
+        return self.make(id, "entity")
+
+    def make(self, id: int, kind: str) -> Entity:
+        """`kind` is what to call it if it was removed long ago. The removed are not kept."""
+        run, row = self._run, self._run.world.rows_of(id)
+        if row < 0:
+            kind = run.departed.get(id, kind)
+            return Entity(run, id, kind, kind)
+        template = run.world.templates[run.world["breed"][row]]
+        self[id] = Entity(run, id, template.kind, template.variant)
+        return self[id]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
-from operator import itemgetter
-from typing import Any
+from collections.abc import Callable, Collection
+from itertools import repeat
+from operator import is_, itemgetter
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,16 +14,34 @@ from bt_ai.batches import SLOT as SLOT
 from bt_ai.batches import Order as Order
 from bt_ai.batches import OrderBatch as OrderBatch
 from bt_ai.batches import orders_of
-from bt_ai.declarations.leaves import Leaf
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.context import Context
-from bt_ai.simulation.senses import FEW_AGENTS, place_of
-from bt_ai.world.geometry import HUGE, Array
+from bt_ai.simulation import scalar_forms
+from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch, objects
 
-_ID, _NODE_AND_NAME = itemgetter(0), itemgetter(0, 1)
+_Single = tuple[int, int, str, dict[str, Any], bool]
+"""One agent's order: its id, the node, the order's name, its arguments, and `starting`."""
+_NODE_AND_NAME, _IN_TREE_ORDER = itemgetter(0, 1), itemgetter(1, 2, 0)
 _new: Any = tuple.__new__
 """Makes a named tuple in a third of the time that its own constructor takes."""
+
+
+class FewOrders(NamedTuple):
+    """One order, given by one node of so few agents that it is not worth making arrays."""
+
+    node: int
+    name: str
+    orders: list[_Single]
+
+    def as_batch(self) -> OrderBatch:
+        if len(self.orders) == 1:
+            id, _, _, values, is_starting = self.orders[0]
+            given = {key: _new(ValueBatch, ("same", value)) for key, value in values.items()}
+            return _new(OrderBatch, (*self[:2], np.array((id,)), given, (is_starting,)))  # type: ignore[no-any-return]
+        ids, _, _, arguments, starting = zip(*self.orders, strict=True)
+        given = {key: _many(list(map(itemgetter(key), arguments))) for key in arguments[0]}
+        return OrderBatch(self.node, self.name, np.array(ids), given, starting)
 
 
 class Orders:
@@ -31,12 +50,21 @@ class Orders:
     def __init__(self, lasting: Collection[tuple[int, str]] = ()) -> None:
         """`lasting` are the (node, order) that stand even when their branch is interrupted."""
         self.lasting = lasting
-        self.batches: list[OrderBatch] = []
-        self.single: list[tuple[int, int, str, dict[str, Any], bool]] = []
-        """(id, node, name, arguments, starting), for the agent now thinking at the end."""
+        self.grouped: list[Any] = []
+        """An OrderBatch or a FewOrders for each node and order."""
+        self.single: list[_Single] = []
+        """Not yet grouped. Those of the agent now thinking are at the end."""
 
     def clear(self) -> None:
-        self.batches, self.single = [], []
+        self.grouped, self.single = [], []
+
+    @property
+    def batches(self) -> list[OrderBatch]:
+        """All that have been gathered, as arrays."""
+        for place, group in enumerate(self.grouped):
+            if type(group) is FewOrders:
+                self.grouped[place] = group.as_batch()
+        return self.grouped
 
     def cut_off(self, context: Context, node: NodeSpec) -> None:
         single, place = self.single, len(self.single) - 1
@@ -59,55 +87,49 @@ class Orders:
                 _without(batch, ids)
                 if batch.node in below and batch[:2] not in self.lasting
                 else batch
-                for batch in self.batches
+                for batch in self.grouped
             )
-            self.batches = [batch for batch in kept if len(batch.ids)]
+            self.grouped = [batch for batch in kept if len(batch.ids)]
 
-    def gather(self) -> list[OrderBatch]:
-        """All orders as batches in tree order, whatever order the agents thought in."""
-        buckets: dict[tuple[int, str], list[Any]] = {}
-        for order in self.single:
-            buckets.setdefault(order[1:3], []).append(order)
-        for (node, name), orders in buckets.items():
-            if len(orders) == 1:
-                id, _, _, values, is_starting = orders[0]
-                given = {key: _new(ValueBatch, ("same", value)) for key, value in values.items()}
-                batch = (node, name, np.array((id,)), given, (is_starting,))
-                self.batches.append(_new(OrderBatch, batch))
-                continue
-            for layer in _each_agent_once(sorted(orders, key=_ID)):
-                ids, _, _, arguments, starting = zip(*layer, strict=True)
-                given = {key: _many([each[key] for each in arguments]) for key in arguments[0]}
-                self.batches.append(OrderBatch(node, name, np.array(ids), given, starting))
-        self.single = []
-        self.batches.sort(key=_NODE_AND_NAME)
-        return self.batches
+    def gather(self, scalar: Collection[str] = ()) -> list[OrderBatch | FewOrders]:
+        """All orders in tree order, whatever order the agents thought in.
+
+        Only those named in `scalar` may be left as FewOrders.
+        """
+        single, grouped, self.single = self.single, self.grouped, []
+        has_batches, groups, last = bool(grouped), [], (0, -1, "")
+        single.sort(key=_IN_TREE_ORDER)
+        has_repeats = False
+        for order in single:
+            if order[1] != last[1] or order[2] != last[2]:
+                groups.append(orders := [order])
+            else:
+                has_repeats = has_repeats or order[0] == last[0]
+                orders.append(order)
+            last = order  # type: ignore[assignment]
+        if has_repeats:
+            groups = [layer for orders in groups for layer in _each_agent_once(orders)]
+        for orders in groups:
+            few = _new(FewOrders, (orders[0][1], orders[0][2], orders))
+            is_few = few.name in scalar and len(orders) <= scalar_forms.FEW_AGENTS
+            grouped.append(few if is_few else few.as_batch())
+        if has_batches:
+            grouped.sort(key=_NODE_AND_NAME)
+        return grouped
 
     def of(self, id: int, entity: Callable[[int], Any]) -> list[Order]:
         return orders_of(id, self.batches, entity)
 
 
-def scalar_calls(
-    leaf: Leaf, given: Mapping[str, ValueBatch], count: int, entity: Callable[[int], Any]
-) -> list[dict[str, Any]] | None:
-    """Each agent's arguments for an order's scalar form; None unless they are few and ordinary."""
-    if count > FEW_AGENTS:
-        return None
-    calls: list[dict[str, Any]] = [{} for _ in range(count)]
-    for param in leaf.params:
-        form, data = given.get(param.name) or ("same", param.default)
-        if form != "same" and form != "object":
-            data = given[param.name].items(count, entity)
-        for place, call in enumerate(calls):
-            value = data if form == "same" else data[place]
-            if param.type == "point":
-                value = place_of(value)
-                if value is None:
-                    return None
-            elif param.type != "number" or type(value) not in (int, float) or not abs(value) < HUGE:
-                return None
-            call[param.name] = value
-    return calls
+def one_by_one(batch: OrderBatch, entity: Callable[[int], Any]) -> list[_Single]:
+    count, names = len(batch.ids), list(batch.arguments)
+    columns = [many.items(count, entity) for many in batch.arguments.values()]
+    starting = np.asarray(batch.starting).tolist()
+    starting = starting if isinstance(starting, list) else [starting] * count
+    return [
+        (id, batch.node, batch.name, dict(zip(names, values, strict=True)), is_starting)
+        for id, is_starting, *values in zip(batch.ids.tolist(), starting, *columns, strict=True)
+    ]
 
 
 def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
@@ -118,17 +140,12 @@ def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
 
 
 def _many(values: list[Any]) -> ValueBatch:
-    first = values[0]
-    for value in values:
-        if value is not first:
-            return objects(values)
-    return ValueBatch("same", first)
+    is_same = all(map(is_, values, repeat(values[0])))
+    return ValueBatch("same", values[0]) if is_same else objects(values)
 
 
 def _each_agent_once(orders: list[Any]) -> list[list[Any]]:
     """A user's leaf may give one order twice, and a kernel is promised distinct rows."""
-    if len(set(map(_ID, orders))) == len(orders):
-        return [orders]
     layers: dict[int, list[Any]] = {}
     counts: Counter[int] = Counter()
     for order in orders:

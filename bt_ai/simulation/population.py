@@ -20,10 +20,11 @@ from bt_ai.plain import show
 from bt_ai.runtime.compiled import CompiledTree
 from bt_ai.runtime.context import Context
 from bt_ai.runtime.state import Swap, carry_params, moved_branches, trying_params
-from bt_ai.simulation import slots
+from bt_ai.simulation import scalar_forms, slots
 from bt_ai.simulation.engine import Engine
 from bt_ai.simulation.isolation import BlackboardCopies
-from bt_ai.simulation.orders import SLOT, OrderBatch, Orders, scalar_calls
+from bt_ai.simulation.orders import SLOT, FewOrders, OrderBatch, Orders, one_by_one
+from bt_ai.simulation.scalar_forms import ScalarOrder
 from bt_ai.simulation.senses import Senses
 from bt_ai.world.event_log import Batch
 from bt_ai.world.geometry import Array
@@ -44,6 +45,7 @@ class Population:
         self.params: dict[str, Any] = copy.deepcopy(dict(archetype.params))
         self.members: Array = np.empty(0, np.int64)
         """The ids of all its agents."""
+        self.member_rows: Array = self.members
         self.rows: Array = self.members
         self.ids: Array = self.members
         """The rows and ids of those who think in this tick."""
@@ -57,25 +59,35 @@ class Population:
         self._events: list[tuple[int, Batch]] = []
         self.program = CompiledTree(spec, self.senses)
         self.orders = Orders(_lasting_orders(self.program))
+        self._scalar_orders = self._bind_orders()
         self._late: list[tuple[AgentSpec, OrderBatch]] = []
         """The orders that hooks and handlers have given outside a think."""
         self.engine: Engine = run.make_engine(self)
 
+    def _bind_orders(self) -> dict[str, ScalarOrder]:
+        return {
+            name: ScalarOrder(leaf, self.world, self.run.handles)
+            for name, leaf in self.spec.leaves.items()
+            if leaf.scalar_form and leaf.role == "order"
+        }
+
     def prepare_swap(self, archetype: Archetype, spec: AgentSpec) -> Swap:
         """Gets ready for an edited file. Raises TickError, with nothing changed, if it cannot."""
         old = self.spec
-        self.senses.leaves = spec.leaves
+        self.senses.use(spec.leaves)
         try:
             program = CompiledTree(spec, self.senses)
             with trying_params(self.params, self.archetype.params, archetype.params):
                 swap = self.engine.prepare_swap(program)
         finally:
-            self.senses.leaves = old.leaves
+            self.senses.use(old.leaves)
 
         def install() -> None:
             carry_params(self.params, self.archetype.params, archetype.params)
             self.archetype, self.spec, self.program, self.direct = archetype, spec, program, {}
-            self.senses.leaves, self.orders = spec.leaves, Orders(_lasting_orders(program))
+            self.senses.use(spec.leaves)
+            self.orders = Orders(_lasting_orders(program))
+            self._scalar_orders = self._bind_orders()
             self.engine.seconds = None
             swap.install()
             moved = np.array(moved_branches(old.nodes, spec.nodes))
@@ -104,7 +116,8 @@ class Population:
         self.senses.begin(self.rows)
         try:
             errors = action()
-            given = (order for order in self.orders.gather() if order.name != SLOT)
+            self.orders.gather()
+            given = (order for order in self.orders.batches if order.name != SLOT)
             self._late += [(self.spec, o) for o in given if self.leaf(o.name).instant]
         finally:
             self.senses.end()
@@ -116,7 +129,7 @@ class Population:
         return self.archetype.think_every
 
     def entity(self, id: int) -> Entity:
-        return self.run.entity(id)
+        return self.run.handles[id]
 
     def branches(self) -> list[str]:
         return [self.spec.nodes[child].name for child in branch_indices(self.spec.nodes)]
@@ -130,7 +143,8 @@ class Population:
 
     def think(self, rows: Array) -> list[TickError]:
         self.orders.clear()
-        self.rows, self.ids = rows, self.world.id[rows]
+        self.rows = rows
+        self.ids = self.members if rows is self.member_rows else self.world.id[rows]
         if not len(rows):
             return []
         self.run.isolation.before_thinking(self)
@@ -162,8 +176,8 @@ class Population:
     def carry_out(self, wishes: dict[str, list[slots.Wish]]) -> list[TickError]:
         """Records this tick's events, and writes its orders into the world, in tree order."""
         world, errors = self.world, self.carry_out_late() if self._events or self._late else []
-        for order in self.orders.gather() if len(self.rows) else ():
-            if order.name != SLOT:
+        for order in self.orders.gather(self._scalar_orders) if len(self.rows) else ():
+            if isinstance(order, FewOrders) or order.name != SLOT:
                 errors += self._carry_out(self.spec, order)
                 continue
             rows, given = world.rows_of(order.ids), order.arguments
@@ -173,28 +187,36 @@ class Population:
             wishes[self.spec.nodes[order.node].word].append(wish)
         return errors
 
-    def _carry_out(self, spec: AgentSpec, order: OrderBatch) -> list[TickError]:
-        rows, leaf = self.world.rows_of(order.ids), spec.leaves[order.name]
-        given = order.arguments
-        for param in leaf.params:
-            # With no annotation to ask for ids, it gets entities.
-            if param.type == "any" and param.name in given and given[param.name].form == "entity":
-                entities = objects(given[param.name].items(len(rows), self.entity))
-                given = {**given, param.name: entities}
+    def _carry_out(self, spec: AgentSpec, order: OrderBatch | FewOrders) -> list[TickError]:
         try:
-            if leaf.scalar_form and (calls := scalar_calls(leaf, given, len(rows), self.entity)):
-                for row, arguments in zip(rows.tolist(), calls, strict=True):
-                    leaf.scalar_form(self.world, row, **arguments)
-            else:
-                call_kernel(leaf, self.world, rows, given, order.starting)
+            scalar = self._scalar_orders.get(order.name) if spec is self.spec else None
+            if isinstance(order, FewOrders):
+                if not (scalar and scalar.carry_out(order.orders)):
+                    self._call_kernel(spec.leaves[order.name], order.as_batch())
+            elif not (
+                scalar
+                and len(order.ids) <= scalar_forms.FEW_AGENTS
+                and scalar.carry_out(one_by_one(order, self.entity))
+            ):
+                self._call_kernel(spec.leaves[order.name], order)
         except Exception as error:
-            node, id, tick = spec.nodes[order.node], int(order.ids[0]), self.clock.tick
+            id = order.orders[0][0] if isinstance(order, FewOrders) else int(order.ids[0])
+            node, tick = spec.nodes[order.node], self.clock.tick
             message = f"{node.at}: '{node.name}' of {spec.name} {id} failed on tick {tick}"
             problem = f"{type(error).__name__}: {error}"
             failure = TickError(f"{message}: {problem}", node=order.node, entity=id, tick=tick)
             failure.__cause__ = error
             return [failure]
         return []
+
+    def _call_kernel(self, leaf: Leaf, order: OrderBatch) -> None:
+        rows, given = self.world.rows_of(order.ids), order.arguments
+        for param in leaf.params:
+            # With no annotation to ask for ids, it gets entities.
+            if param.type == "any" and param.name in given and given[param.name].form == "entity":
+                entities = objects(given[param.name].items(len(rows), self.entity))
+                given = {**given, param.name: entities}
+        call_kernel(leaf, self.world, rows, given, order.starting)
 
     def kind_named(self, to: Expr) -> str | None:
         is_kind = to.op == "word" or (to.op in ("key", "param") and to.value in self.run.kinds)
@@ -214,7 +236,7 @@ class Population:
     def give_all(
         self, node: int, order: str, ids: Array, given: dict[str, ValueBatch], starting: Any
     ) -> None:
-        self.orders.batches.append(OrderBatch(node, order, ids, given, starting))
+        self.orders.grouped.append(OrderBatch(node, order, ids, given, starting))
 
     def cut_off(self, context: Context, node: NodeSpec) -> None:
         self.orders.cut_off(context, node)

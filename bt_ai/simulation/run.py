@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import copy
-import itertools
 from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
-from bt_ai import limits
 from bt_ai.crowd.engine import CrowdEngine
 from bt_ai.declarations.pack import Phase
 from bt_ai.errors import Error, TickError, UsageError, raise_first
-from bt_ai.language.agent.spec import branch_wrappers
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.endings import END_SENSES
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
@@ -22,9 +19,18 @@ from bt_ai.runtime.additions import Additions, Store
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
 from bt_ai.runtime.pen import Marks, Pen
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.simulation import fields, origins, placement, slots, spawning
+from bt_ai.simulation import (
+    counting,
+    fields,
+    origins,
+    placement,
+    slots,
+    spawning,
+    thinking,
+    turnover,
+)
 from bt_ai.simulation.engine import Engine
-from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.entity import Entity, Handles
 from bt_ai.simulation.isolation import TickIsolation
 from bt_ai.simulation.mail import Mail
 from bt_ai.simulation.passive_blackboards import PassiveBlackboards
@@ -33,11 +39,10 @@ from bt_ai.simulation.py_trees_engine import PyTreesEngine
 from bt_ai.simulation.senses import Senses
 from bt_ai.world import motion
 from bt_ai.world.engine_world import EngineWorld
-from bt_ai.world.geometry import Array, length
+from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch
 
 ENGINES = ("py_trees", "crowd")
-_KEPT_DEPARTED = 2_000
 
 
 class Run:
@@ -61,7 +66,7 @@ class Run:
         """The kinds of the latest to be removed, for naming them."""
         self.shared = world.shared
         self.isolation = TickIsolation(world)
-        self._entities: dict[int, Entity] = {}
+        self.handles = Handles(self)
         self._writes: dict[str, tuple[int, Any]] = {}
         self.mail, self.additions = Mail(self), Additions()
         self.drawings: dict[int, tuple[int, Marks]] | None = None
@@ -90,7 +95,8 @@ class Run:
         try:
             self.mail.begin_step()
             errors = self._prepare()
-            errors += self._think_and_order()
+            errors += thinking.think_and_order(self)
+            errors += self._write()
             self._systems("steering")
             motion.move(world)
             world.changed()
@@ -108,48 +114,11 @@ class Run:
         raise_first(errors)
 
     def _prepare(self) -> list[TickError]:
-        world = self.world
-        for population in self.groups.values():
-            if (sleep := population.archetype.sleep) is not None:
-                rows = world.rows_of(population.members)
-                wakers = world.positions_of(world.ids_of(world.nearest(rows, sleep.kind)))
-                reach = np.where(world["asleep"][rows], sleep.beyond, sleep.beyond + sleep.margin)
-                is_awake = length(world.offset(rows, wakers)) <= reach
-                if population.archetype.reads_keys:  # or the keys would go dead under a player
-                    is_awake |= world["piloted"][rows]
-                world["asleep"][rows] = ~is_awake
+        thinking.update_sleep(self)
         self._systems("prepare")
         errors = self.settle()
         self._systems("sensing")
         return errors
-
-    def _think_and_order(self) -> list[TickError]:
-        world, errors = self.world, []
-        awake = world["present"] > world["asleep"]
-        driven = awake > world["piloted"]
-        resting = np.zeros(len(world), bool)
-        busy = [population for population in self.groups.values() if len(population.members)]
-        for population in busy:
-            rows = self._rows_of[population.number]
-            is_awake = (awake if population.archetype.reads_keys else driven)[rows]
-            if np.count_nonzero(is_awake) < len(rows):
-                errors += self._put_to_rest(population, rows[~is_awake])
-                rows = rows[is_awake]
-            if (every := population.archetype.think_every) > 1:
-                resting[rows] = (world.id[rows] + world.tick) % every != 0
-                rows = rows[~resting[rows]]
-            errors += population.think(rows)
-        errors += self.isolation.after_thinking()
-        renewed = (~resting).nonzero()[0] if np.count_nonzero(resting) else None
-        for column in self._passing:
-            world.table.reset(column.name, renewed if column.lasts == "thought" else None)
-        wishes: dict[str, list[slots.Wish]] = {name: [] for name in self._slots}
-        self.mail.post()
-        for population in busy:
-            errors += population.carry_out(wishes)
-        for name, wished in wishes.items():
-            slots.settle(world, name, wished, resting)
-        return errors + self._write()
 
     def _write(self) -> list[TickError]:
         """Makes the shared writes that have waited, and then the additions."""
@@ -173,12 +142,6 @@ class Run:
         self.mail.post()
         errors = [error for each in self.groups.values() for error in each.carry_out_late()]
         return errors + self._write()
-
-    def _put_to_rest(self, population: Population, rows: Array) -> list[TickError]:
-        """Interrupts the trees of those who have just stopped ticking them."""
-        stopping = rows[self.world["thinks"][rows]]
-        self.world["thinks"][stopping], self.world["branch"][stopping] = False, -1
-        return population.stop(self.world.id[stopping]) if len(stopping) else []
 
     def _systems(self, phase: Phase) -> None:
         for system in self._phases.get(phase, ()):
@@ -217,65 +180,22 @@ class Run:
         """Carry out the world's spawns and removals, and tell the engines."""
         world = self.world
         may_exit = self.has_exits and (world.withdrawals or not world.is_settled)
-        errors = self._last_acts() if world.outbox or may_exit else []
+        errors = turnover.last_acts(self) if world.outbox or may_exit else []
         errors += spawning.place_requested(self) if world.spawn_requests else []
         errors += spawning.withdraw(self) if world.withdrawals else []
         if world.is_settled:
             return errors
-        leaving = world.leaving()
-        for population in self.groups.values() if len(leaving) else ():
-            if len(ids := world.id[leaving[world["breed"][leaving] == population.number]]):
-                errors += population.engine.remove(ids)
-        for id, archetype in zip(
-            world.id[leaving].tolist(), world["breed"][leaving].tolist(), strict=True
-        ):
-            self._entities.pop(id, None)
-            self.given_keys.pop(id, None)
-            self.passive.by_id.pop(id, None)
-            self.departed[id] = world.templates[archetype].kind
-        if len(self.departed) > 2 * _KEPT_DEPARTED:
-            self.departed = dict(list(self.departed.items())[-_KEPT_DEPARTED:])
-        newest = world.id[-1] if len(world) else 0
-        if world.settle():
-            motion.keep_inside(world)
-            self.reindex()
-            for population in self.groups.values():
-                if len(population.members) and population.members[-1] > newest:
-                    errors += population.engine.add(population.members[population.members > newest])
-            spawning.give_keys(self, world.id[world.id.searchsorted(newest, "right") :])
-        return errors
-
-    def _last_acts(self) -> list[TickError]:
-        """Runs urgent handlers, and the `on_exit` of those who leave. Either may remove more."""
-        world, errors, stopped = self.world, [], np.empty(0, np.int64)
-        for _ in range(limits.CHAINED_HOOKS):
-            urgent = list(self.mail.from_packs())
-            leaving = world.id[world.leaving()]
-            for withdrawal in world.withdrawals:
-                leaving = np.union1d(leaving, withdrawal.ids)
-            if not urgent and len(leaving) == len(stopped):
-                break
-            for messages, population in itertools.product(urgent, self.groups.values()):
-                errors += population.tell(messages)
-            for population in self.groups.values():
-                ids = np.setdiff1d(np.intersect1d(leaving, population.members), stopped)
-                if len(ids) and population.program.acts_when_stopped:
-                    errors += population.stop(ids, is_recorded=False)
-            errors += self.finish_hooks()
-            stopped = leaving
-        return errors
+        return errors + turnover.remove_and_add(self)
 
     def reindex(self) -> None:
         world = self.world
         world.reindex()
         self.version += 1
-        self._rows_of = {}
         for population in self.groups.values():
-            self._rows_of[population.number] = np.flatnonzero(world["breed"] == population.number)
-            population.members = world.id[self._rows_of[population.number]]
-
-    def forget_entities(self) -> None:
-        self._entities.clear()
+            population.member_rows = (world["breed"] == population.number).nonzero()[0]
+            population.members = world.id[population.member_rows]
+        self.in_play = [each for each in self.groups.values() if len(each.members)]
+        """The populations that have members."""
 
     def place(self, spawn: Spawn) -> Array:
         ids = placement.place(
@@ -293,15 +213,7 @@ class Run:
 
     def entity(self, id: int, kind: str = "entity") -> Entity:
         """`kind` is what to call it if it was removed long ago."""
-        found = self._entities.get(id)
-        if found is None:
-            row = self.world.rows_of(id)
-            if row < 0:
-                kind = self.departed.get(id, kind)
-                return Entity(self, id, kind, kind)
-            template = self.world.templates[self.world["breed"][row]]
-            found = self._entities[id] = Entity(self, id, template.kind, template.variant)
-        return found
+        return self.handles[id] if id in self.handles else self.handles.make(id, kind)
 
     def archetype_of(self, entity: Entity) -> str:
         """Its key in `groups` and `spec.archetypes`: its variant, or a name such as `guard#2`."""
@@ -329,35 +241,7 @@ class Run:
 
     def matching(self, kind: str, within: float, of: Any, branch: str) -> Array:
         """The rows that a scenario's `count` counts."""
-        world, rows = self.world, self.world.rows(kind)
-        if within < np.inf:
-            if of is None:
-                raise ValueError("count() needs of=(x, y) to go with 'within'")
-            rows = rows[length(world.offset(rows, np.array(of))) <= within]
-        if not branch:
-            return rows
-        groups = [
-            population
-            for population in self.groups.values()
-            if kind in (population.spec.kind, population.spec.name)
-        ]
-        names = [(g, place, name) for g in groups for place, name in enumerate(g.branches())]
-        # A name that only wraps the deciding node was the one branch of such a tree in 0.1.
-        wrappers = [(g, name) for g in groups for name in branch_wrappers(g.spec.nodes)]
-        names += [
-            (g, n, name)
-            for g, name in wrappers
-            if name not in g.branches()
-            for n in range(len(g.branches()))
-        ]
-        known = [name for _, _, name in names]
-        if (branch := as_declared(branch, known)) not in known:
-            raise ValueError(f"'{kind}' has no branch '{branch}'. {suggest(branch, known)}")
-        archetypes, places = world["breed"][rows], world["branch"][rows]
-        matches = [
-            (archetypes == g.number) & (places == n) for g, n, name in names if name == branch
-        ]
-        return rows.compress(np.any(matches, axis=0))
+        return counting.matching(self, kind, within, of, branch)
 
     def metric(self, name: str) -> Any:
         measure = self._measures.get(name)
@@ -386,9 +270,9 @@ class Run:
 
     def declare(self, spec: ScenarioSpec) -> None:
         """Adds the columns and the shared keys that its trees will look for."""
-        self._slots = slots.slot_names(spec.agents())
+        self.slot_names = slots.slot_names(spec.agents())
         columns = [column for pack in spec.packs for column in pack.columns]
-        self.world.table.declare([*columns, *slots.slot_columns(self._slots)])
+        self.world.table.declare([*columns, *slots.slot_columns(self.slot_names)])
         for key, value in spec.shared.items():
             self.world.shared.setdefault(key, copy.deepcopy(value))
 
@@ -398,7 +282,6 @@ class Run:
         self.spec, world = spec, self.world
         self._has_split_variants = any(each.item > 1 for each in spec.archetypes.values())
         self.kinds = frozenset(spec.kinds())
-        self._passing = [c for c in world.table.columns.values() if c.lasts != "always"]
         self._phases: dict[str, list[Callable[[EngineWorld], None]]] = {}
         for phase, system in (each for pack in spec.packs for each in pack.systems):
             self._phases.setdefault(phase, []).append(system)

@@ -253,7 +253,7 @@ def _read(
         world.shared.clear()
         world.shared.update(copy.deepcopy(dict(run.spec.shared)) | shared)
         run.mail.table, run.mail.sent = mail, []
-        run.forget_entities()
+        run.handles.clear()
         run.departed, run.origins, run.passive.by_id = departed, origins, passive
         run.given_keys = given
         apply_settings()

@@ -1,6 +1,7 @@
 """The world as one archetype's expressions read it: packs' senses, kinds, fields and places.
 
-A sense that depends on nothing but the world is computed for all thinkers, once a tick.
+A sense that depends on nothing but the world is computed once a tick, however many calls are
+written alike: by numpy for all thinkers, or by its scalar form for each of a few.
 """
 
 from __future__ import annotations
@@ -8,29 +9,39 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping
 from functools import partial
+from operator import itemgetter
 from typing import Any, Protocol
 
 import numpy as np
 
 from bt_ai.declarations.explained import Explained
-from bt_ai.declarations.leaves import Leaf
-from bt_ai.declarations.types import EntityRef
+from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.runtime.environment import Arguments, Environment, Evaluate
+from bt_ai.runtime.environment import Environment, Evaluate
 from bt_ai.runtime.operations import point
 from bt_ai.runtime.queries import Candidates
 from bt_ai.runtime.scalar import ScalarCompiler, settled
+from bt_ai.simulation import scalar_forms
+from bt_ai.simulation.scalar_forms import Ask, bound_sense, takes_place
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
 from bt_ai.world.groups import near_one
 from bt_ai.world.kernels import ValueBatch, call_kernel, reasons_of, returned
 
-FEW_AGENTS = 8
-"""Up to this many, asking each by a leaf's scalar form is quicker than asking all by numpy."""
-_Answer = tuple[Any, Callable[[int], str] | None]
-"""A sense's value for one agent, and what gives its reason."""
+_NO_BATCH = 2**62
+
+
+class _SharedCall:
+    """What all the calls that are written alike share, while their scalar form is in use."""
+
+    __slots__ = ("ask", "result", "turn")
+
+    def __init__(self) -> None:
+        self.ask: Ask | None = None
+        self.turn, self.result = -1, None
+        """The last answer, and the number of the agent's turn in which it was given."""
 
 
 class Surroundings(Protocol):
@@ -39,7 +50,8 @@ class Surroundings(Protocol):
     world: EngineWorld
     spec: ScenarioSpec
 
-    def entity(self, id: int) -> Any: ...
+    @property
+    def handles(self) -> Mapping[int, Any]: ...
 
     def fields_of(self, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None: ...
 
@@ -57,7 +69,7 @@ class Senses:
         archetype: str = "",
     ) -> None:
         """`anyone` evaluates the arguments that are the same for all agents."""
-        self._run, self.world, self.entity = run, run.world, run.entity
+        self._run, self.world, self.entity = run, run.world, run.handles.__getitem__
         self.leaves, self._anyone, self._archetype = leaves, anyone, archetype
         self._rows: Array | None = None
         self._arrays: dict[str, ValueBatch] = {}
@@ -65,8 +77,14 @@ class Senses:
         self._reasons: dict[str, Callable[[int], str]] = {}
         self._explained: dict[str, list[Any]] = {}
         """As `_lists`, for the calls that gave reasons, so that the others need not ask."""
-        self._answers: dict[tuple[str, int], _Answer] = {}
-        """By call and id, when there are so few agents that each is asked alone."""
+        self._shared: dict[str, _SharedCall] = {}
+        self._by_name: dict[str, Ask] = {}
+        self._size, self._first_turn = _NO_BATCH, 0
+        self._few_rows: list[int] = []
+
+    def use(self, leaves: Mapping[str, Leaf]) -> None:
+        """Takes the leaves of an edited file."""
+        self.leaves, self._shared, self._by_name = leaves, {}, {}
 
     @property
     def period(self) -> tuple[float, float] | None:
@@ -108,15 +126,17 @@ class Senses:
 
     def begin(self, rows: Array) -> None:
         """These agents are about to ask. An Environment's `place` is its index among them."""
-        if self._arrays or self._answers:
+        if self._arrays:
             self.end()
-        self._rows = rows
+        self._rows, self._size = rows, len(rows)
+        if self._size <= scalar_forms.FEW_AGENTS:
+            self._first_turn += len(self._few_rows)
+            self._few_rows = rows.tolist()
 
     def end(self) -> None:
-        self._rows = None
+        self._rows, self._size = None, _NO_BATCH
         self._arrays.clear()
         self._lists.clear()
-        self._answers.clear()
         if self._reasons:
             self._reasons.clear()
             self._explained.clear()
@@ -158,41 +178,48 @@ class Senses:
         """Finds, by place, the reasons that a call which `for_all` has computed gave, if any."""
         return partial(self._reasons.get, _key(call))
 
-    def sense(self, call: Expr, arguments: Arguments, reason_slot: int | None) -> Evaluate:
-        key, lists, explained, reasons = _key(call), self._lists, self._explained, self._reasons
-        leaf, answers = self.leaves[call.value], self._answers
-        for_one = self._asker(leaf)
-
-        def ask(env: Environment) -> Any:
-            value, reason = for_one(env.agent, arguments(env))
-            if reason is not None and reason_slot is not None:
-                env.seen[reason_slot] = reason(0)
-            return value
-
+    def sense(self, call: Expr, compiler: ScalarCompiler, reason_slot: int | None) -> Evaluate:
+        """Arguments are compiled when they are first needed, since most calls use only one way."""
+        alone = self._alone(call, compiler, reason_slot)
         if not self._is_for_all(call):
-            return ask
-        # Each is compiled when it is first needed, since most calls only ever use one.
-        batch: Any = None
-        quiet: Any = None
+            return alone
+        key, lists, leaf = _key(call), self._lists, self.leaves[call.value]
+        together = self._together(call, key, reason_slot)
+        shared = self._shared.get(key) or self._shared.setdefault(key, _SharedCall())
         # A private sense's scalar form may be no more than its array form for one row.
-        few = -1 if leaf.scalar_form is None else 2 if leaf.is_private else FEW_AGENTS
+        few = min(2 if leaf.is_private else math.inf, scalar_forms.FEW_AGENTS)
+        few, handles = few if leaf.scalar_form else -1, self._run.handles
+        gives_id = leaf.returns == "entity"
 
         def look_up(env: Environment) -> Any:
-            nonlocal batch, quiet
             if key in lists:
                 return lists[key][env.place]
-            rows = self._rows
-            if rows is None:
-                return ask(env)
-            if len(rows) <= few:
-                if (answer := answers.get((key, env.id))) is None:
-                    quiet = quiet or self._quiet_arguments(leaf, call)
-                    answer = answers[key, env.id] = for_one(env.agent, quiet(env))
-                if answer[1] is not None and reason_slot is not None:
-                    env.seen[reason_slot] = answer[1](0)
-                return answer[0]
+            if self._size > few:
+                return alone(env) if self._rows is None else together(env)
+            turn = self._first_turn + env.place
+            if shared.turn != turn:
+                if shared.ask is None:
+                    shared.ask = self._bound(call, compiler.for_items())
+                shared.result = shared.ask(env, self._few_rows[env.place])
+                shared.turn = turn
+            value = shared.result
+            if type(value) is Explained:
+                value = _noted(value, env, reason_slot)
+            if gives_id and type(value) is int:
+                return handles[value] if value else None
+            return value
+
+        return look_up
+
+    def _together(self, call: Expr, key: str, reason_slot: int | None) -> Evaluate:
+        """Answers one agent by working it out for the whole batch."""
+        lists, explained, reasons = self._lists, self._explained, self._reasons
+        batch: Any = None
+
+        def answer(env: Environment) -> Any:
+            nonlocal batch
             batch = batch or self.for_all(call)
-            values = explained[key] if key in explained else batch().items(len(rows), self.entity)
+            values = explained[key] if key in explained else batch().items(self._size, self.entity)
             if key not in reasons:
                 lists[key] = values
             else:
@@ -201,23 +228,47 @@ class Senses:
                     env.seen[reason_slot] = reasons[key](env.place)
             return values[env.place]
 
-        return look_up
+        return answer
 
-    def _quiet_arguments(self, leaf: Leaf, call: Expr) -> Arguments:
-        """Those of a call for all, which leave no notes. `place_of` will check the points."""
-        compiler = ScalarCompiler(self.leaves, self).for_items()
-        given = dict(zip(call.names, call.args, strict=True))
-        names = [p.name for p in leaf.params if p.type == "point" and not p.with_ids]
-        points = [(name, compiler.value(given.pop(name))) for name in names if name in given]
-        others = compiler.arguments(leaf, given.items())
+    def _alone(self, call: Expr, compiler: ScalarCompiler, reason_slot: int | None) -> Evaluate:
+        """Answers one agent by working it out for that agent."""
+        gives_id, handles = self.leaves[call.value].returns == "entity", self._run.handles
+        ask: Ask | None = None
 
-        def arguments(env: Environment) -> dict[str, Any]:
-            values = others(env) if given else {}
-            for name, evaluate in points:
-                values[name] = evaluate(env)
-            return values
+        def answer(env: Environment) -> Any:
+            nonlocal ask
+            if ask is None:
+                ask = self._bound(call, compiler)
+            value = ask(env, env.agent.row)
+            if type(value) is Explained:
+                value = _noted(value, env, reason_slot)
+            if gives_id and type(value) is int:
+                return handles[value] if value else None
+            return value
 
-        return arguments
+        return answer
+
+    def _bound(self, call: Expr, compiler: ScalarCompiler) -> Ask:
+        leaf, given = self.leaves[call.value], dict(zip(call.names, call.args, strict=True))
+        if leaf.scalar_form is None:
+            arguments = compiler.arguments(leaf, given.items())
+            return lambda env, row: self._by_one_row(leaf, arguments(env), row)
+
+        def argument(param: Param) -> Evaluate:
+            if param.name not in given:
+                return lambda env: param.default
+            if takes_place(param):  # which is checked as it is turned into a place
+                return compiler.value(given[param.name])
+            return compiler.argument(leaf, param, given[param.name])
+
+        return bound_sense(leaf, self.world, list(map(argument, leaf.params)))
+
+    def _by_one_row(self, leaf: Leaf, arguments: dict[str, Any], row: int) -> Any:
+        """A sense's array form, with the result that a scalar form would give."""
+        given = {key: ValueBatch("same", value) for key, value in arguments.items()}
+        result = call_kernel(leaf, self.world, np.array([row]), given)
+        value = returned(leaf, result, 1).items(1, self.entity)[0]
+        return Explained(value, result.reason) if type(result) is Explained else value
 
     def _is_for_all(self, call: Expr) -> bool:
         call = settled(call, self)
@@ -226,43 +277,27 @@ class Senses:
         return all(settled(arg, self).uniform or self._is_for_all(arg) for arg in call.args)
 
     def for_one(self, name: str, id: int, arguments: dict[str, Any]) -> Any:
-        return self._asker(self.leaves[name])(self.entity(id), arguments)[0]
-
-    def _asker(self, leaf: Leaf) -> Callable[[Any, dict[str, Any]], _Answer]:
-        """Makes the function that asks a sense about one entity. It uses up the arguments."""
-        world, entity, scalar_form = self.world, self.entity, leaf.scalar_form
-        points = [p.name for p in leaf.params if p.type == "point" and not p.with_ids]
-        gives_id = leaf.returns == "entity"
-
-        def ask(agent: Any, arguments: dict[str, Any]) -> _Answer:
-            if scalar_form is None or (
-                world.groups and any(map(world.is_group, arguments.values()))
-            ):
-                given = {key: ValueBatch("same", value) for key, value in arguments.items()}
-                result = call_kernel(leaf, world, np.array([agent.row]), given)
-                value = returned(leaf, result, 1).items(1, entity)[0]
-                return value, reasons_of(result) if type(result) is Explained else None
-            for name in points:
-                arguments[name] = place_of(arguments[name])
-            value, reason = scalar_form(world, agent.row, **arguments), None
-            if type(value) is Explained:
-                value, reason = value.value, reasons_of(value)
-            if gives_id and type(value) is int:
-                value = entity(value) if value else None
-            return value, reason
-
-        return ask
+        """For a user's Python leaf, which gives a value for each param."""
+        leaf = self.leaves[name]
+        if name not in self._by_name:
+            getters = [itemgetter(param.name) for param in leaf.params]
+            self._by_name[name] = (
+                bound_sense(leaf, self.world, getters)
+                if leaf.scalar_form
+                else partial(self._by_one_row, leaf)
+            )
+        value = self._by_name[name](arguments, self.entity(id).row)
+        value = value.value if type(value) is Explained else value
+        if leaf.returns == "entity" and type(value) is int:
+            return self.entity(value) if value else None
+        return value
 
 
-def place_of(value: Any) -> tuple[float, float] | None:
-    """As `point`, with short cuts for an entity and for a pair of floats."""
-    if isinstance(value, EntityRef):
-        return value.position if value else None  # type: ignore[attr-defined]
-    if type(value) is tuple and len(value) == 2:
-        x, y = value
-        if type(x) is float and type(y) is float and abs(x + y) < math.inf:
-            return value
-    return point(value)
+def _noted(result: Explained, env: Environment, slot: int | None) -> Any:
+    """The value itself, once its reason is kept for `why`."""
+    if slot is not None:
+        env.seen[slot] = reasons_of(result)(0)
+    return result.value
 
 
 def _key(call: Expr) -> str:

@@ -15,6 +15,16 @@ HUGE = 1e15
 DEGREE = np.pi / 180
 
 
+def all_true(mask: Array) -> bool:
+    """As `mask.all()` for an array of booleans, at a tenth of the fixed cost."""
+    return 0 not in mask.tobytes()
+
+
+def any_true(mask: Array) -> bool:
+    """As `mask.any()` for an array of booleans, at a tenth of the fixed cost."""
+    return 1 in mask.tobytes()
+
+
 def vectors(x: ArrayLike, y: ArrayLike) -> Array:
     """Vectors from their x and y parts."""
     result = np.empty((*np.shape(x), 2))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,14 @@ def filled(column: Column, count: int) -> Array:
     return np.full(count, default, dtype)
 
 
+def _filler(column: Column) -> Any:
+    """The one number that fills it with its default, or None for a point whose parts differ."""
+    default = column.default
+    if not np.ndim(default):
+        return default
+    return default[0] if default[0] is default[1] else None
+
+
 class Table:
     """The entities' columns, in buffers that have room to grow."""
 
@@ -29,6 +37,7 @@ class Table:
         self.count = 0
         self._buffers: dict[str, Array] = {}
         self._lookup: Array | None = None
+        self._fills: list[tuple[Column, Callable[[Any], None], Any]] | None = None
 
     def declare(self, columns: Iterable[Column]) -> None:
         for column in columns:
@@ -50,15 +59,25 @@ class Table:
             self._buffers[name][start:end] = values.get(name, usual)
         self._resize(end)
 
-    def reset(self, name: str, rows: Array | None) -> None:
-        """Back to its default, in some rows or in all."""
+    def reset_passing(self, thinkers: Array | None) -> None:
+        """Resets columns that last a tick, and those that last a thought in some rows or all."""
+        if self._fills is None:
+            passing = [c for c in self.columns.values() if c.lasts != "always"]
+            self._fills = [(c, self.arrays[c.name].fill, _filler(c)) for c in passing]
+        for column, fill, value in self._fills:
+            if thinkers is not None and column.lasts == "thought":
+                self.reset(column.name, thinkers)
+            elif value is None:
+                self.reset(column.name, slice(None))
+            else:
+                fill(value)
+
+    def reset(self, name: str, rows: Array | slice) -> None:
+        """Back to its default."""
         array, default = self.arrays[name], self.columns[name].default
-        if rows is None and (array.ndim == 1 or default[0] is default[1]):
-            array.fill(default if array.ndim == 1 else default[0])
-            return
         if array.ndim == 2:  # as one number, since numpy is slow to broadcast over an axis of two
             array, default = array.view(np.complex128)[:, 0], complex(*default)
-        array[slice(None) if rows is None else rows] = default
+        array[rows] = default
 
     def keep(self, mask: Array) -> None:
         rows = np.flatnonzero(mask)
@@ -88,5 +107,5 @@ class Table:
         return self.rows_of(ids)
 
     def _resize(self, count: int) -> None:
-        self.count, self._lookup = count, None
+        self.count, self._lookup, self._fills = count, None, None
         self.arrays = {name: buffer[:count] for name, buffer in self._buffers.items()}

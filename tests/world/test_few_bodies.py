@@ -3,13 +3,12 @@
 import pytest
 
 import bt_ai
-from bt_ai.simulation import orders, senses
+from bt_ai.simulation import scalar_forms
 from bt_ai.world import few_bodies, neighbours
 from support.worlds import simulate
 
 LIMITS = [
-    (senses, "FEW_AGENTS"),
-    (orders, "FEW_AGENTS"),
+    (scalar_forms, "FEW_AGENTS"),
     (neighbours, "_FEW_PAIRS"),
     *((few_bodies, name) for name in ("FEW_BODIES", "FEW_STEERED", "FEW_PAIRS")),
 ]
