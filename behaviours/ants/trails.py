@@ -10,6 +10,7 @@ from .declaration import pack
 
 _MOST_CELLS = 400  # along a side, which bounds the cost of a huge world
 _FEELERS = np.array([0, -0.25, 0.25, -0.5, 0.5])  # straight ahead first, so that it wins a tie
+_CORNERS = np.array([(-0.5, -0.5), (0.5, -0.5), (-0.5, 0.5), (0.5, 0.5)])
 _GONE = 1e-4
 
 
@@ -27,16 +28,31 @@ def _scent_at(world: World, places: Array) -> Array:
     return found
 
 
+def _blended_scent_at(world: World, places: Array) -> Array:
+    """Shared among the four nearest cells, so that it does not jump at the edge of one."""
+    cell = world.size / world.state["scent"].shape[::-1]
+    past = places / cell - 0.5
+    past -= np.floor(past)
+    x, y = past[..., 0], past[..., 1]
+    found = _scent_at(world, places + (_CORNERS * cell)[:, None, None])
+    upper, lower = found[::2] + (found[1::2] - found[::2]) * x
+    blended: Array = upper + (lower - upper) * y
+    return blended
+
+
 @pack.sense
 def scent(world: World, rows: Array) -> Numbers:
     """The strength of the scent where it stands."""
     return _scent_at(world, world.position[rows])
 
 
-def _sniff(world: World, rows: Array, reach: Array, view: Array) -> tuple[Array, Array]:
+def _sniff(
+    world: World, rows: Array, reach: Array, view: Array, blend: bool = False
+) -> tuple[Array, Array]:
     """The directions of each one's five sniffs, and the scent that each finds."""
     ways = direction(world.heading[rows, None] + view[:, None] * _FEELERS)
-    return ways, _scent_at(world, world.position[rows, None] + ways * reach[:, None, None])
+    places = world.position[rows, None] + ways * reach[:, None, None]
+    return ways, (_blended_scent_at if blend else _scent_at)(world, places)
 
 
 @pack.sense
@@ -65,7 +81,7 @@ def follow_scent(
 
     With `blend` it heads for their mean, weighted by strength, and so does not zigzag.
     """
-    ways, sniffs = _sniff(world, rows, reach, view)
+    ways, sniffs = _sniff(world, rows, reach, view, blend)
     best = ways[np.arange(len(rows)), sniffs.argmax(axis=1)]
     if blend:
         mean = unit((ways * sniffs[..., None]).sum(axis=1))

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.packs import Array, Flags, World, length, steer
+from bt_ai.packs import Array, Flags, World, length, scaled, steer
 
 from .declaration import pack
 
@@ -53,4 +53,5 @@ def spend_budgets(world: World) -> None:
     if len(rows):
         # One who did not think in this tick has no budget left, and so keeps its acceleration.
         _grant(world, rows)
-        steer(world, rows, world.velocity[rows] + world["budget_granted"][rows] * world.dt)
+        change = scaled(world["budget_granted"][rows], world.turn_time(rows))
+        steer(world, rows, world.velocity[rows] + change)

@@ -9,7 +9,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Kind, Numbers, World, length, own_way, scaled
+from bt_ai.packs import (
+    Array,
+    Entities,
+    Kind,
+    NeighbourSums,
+    Numbers,
+    World,
+    length,
+    own_way,
+    scaled,
+)
 
 from .budget import request
 from .declaration import pack
@@ -29,6 +39,10 @@ def _full_speed(world: World, rows: Array, way: Array) -> tuple[Array, Array]:
     return scaled(way, world["max_speed"][rows] / np.maximum(size, 1e-12)), size
 
 
+def _mean_velocity(seen: NeighbourSums) -> Array:
+    return scaled(seen.velocity, 1 / np.maximum(seen.count, 1))
+
+
 @pack.order()
 def separate(
     world: World,
@@ -38,14 +52,19 @@ def separate(
     view: float = 360,
     weight: Numbers = 1,
     kind: Kind = "",
+    drift: float = 0,
 ) -> None:
     """Head away from the flockmates in view that are nearer than `gap`. Keeps running.
 
     One counts for nothing at the full gap, for `weight` at half of it, and for up to ten times that
     further in. Flockmates are its own kind unless told, in range, and inside `view` degrees.
+    With `drift` it does not bolt, but keeps pace with them and edges away at that share of its top
+    speed, so that a moving flock neither brakes nor bounces.
     """
     seen = sums_in_view(world, rows, kind, within, view, gap)
     velocity, size = _full_speed(world, rows, seen.separation)
+    if drift > 0:
+        velocity = _mean_velocity(seen) + velocity * min(drift, 1)
     _show(world, "separation_urge", rows, velocity)
     urgency = np.clip(size * max(min(gap, within, 1e15), 0) - 1, 0, _MOST_URGENT)
     request(world, rows, velocity, weight * urgency)
@@ -62,7 +81,7 @@ def align(
 ) -> None:
     """Match the mean velocity of the flockmates in view. Keeps running."""
     seen = sums_in_view(world, rows, kind, within, view)
-    velocity = scaled(seen.velocity, 1 / np.maximum(seen.count, 1))
+    velocity = _mean_velocity(seen)
     _show(world, "alignment_urge", rows, velocity)
     request(world, rows, velocity, weight * (seen.count > 0))
 

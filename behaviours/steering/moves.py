@@ -86,6 +86,7 @@ def clear_of_orbit(world: World, rows: Array, offset: Array, within: Array, scal
         least, turn_rate = world["min_speed"][own], np.radians(world["turn_rate"][own])
         swerve = world["acceleration"][own] / world["mass"][own] / least
         radius = least / np.maximum(np.where(turn_rate < np.inf, turn_rate, swerve), 1e-9)
+        radius += 2 * least * (world.turn_time(own) - world.dt)  # room to ease into the turn
         if (length(offset[slow]) > 2 * radius).all():
             return velocity
         ahead = unit(world.velocity[own])
@@ -168,7 +169,8 @@ def _one_arrive(
     is_usual = acceleration >= 0 and 0 < mass < math.inf
     if is_usual and least > 0:  # see `clear_of_orbit`
         swerve = turn_rate if turn_rate < math.inf else acceleration / mass / least
-        is_usual = gap > 2.001 * least / max(swerve, 1e-9)
+        is_smoothed = world["turn_smoothing"].item(row)
+        is_usual = gap > 2.001 * least / max(swerve, 1e-9) and not is_smoothed
     if not is_usual:
         given = (np.array([each], float) for each in (target, within, speed, weight))
         arrive(world, np.array([row]), *given)
@@ -253,12 +255,12 @@ def evade(
 def wander(
     world: World, rows: Array, speed: Numbers = 0.5, jitter: Numbers = 30, weight: Numbers = 1
 ) -> None:
-    """Roam in smooth curves, aiming about `jitter` degrees off straight. Keeps running."""
+    """Roam at random, aiming about `jitter` degrees off straight. Keeps running."""
     kick = (world.random(rows, "wander") * 2 - 1) * jitter * np.sqrt(2 * world.dt)
     angle = world["wander_angle"][rows] * max(0, 1 - 2 * world.dt) + kick
     world["wander_angle"][rows] = angle
     # Scaled by the tick, so that a nimble body does not turn by the whole angle on every one.
-    aim = world.heading[rows] + angle * min(1, 10 * world.dt)
+    aim = world.heading[rows] + angle * np.minimum(1, 10 * world.turn_time(rows))
     _go(world, rows, direction(aim), speed, weight)
 
 

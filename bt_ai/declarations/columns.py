@@ -30,6 +30,17 @@ class Column:
     """The column whose value it gets at a spawn that gives it none."""
 
 
+TURN_SMOOTHING = Column(
+    "turn_smoothing",
+    0.0,
+    "About how many seconds it takes to ease onto a new course. 0.25 cures most jitter.",
+    body=True,
+    minimum=0,
+)
+SMOOTHED_TURN = Column("smoothed turn", 0.0, "The degrees a second at which it is turning.")
+ADDED_COLUMNS = (TURN_SMOOTHING, SMOOTHED_TURN)
+"""Newer than 0.1. A pack's column of the same name wins, and digests skip them while all 0."""
+
 CORE_COLUMNS = (
     Column("id", 0, "Never reused. Rows are in order of id."),
     Column("breed", 0, "Which agent or passive kind it was made from."),
@@ -56,6 +67,7 @@ CORE_COLUMNS = (
         body=True,
         minimum=0,
     ),
+    *ADDED_COLUMNS,
     Column("coasts", False, "With no steering order it keeps going, not stops.", body=True),
     Column("solid", True, "Walls and obstacles stop it.", body=True),
     Column("steer", (0.0, 0.0), "The weighted sum of the velocities asked for.", lasts="thought"),

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai import limits
+from bt_ai.declarations.columns import ADDED_COLUMNS
 from bt_ai.plain import for_display
 from bt_ai.simulation.run import Run
 
@@ -25,6 +26,8 @@ def digest(run: Run) -> str:
 
     add([world.tick, world.next_id, _hashable(sorted(world.shared.items()))])
     for name, array in sorted(world.table.arrays.items()):
+        if world.table.columns[name] in ADDED_COLUMNS and not array.any():
+            continue
         add(
             name,
             np.where(np.isnan(array), np.nan, array + 0.0) if array.dtype.kind == "f" else array,

@@ -8,7 +8,7 @@ import numpy as np
 
 from bt_ai import limits
 from bt_ai.errors import UsageError
-from bt_ai.world import few_bodies
+from bt_ai.world import few_bodies, smoothing
 from bt_ai.world.collision import step_bodies
 from bt_ai.world.geometry import DEGREE, TINY, Array, scaled, turn
 from bt_ai.world.world import World
@@ -40,7 +40,7 @@ def _complex(pairs: Array) -> Array:
 
 def move(world: World) -> None:
     """Turns this tick's steering into velocities, and moves everything by one tick."""
-    if len(world) > few_bodies.FEW_BODIES or not few_bodies.drive(world):
+    if len(world) > few_bodies.FEW_BODIES or world._smooths_turns() or not few_bodies.drive(world):
         _drive(world)
     step, present = world.velocity * world.dt, world["present"]
     if np.count_nonzero(present) < len(present):
@@ -54,6 +54,8 @@ def _drive(world: World) -> None:
     is_moving = _complex(world.velocity) != 0
     brakes = ~world["coasts"] & (is_moving | (world["min_speed"] > 0))
     driven = ((world["steer_weight"] > 0) | brakes | ~np.isnan(world["face"])) & present
+    if world._smooths_turns():
+        world[smoothing.TURN][~driven] = 0
     for mask, drive in ((driven & is_vehicle, _drive_vehicles), (driven > is_vehicle, _drive_free)):
         if count := int(np.count_nonzero(mask)):
             _drive_some(world, mask, count, drive)
@@ -67,10 +69,11 @@ def _drive_some(
         return
     # Quicker than picking out nearly all: drive everyone, and put the few others back.
     others = (~mask).nonzero()[0]
-    kept = world.velocity[others], world.heading[others]
+    turning = world[smoothing.TURN]
+    kept = world.velocity[others], world.heading[others], turning[others]
     for start in range(0, len(mask), _CACHED_ROWS):
         drive(world, slice(start, start + _CACHED_ROWS))
-    world.velocity[others], world.heading[others] = kept
+    world.velocity[others], world.heading[others], turning[others] = kept
 
 
 def _wish(world: World, rows: Array | slice) -> tuple[Array, Array, Array]:
@@ -96,6 +99,8 @@ def _drive_vehicles(world: World, rows: Array | slice) -> None:
     aim = np.where(wanted > TINY, np.arctan2(wish.imag, wish.real) / DEGREE, heading)
     most = world["turn_rate"][rows] * world.dt
     turned = turn(heading, np.where(np.isnan(face), aim, face))
+    if world._smooths_turns():
+        turned, wanted = smoothing.ease_vehicles(world, rows, turned, wanted)
     heading = (heading + np.minimum(np.maximum(turned, -most), most)) % 360
     speed = np.abs(velocity)
     speed = _limited(world, rows, speed + np.minimum(np.maximum(wanted - speed, -change), change))
@@ -116,6 +121,8 @@ def _drive_free(world: World, rows: Array | slice) -> None:
     velocity, wish, change = _wish(world, rows)
     _swing_round(velocity, wish, world["min_speed"][rows])
     gap = wish - velocity
+    if world._smooths_turns():
+        gap = smoothing.ease_free(world, rows, velocity, wish, change)
     velocity = velocity + gap * np.minimum(change / np.maximum(np.abs(gap), TINY), 1)
     speed = np.abs(velocity)
     limited, is_moving = _limited(world, rows, speed), speed > 1e-9

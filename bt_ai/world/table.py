@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.declarations.columns import Column
+from bt_ai.declarations.columns import ADDED_COLUMNS, Column
 from bt_ai.errors import UsageError
 from bt_ai.world.geometry import Array
 
@@ -42,7 +42,10 @@ class Table:
     def declare(self, columns: Iterable[Column]) -> None:
         for column in columns:
             known = self.columns.setdefault(column.name, column)
-            if repr(known) != repr(column):
+            if known is not column and known in ADDED_COLUMNS:
+                self.columns[column.name] = column
+                del self._buffers[column.name]
+            elif repr(known) != repr(column):
                 raise UsageError(f"two packs declare the column '{column.name}'. Rename one.")
             if column.name not in self._buffers:
                 self._buffers[column.name] = filled(column, self.count)

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bt_ai import limits
 from bt_ai.chance import draw, site_key
-from bt_ai.declarations.columns import CORE_COLUMNS
+from bt_ai.declarations.columns import CORE_COLUMNS, TURN_SMOOTHING
 from bt_ai.declarations.pack import Group, GroupKind
 from bt_ai.errors import UsageError
 from bt_ai.world import neighbours
@@ -252,6 +252,18 @@ class World:
         """The seconds from one of each row's thinks to the next, for which its orders stand."""
         every: Array = np.array([each.think_every for each in self.templates])
         return every.take(self["breed"][rows]) * self.dt
+
+    def turn_time(self, rows: Array | slice) -> Array | float:
+        """The seconds over which each row spreads a turn: a tick, or its `turn_smoothing`."""
+        if not self._smooths_turns():
+            return self.dt
+        seconds: Array = np.fmax(self["turn_smoothing"][rows], self.dt)
+        return seconds
+
+    def _smooths_turns(self) -> bool:
+        table = self._table
+        is_ours = table.columns["turn_smoothing"] is TURN_SMOOTHING
+        return is_ours and np.count_nonzero(table.arrays["turn_smoothing"]) > 0
 
     def offset(self, rows: Array, places: ArrayLike) -> Array:
         """From each row to its place, the short way round."""

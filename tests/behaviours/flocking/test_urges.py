@@ -209,3 +209,11 @@ def test_from_inside_an_obstacle_the_aim_leads_out(bt, tmp_path):
     stage.step()
     assert off_course(dot, 0) > 150
     dot.eventually("distance(nearest(obstacle)) > 45", within="1s")
+
+
+@pytest.mark.parametrize(("drift", "velocity"), [(0, (0, -100)), (0.2, (60, -20))])
+def test_with_drift_it_keeps_pace_as_it_separates(bt, tmp_path, drift, velocity):
+    stage = stage_for(bt, tmp_path, f"{{separate: {{drift: {drift}}}}}", body=NIMBLE)
+    upper, _ = (stage.spawn("dot", (100, y), 0, speed=60) for y in (100, 110))
+    stage.step()
+    assert upper.velocity == pytest.approx(velocity)

@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 
 from support.worlds import simulate
@@ -151,3 +152,13 @@ def test_one_who_cannot_stop_turns_round_for_a_target_dead_astern(tmp_path):
     sim, agent = mover(tmp_path, "seek: [-500, 100]", "{min_speed: 50}")
     sim.step(15)
     assert agent.velocity.x < -90
+
+
+@pytest.mark.parametrize("body", ["{}", "{turn_rate: 300}", "{turn_smoothing: 0.4}"])
+def test_a_meander_turns_both_ways_in_long_curves_within_its_sway(tmp_path, body):
+    sim, agent = mover(tmp_path, "meander: {sway: 50, period: 4}", body)
+    headings = [(sim.step(), agent.heading)[1] for _ in range(100)]
+    rates = 10 * ((np.diff(headings) + 180) % 360 - 180)
+    assert 20 < rates.max() <= 50 and -50 <= rates.min() < -20
+    assert 3 <= np.count_nonzero(np.diff(rates > 0)) <= 7
+    assert agent.speed == pytest.approx(50, abs=3)
