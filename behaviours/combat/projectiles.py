@@ -29,6 +29,8 @@ PROJECTILES = "combat.projectiles"
 SHOOTER, TEAM, AMOUNT, SPEED, RANGE_LEFT, FIRED_ON = range(6)
 PLACE, AIM, ORIGIN, WIDTH = slice(6, 8), slice(8, 10), slice(10, 12), 12
 """The columns of the table. AIM has a length of 1, and FIRED_ON is a tick."""
+FEW_PAIRS = 200
+"""Up to this many projectiles times entities, plain Python is quicker than numpy."""
 
 
 @pack.sense
@@ -89,11 +91,51 @@ def _first_bodies(world: World, flying: Array, paths: Array, limit: Array) -> tu
     return stopped, rows[order[first]]
 
 
+def _fly_on(world: World, flying: list[list[float]]) -> bool:
+    """In plain Python. False, with nothing done, if any may hit an entity, or edges wrap."""
+    if world.edges == "wrap":
+        return False
+    barriers, dt, kept = world.barriers, world.dt, []
+    width, height = world.size.tolist()
+    columns = ("id", "team", "position", "velocity", "radius")
+    bodies = [
+        (id, team, x, y, radius + (abs(dx) + abs(dy)) * dt + 1e-3)
+        for id, team, (x, y), (dx, dy), radius in zip(
+            *[world[c].tolist() for c in columns], strict=True
+        )
+    ]
+    for shot in flying:
+        (x, y), stride = shot[PLACE], min(shot[SPEED] * dt, shot[RANGE_LEFT])
+        dx, dy = (part * stride for part in shot[AIM])
+        if not 0 <= abs(x + dx) + abs(y + dy) < 1e100:
+            return False
+        middle_x, middle_y, half = x + dx / 2, y + dy / 2, stride / 2
+        for id, team, body_x, body_y, extent in bodies:
+            if abs(body_x - middle_x) < extent + half > abs(body_y - middle_y):
+                is_spared = id == shot[SHOOTER] or team == shot[TEAM] != 0
+                if (
+                    not is_spared
+                    and math.hypot(body_x - middle_x, body_y - middle_y) < extent + half
+                ):
+                    return False
+        _, met = barriers.cast_one(x, y, dx, dy, ignore=[int(shot[SHOOTER])])
+        if barriers.owner.item(met):
+            return False
+        shot[PLACE], shot[RANGE_LEFT] = (x + dx, y + dy), shot[RANGE_LEFT] - stride
+        is_inside = world.edges == "open" or (0 <= x + dx <= width and 0 <= y + dy <= height)
+        if met < 0 and shot[RANGE_LEFT] > 0 and is_inside:
+            kept.append(shot)
+    world.state[PROJECTILES] = np.array(kept).reshape(-1, WIDTH)
+    return True
+
+
 @pack.system("contacts")
 def fly(world: World) -> None:
-    flying = table(world, PROJECTILES, WIDTH).copy()
-    if not len(flying):
+    if not len(flying := world.state.get(PROJECTILES, ())):
         return
+    if len(flying) * len(world) <= FEW_PAIRS and _fly_on(world, flying.tolist()):
+        return
+    flying = flying.copy()
     stride = np.minimum(flying[:, SPEED] * world.dt, flying[:, RANGE_LEFT])
     if world.edges == "wrap":
         stride = np.minimum(stride, world.size.min() / 2)

@@ -29,7 +29,7 @@ def health(world: World, rows: Array) -> Numbers:
 
 @pack.system("prepare")
 def respawn(world: World) -> None:
-    due = np.flatnonzero(world["died_at"] + world["respawn_time"] <= world.time + 1e-9)
+    due = (world["died_at"] + world["respawn_time"] <= world.time + 1e-9).nonzero()[0]
     if len(due):
         world["present"][due], world["died_at"][due] = True, np.nan
         world["health"][due] = world["max_health"][due]

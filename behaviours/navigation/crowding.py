@@ -19,17 +19,20 @@ from bt_ai.packs import (
     within_reach,
 )
 
+from . import few_colliders
 from .declaration import pack
+from .few_colliders import GIVE, LOOK, PASSES, ROUNDS
 
-_PASSES, _ROUNDS = 2, 4
-_LOOK = 9
-"""How far ahead a walker minds those who come at it, in the widths of the two."""
-_GIVE = 0.3
-"""The overlap with one ahead, in widths, at which a walker would stop pushing."""
+FEW_COLLIDERS = 16
+"""In a world of up to four times as many entities, this many are handled in plain Python."""
 
 
 def _colliders(world: World) -> Array:
-    return np.flatnonzero(world["collides"] & world["present"])
+    return (world["collides"] & world["present"]).nonzero()[0]
+
+
+def _are_few(world: World, bodies: Array) -> bool:
+    return len(bodies) <= FEW_COLLIDERS and len(world) <= 4 * FEW_COLLIDERS
 
 
 class _Others(NamedTuple):
@@ -65,7 +68,7 @@ def _swerve(others: _Others) -> Array:
     """From -1, half a right angle to the left, to 1."""
     # Those who come at it should pass on its left, so it also minds those well to its right.
     weight = others.is_ahead * (others.right > -1.1) / (1 + np.maximum(others.right, 0) ** 2)
-    weight *= np.maximum(1 - others.distance / _LOOK, 0) * np.minimum(others.agreement, 0) ** 2
+    weight *= np.maximum(1 - others.distance / LOOK, 0) * np.minimum(others.agreement, 0) ** 2
     in_way = others.is_ahead & others.is_standing & (np.abs(others.right) < 1.1)
     side = np.where(others.right > 0.05, -1, 1)
     weight += in_way * side * np.maximum(1 - others.distance / 2.5, 0)
@@ -76,7 +79,7 @@ def _swerve(others: _Others) -> Array:
 def _pace(world: World, rows: Array, others: _Others) -> Array:
     """It eases off behind one that it presses, and before an elder that it meets head on."""
     who, is_before = others.pairs.who, others.forward > others.distance / 4
-    eased = (1 - others.distance) / _GIVE * (is_before & (others.agreement > -0.5))
+    eased = (1 - others.distance) / GIVE * (is_before & (others.agreement > -0.5))
     is_head_on = is_before & (others.agreement <= -0.5) & (others.distance < 1.05)
     is_wedged = is_head_on & (others.forward > 0.85 * others.distance)
     eased[is_wedged & (others.pairs.other < rows.take(who))] = 1
@@ -94,9 +97,12 @@ def step_aside(world: World) -> None:
     if len(bodies) < 2 or not len(rows):
         return
     every = max(int(world.rate / 10), 1)  # looking far ahead is dear, and changes slowly
+    if _are_few(world, bodies):
+        few_colliders.step_aside(world, rows.tolist(), bodies.tolist(), every)
+        return
     is_due = ((world.id[rows] + world.tick) % every == 0) | (world.think_time(rows) > world.dt)
     if len(due := rows[is_due]):
-        world["swerve"][due] = _swerve(_others(world, due, bodies, _LOOK))
+        world["swerve"][due] = _swerve(_others(world, due, bodies, LOOK))
     pace = _pace(world, rows, _others(world, rows, bodies, 1.05))
     wish, swerve = world["steer"][rows], world["swerve"][rows]
     turned = wish + scaled(vectors(-wish[:, 1], wish[:, 0]), swerve)
@@ -108,13 +114,18 @@ def push_apart(world: World) -> None:
     """The lighter of two gives way the more. One that cannot move does not give way."""
     rows = _colliders(world)
     # Further passes, for those who were pushed against a wall and so could not give way.
-    for _ in range(_PASSES if len(rows) > 1 else 0):
+    for _ in range(PASSES if len(rows) > 1 else 0):
         if _push(world, rows) < 0.15:
             break
 
 
 def _push(world: World, rows: Array) -> float:
     """Returns the deepest overlap that it found, in widths."""
+    if _are_few(world, rows) and (found := few_colliders.pushes(world, rows.tolist())):
+        pushes, deepest = found
+        if pushes:
+            shift(world, np.array(list(pushes)), np.array(list(pushes.values())))
+        return deepest
     radius, places = world.radius[rows], np.zeros(len(world), np.int64)
     places[rows] = np.arange(len(rows))
     near = within_reach(world, rows, rows, 1.2 * world.radius)
@@ -128,7 +139,7 @@ def _push(world: World, rows: Array) -> float:
     lightness = (world["max_speed"][rows] > 0) / world["mass"][rows]
     share = lightness[who] / np.maximum(lightness[who] + lightness[other], 1e-300)
     moved = np.zeros((len(rows), 2))
-    for _ in range(_ROUNDS):
+    for _ in range(ROUNDS):
         now = apart + moved.take(who, axis=0) - moved.take(other, axis=0)
         depth = np.maximum(width - length(now), 0)
         push = near.sum_vectors(*scaled(unit(now), depth * share).T)

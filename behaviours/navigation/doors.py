@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 
 import numpy as np
@@ -19,13 +20,16 @@ from bt_ai.packs import (
     unit,
 )
 
+from ..steering.single import length_of, unit_of
 from .declaration import DOOR, pack
+from .ways import FEW_WALKERS, position_of
 
 _OPEN, _CLOSE, _LOCK, _UNLOCK = 1, 2, 4, 8
 _ALONG_X, _ALONG_Y, _BLOCK = 1, 2, 3
 _WAYS = np.array([(1.0, 0), (-1, 0), (0, 1), (0, -1)])
 _BOX = np.array([(-1.0, -1, 1, -1), (1, -1, 1, 1), (1, 1, -1, 1), (-1, 1, -1, -1)])
 _USUAL_RADIUS, _WIDEST_FIT = 20.0, 100.0
+_SHAPED_BY = {"id": "i8", "position": "f8", "radius": "f8", "door_form": "i8", "locked": "?"}
 
 
 def _wall_distances(world: World, rows: Array, reach: Array, thickness: Array) -> Array:
@@ -66,16 +70,15 @@ def _fit(world: World, rows: Array, doors: Array) -> None:
     world.heading[rows] = 90.0 * (in_y & ~in_x)
 
 
-def _half_sizes(world: World, rows: Array) -> Array:
-    form = world["door_form"][rows, None]
-    sizes: Array = world.radius[rows, None] * (form & (_ALONG_X, _ALONG_Y) > 0)
+def _half_sizes(radius: Array, form: Array) -> Array:
+    sizes: Array = radius[:, None] * (form[:, None] & (_ALONG_X, _ALONG_Y) > 0)
     return sizes
 
 
-def _segments(world: World, rows: Array, sizes: Array) -> Array:
+def _segments(closed: Array, sizes: Array) -> Array:
     """Rows of id, x1, y1, x2, y2: four for a box, and one where it has no thickness."""
-    ends = np.tile(world.position[rows], 2)[:, None] + _BOX * np.tile(sizes, 2)[:, None]
-    ids = np.broadcast_to(world.id[rows, None, None], (len(rows), 4, 1))
+    ends = np.tile(closed[:, 1:3], 2)[:, None] + _BOX * np.tile(sizes, 2)[:, None]
+    ids = np.broadcast_to(closed[:, :1, None], (len(closed), 4, 1))
     is_kept: Array = sizes[:, [0, 1, 0, 1]] > 0
     is_kept[:, 2:] &= (sizes > 0).all(axis=1, keepdims=True)
     segments: Array = np.concatenate([ids, ends], axis=2)[is_kept]
@@ -90,12 +93,24 @@ def place_doors(world: World) -> None:
     if len(new := doors[world["door_form"][doors] == 0]):
         _fit(world, new, doors)
     closed = doors[~world["open"][doors]]
-    sizes = _half_sizes(world, closed)
-    world.state[CLOSED_DOORS] = _segments(world, closed, sizes)
-    outlines = _segments(world, closed, np.maximum(sizes, world.radius[closed, None] / 8))
-    is_locked = world["locked"][closed].repeat(4)
-    world.state["navigation.shut_outlines"] = outlines[~is_locked]
-    world.state["navigation.locked_outlines"] = outlines[is_locked]
+    world.state.update(_shapes(*(world[name][closed].tobytes() for name in _SHAPED_BY)))
+
+
+@functools.lru_cache(8)
+def _shapes(*columns: bytes) -> dict[str, Array]:
+    """The segments and outlines of the closed doors, which seldom change from tick to tick."""
+    ids, places, radius, form, is_locked = map(np.frombuffer, columns, _SHAPED_BY.values())
+    closed, sizes = np.column_stack([ids, places.reshape(-1, 2)]), _half_sizes(radius, form)
+    outlines = _segments(closed, np.maximum(sizes, radius[:, None] / 8))
+    is_locked = is_locked.repeat(4)
+    shapes = {
+        CLOSED_DOORS: _segments(closed, sizes),
+        "navigation.shut_outlines": outlines[~is_locked],
+        "navigation.locked_outlines": outlines[is_locked],
+    }
+    for each in shapes.values():
+        each.flags.writeable = False
+    return shapes
 
 
 def _is_occupied(world: World, doors: Array) -> Array:
@@ -105,19 +120,30 @@ def _is_occupied(world: World, doors: Array) -> Array:
         return np.zeros(len(doors), bool)
     reach = 1.5 * world.radius[doors].max() + world.radius[bodies].max()
     near = world.neighbours(doors, bodies, reach)
-    outside = np.abs(np.column_stack([near.dx, near.dy])) - _half_sizes(world, doors)[near.who]
+    sizes = _half_sizes(world.radius[doors], world["door_form"][doors])
+    outside = np.abs(np.column_stack([near.dx, near.dy])) - sizes[near.who]
     return near.sum(length(np.maximum(outside, 0)) < world.radius[near.other] + 1e-9) > 0
 
 
 def _open_those_in_the_way(world: World) -> None:
     """For those who open doors, and whom a route or the keyboard is taking into one."""
     walkers = world["opens_doors"] & (world["routing"] | world["piloted"]) & world["present"]
-    if len(rows := np.flatnonzero(walkers & (world["steer_weight"] > 0))):
-        reach = world.radius[rows] / 2 + length(world.velocity[rows]) * max(0.15, 2 * world.dt)
+    rows = (walkers & (world["steer_weight"] > 0)).nonzero()[0]
+    ahead = max(0.15, 2 * world.dt)
+    if len(rows) > FEW_WALKERS:
+        reach = world.radius[rows] / 2 + length(world.velocity[rows]) * ahead
         rays = unit(world["steer"][rows]) * (reach + 1e-3)[:, None]
         radius = 0.9 * world.radius[rows]
         hit = world.rows_of(raycast(world, world.position[rows], rays, radius=radius).entity)
         _request(world, hit[hit >= 0], _OPEN)
+        return
+    barriers = world.barriers
+    for row in rows.tolist():
+        size, (x, y) = world.radius.item(row), unit_of(*world["steer"][row].tolist())
+        far = size / 2 + length_of(*world.velocity[row].tolist()) * ahead + 1e-3
+        _, met = barriers.cast_one(*position_of(world, row), x * far, y * far, 0.9 * size)
+        if met >= 0 and (door := world.rows_of(barriers.owner[met])) >= 0:
+            _request(world, door, _OPEN)
 
 
 @pack.system("motion")
@@ -126,11 +152,11 @@ def work_doors(world: World) -> None:
     doors = world.rows(DOOR)
     if not len(doors):
         return
-    if (~world["open"][doors] & ~world["locked"][doors]).any():
+    if np.count_nonzero((world["open"] | world["locked"])[doors]) < len(doors):
         _open_those_in_the_way(world)
     asked, was_open = world["door_requests"][doors], world["open"][doors]
     closing = world["door_closing"][doors]
-    if not asked.any() and not closing.any():
+    if not np.count_nonzero(asked) and not np.count_nonzero(closing):
         return
     may_open = ~world["locked"][doors] | (asked & _UNLOCK > 0)
     locking = (asked & _LOCK > 0) & (asked & _UNLOCK == 0)

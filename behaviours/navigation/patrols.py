@@ -10,8 +10,9 @@ from bt_ai.packs import Array, Explained, Flags, Numbers, World
 
 from ..steering.paths import key_of, path_fault, points_of
 from .declaration import pack
+from .single import is_ordinary, walk_one
 from .walking import one_stopped, stopped, walk
-from .ways import can_reach, has_arrived
+from .ways import FEW_WALKERS, can_reach, has_arrived, one_has_arrived
 
 
 def _resumed(world: World, rows: Array, points: Array) -> Array:
@@ -34,16 +35,24 @@ def _first_reachable(world: World, rows: Array, points: Array, places: Array, lo
     return found
 
 
+def _one_resumed(world: World, row: int, key: int) -> int:
+    """As `_resumed`, for the path that has a key."""
+    if world["patrol_path"].item(row) == key:
+        return int(world["patrol_point"].item(row))
+    earlier, former_key = world["former_patrol"][row].tolist()
+    return int(earlier) if former_key == key else 0
+
+
 def _one_cannot_patrol(
     world: World, row: int, path: list[Any], loop: bool, within: float, speed: float, skip: bool
 ) -> bool | Explained:
     if fault := path_fault(path):
         return Explained(True, fault)
-    points, rows = points_of(path), np.array([row])
-    place = _resumed(world, rows, points) % len(points)
+    points = points_of(path)
+    place = _one_resumed(world, row, key_of(points)) % len(points)
     if skip:
-        place = _first_reachable(world, rows, points, place, loop)
-    return one_stopped(world, row, tuple(points[place[0]].tolist()), within, speed)
+        place = _first_reachable(world, np.array([row]), points, np.array([place]), loop).item(0)
+    return one_stopped(world, row, tuple(points[place].tolist()), within, speed)
 
 
 @pack.sense(scalar=_one_cannot_patrol)
@@ -65,18 +74,39 @@ def _cannot_patrol(
     return stopped(world, rows, points[places], within, speed)
 
 
-@pack.sense
+def _progress(place: int, count: int) -> str:
+    if place >= count:
+        return "it has reached the last point of its path"
+    return f"it is making for point {place + 1} of {count}"
+
+
+def _one_patrolled(world: World, row: int, path: list[Any], loop: bool) -> Explained:
+    if fault := path_fault(path):
+        return Explained(False, fault)
+    place = _one_resumed(world, row, key_of(points_of(path)))
+    return Explained(place == len(path) and not loop, _progress(place, len(path)))
+
+
+@pack.sense(scalar=_one_patrolled)
 def _patrolled(world: World, rows: Array, path: list[Any], loop: bool) -> Flags:
     if fault := path_fault(path):
         return Explained(np.zeros(len(rows), bool), fault)
     count, places = len(path), _resumed(world, rows, points_of(path))
+    return Explained((places == count) & (not loop), lambda n: _progress(places[n], count))
 
-    def reason(place: int) -> str:
-        if places[place] >= count:
-            return "it has reached the last point of its path"
-        return f"it is making for point {places[place] + 1} of {count}"
 
-    return Explained((places == count) & (not loop), reason)
+def _goes_on(
+    world: World, row: int, points: Array, speed: float, within: float, starting: bool
+) -> bool:
+    """Walks one agent on to the point that it is making for. False if there is more to do."""
+    place = world["patrol_point"].item(row)
+    if world["patrol_path"].item(row) != key_of(points) or not 0 <= place < len(points) > 1:
+        return False
+    target = points[place].tolist()
+    if not is_ordinary(world, row, target, speed) or one_has_arrived(world, row, target, within):
+        return False
+    walk_one(world, row, target, speed, starting, max(within, 0))
+    return True
 
 
 @pack.order(
@@ -101,6 +131,14 @@ def patrol(
     to that, or with `skip` to any of the rest.
     """
     points = points_of(path)
+    if len(rows) <= FEW_WALKERS and loop and not skip:
+        given = zip(rows.tolist(), speed.tolist(), within.tolist(), starting.tolist(), strict=True)
+        left = [
+            n for n, (row, *rest) in enumerate(given) if not _goes_on(world, row, points, *rest)
+        ]
+        if not left:
+            return
+        rows, speed, within, starting = rows[left], speed[left], within[left], starting[left]
     key, places = key_of(points), _resumed(world, rows, points) % len(points)
     changed = rows[world["patrol_path"][rows] != key]
     former = [world["patrol_point"][changed], world["patrol_path"][changed]]

@@ -31,8 +31,8 @@ from .ways import (
     finder_for,
     is_somewhere,
     no_way_reason,
+    one_can_reach,
     shut_doors,
-    surely_reaches,
 )
 
 STUCK_AFTER = 1.0
@@ -41,7 +41,7 @@ _TRIES = 12
 
 
 def _one_reachable(world: World, row: int, target: tuple[float, float] | None) -> bool | Explained:
-    if surely_reaches(world, row, target):
+    if one_can_reach(world, row, target):
         return True
     return one_of(reachable(world, np.array([row]), np.array([target or (math.nan, math.nan)])))
 

@@ -47,8 +47,8 @@ def teleport(world: World, rows: Array, at: Points, target: Entities = SELF) -> 
 
 @pack.system("motion")
 def carry_out_teleports(world: World) -> None:
-    rows = np.flatnonzero(world["teleport_by"])
-    if len(rows := rows[~np.isnan(world["teleport_to"][rows, 0])]):
+    rows = world["teleport_by"].nonzero()[0]
+    if len(rows) and len(rows := rows[~np.isnan(world["teleport_to"][rows, 0])]):
         world.position[rows], world.velocity[rows] = world["teleport_to"][rows], 0
         world["route_goal"][rows], world["route_due"][rows] = NOWHERE, 0
         world.emit("teleported", rows)

@@ -21,18 +21,17 @@ from bt_ai.packs import (
 
 from ..steering.moves import clear_of_orbit, one_of, safe_speed
 from .declaration import NOWHERE, pack
+from .single import LATEST, SOONEST, is_ordinary, walk_one
 from .ways import (
+    FEW_WALKERS,
     by_finder,
     can_reach,
     has_arrived,
     is_somewhere,
     no_way_reason,
+    one_can_reach,
     one_has_arrived,
-    surely_reaches,
 )
-
-_SOONEST, _LATEST = 0.2, 1.0
-"""Seconds between one look for a better corner and the next."""
 
 
 def _must_look(world: World, rows: Array, spacing: float) -> Array:
@@ -74,6 +73,14 @@ def walk(
     past: float | Array = 0,
 ) -> None:
     """Steers each along its way. It slows as if to stop `past` its target."""
+    if len(rows) <= FEW_WALKERS:
+        pasts = past.tolist() if isinstance(past, np.ndarray) else [past] * len(rows)
+        given = (rows.tolist(), targets.tolist(), speed.tolist(), starting.tolist(), pasts)
+        walkers = list(zip(*given, strict=True))
+        if all(is_ordinary(world, *each[:3]) for each in walkers):
+            for each in walkers:
+                walk_one(world, *each)
+            return
     moved = targets - world["route_goal"].take(rows, axis=0)
     if world.edges == "wrap":
         moved -= world.size * np.rint(moved / world.size)
@@ -91,7 +98,7 @@ def walk(
             # Far from its target, and making good speed, it has little to gain by looking often.
             pace = length(world.velocity[own]) / np.maximum(world["max_speed"][own], 1e-9) ** 2
             eta = np.minimum(legs.distance, 1e12) * pace
-            _look_again_in(world, own, np.clip(eta / 20, _SOONEST, _LATEST))
+            _look_again_in(world, own, np.clip(eta / 20, SOONEST, LATEST))
     corner = world["route_corner"].take(rows, axis=0)
     is_last = np.isnan(corner[:, 0])
     offset = world.offset(rows, np.where(is_last[:, None], targets, corner))
@@ -122,7 +129,7 @@ def one_stopped(
     world: World, row: int, target: tuple[float, float], within: float, speed: float
 ) -> bool | Explained:
     is_able = world["max_speed"].item(row) > 0 and world["acceleration"].item(row) > 0
-    if is_able and within == within and speed == speed and surely_reaches(world, row, target):
+    if is_able and within == within and speed == speed and one_can_reach(world, row, target):
         return False
     given = (np.array([each], float) for each in (target, within, speed))
     return one_of(stopped(world, np.array([row]), *given))
@@ -197,7 +204,7 @@ def keep_away(
         carry[some] = spacing
         looking = some[starting[some] | _must_look(world, rows[some], spacing)]
         world["route_corner"][rows[looking]] = NOWHERE
-        _look_again_in(world, rows[looking], _SOONEST)
+        _look_again_in(world, rows[looking], SOONEST)
         starts = world.position[rows[looking]]
         ends = starts + straight[looking]
         is_free = finder.roadmap.is_inside(ends) & finder.is_clear(starts, ends)

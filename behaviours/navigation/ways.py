@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -17,11 +16,14 @@ from bt_ai.packs import (
     unit,
 )
 
+from ..steering.single import Point, length_of, offset_to, unit_of
 from .declaration import DOOR
 
 NO_DOORS = np.empty((0, 5))
 FARTHEST = 1e12
 """A target with a larger coordinate than this is nowhere."""
+FEW_WALKERS = 6
+"""Up to this many are taken one by one in plain Python, which beats numpy's fixed cost."""
 
 
 def shut_doors(world: World, opens_doors: bool) -> Array:
@@ -62,39 +64,28 @@ def is_somewhere(points: Array) -> Array:
     return somewhere
 
 
-def _own_nodes(world: World, finder: PathFinder, rows: Array) -> Array:
-    """Agents that ask one by one get theirs from a single search for all of their sort."""
-    if len(rows) > 1:
-        return finder.nodes_at(world.position.take(rows, axis=0))
-    archetype = world["breed"].item(rows[0])
-
-    def search() -> Array:
-        nodes, alike = np.full(len(world), -1), np.flatnonzero(world["breed"] == archetype)
-        nodes[alike] = finder.nodes_at(world.position[alike])
-        return nodes
-
-    return world.cached(("own nodes", finder, archetype), search)[rows]
-
-
 def can_reach(world: World, rows: Array, targets: Array) -> Array:
+    if len(rows) <= FEW_WALKERS:
+        pairs = zip(rows.tolist(), targets.tolist(), strict=True)
+        return np.array([one_can_reach(world, *each) for each in pairs], bool)
     reached = is_somewhere(targets)
     for finder, some in by_finder(world, rows, targets):
-        own = rows[some]
-        starts, nodes = world.position.take(own, axis=0), _own_nodes(world, finder, own)
-        reached[some] = finder.reaches(starts, targets.take(some, axis=0), nodes)
+        starts = world.position.take(rows[some], axis=0)
+        reached[some] = finder.reaches(starts, targets.take(some, axis=0))
     return reached
 
 
-def surely_reaches(world: World, row: int, target: tuple[float, float] | None) -> bool:
-    """A quick test for one agent, which may say no where there is a way."""
-    if target is None:
+def one_can_reach(world: World, row: int, target: Point | None) -> bool:
+    if target is None or not abs(target[0]) + abs(target[1]) < FARTHEST:
         return False
-    finder = finder_for(world, row)
-    here = finder.roadmap.cell_of(*world.position[row].tolist())
-    there = finder.roadmap.cell_of(*target)
-    if min(here, there) < 0 or not (finder.is_plain[here] and finder.is_plain[there]):
-        return False
-    return bool(finder.region[here] == finder.region[there])
+    if not world["solid"].item(row):
+        return True
+    return finder_for(world, row).reaches_one(position_of(world, row), target)
+
+
+def position_of(world: World, row: int) -> Point:
+    position = world.position
+    return position.item(row, 0), position.item(row, 1)
 
 
 def no_way_reason(world: World, rows: Array, targets: Array, failed: Array) -> Callable[[int], str]:
@@ -154,11 +145,16 @@ def _bodies_at(world: World, points: Array) -> Array:
 
 def largest_stand_off(world: World) -> float:
     """The furthest from its target that any body has to stop."""
-    return world.cached("stand-off", lambda: 4 * float(world.radius.max(initial=0)) + 1)
+    return world.cached(
+        "stand-off", lambda: 4 * float(np.maximum.reduce(world.radius, initial=0)) + 1
+    )
 
 
 def has_arrived(world: World, rows: Array, targets: Array, within: Array) -> Array:
     """Within reach with nothing between; or as near as walls and the target's body let it."""
+    if len(rows) <= FEW_WALKERS:
+        each = zip(rows.tolist(), targets.tolist(), within.tolist(), strict=True)
+        return np.array([one_has_arrived(world, *one) for one in each], bool)
     offset = world.offset(rows, targets)
     gap, arrived = np.hypot(*offset.T), np.zeros(len(rows), bool)
     near = np.flatnonzero(gap <= np.maximum(within, largest_stand_off(world)))
@@ -192,11 +188,45 @@ def has_arrived(world: World, rows: Array, targets: Array, within: Array) -> Arr
     return arrived
 
 
-def one_has_arrived(world: World, row: int, target: tuple[float, float], within: float) -> bool:
-    x, y = world.position[row].tolist()
-    dx, dy = target[0] - x, target[1] - y
-    if world.edges == "wrap":
-        dx, dy = math.remainder(dx, world.size[0]), math.remainder(dy, world.size[1])
-    if math.hypot(dx, dy) > max(within, largest_stand_off(world)) * 1.001:
+def one_has_arrived(world: World, row: int, target: Point, within: float) -> bool:
+    dx, dy = offset_to(world, row, target)
+    if not abs(target[0]) + abs(target[1]) < FARTHEST or within != within:
         return False
-    return bool(has_arrived(world, np.array([row]), np.array([target]), np.array([within]))[0])
+    gap = abs(complex(dx, dy))  # the C library's hypot, as numpy's is
+    if gap > within and gap > largest_stand_off(world):
+        return False
+    radius, is_solid = world.radius.item(row), world["solid"].item(row)
+    stand_off, inside = _stand_off(world, row, target) if is_solid else (0.0, 0)
+    body = _body_at(world, target)
+    if body >= 0 and (is_solid if body in world.rows("obstacle") else world["collides"].item(row)):
+        stand_off = max(stand_off, radius + world.radius.item(body))
+    barriers, here = world.barriers, position_of(world, row)
+    if gap <= max(within, 0.01, stand_off and stand_off + radius / 5):
+        ignore = (inside, world.id.item(body) if body >= 0 else 0, world.id.item(row))
+        if not is_solid or barriers.cast_one(*here, dx, dy, ignore=ignore)[0] > 1 - 1e-6:
+            return True
+    if not inside or inside not in world.id[world.rows(DOOR)]:
+        return False
+    dx, dy = unit_of(dx, dy)
+    _, met = barriers.cast_one(*here, dx * (radius / 2), dy * (radius / 2), radius * 0.9)
+    return bool(barriers.owner[met] == inside)
+
+
+def _stand_off(world: World, row: int, target: Point) -> tuple[float, int]:
+    """How far from a target the body must stop, and the door or obstacle that the target is in."""
+    finder = finder_for(world, row)
+    stands = finder.stands_one(target)
+    apart = [length_of(*finder.roadmap.offset_one(target, each[0])) for each in stands]
+    if max(apart, default=0) <= 1e-6:
+        return 0.0, 0
+    return min(apart) if min(apart) > 1e-6 else 0.0, stands[-1][2]
+
+
+def _body_at(world: World, point: Point) -> int:
+    """As `_bodies_at`."""
+    row: int
+    for row in (world.position[:, 0] == point[0]).nonzero()[0].tolist():
+        is_body = world["collides"][row] and world["present"][row]
+        if world.position[row, 1] == point[1] and (is_body or row in world.rows("obstacle")):
+            return row
+    return -1

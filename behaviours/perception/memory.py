@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import itertools
+import math
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 
@@ -19,18 +21,34 @@ from bt_ai.packs import (
 )
 
 from ..combat.declaration import HITS
+from ..steering.single import length_of, offset_to
 from . import records
 from .declaration import can_perceive, pack, perceivers
-from .records import IN_SIGHT, OWNER, PLACE, TARGET, TIME, ids
+from .records import IN_SIGHT, OWNER, PLACE, TARGET, TIME, X, ids
 from .sight import farthest_sight, look
+from .single import Eye, name_of
+
+FEW_ENTITIES = 14
+"""The most in a world whose records are kept in plain Python."""
+
+
+def _kinds_watched(world: World, archetype: int) -> Iterable[str]:
+    """Each watches for the kinds that its file names, so that a horde need not watch itself."""
+    return world.templates[archetype].kinds_named or sorted({t.kind for t in world.templates})
+
+
+def _hits(world: World) -> Array:
+    hits = world.state[HITS]
+    victims, attackers = hits[:, :2].astype(np.int64).T
+    found = records.made(world, victims, attackers, hits[:, 2:], False)
+    found[:, TIME] -= world.dt
+    return found
 
 
 def _sightings(world: World, watchers: Array) -> Iterator[Array]:
-    """Each watches for the kinds that its file names, so that a horde need not watch itself."""
-    everything = tuple(sorted({each.kind for each in world.templates}))
     archetypes: dict[str, list[int]] = {}
     for number in np.unique(world["breed"][watchers]).tolist():
-        for kind in world.templates[number].kinds_named or everything:
+        for kind in _kinds_watched(world, number):
             archetypes.setdefault(kind, []).append(number)
     found = []
     for kind, numbers in archetypes.items():
@@ -49,13 +67,13 @@ def _sightings(world: World, watchers: Array) -> Iterator[Array]:
 @pack.system("sensing")
 def update_records(world: World) -> None:
     """Of two records of one pair the later stands: a sighting over a hit, and that over a noise."""
+    if len(world) <= FEW_ENTITIES:
+        _update_few(world)
+        return
     old = records.table(world).copy()
     old[:, IN_SIGHT] = 0
     parts = [old, records.table(world, records.HEARD)]
-    if len(hits := world.state.get(HITS, ())):
-        victims, attackers = hits[:, :2].astype(np.int64).T
-        parts.append(records.made(world, victims, attackers, hits[:, 2:], False))
-        parts[-1][:, TIME] -= world.dt
+    parts += [_hits(world)] if len(world.state.get(HITS, ())) else []
     known = np.concatenate([*parts, *_sightings(world, perceivers(world))])
     owners = world.rows_of(ids(known, OWNER))
     known, owners = known[owners >= 0], owners[owners >= 0]
@@ -64,6 +82,48 @@ def update_records(world: World) -> None:
     keys = records.pair_keys(ids(known, OWNER), ids(known, TARGET))
     world.state[records.RECORDS] = known[np.unique(keys, return_index=True)[1]]
     world.state.pop(records.HEARD, None)
+
+
+def _update_few(world: World) -> None:
+    """The same in plain Python, to the bit."""
+    now, ids, spans = world.time, world.id.tolist(), world["forget_after"].tolist()
+    able = can_perceive(world).nonzero()[0].tolist()
+    lasts = {ids[row]: spans[row] + 1e-9 for row in able}
+    news = records.table(world).tolist()
+    for each in news:
+        each[IN_SIGHT] = 0
+    news += world.state.pop(records.HEARD).tolist() if records.HEARD in world.state else []
+    news += _hits(world).tolist() if len(world.state.get(HITS, ())) else []
+    news += _few_sightings(world, [row for row in able if not world["asleep"].item(row)])
+    known = {
+        (each[OWNER], each[TARGET]): each
+        for each in news
+        if now - each[TIME] <= lasts.get(each[OWNER], -np.inf)
+    }
+    numbers = itertools.chain.from_iterable(map(known.__getitem__, sorted(known)))
+    world.state[records.RECORDS] = np.fromiter(numbers, float, 7 * len(known)).reshape(-1, 7)
+
+
+def _few_sightings(world: World, watchers: list[int]) -> list[list[float]]:
+    now, ids, archetypes = world.time, world.id.tolist(), world["breed"].tolist()
+    positions, found = world.position.tolist(), []
+    width, height = world.size.tolist() if world.edges == "wrap" else (0, 0)
+    for row in watchers:
+        eye, (own_x, own_y) = Eye(world, row), positions[row]
+        for other in _watched_by(world, row):
+            x, y = positions[other]
+            dx, dy = x - own_x, y - own_y
+            if width:
+                dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+            gap = math.sqrt(dx * dx + dy * dy)
+            if gap <= eye.farthest and other != row and eye.sees(dx, dy, gap, ids[other]):
+                found.append([ids[row], ids[other], x, y, now, archetypes[other], 1])
+    return found
+
+
+def _watched_by(world: World, row: int) -> set[int]:
+    kinds = _kinds_watched(world, world["breed"].item(row))
+    return {other for kind in kinds for other in world.rows_for(row, kind)}
 
 
 def _latest(world: World, rows: Array, kind: str) -> tuple[Array, Callable[[int], str]]:
@@ -81,27 +141,57 @@ def _latest(world: World, rows: Array, kind: str) -> tuple[Array, Callable[[int]
         return newest
 
     found, now = world.cached(("newest records", kind), newest_of_all)[rows], world.time
-    word, span = getattr(kind, "name", kind), world["forget_after"][rows]
+    span = world["forget_after"][rows]
     names = world.names(np.nan_to_num(found[:, TARGET]).astype(np.int64))
-
-    def reason(place: int) -> str:
-        if np.isnan(found[place, TIME]):
-            who = f"none of its {word}" if word != kind else f"no {word}"
-            return f"it had sensed {who} in the last {span[place]:g}s, or had been told to forget"
-        name = names(place).replace("nobody", f"{word} {found[place, TARGET]:.0f}")
-        return f"it last sensed {name} {now - found[place, TIME]:.1f}s ago"
-
-    return found, reason
+    return found, lambda n: _words(kind, names(n), found[n, TARGET], now - found[n, TIME], span[n])
 
 
-@pack.sense
+def _one_latest(world: World, row: int, kind: str) -> tuple[list[float], Callable[[int], str]]:
+    """As `_latest`."""
+    known, id = records.table(world), world.id.item(row)
+    first, last = known[:, OWNER].searchsorted((id, id + 1)).tolist()
+    members, now = world.members(kind), world.time
+    found = min(
+        (
+            each
+            for each in known[first:last].tolist()
+            if records.is_about(world, each, kind, members)
+        ),
+        key=lambda each: (-each[TIME], length_of(*offset_to(world, row, each[PLACE]))),
+        default=[np.nan] * 7,
+    )
+    name = name_of(world, int(found[TARGET])) if found[TARGET] > 0 else "nobody"
+    span = world["forget_after"].item(row)
+    return found, lambda _: _words(kind, name, found[TARGET], now - found[TIME], span)
+
+
+def _words(kind: str, name: str, target: float, age: float, span: float) -> str:
+    word = getattr(kind, "name", kind)
+    if math.isnan(age):
+        who = f"none of its {word}" if word != kind else f"no {word}"
+        return f"it had sensed {who} in the last {span:g}s, or had been told to forget"
+    return f"it last sensed {name.replace('nobody', f'{word} {target:.0f}')} {age:.1f}s ago"
+
+
+def _one_last_known(world: World, row: int, kind: str) -> Explained:
+    found, reason = _one_latest(world, row, kind)
+    return Explained(None if math.isnan(found[X]) else tuple(found[PLACE]), reason)
+
+
+@pack.sense(scalar=_one_last_known)
 def last_known(world: World, rows: Array, kind: Kind) -> Points:
     """Where the one of a kind whom it last saw, heard or was hit by then was; or nowhere."""
     found, reason = _latest(world, rows, kind)
     return Explained(np.ascontiguousarray(found[:, PLACE]), reason)
 
 
-@pack.sense
+def _one_time_since_sensed(world: World, row: int, kind: str) -> Explained:
+    found, reason = _one_latest(world, row, kind)
+    age = world.time - found[TIME]
+    return Explained(math.inf if math.isnan(age) else round(age * 1e9) / 1e9, reason)
+
+
+@pack.sense(scalar=_one_time_since_sensed)
 def time_since_sensed(world: World, rows: Array, kind: Kind) -> Numbers:
     """The seconds since then: 0 while it sees one, and infinite once it has forgotten."""
     found, reason = _latest(world, rows, kind)

@@ -50,6 +50,15 @@ def was_in_sight(world: World, owners: Array, targets: Array) -> Array:
     return found
 
 
+def in_sight(world: World) -> set[tuple[float, float]]:
+    """The same, as a set of pairs of ids."""
+
+    def seen_pairs() -> set[tuple[float, float]]:
+        return {(each[OWNER], each[TARGET]) for each in table(world).tolist() if each[IN_SIGHT]}
+
+    return world.cached("set of pairs in sight", seen_pairs)
+
+
 def of_kind(world: World, records: Array, kind: str) -> Array:
     """Which records are about a kind or a group. One who has been removed keeps only its kind."""
     is_member = np.zeros(len(world) + 1, bool)
@@ -58,3 +67,13 @@ def of_kind(world: World, records: Array, kind: str) -> Array:
     were = np.array([*(kind in (t.name, t.kind, t.variant) for t in world.templates), False])
     archetypes = np.minimum(ids(records, ARCHETYPE), len(world.templates))
     return np.where(rows >= 0, is_member.take(rows), were.take(archetypes))
+
+
+def is_about(world: World, record: list[float], kind: str, members: Array) -> bool:
+    """As `of_kind`, for one record."""
+    if (row := world.rows_of(int(record[TARGET]))) >= 0:
+        return row in members
+    if not 0 <= record[ARCHETYPE] < len(world.templates):
+        return False
+    template = world.templates[int(record[ARCHETYPE])]
+    return kind in (template.name, template.kind, template.variant)

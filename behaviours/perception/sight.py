@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -25,10 +26,13 @@ from bt_ai.packs import (
     vectors,
 )
 
+from ..steering.moves import one_of
+from ..steering.single import length_of, offset_to
 from .declaration import pack
 from .records import was_in_sight
+from .single import Eye, eye_of, name_of
 
-_FEW_ENTITIES = 40
+_FEW_TARGETS = 24
 
 
 class Sightings(NamedTuple):
@@ -61,42 +65,41 @@ def look(world: World, rows: Array, offsets: Array, targets: Array) -> Sightings
 
     def reason(place: int) -> str:
         name = names(place) if targets[place] else "that place"
-        if np.isnan(gap[place]):
-            return "there was nobody to see"
-        if visible[place]:
-            return f"{name} was in sight, {gap[place]:.0f} away"
-        if gap[place] > reach[place]:
-            return f"{name} was {gap[place]:.0f} away, beyond its sight of {reach[place]:g}"
-        if outside[place] > 1e-9:
-            degrees = max(round(outside[place]), 1)
-            return (
-                f"{name} was in range, but {degrees} degree{'s' * (degrees > 1)} outside the view"
-            )
-        return f"{name} was in range and in view, but behind {blocker(place)}"
+        behind = "" if visible[place] else blocker(place)
+        return _words(name, gap[place], reach[place], outside[place], behind)
 
     return Sightings(visible, reason)
 
 
+def _words(name: str, gap: float, reach: float, outside: float, behind: str) -> str:
+    """Why a target is seen or not. `behind` is empty for one that is."""
+    if math.isnan(gap):
+        return "there was nobody to see"
+    if not behind:
+        return f"{name} was in sight, {gap:.0f} away"
+    if gap > reach:
+        return f"{name} was {gap:.0f} away, beyond its sight of {reach:g}"
+    if outside > 1e-9:
+        degrees = max(round(outside), 1)
+        return f"{name} was in range, but {degrees} degree{'s' * (degrees > 1)} outside the view"
+    return f"{name} was in range and in view, but behind {behind}"
+
+
+def _one_look(world: World, eye: Eye, dx: float, dy: float, target: int) -> Explained:
+    gap, name = length_of(dx, dy), name_of(world, target) if target else "that place"
+    reach, outside = eye.reach(target), eye.outside(dx, dy, gap)
+    blocker = eye.blocker(dx, dy, target) if gap <= reach and outside <= 1e-9 else 0
+    behind = "" if blocker is None else name_of(world, blocker) if blocker else "a wall"
+    return Explained(blocker is None, lambda _: _words(name, gap, reach, outside, behind))
+
+
 def _one_sees(world: World, row: int, target: Any) -> Explained:
-    """Where there are few, one look at all of the target's archetype serves every asker."""
-    other = int(world.rows_of(target.id)) if hasattr(target, "id") and target else -1
-    if other < 0 or len(world) > _FEW_ENTITIES:
-        is_point = isinstance(target, tuple)
-        place = world.position[other] if other >= 0 else target if is_point else (np.nan, np.nan)
-        rows, ids = np.array([row]), world.ids_of(np.array([other]))
-        found, pair = look(world, rows, world.offset(rows, np.array([place], float)), ids), 0
+    other = world.rows_of(target.id).item() if hasattr(target, "id") and target else -1
+    if other >= 0:
+        place, id = world.position[other].tolist(), target.id
     else:
-        archetypes = world["breed"].item(row), world["breed"].item(other)
-        pairs, found = world.cached(("looks", archetypes), lambda: _all_looks(world, *archetypes))
-        pair = pairs[row, other]
-    return Explained(bool(found.visible[pair]), lambda _: found.reason(pair))
-
-
-def _all_looks(world: World, own: int, theirs: int) -> tuple[dict[tuple[int, int], int], Sightings]:
-    rows, others = ((world["breed"] == own)[:, None] & (world["breed"] == theirs)).nonzero()
-    pairs = zip(rows.tolist(), others.tolist(), strict=True)
-    found = look(world, rows, world.offset(rows, world.position[others]), world.id[others])
-    return {pair: place for place, pair in enumerate(pairs)}, found
+        place, id = target if isinstance(target, tuple) else (math.nan, math.nan), 0
+    return _one_look(world, eye_of(world, row), *offset_to(world, row, place), id)
 
 
 @pack.sense(scalar=_one_sees)
@@ -108,7 +111,29 @@ def sees(world: World, rows: Array, target: Targets) -> Flags:
     return Explained(*look(world, rows, world.offset(rows, target.points), target.ids))
 
 
-@pack.sense
+def _none_in_range(kind: str, reach: float) -> str:
+    word = getattr(kind, "name", kind)
+    who = f"none of its {word}" if word != kind else f"no {word}"
+    return f"{who} was within its sight of {reach:g}"
+
+
+def _one_seen(world: World, row: int, kind: str) -> Explained:
+    others, eye, near = world.rows(kind), eye_of(world, row), []
+    if len(others) > _FEW_TARGETS:
+        return one_of(seen(world, np.array([row]), kind))
+    for other in others.tolist():
+        dx, dy = offset_to(world, row, world.position[other].tolist())
+        if (gap := length_of(dx, dy)) <= eye.farthest and other != row:
+            near.append((gap, world.id.item(other), dx, dy))
+    nearest = None
+    for _, id, dx, dy in sorted(near):
+        if sighting := _one_look(world, eye, dx, dy, id):
+            return Explained(id, sighting.reason)
+        nearest = nearest or sighting.reason
+    return Explained(0, nearest or _none_in_range(kind, world["sight"].item(row)))
+
+
+@pack.sense(scalar=_one_seen)
 def seen(world: World, rows: Array, kind: Kind) -> Entities:
     """The nearest of a kind that it `sees`, or nobody."""
     near = members_near(world, rows, kind, farthest_sight(world, rows))
@@ -119,13 +144,10 @@ def seen(world: World, rows: Array, kind: Kind) -> Entities:
     pair, found = np.full(len(rows), -1), np.zeros(len(rows), np.int64)
     pair[askers] = order[first]
     found[askers] = others[order[first]] * visible[order[first]]
-    reach, word = world["sight"][rows], getattr(kind, "name", kind)
+    reach = world["sight"][rows]
 
     def reason(place: int) -> str:
-        if pair[place] >= 0:
-            return pair_reason(pair[place])
-        who = f"none of its {word}" if word != kind else f"no {word}"
-        return f"{who} was within its sight of {reach[place]:g}"
+        return pair_reason(pair[place]) if pair[place] >= 0 else _none_in_range(kind, reach[place])
 
     return Explained(found, reason)
 

@@ -26,6 +26,12 @@ def length_of(x: float, y: float) -> float:
     return math.sqrt(x * x + y * y)
 
 
+def unit_of(x: float, y: float) -> Point:
+    """As `unit`."""
+    scale = 1 / max(math.sqrt(x * x + y * y), 1e-12)
+    return x * scale, y * scale
+
+
 def think_time(world: World, row: int) -> float:
     """As `World.think_time`."""
     archetype: int = world["breed"].item(row)

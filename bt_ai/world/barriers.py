@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from bt_ai.world import sweeps
+from bt_ai.world.few_barriers import FewBarriers
 from bt_ai.world.geometry import TINY, Array, unit, vectors
 from bt_ai.world.segment_grid import SegmentGrid
 
@@ -20,6 +23,8 @@ SLACK = 1e-6
 _BLOCK = 20_000
 """Queries handled at once, which bounds the memory."""
 _WRAPPED_PIECES = 256
+FEW_RAYS, FEW_BARRIERS = 12, 1024
+"""Up to this many rays, among this many barriers, plain Python is quicker than numpy."""
 
 
 class Nearby(NamedTuple):
@@ -70,6 +75,15 @@ class Barriers:
 
     def __len__(self) -> int:
         return len(self.x)
+
+    @functools.cached_property
+    def few(self) -> FewBarriers | None:
+        """The index for one question at a time, unless there are too many barriers for it."""
+        if len(self) > FEW_BARRIERS:
+            return None
+        columns = (self.x, self.y, self.dx, self.dy, self.radius, self.sort, self.owner[:-1])
+        rows = zip(*(each.tolist() for each in columns), range(len(self)), strict=True)
+        return FewBarriers(rows, self.grid.boxes)
 
     def with_doors(self, doors: Array) -> Barriers:
         return Barriers(self.walls, doors, self.obstacles, self.period)
@@ -165,6 +179,18 @@ class Barriers:
         """
         count = len(origins)
         radius = _for_each(radius, count)
+        if len(self) and 0 < count <= FEW_RAYS and self.period is None and self.few:
+            each = (origins, rays, radius, *ignore)
+            shares, barriers = zip(
+                *(
+                    self.cast_one(x, y, dx, dy, size, sorts, ids)
+                    for (x, y), (dx, dy), size, *ids in zip(
+                        *(a.tolist() for a in each), strict=True
+                    )
+                ),
+                strict=True,
+            )
+            return np.array(shares), np.array(barriers)
         if len(self) and 0 < count <= _BLOCK:
             return self._march(origins, rays, radius, sorts, ignore)
         share, which = np.full(count, np.inf), np.full(count, -1)
@@ -175,6 +201,30 @@ class Barriers:
                 origins[part], rays[part], radius[part], sorts, left_out
             )
         return share, which
+
+    def cast_one(
+        self,
+        x: float,
+        y: float,
+        dx: float,
+        dy: float,
+        radius: float = 0.0,
+        sorts: int = EVERY_SORT,
+        ignore: Sequence[int] = (),
+        first: bool = True,
+    ) -> tuple[float, int]:
+        """As `cast`, for one ray. Without `first` it is quicker, and may give a later barrier."""
+        if (few := self.few) and -1e100 < x + y + dx + dy + radius < 1e100:
+            if self.period is None:
+                return few.cast(x, y, dx, dy, radius, sorts, ignore, first)
+            width, height = self.period.tolist()
+            if abs(dx) <= width / 2 and abs(dy) <= height / 2:
+                x -= width * math.floor((x + dx * 0.5) / width)
+                y -= height * math.floor((y + dy * 0.5) / height)
+                return few.cast(x, y, dx, dy, radius, sorts, ignore, first)
+        ray = np.array([(x, y)], float), np.array([(dx, dy)], float), np.array([radius], float)
+        share, which = self._march(*ray, sorts, [np.array([id]) for id in ignore])
+        return share.item(0), which.item(0)
 
     def _march(
         self, origins: Array, rays: Array, radius: Array, sorts: int, ignore: Sequence[Array]

@@ -11,11 +11,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from bt_ai.world.barriers import DOOR, OBSTACLE, SLACK, WALL, Barriers, first_least
+from bt_ai.world.few_solids import LEAST_RADIUS, step_one
 from bt_ai.world.geometry import TINY, Array, dot, length, own_way, scaled, unit, vectors
 from bt_ai.world.world import CLOSED_DOORS, World
 
-LEAST_RADIUS = 1e-4
-"""Even a point keeps this far off, so that rounding never puts it on a wall's other side."""
+FEW_SOLIDS = 16
+"""Up to this many solid bodies are first tried in plain Python."""
 
 
 def step_bodies(world: World, step: Array, bounce: Callable[[World], None] | None) -> None:
@@ -30,6 +31,15 @@ def step_bodies(world: World, step: Array, bounce: Callable[[World], None] | Non
     world.position[...] += step
     if not len(barriers := world.barriers):
         return
+    if len(rows) <= FEW_SOLIDS and world.edges != "wrap" and barriers.few:
+        left = [
+            place
+            for place, (row, origin) in enumerate(zip(rows.tolist(), start.tolist(), strict=True))
+            if not step_one(world, barriers.few, row, origin, step[row].tolist())
+        ]
+        if not left:
+            return
+        rows, start = rows[left], start[left]
     step, radius = step.take(rows, axis=0), np.maximum(world.radius.take(rows), LEAST_RADIUS)
     near = barriers.nearby(start, radius + length(step), ignore=_themselves(world, rows))
     if not len(near.who):

@@ -6,6 +6,7 @@ the same bits however it was found, so that one agent's answer equals its share 
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -19,6 +20,7 @@ from bt_ai.world.world import World
 BLOCK_PAIRS = 200_000
 """About how many pairs are held at once."""
 _FEW_PAIRS = 2_000
+FEW_ENTITIES = 24
 
 
 def as_seen_by(world: World, rows: Array, among: str) -> list[tuple[Array, str]]:
@@ -71,6 +73,8 @@ def member_blocks(world: World, rows: Array, among: str, radius: float | Array) 
 
 def near_one(world: World, row: int, among: str, radius: float) -> tuple[Array, Array]:
     """One asker's share of `members_near`: the members' rows, and their distances."""
+    if len(world) <= FEW_ENTITIES:
+        return _near_one_of_few(world, row, among, radius)
     if world.is_group(among):
         among = GroupKind(among, world[world.groups[among].by].item(row))
     targets, own = world.rows(among), world.position[row]
@@ -85,6 +89,20 @@ def near_one(world: World, row: int, among: str, radius: float) -> tuple[Array, 
     distance = length(offset)
     kept = ((distance <= radius) & (targets != row)).nonzero()[0]
     return targets.take(kept), distance.take(kept)
+
+
+def _near_one_of_few(world: World, row: int, among: str, radius: float) -> tuple[Array, Array]:
+    positions, rows, distances = world.position.tolist(), [], []
+    width, height = world.size.tolist() if world.edges == "wrap" else (0, 0)
+    x, y = positions[row]
+    for other in world.rows_for(row, among):
+        dx, dy = positions[other][0] - x, positions[other][1] - y
+        if width:
+            dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+        if (distance := math.sqrt(dx * dx + dy * dy)) <= radius and other != row:
+            rows.append(other)
+            distances.append(distance)
+    return np.array(rows, np.int64), np.array(distances)
 
 
 def _sorted_by_x(world: World, targets: Array) -> tuple[Array, Array]:

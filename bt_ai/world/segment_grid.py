@@ -27,7 +27,7 @@ class SegmentGrid:
 
     def __init__(self, x: Array, y: Array, dx: Array, dy: Array, radius: Array) -> None:
         self._items = (x, y, dx, dy, radius)
-        self._boxes = _boxes(x, y, dx, dy, radius)
+        self.boxes = _boxes(x, y, dx, dy, radius)
         self._starts: Array | None = None
         self.cell = np.inf
         if len(x):
@@ -42,7 +42,7 @@ class SegmentGrid:
 
     def is_small(self, queries: int) -> bool:
         """Whether so many queries are answered without the grid."""
-        return queries * len(self._boxes[0]) <= _FEW_PAIRS
+        return queries * len(self.boxes[0]) <= _FEW_PAIRS
 
     def near(
         self, x: Array, y: Array, dx: Array | None, dy: Array | None, reach: Array
@@ -53,7 +53,7 @@ class SegmentGrid:
         """
         if self.is_small(len(x)):
             left, top, right, bottom = (side[:, None] for side in _boxes(x, y, dx, dy, reach))
-            own = self._boxes
+            own = self.boxes
             meet = (left <= own[2]) & (right >= own[0]) & (top <= own[3]) & (bottom >= own[1])
             who, item = meet.nonzero()
             return who, item
@@ -67,7 +67,7 @@ class SegmentGrid:
     def _fill(self) -> tuple[Array, Array]:
         item, first, last = self._cell_runs(*self._items)
         run, cells = runs(first, last - first + 1)
-        count = len(self._boxes[0])
+        count = len(self.boxes[0])
         cells, listed = np.divmod(np.unique(cells * count + item.take(run)), count)
         return np.bincount(cells + 1, minlength=self._shape.prod() + 1).cumsum(), listed
 

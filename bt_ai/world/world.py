@@ -137,20 +137,13 @@ class World:
     def path_finders(self) -> PathFinders:
         """Ways round the walls, and round the obstacles that are at rest."""
         rows = self.rows("obstacle")
-        rows = rows[~self.velocity[rows].any(axis=1)]
-        walls, obstacles = (
-            np.asarray(self.walls),
-            np.column_stack([self.id[rows], self.position[rows], self.radius[rows]]),
-        )
-        key = [
-            walls.tobytes(),
-            obstacles.tobytes(),
-            self.size.tobytes(),
-            self.edges,
-            id(self.level),
-        ]
+        rows = rows[~self.velocity[rows].any(axis=1)] if len(rows) else rows
+        parts = [np.asarray(self.walls), self.size]
+        parts += [self.id[rows], self.position[rows], self.radius[rows]] if len(rows) else []
+        key = [*[part.tobytes() for part in parts], self.edges, id(self.level)]
         if self._path_finders is None or self._path_finders[0] != key:
-            barriers = Barriers(walls, None, obstacles, self.period)
+            obstacles = np.column_stack(parts[2:]) if len(rows) else None
+            barriers = Barriers(self.walls, None, obstacles, self.period)
             self._path_finders = key, PathFinders(barriers, self.size, self.edges, self.level)
         return self._path_finders[1]
 
@@ -178,7 +171,9 @@ class World:
         """The rows of a kind or a variant, even those offstage."""
         if isinstance(kind, GroupKind):
             group, value = self.groups[kind.name], kind.value
-            return self.cached(("group", kind), lambda: np.flatnonzero(group.members(self, value)))
+            return self.cached(
+                ("group", kind), lambda: np.asarray(group.members(self, value)).nonzero()[0]
+            )
         if kind not in self._members:
             matches = np.array(
                 [kind in (each.name, each.kind, each.variant) for each in self.templates], bool
@@ -225,6 +220,15 @@ class World:
             members = self.members(kind)
         present = self._table.arrays["present"]
         return members if np.count_nonzero(present) == len(present) else members[present[members]]
+
+    def rows_for(self, row: int, kind: str) -> list[int]:
+        """As `rows`, in a list, and with a group's name meaning what it does to one asker."""
+        side = self[self.groups[kind].by].item(row) if self.is_group(kind) else None
+        found: list[int] | None = self._cache.get(key := ("rows for", kind, side))
+        if found is None:
+            among = kind if side is None else GroupKind(kind, side)
+            found = self._cache[key] = self.rows(among).tolist()
+        return found
 
     def rows_of(self, ids: int | Sequence[int] | Array) -> Array:
         """The row of each id, or -1 for nobody."""

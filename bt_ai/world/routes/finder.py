@@ -12,11 +12,12 @@ from bt_ai.world.barriers import DOOR, first_least
 from bt_ai.world.geometry import TINY, Array, dot, length, scaled
 from bt_ai.world.routes.fields import DistanceField
 from bt_ai.world.routes.network import Network, recall
-from bt_ai.world.routes.roadmap import Roadmap
+from bt_ai.world.routes.roadmap import Point, Roadmap
+from bt_ai.world.routes.single import HOPS, first_leg
 
 _FIELD_BYTES = 128_000_000
-_HOPS = (0, 1, 2, 4, 7, 12, 20)
-"""How many nodes on a walker looks for one that it can walk straight to."""
+FEW_ROUTES = 4
+"""Up to this many are found one by one, which beats numpy's fixed cost."""
 _SHORT_CUTS = np.array([2, 3, 4, 6, 9, 13, 20, 32, 64])
 
 
@@ -56,9 +57,9 @@ class PathFinder(Network):
 
         return recall(self._fields, goal, make, self._most_fields)
 
-    def reaches(self, starts: Array, targets: Array, nodes: Array | None = None) -> Array:
-        """Whether each start has a way to its target. `nodes` saves `nodes_at(starts)`."""
-        nodes = self.nodes_at(starts) if nodes is None else nodes
+    def reaches(self, starts: Array, targets: Array) -> Array:
+        """Whether each start has a way to its target."""
+        nodes = self.nodes_at(starts)
         who, points, goals, _ = self.stands(targets)
         is_joined = (self.region.take(nodes.take(who)) == self.region.take(goals)) & (goals >= 0)
         if not is_joined.all():
@@ -68,8 +69,26 @@ class PathFinder(Network):
         reached[who[is_joined]] = True
         return reached
 
+    def reaches_one(self, start: Point, target: Point) -> bool:
+        region, node = self.region.item, next(self.entries_one(start), -1)
+        if node >= 0 and (cell := self.plain_cell(target)) >= 0:
+            return bool(region(node) == region(cell))
+        return any(
+            region(node) == region(goal)
+            if min(node, goal) >= 0
+            else self.is_clear_one(start, stand)
+            for stand, goal, _ in self.stands_one(target)
+        )
+
+    def leg(self, start: Point, target: Point) -> tuple[Point, float]:
+        """As `legs`, for one."""
+        return first_leg(self, self.field, start, target)
+
     def legs(self, starts: Array, targets: Array) -> Legs:
         """Where each should walk next: the furthest node of its way that is in a clear line."""
+        if 0 < len(starts) <= FEW_ROUTES:
+            found = map(self.leg, starts.tolist(), targets.tolist())
+            return Legs(*map(np.array, zip(*found, strict=True)))
         # So few targets at a time that none's field is dropped between its uses.
         most = max(self._most_fields // 4, 1)
         cells = self.roadmap.cells_of(targets) if len(starts) > most else None
@@ -86,10 +105,10 @@ class PathFinder(Network):
         distance, _, ends = self._ends(starts, targets)
         corner, points = np.full((len(starts), 2), np.nan), self.roadmap.points
         if len(ends.who):
-            ahead = np.empty((len(ends.who), len(_HOPS)), np.int64)
+            ahead = np.empty((len(ends.who), len(HOPS)), np.int64)
             for field, some in self._by_goal(ends.last):
                 field.cost(ends.first[some])
-                ahead[some] = field.ahead(ends.first[some], _HOPS)
+                ahead[some] = field.ahead(ends.first[some], HOPS)
             nodes = self._furthest_clear(starts[ends.who], ahead)
             corner[ends.who] = points[nodes]
             whole = self._apart(starts[ends.who], points[nodes]) + self._apart(
@@ -172,7 +191,7 @@ class PathFinder(Network):
                 cost = field.cost(nodes[some])
                 some = some[(cost > 0) & (cost < np.inf)]
             if len(some):  # looking far on would cut the corner that takes it round the threat
-                ahead = field.ahead(nodes[some], _HOPS[:4])
+                ahead = field.ahead(nodes[some], HOPS[:4])
                 corner[some] = self.roadmap.points[self._furthest_clear(starts[some], ahead)]
         return corner
 

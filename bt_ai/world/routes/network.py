@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from bt_ai.world.barriers import DOOR, OBSTACLE, SLACK, WALL, Barriers, first_least
+from bt_ai.world.barriers import DOOR, EVERY_SORT, OBSTACLE, SLACK, WALL, Barriers, first_least
 from bt_ai.world.geometry import Array, direction, length, scaled
-from bt_ai.world.routes.roadmap import Roadmap
+from bt_ai.world.routes.roadmap import Point, Roadmap
 from bt_ai.world.segment_grid import runs
 
 Kept = TypeVar("Kept")
+_KEPT_STANDS = 512
 _SIDES = np.array([(1.0, 0), (-1, 0), (0, 1), (0, -1)])
 
 
@@ -96,6 +97,10 @@ class Network:
         """Whether the body can walk straight from each start to its end."""
         return self.barriers.cast(starts, self.roadmap.offset(starts, ends), self.radius)[1] < 0
 
+    def is_clear_one(self, start: Point, end: Point) -> bool:
+        dx, dy = self.roadmap.offset_one(start, end)
+        return self.barriers.cast_one(*start, dx, dy, self.radius, first=False)[1] < 0
+
     def can_stand(self, points: Array) -> Array:
         is_roomy = self.barriers.clearance(points, self.radius) >= self.radius
         can: Array = is_roomy & self.roadmap.is_floor(points)
@@ -105,6 +110,11 @@ class Network:
         """Each point's cell, or -1 if it is not plain."""
         cells = self.roadmap.cells_of(points)
         return np.where(self.is_plain.take(cells) & self.roadmap.is_inside(points), cells, -1)
+
+    def plain_cell(self, point: Point) -> int:
+        """As `_plain_cells` for one point, but always -1 outside the lattice."""
+        cell = self.roadmap.cell_of(*point)
+        return cell if cell >= 0 and self.is_plain.item(cell) else -1
 
     def entries(self, points: Array) -> tuple[Array, Array]:
         """Pairs (point, node) that the body can walk straight, by point and then by distance."""
@@ -126,6 +136,22 @@ class Network:
         order = who.argsort(kind="stable")
         return who[order], nodes[order]
 
+    def entries_one(self, point: Point) -> Iterator[int]:
+        """As `entries` for one point. Each node is tried only when the next is wanted."""
+        roadmap, starts = self.roadmap, self.graph.indptr
+        if (cell := self.plain_cell(point)) >= 0:
+            yield cell
+            return
+        points, has_any = np.array([point], float), False
+        if roadmap.cell_of(*point) >= 0:
+            for node in roadmap.nearest_nodes(roadmap.wrapped(points), 8)[0].tolist():
+                is_joined = self.is_free[node] and starts[node + 1] > starts[node]
+                if is_joined and self.is_clear_one(point, roadmap.point_of(node)):
+                    has_any = True
+                    yield node
+        if not has_any:
+            yield from self.entries(points)[1].tolist()
+
     def nodes_at(self, points: Array) -> Array:
         """The nearest node to which the body can walk straight from each point, or -1."""
         who, nodes = self.entries(points)
@@ -139,7 +165,9 @@ class Network:
             return self._find_stands(targets)
         if (targets[:, 0] == targets[0, 0]).all() and (targets[:, 1] == targets[0, 1]).all():
             one, which = targets[:1], np.zeros(len(targets), np.int64)
-            found = recall(self._stands, one.tobytes(), lambda: self._find_stands(one), 512)
+            found = recall(
+                self._stands, one.tobytes(), lambda: self._find_stands(one), _KEPT_STANDS
+            )
             if len(targets) == 1:
                 return found
         else:
@@ -149,6 +177,16 @@ class Network:
         counts = np.bincount(found.who, minlength=which.max() + 1)
         who, places = runs((counts.cumsum() - counts).take(which), counts.take(which))
         return Stands(who, *(part.take(places, axis=0) for part in found[1:]))
+
+    def stands_one(self, target: Point) -> list[tuple[Point, int, int]]:
+        """As `stands` for one target: the point, node and `inside` of each."""
+        cell, few = self.plain_cell(target), self.barriers.few
+        if cell >= 0 and few and not few.nearby(*target, self.radius, EVERY_SORT):
+            return [(target, cell, 0)]
+        one = np.array([target], float)
+        found = recall(self._stands, one.tobytes(), lambda: self._find_stands(one), _KEPT_STANDS)
+        points = map(tuple, found.point.tolist())
+        return list(zip(points, found.node.tolist(), found.inside.tolist(), strict=True))
 
     def _find_stands(self, targets: Array) -> Stands:
         targets = self.roadmap.wrapped(targets)

@@ -20,6 +20,7 @@ from bt_ai.world.tile_map import TileMap
 if TYPE_CHECKING:
     from scipy.spatial import KDTree
 
+Point = tuple[float, float]
 _FEWEST_CELLS, _MOST_CELLS = 1024, 65_536
 _MOST_SIDE_NODES = 60_000
 _BULGE = 0.02
@@ -62,6 +63,16 @@ class Roadmap:
         if self.period is not None:
             offset -= self.period * np.rint(offset / self.period)
         return offset
+
+    def offset_one(self, origin: Point, place: Point) -> Point:
+        dx, dy = place[0] - origin[0], place[1] - origin[1]
+        if self.period is None:
+            return dx, dy
+        width, height = self.period.tolist()
+        return dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+
+    def point_of(self, node: int) -> Point:
+        return self.points.item(node, 0), self.points.item(node, 1)
 
     def wrapped(self, points: Array) -> Array:
         return points if self.period is None else points % self.period % self.period
