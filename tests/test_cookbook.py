@@ -82,6 +82,21 @@ def test_two_wolves_attack_each_sheep_and_all_get_a_turn(play):
     assert {id for turn in turns for id in turn} == set(range(1, 7))
 
 
+def test_a_raider_shoots_without_leaving_the_branch_that_moves_it(play):
+    tower = {"kind": "tower", "at": [190, 0], "body": {"max_health": 100}}
+    sim = play({"agent": "raider.yaml", "at": [0, 0]}, tower)
+    assert set(branches(sim, 12, "raider")) == {"close in"}
+    assert sim.entity(1).position.x > 100 and sim.entity(2).health == 80
+
+
+def test_no_two_villagers_get_one_bed(play):
+    villagers = {"agent": "villager.yaml", "at": [[0, 0], [0, 1], [0, 2]]}
+    sim = play(villagers, {"kind": "bed", "at": [[50, 0], [100, 0]]})
+    sim.step(40)
+    places = [each.position.x for each in sim.entities("villager")]
+    assert sorted(places) == pytest.approx([0, 50, 100], abs=6)
+
+
 def test_medics_heal_the_most_wounded_in_reach(play):
     wounds = [(10, 70), (20, 40), (900, 5)]
     soldiers = [{"kind": "soldier", "at": [x, 0], "blackboard": {"hp": hp}} for x, hp in wounds]
