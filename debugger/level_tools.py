@@ -57,6 +57,13 @@ class LevelTools:
             self.document, project.spec.size, lambda file: project.state(file).text
         )
 
+    def _own_plan(self) -> tiles.TileRows | None:
+        """None if the scenario has no map, or one that is left to another editor."""
+        try:
+            return self.plan() if self.document.get(("map",)) else None
+        except EditRefused:
+            return None
+
     def handles(self) -> Sequence[Handle]:
         return _handles(self.document.text)
 
@@ -79,8 +86,8 @@ class LevelTools:
 
     def snapped(self, point: Point) -> Point:
         """To a quarter of a tile where there is a map."""
-        grid = self._editor.project.spec.level and self.document.get(("map", "tile"))
-        step = self.plan().tile / 4 if grid and self.document.get(("map", "plan")) else _GRID
+        plan = self._own_plan()
+        step = plan.tile / 4 if plan else _GRID
         return round(point[0] / step) * step, round(point[1] / step) * step
 
     def stroke(self, points: Sequence[Point]) -> dict[tiles.Cell, str]:
@@ -103,12 +110,8 @@ class LevelTools:
 
     def _marked(self, point: Point) -> tiles.Cell | None:
         """The tile there, if something of the legend stands on it."""
-        if self.document.get(("map", "legend")) is None:
+        if self.document.get(("map", "legend")) is None or (plan := self._own_plan()) is None:
             return None
-        try:
-            plan = self.plan()
-        except EditRefused:
-            return None  # its marks are moved in the map's own editor
         cell = plan.cell_at(point)
         return cell if cell and plan.mark(cell) not in (tiles.FLOOR, tiles.SOLID) else None
 

@@ -29,6 +29,12 @@ class LevelOptions:
     """What the caller will put something at. None if there is no scenario to do so."""
 
 
+def is_plan(path: Path, text: str) -> bool:
+    """Whether a level file is plain rows of marks, and neither Tiled's nor Moving AI's."""
+    is_tiled = _TILED_START.match(text) or path.suffix.lower() in _TILED_SUFFIXES
+    return not (is_tiled or plans.is_moving_ai(text))
+
+
 def read_level_file(
     path: Path, named_at: Position, options: LevelOptions, report: Report
 ) -> Layout:
@@ -42,7 +48,7 @@ def read_level_file(
     if plans.is_moving_ai(text):
         tile = options.tile or DEFAULT_TILE
         return _checked(plans.read_moving_ai(text, str(path), tile, _marks(options), report), start)
-    if _TILED_START.match(text) or path.suffix.lower() in _TILED_SUFFIXES:
+    if not is_plan(path, text):
         reader = TiledReader(files, options.solid, options.legend or ())
         return _checked(reader.read(path, text, options.tile), start)
     return read_level_rows(plans.rows_of(text, start), start, options, report)

@@ -372,6 +372,54 @@ tree:
     assert text("bell.yaml") == bell.replace("KEY", "rings")
 
 
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "tree: {add: {KEY: 1}}",
+        "tree: {add: {to: self, KEY: KEY}}",
+        "tree: {set: {name: KEY}}",
+        "remember: {doc: KEY}\ntree: idle",
+    ],
+)
+def test_renaming_a_key_reaches_all_that_writes_it_or_writes_from_it(edit, rest):
+    miner = f"agent: miner\nblackboard: {{KEY: 0, name: 0}}\n{rest}\n"
+    write("miner.yaml", miner.replace("KEY", "gold"))
+    tree_commands.rename_name(edit("miner.yaml"), "gold", "ore")
+    assert text("miner.yaml") == miner.replace("KEY", "ore")
+
+
+def test_renaming_a_param_leaves_a_variants_change_at_the_node_of_that_name(edit):
+    write("guard.yaml", GUARD.replace("sight", "chase"))
+    chief = "agent: chief\nextends: guard.yaml\nchanges:\n"
+    chief += "  - {before: chase, add: {name: chase2, check: KEY > 1}}\n"
+    write("chief.yaml", chief.replace("KEY", "chase"))
+    tree_commands.rename_name(edit("chief.yaml"), "chase", "sight")
+    assert (text(), text("chief.yaml")) == (GUARD, chief.replace("KEY", "sight"))
+
+
+def test_a_draft_shows_a_node_as_disabled_however_that_is_spelt(edit):
+    draft = GUARD.replace("- wander", "- {wander:, disabled: yes}\n    - nonsense")
+    (editor := edit()).commit("typed", {"guard.yaml": draft}, is_typed=True)
+    assert editor.state.shows_draft
+    assert [node.name for node in editor.state.nodes if node.disabled] == ["wander"]
+
+
+def test_a_map_in_another_editors_format_is_not_painted_whatever_its_name(edit):
+    write("room.txt", benchmark := "type octile\nheight 2\nwidth 3\nmap\n...\n...\n")
+    write("room.yaml", "scenario: room\nmap: {file: room.txt}\n")
+    (tools := LevelTools(edit("room.yaml"))).take("Tiles")
+    with pytest.raises(EditRefused, match="the editor that made it"):
+        tools.use([(10, 10)])
+    assert text("room.txt") == benchmark and tools.snapped((11, 14)) == (10, 15)
+
+
+@pytest.mark.parametrize("rows", ["file: room.map", "plan: ['...', '...']"])
+def test_points_snap_to_a_quarter_of_a_tile_on_any_plan(edit, rows):
+    write("room.map", "...\n...\n")
+    write("room.yaml", f"scenario: room\nmap: {{{rows}}}\n")
+    assert LevelTools(edit("room.yaml")).snapped((11, 14)) == (8, 16)
+
+
 def test_an_edit_of_a_read_only_file_stays_a_draft(edit):
     Path("guard.yaml").chmod(0o444)
     tree_commands.delete(editor := edit(node="chase"))

@@ -9,8 +9,8 @@ from bt_ai.authoring.editing import fragments
 from bt_ai.authoring.editing.fields import FLAGS, FormField, Heading, Prompt, Row, writer
 from bt_ai.authoring.editing.palette import Offer
 from bt_ai.authoring.editing.reach import Reach
-from bt_ai.authoring.editing.renaming import DECLARING
-from bt_ai.authoring.editing.syntax import EditRefused, Route
+from bt_ai.authoring.editing.renaming import DECLARING, require_new_name
+from bt_ai.authoring.editing.syntax import Route
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.declarations.leaves import REQUIRED, Leaf
 from bt_ai.declarations.looks import SHAPES
@@ -71,10 +71,7 @@ def agent_rows(agent: AgentSpec, reach: Reach) -> Iterator[Row]:
 
 
 def _declared(reach: Reach, section: str, value: str, name: str) -> YamlText:
-    if not name.isidentifier():
-        raise EditRefused("a name is one word, such as sight_range")
-    if name in reach.names(section):
-        raise EditRefused(f"there is a '{name}' already")
+    require_new_name(name, reach.names(section))
     return reach.lineage[0].put((section, name), fragments.from_text(value), "tree")
 
 

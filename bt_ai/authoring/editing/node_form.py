@@ -39,7 +39,7 @@ def describe(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> str
 
 def node_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> list[Row]:
     rows = list(_value_rows(node, reach, leaves)) if node.key else []
-    options = words.options(node.word, node.parent.word if node.parent else "")
+    options = words.options(node.word, node.parent_word)
     # One that does not belong is shown too, so that it can be cleared.
     options |= {key: Option("text", "") for key in node.options if key.lower() not in options}
     later: list[Row] = []

@@ -10,6 +10,7 @@ from bt_ai.authoring.editing.syntax import EditRefused, Route, Syntax
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language.agent.grammar import CORE_NODES
 from bt_ai.language.diagnostics import Position
+from bt_ai.language.yaml.literals import SWITCHES
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,7 @@ class WrittenNode:
     @property
     def added_by(self) -> str:
         """`before` or `after` if it is the `add` of one of a variant's changes, or else nothing."""
-        if len(self.route) != 3 or (str(self.route[0]).lower(), self.route[2]) != (
-            "changes",
-            "add",
-        ):
+        if self.route[2:] != ("add",) or str(self.route[0]).lower() != "changes":
             return ""
         return "before" if self.document.get((*self.route[:2], "before")) else "after"
 
@@ -67,6 +65,10 @@ class WrittenNode:
         return self.document.written((*self.route, "name")).strip('"') or self.word
 
     @property
+    def is_disabled(self) -> bool:
+        return SWITCHES.get(self.document.written((*self.route, "disabled")).lower(), False)
+
+    @property
     def value_route(self) -> Route:
         return (*self.route, self.key)
 
@@ -87,6 +89,10 @@ class WrittenNode:
         route = self.route[:-2] if isinstance(self.route[-1], int) else self.route[:-1]
         holder = WrittenNode(self.document, route)
         return holder if route and self in holder.children else None
+
+    @property
+    def parent_word(self) -> str:
+        return parent.word if (parent := self.parent) else ""
 
     @property
     def place(self) -> int | None:

@@ -79,7 +79,7 @@ class _Outliner:
                 break
             node, name, call = passed, passed.name, call.outer
         nodes, name, word = self._nodes, name or "?", node.word or "?"
-        if node.document.written((*node.route, "disabled")).lower() == "true":
+        if node.is_disabled:
             role = "disabled"
         index, step = len(nodes), escaped(name if role == "child" else f"{role}:{name}")
         path = f"{nodes[parent].path}/{step}" if parent >= 0 else step

@@ -18,14 +18,18 @@ class Reach:
         self.lineage = [document(file)]
         """The agent's own file, and then each base."""
         while (base := self.lineage[-1].get(("extends",))) and base.text:
-            found = _beside(self.lineage[-1], base.text)
+            found = file_named_in(self.lineage[-1], base.text)
             if any(found == each.file for each in self.lineage):
                 break
             self.lineage.append(document(found))
         self.documents = list(self.lineage)
         for user in self.documents:
             names = (user.at(route).text for route in user.items(("uses",)))
-            used = [_beside(user, name) for name in names if name.lower().endswith(("yaml", "yml"))]
+            used = [
+                file_named_in(user, name)
+                for name in names
+                if name.lower().endswith(("yaml", "yml"))
+            ]
             known = {Path(each.file).resolve() for each in self.documents}
             self.documents += [document(f) for f in used if Path(f).resolve() not in known]
         self.subtrees: dict[str, YamlText] = {}
@@ -57,5 +61,5 @@ class Reach:
         return list(dict.fromkeys(key for value in found if value for key in value.keys))
 
 
-def _beside(document: YamlText, name: str) -> str:
+def file_named_in(document: YamlText, name: str) -> str:
     return str(catalogue.locate(name.strip(), Path(document.file).parent))

@@ -3,41 +3,43 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from bt_ai.authoring.editing import fragments, words
 from bt_ai.authoring.editing.nodes import WrittenNode
-from bt_ai.authoring.editing.reach import Reach
+from bt_ai.authoring.editing.reach import Reach, file_named_in
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
-from bt_ai.language import catalogue
 from bt_ai.language.scenario.spec import ScenarioSpec
 
 DECLARING = ("params", "blackboard", "remember")
 _WITH_EXPRESSIONS = ("tree", "subtrees", "remember", "handlers", "changes")
 
 
+def require_new_name(name: str, taken: Collection[str]) -> None:
+    if not name.isidentifier():
+        raise EditRefused("a name is one word, such as sight_range")
+    if name in taken:
+        raise EditRefused(f"there is a '{name}' already")
+
+
 def rename_name(
     spec: ScenarioSpec, file: str, old: str, new: str, document: Callable[[str], YamlText]
 ) -> dict[str, str]:
     """The new texts, for the agent in `file` and all that share a base with it."""
-    if not new.isidentifier():
-        raise EditRefused("a name is one word, such as sight_range")
     base = Reach(file, document).lineage[-1].file
     family = [
         r for a in spec.agents() if (r := Reach(a.at.file, document)).lineage[-1].file == base
     ]
-    if any(new in reach.names(section) for reach in family for section in DECLARING):
-        raise EditRefused(f"there is a '{new}' already")
+    require_new_name(new, [name for r in family for part in DECLARING for name in r.names(part)])
     documents = {each.file: each for reach in family for each in reach.documents}
     renamed = {name: _in_agent(each, old, new) for name, each in documents.items()}
     if Path(spec.at.file).is_file():
         scenario = documents[spec.at.file] = document(spec.at.file)
         for route, value in scenario.root.walk():
             named = value.get("agent")
-            path = named and catalogue.locate(named.text.strip(), Path(spec.at.file).parent)
-            if path and str(path) in documents:
+            if named and file_named_in(scenario, named.text) in documents:
                 scenario = _in_sections(scenario, route, old, new)
         renamed[spec.at.file] = scenario
     return {name: each.text for name, each in renamed.items() if each.text != documents[name].text}
@@ -62,14 +64,38 @@ def _in_agent(document: YamlText, old: str, new: str) -> YamlText:
             text = mention.sub(lambda found: new if found[1] else found[0], value.text)
             if text != value.text:
                 document = document.replace(route, fragments.from_text(text))
-        if route[-1] == old and words.takes(str(route[-2]).lower()) == "writes":
+        if route[-1] == old and _writes_own_keys(document, route[:-1]):
             document = document.rename(route, new)
     return _in_sections(document, (), old, new)
 
 
+def _in_a_change(route: Route) -> bool:
+    """Whether it leads to a key of one of a variant's changes, such as `before` or `add`."""
+    keys = [step for step in route if isinstance(step, str)]
+    return len(keys) == 2 and keys[0].lower() == "changes"
+
+
+def _maps_keys_to_values(route: Route) -> bool:
+    """Whether it leads to `remember`, or to the mapping of a `set` or an `add` node."""
+    key = str(route[-1]).lower()
+    if len(route) == 1:
+        return key == "remember"
+    return words.takes(key) in ("writes", "additions") and not _in_a_change(route)
+
+
+def _writes_own_keys(document: YamlText, route: Route) -> bool:
+    """Whether it leads to the mapping of a `set`, or of an `add` that is to no other agent."""
+    if len(route) == 1 or not _maps_keys_to_values(route):
+        return False
+    is_set = words.takes(str(route[-1]).lower()) == "writes"
+    return is_set or document.written((*route, "to")) in ("", "self")
+
+
 def _is_word(document: YamlText, route: Route) -> bool:
     """Whether the scalar there is a bare node or a name, and so no expression."""
+    if _maps_keys_to_values(route[:-1]):
+        return False
     key = next(str(step).lower() for step in reversed(route) if isinstance(step, str))
     is_node = key == "tree" or words.holds_node(key) or WrittenNode(document, route).parent
     above = next((str(step) for step in reversed(route[:-1]) if isinstance(step, str)), "")
-    return bool(is_node) or words.is_name(key, above)
+    return bool(is_node) or _in_a_change(route) or words.is_name(key, above)

@@ -9,17 +9,20 @@ from typing import TypeAlias
 
 from bt_ai.authoring.editing import fragments
 from bt_ai.authoring.editing.fields import writer
+from bt_ai.authoring.editing.reach import file_named_in
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.editing.yaml_text import YamlText
-from bt_ai.language import catalogue
 from bt_ai.language.yaml.literals import parse_number
+from bt_ai.level.layout import DEFAULT_TILE
+from bt_ai.level.reader import is_plan
 
 Cell: TypeAlias = tuple[int, int]
 """A tile's column and row."""
 
 SOLID, FLOOR = "#", "."
-_PLAN, _NEW_TILE, _USUAL_TILE = ("map", "plan"), 40, 32
-_MOST_NEW_TILES = 200
+_PLAN = ("map", "plan")
+_NEW_TILE, _MOST_NEW_TILES = 40, 200
+"""For a map that is made by painting: the least width of a tile, and the most tiles on a side."""
 
 
 class TileRows:
@@ -31,14 +34,14 @@ class TileRows:
         """Raises EditRefused if the map is in another editor's format."""
         self._document, self._file, self._text = document, "", ""
         plan, named = document.get(_PLAN), document.get(("map", "file"))
-        self.tile = float(parse_number(document.written(("map", "tile"))) or _USUAL_TILE)
+        self.tile = float(parse_number(document.written(("map", "tile"))) or DEFAULT_TILE)
         if named:
-            if Path(named.text).suffix.lower() in (".tmx", ".tmj", ".json", ".map"):
+            self._file = file_named_in(document, named.text)
+            self._text = text_of(self._file)
+            if not is_plan(Path(self._file), self._text):
                 raise EditRefused(
                     f"{named.text} is left to the editor that made it, such as Tiled."
                 )
-            self._file = str(catalogue.locate(named.text.strip(), Path(document.file).parent))
-            self._text = text_of(self._file)
             self.rows = self._text.strip("\n").split("\n")
         elif plan:
             listed = [entry.value.text for entry in plan.entries]

@@ -78,7 +78,7 @@ def _fill(parent: WrittenNode, child: Fragment) -> WrittenNode:
 
 def _fitted(node: WrittenNode) -> WrittenNode:
     """With the options that its parent needs, and without those that only another would take."""
-    parent = node.parent.word if node.parent else ""
+    parent = node.parent_word
     for option in node.options:
         if words.is_of_a_child(option) and option.lower() not in words.of_child(parent):
             node = set_option(node, option, None)
@@ -115,10 +115,9 @@ def rename(node: WrittenNode, name: str) -> WrittenNode:
 
 
 def toggle_disabled(node: WrittenNode) -> WrittenNode:
-    if "disabled" not in words.of_child(node.parent.word if node.parent else ""):
+    if "disabled" not in words.of_child(node.parent_word):
         raise EditRefused("only a child of a composite can be disabled")
-    is_off = node.document.written((*node.route, "disabled")).lower() in ("true", "yes", "on")
-    return set_option(node, "disabled", None if is_off else fragments.from_value(True))
+    return set_option(node, "disabled", None if node.is_disabled else fragments.from_value(True))
 
 
 def add_hook(node: WrittenNode, option: str, new: Fragment) -> WrittenNode:
@@ -196,7 +195,7 @@ def _after_removal(route: Route, gone: Route) -> Route:
 
 def _outer_options(node: WrittenNode, *also: str) -> dict[str, Fragment]:
     """Those that speak to what is above it, and so stay in its place when it goes further in."""
-    parent = node.parent.word if node.parent else ""
+    parent = node.parent_word
     outer = {*words.of_child(parent), *also}
     outer |= {"on", "keep", "if"} if node.route[:-1] == ("handlers",) else set()
     kept = {
@@ -227,7 +226,7 @@ def unwrap(node: WrittenNode) -> WrittenNode:
     children, document = node.children, node.document
     if not children:
         raise EditRefused(f"'{node.name}' has no children to take its place")
-    parent = node.parent.word if node.parent else ""
+    parent = node.parent_word
     general = [key for key in node.options if key.lower() in words.options("", parent)]
     guards = [key for key in general if key.lower() not in ("name", "doc")]
     if len(children) > 1 and node.place is None:
@@ -253,7 +252,7 @@ def change_type(node: WrittenNode, word: str) -> WrittenNode:
         raise EditRefused(f"'{word}' takes {most}, and '{node.name}' has {len(children)}")
     if node.syntax.form == "scalar":
         return _fitted(WrittenNode(node.document.replace(route, new_node(word)), route))
-    allowed = words.options(word, node.parent.word if node.parent else "")
+    allowed = words.options(word, node.parent_word)
     for option in node.options:
         if words.is_option(option) and option.lower() not in allowed:
             node = set_option(node, option, None)

@@ -21,7 +21,7 @@ SECONDS_PER_UNIT = {
     **dict.fromkeys(("ms", "millisecond", "milliseconds"), 0.001),
     **dict.fromkeys(("min", "minute", "minutes"), 60.0),
 }
-_SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+SWITCHES = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _NUMBER = re.compile(r"[-+]?(\d[\d_]*\.?\d*|\.\d+)(e[-+]?\d+)?|[-+]?\.?inf", re.IGNORECASE)
 _WITH_UNIT = re.compile(r"(.*[\d.])\s*([a-z]+)", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"[-+]?\d+(,\d+)+(\.\d+)?\s*[a-z]*", re.IGNORECASE)
@@ -98,8 +98,8 @@ def _plain_literal(scalar: Scalar) -> Any:
         return WORDS[word]
     if (number := parse_number(text)) is not None:
         return number
-    if word in _SWITCHES:
-        fix = f'Write {str(_SWITCHES[word]).lower()}, or "{text}" in quotes.'
+    if word in SWITCHES:
+        fix = f'Write {str(SWITCHES[word]).lower()}, or "{text}" in quotes.'
         raise Fault(scalar.at, f"'{text}' could be a boolean or a word", fix)
     refuse_decimal_comma(scalar)
     if text.startswith("(") and text.endswith(")"):
@@ -135,9 +135,9 @@ def type_of(value: Any) -> ValueType:
 
 def as_flag(value: Value, what: str) -> bool:
     word = as_text(value, what).lower()
-    if word not in _SWITCHES:
+    if word not in SWITCHES:
         raise Fault(value.at, f"{what} cannot be '{word}'", "Write true or false.")
-    return _SWITCHES[word]
+    return SWITCHES[word]
 
 
 def as_number(value: Value, what: str, minimum: float = -math.inf, *, finite: bool = True) -> float:
