@@ -1,7 +1,8 @@
-"""Users' files: writing one so that it is never left half written, and noticing a save."""
+"""Users' files: naming them, writing one so that it is never half written, and noticing a save."""
 
 from __future__ import annotations
 
+import itertools
 import os
 import shutil
 import uuid
@@ -9,6 +10,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+YAML_SUFFIXES = (".yaml", ".yml")
 
 
 @contextmanager
@@ -47,6 +50,18 @@ def file_stamps(names: Iterable[str]) -> dict[str, tuple[int, int] | None]:
         except (OSError, ValueError):
             stamps[name] = None
     return stamps
+
+
+def free_path(wanted: Path) -> Path:
+    """The path itself, or if that exists the first of `NAME_2`, `NAME_3`... that does not."""
+    numbered = (wanted.with_stem(f"{wanted.stem}_{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([wanted], numbered) if not path.exists())
+
+
+def os_error_text(error: OSError) -> str:
+    """The file and the reason, without Python's error number."""
+    place = f"{error.filename}: " if error.filename else ""
+    return f"{place}{error.strerror or error}"
 
 
 def shown(file: str | Path, start: Path | None = None) -> str:

@@ -229,6 +229,11 @@ def show(value: Any, depth: int = 0) -> str:
     return text if len(text) <= 80 else text[:77] + "..."
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as `1 file` or `2,000 files`."""
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def printable(text: str) -> str:
     """Users' text with control characters defused, so that it cannot drive a terminal."""
     return "".join(c if c.isprintable() or c == "\n" else " " if c.isspace() else "?" for c in text)

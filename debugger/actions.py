@@ -81,15 +81,15 @@ EDIT_MODE_KEYS = {
     "↓": _editing("Choose the next node", lambda w: tree_commands.choose_next(w.editor, 1)),
     "↑": _editing("Choose the previous node", lambda w: tree_commands.choose_next(w.editor, -1)),
     "Enter": _editing("Go to the node's fields", _go_to_fields),
-    "A": _editing("Add a node…", lambda window: window.asking.add()),
-    "Shift+A": _editing("Add a node inside…", lambda window: window.asking.add(inside=True)),
-    "W": _editing("Wrap in…", lambda window: window.asking.wrap()),
+    "A": _editing("Add a node…", lambda window: window.edit_dialogs.add()),
+    "Shift+A": _editing("Add a node inside…", lambda window: window.edit_dialogs.add(inside=True)),
+    "W": _editing("Wrap in…", lambda window: window.edit_dialogs.wrap()),
     "U": _editing("Unwrap", lambda w: w.editor.edit_node("unwrapped {}", tree_edits.unwrap)),
-    "T": _editing("Change type…", lambda window: window.asking.change_type()),
+    "T": _editing("Change type…", lambda window: window.edit_dialogs.change_type()),
     "X": _editing(
         "Disable or enable", lambda w: w.editor.edit_node("switched {}", tree_edits.toggle_disabled)
     ),
-    "S": _editing("Extract a subtree…", lambda window: window.asking.extract()),
+    "S": _editing("Extract a subtree…", lambda window: window.edit_dialogs.extract()),
 }
 """Plain keys, which edit only in the Edit mode, so that a stray one changes no file."""
 
@@ -129,13 +129,13 @@ GROUPS: dict[str, dict[str, Action]] = {
         "Alt+↓": _editing("Move down", lambda window: tree_commands.shift(window.editor, 1)),
         "Alt+←": _editing("Move out", lambda window: tree_commands.move_out(window.editor)),
         "Alt+→": _editing("Move in", lambda window: tree_commands.move_in(window.editor)),
-        "F2": _editing("Rename…", lambda window: window.asking.rename()),
+        "F2": _editing("Rename…", lambda window: window.edit_dialogs.rename()),
         "Ctrl+D": _editing(
             "Duplicate", lambda w: w.editor.edit_node("duplicated {}", tree_edits.duplicate)
         ),
-        "Ctrl+C": _editing("Copy as YAML", lambda window: window.asking.copy()),
-        "Ctrl+X": _editing("Cut", lambda window: window.asking.cut()),
-        "Ctrl+V": _editing("Paste", lambda window: window.asking.paste()),
+        "Ctrl+C": _editing("Copy as YAML", lambda window: window.edit_dialogs.copy()),
+        "Ctrl+X": _editing("Cut", lambda window: window.edit_dialogs.cut()),
+        "Ctrl+V": _editing("Paste", lambda window: window.edit_dialogs.paste()),
         "Delete": Action("Delete", _delete),
     },
     "Files": {

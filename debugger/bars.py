@@ -50,7 +50,7 @@ def playback_words(state: DebuggerState) -> tuple[str, theme.Colour]:
 
 
 def message(state: DebuggerState, is_editing: bool) -> tuple[str, theme.Colour]:
-    """The latest news, or else what still holds."""
+    """The words for the status line: the latest news, or else a lasting error or hint."""
     status = state.status
     if status.busy:
         return status.busy, theme.DIM
@@ -109,10 +109,7 @@ class Bars:
 
     def _open_menu(self) -> None:
         window = self._window
-        choices: list[Choice | str] = [
-            Choice(f"{action.words}\t{chord}", self._acting(chord), refusal=window.refusal(chord))
-            for chord, action in GROUPS["Files"].items()
-        ]
+        choices: list[Choice | str] = [window.choice("", chord) for chord in GROUPS["Files"]]
         choices.append("Scale")
         for scale in SCALES:
             look = "on" if scale == window.style.scale else "plain"
@@ -169,9 +166,8 @@ class Bars:
             for key in ("seed", "engine")
             if key in state.frame.scene.about
         ]
-        about += [f"history {status.memory / 1e6:.1f} MB"] + ["● recording"] * bool(
-            status.recording
-        )
+        about.append(f"history {status.memory / 1e6:.1f} MB")
+        about += ["● recording"] * bool(status.recording)
         facts, (words, colour) = " · ".join(about), message(state, window.editor.is_on)
         left = self._foot.right - theme.width(facts, size)
         is_crowded = theme.width(words, size) > left - px(30)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import dearpygui.dearpygui as dpg
 
+from bt_ai.files import free_path
+
 from .widgets import theme
 from .widgets.controls import Button, Callback, literal, text_box
 from .widgets.form import Choice
@@ -52,11 +54,12 @@ class Dialogs:
             act()
 
     def then(self, act: Callback) -> None:
+        """Closes the dialog, and acts in the next frame, when another dialog can be opened."""
         self.close()
         self._waiting = act
 
     def menu(self, choices: Sequence[Choice | str], at: Point | None = None) -> None:
-        """A string is a heading. A refusal stands beside its greyed-out choice."""
+        """Opens a menu. A string is a heading, and a refusal stands beside its greyed choice."""
         self.close()
         self._is_modal, px = False, self.style.px
         x, y = at or dpg.get_mouse_pos(local=False)
@@ -132,7 +135,7 @@ class Dialogs:
         dpg.focus_item(box)
 
     def ask_where(self, title: str, name: str, write: Callable[[Path], str]) -> None:
-        """Asks twice before it replaces a file."""
+        """Asks for the name of a file to write, and asks again before it replaces one."""
         warned = set()
 
         def attempt(text: str) -> str:
@@ -149,9 +152,4 @@ class Dialogs:
 
 def unused(name: str) -> Path:
     """A file name in the working folder that is free."""
-    wanted = Path("".join(c if c.isalnum() or c in "._-" else "_" for c in name))
-    path, number = wanted, 1
-    while path.exists():
-        number += 1
-        path = wanted.with_stem(f"{wanted.stem}_{number}")
-    return path
+    return free_path(Path("".join(c if c.isalnum() or c in "._-" else "_" for c in name)))

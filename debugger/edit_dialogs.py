@@ -25,11 +25,13 @@ class EditDialogs:
     def __init__(self, editor: Editor, dialogs: Dialogs) -> None:
         self._editor, self._dialogs = editor, dialogs
 
-    def _pick_node(self, title: str, take: Callable[[str], object], holders: bool = False) -> None:
+    def _pick_node(
+        self, title: str, take: Callable[[str], object], parents_only: bool = False
+    ) -> None:
         editor = self._editor
-        offers = palette.offers(editor.agent, editor.reach())
-        offers = [offer for offer in offers if offer.holds_nodes or not holders]
-        other = stand_ins.DOC if editor.project.target.is_agent and not holders else ""
+        offers = palette.offers(editor.agent, editor.agent_files())
+        offers = [offer for offer in offers if offer.holds_nodes or not parents_only]
+        other = stand_ins.DOC if editor.project.scene.is_agent and not parents_only else ""
         Palette(self._dialogs, title, offers, take, other)
 
     def _applying(
@@ -38,7 +40,7 @@ class EditDialogs:
         return lambda word: self._editor.edit_node(verb, lambda node: edit(node, word))
 
     def ask(self, title: str, verb: str, start: str, take: Callable[[str], object]) -> None:
-        """The dialog stays, and shows the reason, if `take` is refused."""
+        """Asks for a text. If `take` raises an Error, the dialog stays and shows the reason."""
 
         def attempt(text: str) -> str:
             try:
@@ -56,12 +58,12 @@ class EditDialogs:
 
     def wrap(self) -> None:
         title = f"Wrap {self._editor.written().name} in"
-        self._pick_node(title, self._applying("wrapped {}", tree_edits.wrap), holders=True)
+        self._pick_node(title, self._applying("wrapped {}", tree_edits.wrap), parents_only=True)
 
     def change_type(self) -> None:
         node = self._editor.written()
         take = functools.partial(tree_commands.change_type, self._editor)
-        self._pick_node(f"Change {node.name} to", take, holders=bool(node.children))
+        self._pick_node(f"Change {node.name} to", take, parents_only=bool(node.children))
 
     def fill_slot(self, slot: str) -> None:
         self._pick_node(
@@ -93,7 +95,7 @@ class EditDialogs:
         tree_commands.paste(self._editor, clipboard_text())
 
     def unless_work_is_lost(self, verb: str, act: Callable[[], object]) -> None:
-        """Asks first, if there is unsaved work."""
+        """Acts at once, or if there is unsaved work asks the user first."""
         if not (unsaved := self._editor.unsaved()):
             act()
             return

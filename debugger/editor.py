@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bt_ai.authoring.editing import params
+from bt_ai.authoring.editing.agent_files import AgentFiles
 from bt_ai.authoring.editing.nodes import WrittenNode, node_at
 from bt_ai.authoring.editing.outline import outline
 from bt_ai.authoring.editing.project import Change, Project
-from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.source_file import newer_edit
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.editing.yaml_text import YamlText
@@ -62,7 +62,7 @@ class Editor:
 
     @property
     def is_on_level(self) -> bool:
-        return self.is_on and self.page == "Level" and not self.project.target.is_agent
+        return self.is_on and self.page == "Level" and not self.project.scene.is_agent
 
     def keep_typed(self, file: str, base: str, text: str) -> None:
         self.typed.pop(file, None)
@@ -91,8 +91,8 @@ class Editor:
             raise EditRefused("Select an agent first.")
         return archetype.agent
 
-    def reach(self) -> Reach:
-        return Reach(self.agent.at.file, self.project.document)
+    def agent_files(self) -> AgentFiles:
+        return AgentFiles(self.agent.at.file, self.project.document)
 
     def written(self, node: NodeSpec | None = None) -> WrittenNode:
         """A node on show, by default the chosen one, in its file's text as that is now."""
@@ -111,7 +111,7 @@ class Editor:
         nodes, project = self.agent.nodes, self.project
         files = {each.at.file for each in nodes if each.path == node.path}
         is_loaded = not project.drafts and all(map(project.is_loaded, files))
-        return nodes if is_loaded else outline(self.reach())
+        return nodes if is_loaded else outline(self.agent_files())
 
     def edit_node(self, verb: str, edit: Callable[[WrittenNode], WrittenNode]) -> None:
         """Edits the chosen node. `verb` has {} for its name."""
@@ -123,10 +123,13 @@ class Editor:
         self.commit(words, self.texts(base, result.document), choose=at)
 
     def texts(self, base: YamlText, new: YamlText) -> dict[str, str]:
-        """For `commit`, provided that the text which was edited is still the file's."""
-        if self.project.state(base.file).text != base.text:
-            raise newer_edit(Path(base.file))
+        """What `commit` takes, provided that the text which was edited is still the file's."""
+        self.require_unchanged(base.file, base.text)
         return {base.file: new.text}
+
+    def require_unchanged(self, file: str, text: str) -> None:
+        if self.project.state(file).text != text:
+            raise newer_edit(Path(file))
 
     def commit(
         self,
@@ -137,7 +140,11 @@ class Editor:
         restarts: bool = False,
         is_typed: bool = False,
     ) -> None:
-        """With `restarts`, the run begins again. Text that `is_typed` is taken just as it is."""
+        """Applies new texts of files as one step of undo, and reloads the session.
+
+        `choose` is the position of the node to choose afterwards. With `restarts`, the run begins
+        again. Text that `is_typed` is taken as it is, with no pack added to its `uses`.
+        """
         project = self.project
         texts = {file: text for file, text in texts.items() if text != project.state(file).text}
         if not texts:
@@ -255,7 +262,7 @@ class Editor:
         self.state.refresh()
 
     def _choose(self, at: Position | None, former: str) -> None:
-        """The node at a position: in a subtree that is called twice, the call that was on show."""
+        """Chooses the node at a position. In a subtree called twice, it keeps to the same call."""
         found = [node.path for node in self.state.nodes if node.at == at]
         steps = former.split("/")
 

@@ -8,13 +8,14 @@ from pathlib import Path
 
 import dearpygui.dearpygui as dpg
 
-from bt_ai.authoring.editing.targets import SUFFIXES
 from bt_ai.authoring.file_kinds import kind_of
 from bt_ai.errors import Error
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language.catalogue import scenarios
 from bt_ai.session.commands import Command, Pause, Record, SaveRecording
+from bt_ai.shell import command_line
 
-from . import claims
+from . import saving_tests
 from .dialogs import unused
 from .widgets import theme
 from .widgets.controls import Button, text_box
@@ -24,7 +25,9 @@ _MOST_NEARBY, _ACROSS = 12, 3
 
 
 def pick_scenario(window: WindowInterface) -> None:
-    window.asking.unless_work_is_lost("Open another", functools.partial(_pick_scenario, window))
+    window.edit_dialogs.unless_work_is_lost(
+        "Open another", functools.partial(_pick_scenario, window)
+    )
 
 
 def new_scenario(window: WindowInterface) -> None:
@@ -32,8 +35,8 @@ def new_scenario(window: WindowInterface) -> None:
         window.open(str(window.tools.new_scenario(name)), edits=True)
         window.editor.page = "Level"
 
-    ask = functools.partial(window.asking.ask, "New scenario, called", "Make", "", make)
-    window.asking.unless_work_is_lost("Start another", ask)
+    ask = functools.partial(window.edit_dialogs.ask, "New scenario, called", "Make", "", make)
+    window.edit_dialogs.unless_work_is_lost("Start another", ask)
 
 
 def _pick_scenario(window: WindowInterface) -> None:
@@ -43,7 +46,7 @@ def _pick_scenario(window: WindowInterface) -> None:
     def attempt() -> str:
         try:
             name = dpg.get_value(box).strip()
-            is_yaml = name.lower().endswith(SUFFIXES) and Path(name).is_file()
+            is_yaml = name.lower().endswith(YAML_SUFFIXES) and Path(name).is_file()
             window.open(name, edits=is_yaml and kind_of(Path(name)) != "scenario")
         except (Error, OSError) as error:
             return "\n".join(str(error).splitlines()[:12])
@@ -90,18 +93,14 @@ def record(window: WindowInterface) -> None:
 def save_test(window: WindowInterface) -> None:
     state = window.state
 
-    def write(text: str) -> str:
+    def write(text: str) -> None:
         path = Path(text if Path(text).suffix else f"{text}.yaml")
-        try:
-            claims.save_claim(state, path)
-        except (Error, OSError) as error:
-            return str(error)
-        state.say(f"Saved {path}. Run it with: pytest {path}")
-        return ""
+        saving_tests.save_decision(state, path)
+        state.say(f"Saved {path}. Run it with: {command_line(['pytest', str(path)])}")
 
     state.send(Pause())
-    claim, name = claims.claim_shown(state), claims.suggested_file(state)
-    window.dialogs.ask(f"Save as a test: {claim}", "Save", str(name), write)
+    decision, name = saving_tests.decision_shown(state), saving_tests.suggested_file(state)
+    window.edit_dialogs.ask(f"Save as a test: {decision}", "Save", str(name), write)
 
 
 def save_screenshot(window: WindowInterface) -> None:

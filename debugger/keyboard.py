@@ -36,7 +36,7 @@ def is_down(key: str) -> bool:
 
 
 def was_pressed(key: str) -> bool:
-    """In the last frame, or repeated there as the system repeats a held key."""
+    """Whether a key went down in the last frame, or was repeated there by the system."""
     return bool(dpg.is_key_pressed(_code(key)))
 
 
@@ -48,7 +48,7 @@ class Keyboard:
         self._since: dict[str, float] = {}
 
     def pressed(self) -> list[str]:
-        """Chords such as `Ctrl+S`, once for each press, though arrows repeat."""
+        """The new shortcuts, such as `Ctrl+S`: one for each press, though arrows repeat."""
         now, before = time.monotonic(), self._since
         self._since = {key: before.get(key, now) for key in self._keys if is_down(key)}
         held = "Ctrl+" * (is_down("ModCtrl") or is_down("ModSuper"))

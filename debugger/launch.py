@@ -66,7 +66,7 @@ def launch(
 
 
 def _go_to(state: DebuggerState, tick: int, agent: int | None) -> None:
-    # In a crowd, record is kept only for those selected, so somebody is selected on the way.
+    # In a crowd only the selected agent is recorded in detail, so select one before running.
     if agent:
         state.session.send(Select(agent))
     elif len(state.frame.agents()) > DETAILED_AGENTS:

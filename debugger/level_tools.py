@@ -9,12 +9,13 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from bt_ai.authoring.editing import level_edits, targets, tiles
+from bt_ai.authoring.editing import level_edits, new_files, tiles
 from bt_ai.authoring.editing.fields import FormField, Heading, Removal, Row, writer
 from bt_ai.authoring.editing.level_edits import Handle, Point
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.authoring.file_kinds import kind_of
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language.scenario.keys import EDGES, OBSTACLE_KEYS, SCENARIO_KEYS, SPAWN_KEYS, WORLD_KEYS
 
 from .editor import Editor
@@ -47,7 +48,7 @@ class LevelTools:
     @property
     def document(self) -> YamlText:
         project = self._editor.project
-        if project.target.is_agent:
+        if project.scene.is_agent:
             raise EditRefused("This agent has no scenario yet. New scenario makes one.")
         return project.document(project.spec.at.file)
 
@@ -85,7 +86,7 @@ class LevelTools:
         return found if found and math.dist(found.point, point) <= reach else None
 
     def snapped(self, point: Point) -> Point:
-        """To a quarter of a tile where there is a map."""
+        """The nearest point of the grid, which on a plan is a quarter of a tile."""
         plan = self._own_plan()
         step = plan.tile / 4 if plan else _GRID
         return round(point[0] / step) * step, round(point[1] / step) * step
@@ -116,7 +117,7 @@ class LevelTools:
         return cell if cell and plan.mark(cell) not in (tiles.FLOOR, tiles.SOLID) else None
 
     def use(self, points: Sequence[Point]) -> None:
-        """A click has one point, and a drag all that it passed."""
+        """Uses the active tool. A click has one point, and a drag all that it passed."""
         document, start, end = self.document, self.snapped(points[0]), self.snapped(points[-1])
         if self.tool == "Tiles":
             self._editor.commit(
@@ -158,7 +159,7 @@ class LevelTools:
     def _spawn(self, point: Point) -> None:
         if not self.spawning:
             raise EditRefused("Pick what to spawn first, or make a new agent.")
-        is_agent = self.spawning.lower().endswith(targets.SUFFIXES)
+        is_agent = self.spawning.lower().endswith(YAML_SUFFIXES)
         item = {"agent" if is_agent else "kind": self.spawning, "at": point}
         self._add(self.spawning, "spawn", item)
         state = self._editor.state
@@ -181,11 +182,11 @@ class LevelTools:
         self._editor.commit(words, {new.file: new.text}, restarts=restarts)
 
     def rename(self, name: str) -> None:
-        """The chosen place or path, and every mention of it."""
+        """Renames the chosen place or path, and every mention of it."""
         project, (section, old) = self._editor.project, self.item
         if not name.isidentifier():
             raise EditRefused("a name is one word, such as east_door")
-        files = [file for file in project.spec.sources if file.lower().endswith(targets.SUFFIXES)]
+        files = [file for file in project.spec.sources if file.lower().endswith(YAML_SUFFIXES)]
         texts = {file: project.state(file).text for file in files}
         texts[self.document.file] = self.document.rename(self.item, name).text
         mention = re.compile(rf"\b{section}\.{re.escape(str(old))}\b")
@@ -194,28 +195,28 @@ class LevelTools:
         self.choose(None, (section, name))
 
     def spawnable(self) -> list[str]:
-        """What the scenario has already, and the agent files beside it."""
+        """The agents and kinds that the scenario spawns, and the agent files beside it."""
         document = self.document
         keys = [(*item, key) for item in document.items(("spawn",)) for key in ("agent", "kind")]
         own = [value.text for value in map(document.get, keys) if value]
         files = sorted(Path(document.file).parent.iterdir())
-        beside = [file for file in files if file.suffix.lower() in targets.SUFFIXES]
+        beside = [file for file in files if file.suffix.lower() in YAML_SUFFIXES]
         return list(dict.fromkeys([*own, *(f.name for f in beside if kind_of(f) == "agent")]))
 
     def new_agent(self, name: str) -> None:
         project = self._editor.project
         file = Path(project.own(self.document.file)).parent / _with_suffix(name, ".yaml")
-        targets.start_file(file, is_scenario=False)
+        new_files.start_file(file, is_scenario=False)
         self.take("Spawn")
         self.spawning = _with_suffix(name, ".yaml")
         self._editor.state.say(f"Made {file}. Click in the world to put one down.")
 
     def new_scenario(self, name: str) -> Path:
-        """An agent that had none is spawned in it."""
+        """Starts a scenario file. An agent that is being edited alone is spawned in it."""
         project = self._editor.state.project
-        alone = Path(project.target.name) if project and project.target.is_agent else None
+        alone = Path(project.scene.name) if project and project.scene.is_agent else None
         file = (alone.parent if alone else Path()) / _with_suffix(name, ".scenario.yaml")
-        targets.start_file(file, is_scenario=True, spawning=alone)
+        new_files.start_file(file, is_scenario=True, spawning=alone)
         return file
 
     def rows(self) -> Iterator[Row]:
@@ -252,7 +253,7 @@ class LevelTools:
 def _with_suffix(name: str, suffix: str) -> str:
     if not name.strip():
         raise EditRefused("Type a name.")
-    return name if name.lower().endswith(targets.SUFFIXES) else name + suffix
+    return name if name.lower().endswith(YAML_SUFFIXES) else name + suffix
 
 
 @functools.lru_cache(4)

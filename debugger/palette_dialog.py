@@ -93,10 +93,8 @@ class Palette:
         px, size = self._px, self._px(theme.BODY)
         group = dpg.add_group(parent=self._list, horizontal=True, xoffset=px(190), indent=px(4))
         dpg.bind_item_theme(group, self._dialogs.style.slim)
-        label, pick = (
-            literal(theme.shortened(offer.word, size, px(180))),
-            functools.partial(self._pick, offer),
-        )
+        label = literal(theme.shortened(offer.word, size, px(180)))
+        pick = functools.partial(self._pick, offer)
         row: int = dpg.add_selectable(label=label, parent=group, width=px(182), callback=pick)
         about = " · ".join(filter(None, (offer.origin, offer.doc)))
         dpg.add_text(

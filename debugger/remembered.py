@@ -34,8 +34,8 @@ class Splits:
 def _file(state: DebuggerState) -> Path | None:
     if state.project is None:
         return None
-    target = state.project.target
-    path = Path(target.name if target.is_agent else state.project.spec.at.file).resolve()
+    scene = state.project.scene
+    path = Path(scene.name if scene.is_agent else state.project.spec.at.file).resolve()
     key = hashlib.sha256(bytes(path)).hexdigest()[:16]
     return Path(click.get_app_dir("bt-ai"), "projects", f"{key}.json")
 

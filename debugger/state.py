@@ -12,10 +12,11 @@ from typing import Literal
 
 import numpy as np
 
+from bt_ai.authoring.editing.agent_files import AgentFiles
 from bt_ai.authoring.editing.outline import outline
 from bt_ai.authoring.editing.project import Project
-from bt_ai.authoring.editing.reach import Reach
 from bt_ai.errors import Error
+from bt_ai.files import os_error_text
 from bt_ai.frames.frame import AgentRecord, ArchetypeInfo
 from bt_ai.language.agent.spec import NodeSpec, branch_indices, find_nodes
 from bt_ai.plain import printable
@@ -99,7 +100,7 @@ class DebuggerState:
 
     @property
     def branch(self) -> NodeSpec | None:
-        """The one that the selected agent is in."""
+        """The branch that the selected agent is in."""
         place = self.trace.branch(self.nodes) if self.record else -1
         return self.nodes[branch_indices(self.nodes)[place]] if place >= 0 else None
 
@@ -114,7 +115,7 @@ class DebuggerState:
             self.folded.discard(node.path)
 
     def choose_path(self, path: str) -> None:
-        """The node with this path, or else its nearest ancestor that is still there."""
+        """Chooses the node with this path, or its nearest ancestor that still exists."""
         indices = self.archetype.indices if self.archetype else {}
         while path and path not in indices:
             path = path.rpartition("/")[0]
@@ -125,7 +126,7 @@ class DebuggerState:
             self.folded ^= {node.path}
 
     def send(self, command: Command) -> str:
-        """Returns why it was refused. One that changes the run can be undone."""
+        """Sends a command, and returns why it was refused, if it was. An edit can be undone."""
         words = "" if self.session.cannot("rewind") else undoable(command)
         step = self.undo_step(words, True) if words else None
         refusal = self.session.send(command)
@@ -135,7 +136,7 @@ class DebuggerState:
         return refusal
 
     def undo_step(self, words: str, with_run: bool) -> UndoStep:
-        """How things stand now."""
+        """A step of undo that leads back to how things stand now."""
         name = self.archetype.name if self.archetype else ""
         run = self.session.save_point() if with_run else None
         sources = self.project.spec.sources if self.project else {}
@@ -146,7 +147,7 @@ class DebuggerState:
         self.send(Select(agent))
 
     def show_archetype(self, name: str) -> None:
-        """Selects one of it. If none is in play, its tree is shown all the same."""
+        """Selects an agent of this archetype. If none is in play, shows its tree."""
         frame = self.frame
         numbers = [n for n, each in enumerate(frame.scene.archetypes) if each.name == name]
         ids = frame.columns["id"][np.isin(frame.columns["breed"], numbers)]
@@ -181,7 +182,11 @@ class DebuggerState:
             self.select(int(agents[(place - (direction < 0)) % len(agents)]))
 
     def keep_someone_selected(self) -> None:
-        """Of the same kind, or at first of the commonest that no person would play; and awake."""
+        """Selects another agent if the selected one has gone.
+
+        It prefers an awake one of the same kind. At first it takes the commonest kind that is not a
+        player's, and a player only until such an agent appears.
+        """
         if self._wanted:
             self.show_archetype(self._wanted)
         if self._wanted or not (self.is_gone or self._is_provisional):
@@ -219,8 +224,7 @@ class DebuggerState:
         except Error as error:
             self.say(str(error), "error")
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            self.say(f"{place}{error.strerror or error}", "error")
+            self.say(os_error_text(error), "error")
 
     def refresh(self) -> None:
         """Read what the session shows now."""
@@ -252,15 +256,15 @@ class DebuggerState:
             self.stopped_at = time.monotonic()
 
     def _drafted(self, loaded: ArchetypeInfo | None) -> ArchetypeInfo | None:
-        """With the tree as its drafts have it, if it has any and they can be read as YAML."""
+        """The archetype with the tree of its drafts, if it has any and they are YAML."""
         project = self.project
         if not (project and project.drafts and loaded and loaded.name in project.spec.archetypes):
             return None
         if self._draft[0] != (key := (loaded, project.revision)):
             agent, drafted = project.spec.archetypes[loaded.name].agent, None
             with suppress(Error):  # the draft's own fault is on show, and says why
-                reach = Reach(agent.at.file, project.document) if agent else None
-                if reach and any(each.file in project.drafts for each in reach.documents):
-                    drafted = dataclasses.replace(loaded, nodes=outline(reach) or loaded.nodes)
+                files = AgentFiles(agent.at.file, project.document) if agent else None
+                if files and any(each.file in project.drafts for each in files.documents):
+                    drafted = dataclasses.replace(loaded, nodes=outline(files) or loaded.nodes)
             self._draft = (key, drafted)
         return self._draft[1]

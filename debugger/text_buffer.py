@@ -39,7 +39,7 @@ class TextBuffer:
         return self.text[slice(*self.selection)]
 
     def place_of(self, row: int, at_column: int) -> int:
-        """The nearest there is."""
+        """The place in the text that is nearest to this row and column."""
         lines = self.text.split("\n")
         row = min(max(row, 0), len(lines) - 1)
         return sum(len(line) + 1 for line in lines[:row]) + min(max(at_column, 0), len(lines[row]))
@@ -67,7 +67,7 @@ class TextBuffer:
         self._wanted_column = wanted
 
     def go_home(self, selects: bool = False) -> None:
-        """To the line's first word, or from there to its margin."""
+        """Goes to the line's first word, or from there to its margin."""
         start = self.caret - self.column
         first = start + len(self._margin(start))
         self.go(start if self.caret == first else first, selects)
@@ -90,7 +90,7 @@ class TextBuffer:
         return line[: len(line) - len(line.lstrip(" "))]
 
     def insert(self, text: str) -> None:
-        """In place of the selection. A run of letters is one step of undo."""
+        """Types over the selection. A run of letters is one step of undo."""
         start, end = self.selection
         if not (text.isalnum() and start == end == self._word_ends_at):
             self._done.append((self.text, self.caret))
@@ -105,7 +105,7 @@ class TextBuffer:
             self.insert("")
 
     def new_line(self) -> None:
-        """Lined up with the key above, and further in after a key that has no value yet."""
+        """Starts a line under the key above, or further in if that has no value yet."""
         start = self.selection[0]
         before = self.text[start - column(self.text, start) : start]
         depth = (
@@ -116,7 +116,7 @@ class TextBuffer:
         self.insert("\n" + " " * depth + _INDENT * before.rstrip().endswith(":"))
 
     def indent(self, outwards: bool = False) -> None:
-        """Every line of the selection; with none, Tab is two spaces."""
+        """Indents every line of the selection. With no selection, it types two spaces."""
         if not self.selected and not outwards:
             self.insert(_INDENT)
             return
@@ -128,7 +128,7 @@ class TextBuffer:
         self.anchor = start if had_selection else self.caret
 
     def undo(self, again: bool = False) -> None:
-        """With `again`, it redoes."""
+        """Undoes the last edit, or with `again` redoes it."""
         source, target = (self._undone, self._done) if again else (self._done, self._undone)
         if source:
             target.append((self.text, self.caret))

@@ -24,7 +24,7 @@ def choose_next(editor: Editor, by: int) -> None:
 
 
 def target(editor: Editor, inside: bool) -> tuple[WrittenNode, Where]:
-    """After the chosen node; but inside it if it waits for a child, or is the root."""
+    """Where a new node goes: after the chosen one, or inside it if it is empty or the root."""
     state = editor.state
     node = editor.written(state.chosen or next(iter(state.nodes), None))
     is_alone = node.place is None and not node.added_by
@@ -59,13 +59,13 @@ def change_type(editor: Editor, word: str) -> None:
 
 
 def copy(editor: Editor) -> str:
-    """As an item of a list, which can be pasted into a file as well."""
+    """The chosen node as an item of a YAML list, which can also be pasted into a file."""
     listed = YamlText("nodes:").insert(("nodes",), 0, tree_edits.copy(editor.written()))
     return textwrap.dedent(listed.text.partition("\n")[2]) + "\n"
 
 
 def paste(editor: Editor, text: str) -> None:
-    """One node, or a list of them."""
+    """Adds the node, or the list of nodes, that this YAML holds."""
     text = textwrap.dedent(text.replace("\r\n", "\n")).strip("\n")
     if not text.strip():
         raise EditRefused("The clipboard is empty.")
@@ -130,7 +130,7 @@ def drop(editor: Editor, dragged: NodeSpec, onto: NodeSpec, where: Where) -> Non
 def fill_slot(editor: Editor, slot: str, word: str) -> None:
     """Gives the chosen node a hook, or a node that its subtree takes."""
     node, new = editor.written(), tree_edits.new_node(word)
-    passed = editor.reach().passed(node).get(slot)
+    passed = editor.agent_files().passed(node).get(slot)
     added = (
         tree_edits.pass_node(node, passed.route, new)
         if passed
@@ -141,7 +141,7 @@ def fill_slot(editor: Editor, slot: str, word: str) -> None:
 
 
 def add_handler(editor: Editor, message: str, word: str) -> None:
-    own = editor.reach().lineage[0]
+    own = editor.agent_files().lineage[0]
     new = tree_edits.add_handler(own, message, tree_edits.new_node(word))
     editor.commit_node(f"added a handler of {message}", own, new)
 

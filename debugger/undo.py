@@ -28,7 +28,7 @@ _ONE_GESTURE_SECONDS = 1.0
 
 
 def undoable(command: Command) -> str:
-    """In words, if it changes the run or may discard its future."""
+    """A command in words if it changes the run or may discard its future, or else nothing."""
     return _WORDS.get(type(command), "")
 
 

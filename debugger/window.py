@@ -42,7 +42,7 @@ class Window:
     state: DebuggerState
     editor: Editor
     tools: LevelTools
-    asking: EditDialogs
+    edit_dialogs: EditDialogs
     players: Players
     panes: Panes
 
@@ -82,7 +82,10 @@ class Window:
 
     def _adopt(self, state: DebuggerState) -> None:
         self.state, self.editor, self._splits = state, Editor(state), recall(state)
-        self.tools, self.asking = LevelTools(self.editor), EditDialogs(self.editor, self.dialogs)
+        self.tools, self.edit_dialogs = (
+            LevelTools(self.editor),
+            EditDialogs(self.editor, self.dialogs),
+        )
 
     def _build(self) -> None:
         self.dialogs.close()
@@ -102,10 +105,10 @@ class Window:
         dpg.destroy_context()
 
     def quit(self) -> None:
-        self.asking.unless_work_is_lost("Quit", dpg.stop_dearpygui)
+        self.edit_dialogs.unless_work_is_lost("Quit", dpg.stop_dearpygui)
 
     def open(self, target: str, edits: bool = False) -> None:
-        """Raises Error, and then nothing has changed."""
+        """Shows another scenario, file or recording. If it raises Error, nothing has changed."""
         opened = self._opener.edit(target) if edits else self._opener.open(target)
         with self.state.reporting():
             remember(self.state, self._splits)
@@ -142,6 +145,7 @@ class Window:
 
     def choice(self, label: str, chord: str) -> Choice:
         """A button or a menu entry for the action that has this shortcut."""
+        label = label or f"{self._action(chord).words}\t{chord}"
         return Choice(label, functools.partial(self.perform, chord), refusal=self.refusal(chord))
 
     def run(self) -> None:

@@ -12,6 +12,7 @@ from .keyboard import Players
 from .level_tools import LevelTools
 from .panes.layout import Panes
 from .state import DebuggerState
+from .widgets.form import Choice
 from .widgets.style import Style
 
 
@@ -21,7 +22,7 @@ class WindowInterface(Protocol):
     state: DebuggerState
     editor: Editor
     tools: LevelTools
-    asking: EditDialogs
+    edit_dialogs: EditDialogs
     dialogs: Dialogs
     players: Players
     panes: Panes
@@ -31,6 +32,8 @@ class WindowInterface(Protocol):
         """Does what a shortcut does, or says why it cannot."""
 
     def refusal(self, chord: str) -> str: ...
+
+    def choice(self, label: str, chord: str) -> Choice: ...
 
     def open(self, target: str, edits: bool = False) -> None: ...
 

@@ -10,11 +10,11 @@ import re
 from pathlib import Path
 
 from bt_ai import limits
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import closest
 from bt_ai.language.yaml.text import encoding_of
 
-SUFFIXES = (".yaml", ".yml")
 _PROJECT_MARKS = ("pyproject.toml", "pytest.ini", "tox.ini", "setup.cfg", ".git")
 _CLAIMS = ("expect", "eventually", "always", "never", "golden")
 _KEY_GROUPS = (("test", "tests"), ("stage", "tree"), _CLAIMS)
@@ -31,7 +31,7 @@ _OUR_FILE = re.compile(rf"(?im)(?:^|[{{,])[\s\"']*+(?:agent|scenario){_COLON}")
 
 def is_test_file(path: Path) -> bool:
     """Whether it is named as a test, has a test's keys, and is about a tree or a scenario."""
-    if not path.name.startswith("test_") or path.suffix not in SUFFIXES:
+    if not path.name.startswith("test_") or path.suffix not in YAML_SUFFIXES:
         return False
     text = text_of(path)
     keys = {key.lower() for key in _KEY.findall(text)}
@@ -52,16 +52,16 @@ def _is_subject(written: str, folder: Path) -> bool:
     try:
         path = find_near(written, folder)
         if path.is_file():
-            return bool(_OUR_FILE.search(text_of(path))) or path.suffix.lower() in SUFFIXES
+            return bool(_OUR_FILE.search(text_of(path))) or path.suffix.lower() in YAML_SUFFIXES
         if any(path.glob("*.scenario.yaml")):
             return True
     except (OSError, ValueError):  # it cannot be a file's name
         return False
-    return path.suffix.lower() in SUFFIXES or bool(closest(written, catalogue.scenarios()))
+    return path.suffix.lower() in YAML_SUFFIXES or bool(closest(written, catalogue.scenarios()))
 
 
 def text_of(path: Path) -> str:
-    """As much as a loader would read, or nothing if it cannot be read."""
+    """As much of a file's text as a loader would read, or nothing if it cannot be read."""
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES)
@@ -71,7 +71,7 @@ def text_of(path: Path) -> str:
 
 
 def find_near(name: str | Path, folder: Path) -> Path:
-    """Beside the test, or in a folder above it in its project, or else among the bundled files."""
+    """Finds a file beside the test, in a folder above it in its project, or among the bundled."""
     relative = Path(str(name).replace("\\", "/"))
     for place in (folder, *folder.parents):
         if (place / relative).is_file():

@@ -12,6 +12,7 @@ from typing import Literal
 from bt_ai import limits
 from bt_ai.authoring.case_files import is_test_file
 from bt_ai.errors import UsageError
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import LoadError, Report
 from bt_ai.language.yaml.reader import read_file
@@ -19,7 +20,6 @@ from bt_ai.language.yaml.text import encoding_of
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, as_items
 
 FileKind = Literal["agent", "scenario", "subtrees", "test", "mutants"]
-_SUFFIXES = (".yaml", ".yml")
 _OTHERS_FOLDERS = ("node_modules", "site-packages", "__pycache__", "build", "dist")
 _OUR_KEY = re.compile(r"(?im)^(agent|scenario|tree|subtrees)\s*:")
 
@@ -38,7 +38,7 @@ def find_files(names: Iterable[str | Path]) -> list[Path]:
 
 
 def kind_of(path: Path) -> FileKind:
-    """What is nothing else counts as an agent, whose loader then says what is missing."""
+    """Tells a file's kind. The default is an agent, whose loader then says what is missing."""
     keys = _top_level(path).keys()
     is_named_so = path.name.startswith("test_")
     if is_named_so and not keys & {"tree", "extends", "subtrees", "spawn"}:
@@ -67,7 +67,7 @@ def messages_heard_in(folder: Path) -> set[str]:
 
 def _values_under(key: str, folder: Path) -> Iterator[Value]:
     """The value of each such key, at any depth, in this folder's files."""
-    paths = (path for suffix in _SUFFIXES for path in folder.glob(f"*{suffix}"))
+    paths = (path for suffix in YAML_SUFFIXES for path in folder.glob(f"*{suffix}"))
     waiting = [_top_level(path) for path in paths if _is_ours(path)]
     while waiting:
         mapping = waiting.pop()
@@ -96,8 +96,8 @@ def _files_in(folder: Path) -> Iterator[Path]:
 
 
 def _is_ours(path: Path) -> bool:
-    """Told from the text, so that a broken agent is reported and another tool's file is not."""
-    if path.suffix.lower() not in _SUFFIXES or not path.is_file():
+    """Whether it is a bt-ai file. It goes by the text, so that a broken agent is still reported."""
+    if path.suffix.lower() not in YAML_SUFFIXES or not path.is_file():
         return False
     if is_test_file(path):
         return True

@@ -124,7 +124,7 @@ class _PythonText:
 
 
 def _file_of(owner: object) -> Path | None:
-    """None for code that has no source, as when it was typed at a prompt."""
+    """The source file of a function or class. None if it has none, as when typed at a prompt."""
     owner = inspect.unwrap(getattr(owner, "func", owner))  # type: ignore[arg-type]
     file = getattr(sys.modules.get(getattr(owner, "__module__", "")), "__file__", None)
     return Path(file) if file and file.endswith(".py") else None

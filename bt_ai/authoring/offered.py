@@ -7,6 +7,7 @@ import inspect
 import sys
 from collections.abc import Iterable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from bt_ai.errors import UsageError
@@ -31,7 +32,7 @@ def import_leaves(names: Iterable[str]) -> tuple[Any, ...]:
     return tuple(offered)
 
 
-def _import(place: str) -> Any:
+def _import(place: str) -> ModuleType:
     is_file = place.lower().endswith(".py")
     if is_file and not Path(place).is_file():
         raise UsageError(f"cannot read {place}: there is no such file. Check the path.")

@@ -14,7 +14,7 @@ from pathlib import Path
 
 @functools.cache
 def library_folders() -> tuple[Path, ...]:
-    """Where pip installs."""
+    """The folders into which pip installs."""
     names = [sysconfig.get_path("purelib"), sysconfig.get_path("platlib"), *site.getsitepackages()]
     names.append(site.getusersitepackages())
     return tuple(dict.fromkeys(Path(name).resolve() for name in names))
@@ -22,13 +22,13 @@ def library_folders() -> tuple[Path, ...]:
 
 @functools.cache
 def python_folders() -> tuple[Path, ...]:
-    """Those of Python itself, which may hold the library folders."""
+    """The folders of Python itself, which may hold the library folders."""
     return tuple(Path(sysconfig.get_path(n)).resolve() for n in ("stdlib", "platstdlib", "scripts"))
 
 
 @functools.cache
 def bt_ai_folders() -> tuple[Path, ...]:
-    """The core's, and then the bundled packs', which lie apart in a checkout."""
+    """The core's folder, and then the bundled packs', which lie apart in a checkout."""
     specs = map(importlib.util.find_spec, ("bt_ai", "bt_ai.behaviours"))
     return tuple(Path(spec.origin).resolve().parent for spec in specs if spec and spec.origin)
 
@@ -60,7 +60,7 @@ def with_imports(files: Iterable[Path], folders: Sequence[Path]) -> list[Path]:
 
 
 def syntax_of(file: Path) -> ast.Module | None:
-    """None if it cannot be read, or is not Python."""
+    """A file's syntax tree. None if it cannot be read, or is not Python."""
     try:
         return _parsed(file.read_bytes())
     except (OSError, SyntaxError, ValueError, RecursionError):

@@ -9,7 +9,6 @@ import inspect
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from bt_ai.authoring.inventory import Inventory
 from bt_ai.declarations.columns import CORE_COLUMNS, Column
@@ -92,7 +91,7 @@ def _body(columns: Iterable[Column]) -> Rows:
     return [(_setting(c.name, None if c.word else c.default), c.doc) for c in columns if c.body]
 
 
-def _setting(name: str, value: Any) -> str:
+def _setting(name: str, value: object) -> str:
     return f"{name}: {value:g}" if isinstance(value, float) else f"{name}: {show(value)}"
 
 

@@ -27,9 +27,9 @@ def read_world_expression(
 
 
 def check_kinds(expr: Expr, spec: ScenarioSpec) -> None:
-    """Nobody is ever of a misspelt kind, which would make many a check pass.
+    """Raises Fault for a kind, field, place or path that the scenario does not have.
 
-    Fields, places and paths are checked too.
+    Nobody is ever of a misspelt kind, which would make many a check pass.
     """
     report = Report()
     check_expression(expr, spec, report)

@@ -18,22 +18,14 @@ from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import Diagnostic, LoadError
 from bt_ai.language.scenario.reader import load_scenario
 from bt_ai.language.scenario.spec import ScenarioSpec
-
-leaves_option = click.option(
-    "--leaves",
-    metavar="PYTHON",
-    multiple=True,
-    help="What your game passes as leaves=: FILE.py or MODULE, or either with :NAME. "
-    "May be repeated.",
-)
+from bt_ai.plain import counted
 
 
 @click.command("check")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--json", "as_json", is_flag=True, help="Print the findings as JSON.")
 @click.option("--strict", is_flag=True, help="Exit with 1 on a warning too.")
-@leaves_option
-@options.allow_python
+@options.python
 def command(
     files: tuple[str, ...], as_json: bool, strict: bool, leaves: tuple[str, ...], allow_python: bool
 ) -> None:
@@ -50,13 +42,13 @@ def command(
     elif found:
         click.echo("\n".join(map(str, found)))
     else:
-        click.echo(f"ok: {len(paths)} file{'s' * (len(paths) != 1)}")
+        click.echo(f"ok: {counted(len(paths), 'file')}")
     if any(strict or each.severity == "error" for each in found):
         raise SystemExit(1)
 
 
 def check_files(paths: Iterable[Path], loading: LoadOptions) -> list[Diagnostic]:
-    """Each finding once, though its file may be reached by several ways."""
+    """The errors and warnings of these files, each once even if several files use its own."""
     found: dict[tuple[Path, tuple[object, ...], str], Diagnostic] = {}
     for path in paths:
         for each in _check(path, loading):
@@ -70,9 +62,8 @@ def _check(path: Path, loading: LoadOptions) -> tuple[Diagnostic, ...]:
         if kind == "subtrees":
             read_library(path, loading)
         elif kind == "test":
-            from bt_ai.testing.yaml_cases.checker import (
-                check_file,  # which imports the whole simulation
-            )
+            # Imported late, since it imports the whole simulation.
+            from bt_ai.testing.yaml_cases.checker import check_file
 
             check_file(path, loading)
         elif kind != "mutants":

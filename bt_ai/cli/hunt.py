@@ -14,20 +14,18 @@ import click
 from rich.console import Console
 
 from bt_ai.cli import options
-from bt_ai.cli.check import leaves_option
-from bt_ai.cli.many_runs import play_runs, seeds_option, tell, where_to_play
+from bt_ai.cli.many_runs import FAILURES_TOLD, play_runs, seeds_option, tell, where_to_play
 from bt_ai.files import shown
 from bt_ai.hunt.entered import Unentered, unentered
 from bt_ai.hunt.groups import FindingGroup, gather
 from bt_ai.hunt.handing_over import Evidence, EvidenceWriter
 from bt_ai.hunt.invariants import read_invariants
 from bt_ai.hunt.shrinking import Reproduction, Shrinker
-from bt_ai.plain import printable
+from bt_ai.plain import counted, printable
 from bt_ai.shell import command_line
 from bt_ai.sweep.grid import read_grid
 from bt_ai.sweep.plan import SweepPlan, make_plan
 
-_FAILURES_TOLD = 10
 Found = list[tuple[FindingGroup, Evidence]]
 
 
@@ -53,8 +51,7 @@ Found = list[tuple[FindingGroup, Evidence]]
 @options.settings
 @options.engine
 @where_to_play
-@leaves_option
-@options.allow_python
+@options.python
 def command(
     scenario: str,
     seeds: str,
@@ -97,7 +94,7 @@ def command(
         click.echo(printable(_as_text(plan, len(results) - len(failed), found, notes)))
     if failed:
         tell(f"\n{len(failed):,} of {len(results):,} runs could not be played to the end.")
-        for seed, error in list(failed.items())[:_FAILURES_TOLD]:
+        for seed, error in list(failed.items())[:FAILURES_TOLD]:
             tell(f"seed {seed}: {error}")
     if found or failed:
         raise SystemExit(1)
@@ -144,15 +141,15 @@ def _as_data(group: FindingGroup, evidence: Evidence) -> dict[str, object]:
 
 
 def _as_text(plan: SweepPlan, seeds: int, found: Found, notes: list[Unentered]) -> str:
-    total = _many(len(found), "finding") if found else "nothing found"
-    parts = [f"{plan.name}: {total} in {_many(seeds, 'seed')} of up to {plan.ticks:,} ticks."]
+    total = counted(len(found), "finding") if found else "nothing found"
+    parts = [f"{plan.name}: {total} in {counted(seeds, 'seed')} of up to {plan.ticks:,} ticks."]
     for group, evidence in found:
         first = group.first
         where = f" in '{first.node}'" if first.node else ""
         where += f" ({_brief(first.at)})" if first.at else ""
         who = f"{first.kind} {first.agent}" if first.agent else "the game"
-        often = f"In {len(group.seeds):,} of {_many(seeds, 'seed')}"
-        often += f", {_many(group.agents, 'agent')}" if first.agent else ""
+        often = f"In {len(group.seeds):,} of {counted(seeds, 'seed')}"
+        often += f", {counted(group.agents, 'agent')}" if first.agent else ""
         size = f"{evidence.entities:,} entit{'y' if evidence.entities == 1 else 'ies'}"
         run_test = command_line(["pytest", str(evidence.test)])
         lines = [
@@ -169,10 +166,9 @@ def _as_text(plan: SweepPlan, seeds: int, found: Found, notes: list[Unentered]) 
     return "\n\n".join([*parts, "\n".join(lines)] if lines else parts)
 
 
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def _brief(at: str) -> str:
-    """A place in a bundled file needs no more than that file's name."""
+    """A position, from the working folder.
+
+    A file outside that, such as a bundled one, goes by name.
+    """
     return Path(at).name if Path(shown(at)).is_absolute() else shown(at)

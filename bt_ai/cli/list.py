@@ -12,7 +12,6 @@ from bt_ai.authoring.inventory import Inventory
 from bt_ai.authoring.offered import import_leaves
 from bt_ai.authoring.reference import Rows, leaf_sections, pack_sections
 from bt_ai.cli import options
-from bt_ai.cli.check import leaves_option
 from bt_ai.language import catalogue
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.plain import printable
@@ -23,8 +22,7 @@ Listing = dict[str, dict[str, Rows]]
 @click.command("list")
 @click.argument("names", nargs=-1, metavar="[PACK or FILE]...")
 @click.option("--json", "as_json", is_flag=True, help="Print it as JSON.")
-@leaves_option
-@options.allow_python
+@options.python
 def command(
     names: tuple[str, ...], as_json: bool, leaves: tuple[str, ...], allow_python: bool
 ) -> None:
@@ -71,17 +69,11 @@ def _overview(formatter: click.HelpFormatter, scenarios: Rows, inventory: Invent
     with formatter.section("Scenarios"):
         formatter.write_dl(scenarios)
     for pack in inventory.packs:
-        rows = [
-            (title, ", ".join(sorted(names)))
-            for title, is_sense in (("leaves", False), ("senses", True))
-            if (
-                names := [
-                    n
-                    for n, it in pack.leaves.items()
-                    if it.in_expressions == is_sense and not it.is_private
-                ]
-            )
-        ]
+        names: dict[str, list[str]] = {"leaves": [], "senses": []}
+        for name, leaf in sorted(pack.leaves.items()):
+            if not leaf.is_private:
+                names["senses" if leaf.in_expressions else "leaves"].append(name)
+        rows = [(title, ", ".join(found)) for title, found in names.items() if found]
         with formatter.section(f"Pack {pack.name}"):
             formatter.write_text(pack.doc)
             if rows:

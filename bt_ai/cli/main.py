@@ -13,6 +13,7 @@ import click
 
 from bt_ai import __version__
 from bt_ai.errors import Error
+from bt_ai.files import os_error_text
 from bt_ai.plain import printable
 
 _COMMANDS = {
@@ -59,8 +60,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            click.echo(printable(f"error: {place}{error.strerror or error}"), err=True)
+            click.echo(printable(f"error: {os_error_text(error)}"), err=True)
         ctx.exit(1)
 
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 import click
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from bt_ai.cli.interrupts import finishing_the_tick
+from bt_ai.cli.options import Command, together
 from bt_ai.errors import UsageError
 from bt_ai.plain import printable
 from bt_ai.sweep import executors
@@ -19,7 +18,7 @@ from bt_ai.sweep.plan import SweepPlan
 from bt_ai.sweep.rows import Results
 from bt_ai.sweep.store import open_store
 
-Command = TypeVar("Command", bound=Callable[..., None])
+FAILURES_TOLD = 10
 _OPTIONS = (
     click.option("--jobs", type=click.IntRange(1), help="How many processes. [default: all cores]"),
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead."),
@@ -39,9 +38,7 @@ seeds_option = click.option(
 
 def where_to_play(command: Command) -> Command:
     """Adds --jobs, --scheduler, --store and --fresh."""
-    for option in reversed(_OPTIONS):
-        command = option(command)
-    return command
+    return together(*_OPTIONS)(command)
 
 
 def play_runs(
@@ -52,7 +49,7 @@ def play_runs(
     store: Path,
     fresh: bool,
 ) -> Results:
-    """All their results, from the store where it has them. After Ctrl-C it exits with 130."""
+    """Plays the runs that the store lacks, and returns all results. Ctrl-C exits with 130."""
     if jobs and scheduler:
         raise UsageError("--jobs cannot go with --scheduler, whose workers set their own number")
     with open_store(store, plan.fingerprint()) as kept:

@@ -45,9 +45,9 @@ def command(
     """Test the tests: list the changes to a tree that none of them notices.
 
     It swaps priorities, negates and drops conditions, moves thresholds, and drops nodes, options
-    and transitions, all in memory. FILE is a YAML file or a folder,
-    which may be a bundled one; by default, all of this project's that its tests
-    tick. Exits with 1 if a mutant survives that bt-ai.equivalent.yaml does not list.
+    and transitions, all in memory. FILE is a YAML file or a folder, which may be a bundled one; by
+    default, all of this project's that its tests tick. Exits with 1 if a mutant survives that
+    bt-ai.equivalent.yaml does not list.
     """
     from rich.console import Console
     from rich.progress import track

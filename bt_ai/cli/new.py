@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from bt_ai.authoring.case_files import SUFFIXES
 from bt_ai.cli.schema import schema_text
 from bt_ai.errors import UsageError
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import suggest
 from bt_ai.plain import printable
@@ -71,7 +71,7 @@ def _copy_of(name: str) -> dict[str, bytes]:
         inside = path.relative_to(home)
         schema = f"{_SCHEMA_LINE}{'../' * (len(inside.parts) - 1)}{_SCHEMA}\n"
         files[inside.as_posix()] = (
-            schema.encode() if path.suffix in SUFFIXES else b""
+            schema.encode() if path.suffix in YAML_SUFFIXES else b""
         ) + path.read_bytes()
     sim.step()
     first = {entity.kind: entity.branch for entity in reversed(sim.entities())}

@@ -2,9 +2,23 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+
+def together(*options: Callable[[Command], Command]) -> Callable[[Command], Command]:
+    """One decorator that adds all these options, in this order."""
+
+    def add(command: Command) -> Command:
+        for option in reversed(options):
+            command = option(command)
+        return command
+
+    return add
 
 
 def _read_settings(
@@ -23,7 +37,7 @@ def _read_settings(
     return settings
 
 
-seed = click.option("--seed", type=int, default=0, show_default=True, help="The random seed.")
+_seed = click.option("--seed", type=int, default=0, show_default=True, help="The random seed.")
 settings = click.option(
     "--set",
     "settings",
@@ -39,7 +53,14 @@ engine = click.option(
     show_default=True,
     help="Both give the same run; crowd is faster for many agents.",
 )
-allow_python = click.option(
+_leaves = click.option(
+    "--leaves",
+    metavar="PYTHON",
+    multiple=True,
+    help="What your game passes as leaves=: FILE.py or MODULE, or either with :NAME. "
+    "May be repeated.",
+)
+_allow_python = click.option(
     "--no-python",
     "allow_python",
     is_flag=True,
@@ -47,3 +68,13 @@ allow_python = click.option(
     callback=lambda ctx, param, is_given: not is_given,
     help="Refuse a file that would run Python through 'uses'.",
 )
+
+
+def python(command: Command) -> Command:
+    """Adds --leaves and --no-python."""
+    return together(_leaves, _allow_python)(command)
+
+
+def one_run(command: Command) -> Command:
+    """Adds --seed, --set and --engine."""
+    return together(_seed, settings, engine)(command)

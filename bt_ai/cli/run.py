@@ -19,7 +19,6 @@ from bt_ai.authoring.lint.checks import loader_warnings
 from bt_ai.authoring.offered import import_leaves
 from bt_ai.capture.buffer import recording_to
 from bt_ai.cli import options
-from bt_ai.cli.check import leaves_option
 from bt_ai.cli.interrupts import finishing_the_tick
 from bt_ai.errors import Error, UsageError
 from bt_ai.frames.frame import DETAILED_AGENTS
@@ -39,9 +38,7 @@ _CROWD_FROM = 200
     type=click.IntRange(0),
     help="Stop here at the latest. [default: ten minutes if the game can end, else one]",
 )
-@options.seed
-@options.settings
-@options.engine
+@options.one_run
 @click.option(
     "--record",
     type=click.Path(dir_okay=False, path_type=Path),
@@ -56,8 +53,7 @@ _CROWD_FROM = 200
 )
 @click.option("--gif", type=click.Path(dir_okay=False, path_type=Path), help="Write an animation.")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@leaves_option
-@options.allow_python
+@options.python
 def command(
     scenario: str,
     ticks: int | None,
@@ -88,10 +84,8 @@ def command(
         leaves=import_leaves(leaves),
         allow_python=allow_python,
     )
-    run, notes = (
-        run_of(sim),
-        Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True),
-    )
+    run = run_of(sim)
+    notes = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
     for warning in loader_warnings(run.spec):
         notes.print(str(warning))
     agents = sum(len(group.members) for group in run.groups.values())

@@ -13,7 +13,6 @@ from bt_ai.authoring.inventory import Inventory
 from bt_ai.authoring.offered import import_leaves, split_name
 from bt_ai.authoring.schema.files import build_schema
 from bt_ai.cli import options
-from bt_ai.cli.check import leaves_option
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.outputs import SCHEMA, writing
 from bt_ai.plain import printable
@@ -25,8 +24,7 @@ from bt_ai.testing.yaml_cases.grammar import case_schema
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
 )
-@leaves_option
-@options.allow_python
+@options.python
 def command(
     files: tuple[str, ...], output: Path | None, leaves: tuple[str, ...], allow_python: bool
 ) -> None:

@@ -13,7 +13,6 @@ from bt_ai.authoring.diagrams.svg import as_svg
 from bt_ai.authoring.file_kinds import kind_of
 from bt_ai.authoring.offered import import_leaves
 from bt_ai.cli import options
-from bt_ai.cli.check import leaves_option
 from bt_ai.errors import UsageError
 from bt_ai.language import catalogue
 from bt_ai.language.agent.reader import load_agent
@@ -42,8 +41,7 @@ _BY_SUFFIX = {".txt": "text", ".dot": "dot", ".gv": "dot", ".mmd": "mermaid", ".
 @click.option(
     "-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."
 )
-@leaves_option
-@options.allow_python
+@options.python
 def command(
     file: str, form: str | None, output: Path | None, leaves: tuple[str, ...], allow_python: bool
 ) -> None:

@@ -12,8 +12,7 @@ from typing import Any
 import click
 
 from bt_ai.cli import options
-from bt_ai.cli.check import leaves_option
-from bt_ai.cli.many_runs import play_runs, seeds_option, tell, where_to_play
+from bt_ai.cli.many_runs import FAILURES_TOLD, play_runs, seeds_option, tell, where_to_play
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import suggest
 from bt_ai.outputs import PNG, SWEEP_CSV, check_output, writing
@@ -34,7 +33,6 @@ from bt_ai.sweep.summary import (
 )
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
-_FAILURES_TOLD = 10
 
 
 @click.command("sweep")
@@ -61,8 +59,7 @@ _FAILURES_TOLD = 10
 @click.option("--plot", "plot_file", type=_FILE, help="Write a plot, as PNG.")
 @click.option("--json", "as_json", is_flag=True, help="Print the results as JSON.")
 @where_to_play
-@leaves_option
-@options.allow_python
+@options.python
 def command(
     scenario: str,
     axes: tuple[str, ...],
@@ -146,10 +143,10 @@ def _tell_failures(failed: list[Job], results: Results, scenario: str, plan: Swe
     if not failed:
         return
     tell(f"\n{len(failed):,} of {len(results):,} runs failed, and are left out of the means.")
-    for job in failed[:_FAILURES_TOLD]:
+    for job in failed[:FAILURES_TOLD]:
         tell(f"{job}: {results[job].error}")
-    if len(failed) > _FAILURES_TOLD:
-        tell(f"... and {len(failed) - _FAILURES_TOLD:,} more, which --csv and --json list.")
+    if len(failed) > FAILURES_TOLD:
+        tell(f"... and {len(failed) - FAILURES_TOLD:,} more, which --csv and --json list.")
     words = ["bt-ai", "run", scenario, "--seed", str(failed[0].seed), "--ticks", str(plan.ticks)]
     words += ["--engine", plan.engine] if plan.engine != "py_trees" else []
     for key, value in (*plan.settings.items(), *failed[0].point):

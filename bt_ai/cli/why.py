@@ -14,7 +14,6 @@ from bt_ai.authoring.offered import import_leaves
 from bt_ai.capture.search import search_run
 from bt_ai.capture.simulations import RunCapture
 from bt_ai.cli import options
-from bt_ai.cli.check import leaves_option
 from bt_ai.errors import TickError, UsageError
 from bt_ai.frames.explain import list_agents, why_at
 from bt_ai.frames.frame import Frame
@@ -33,11 +32,8 @@ _FOR_SCENARIOS = {"seed": "--seed", "settings": "--set", "engine": "--engine", "
 @click.option("--tick", metavar="T", help="A tick, the first being 1; or a time such as 5s.")
 @click.option("--agent", default="", metavar="ID", help="An id, or a kind of which there is one.")
 @click.option("--node", metavar="NAME", help="A node's name or path. [default: each branch]")
-@options.seed
-@options.settings
-@options.engine
-@leaves_option
-@options.allow_python
+@options.one_run
+@options.python
 @click.pass_context
 def command(
     context: click.Context,
@@ -56,7 +52,7 @@ def command(
     A scenario is run up to the tick. A recording is only read, and none of its code is needed.
     With --node and no --tick, it finds when that node first ran, or says that it never did.
     """
-    if node is None if tick is None else not agent:
+    if (tick is None and node is None) or (tick is not None and not agent):
         raise click.UsageError("Give --tick and --agent, or --node alone to search for it.")
     who = int(agent) if agent.isdecimal() and len(agent) < 100 else agent
     with ExitStack() as stack:

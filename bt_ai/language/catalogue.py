@@ -11,6 +11,7 @@ from pathlib import Path
 
 from bt_ai.declarations.pack import Pack
 from bt_ai.errors import UsageError
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language import editions
 from bt_ai.language.diagnostics import suggest
 
@@ -94,7 +95,7 @@ def _found(relative: Path, beside: Path) -> Path:
 def locate_scenario(name: str | Path) -> Path:
     """A file, a folder with one scenario in it, or else a bundled scenario's name."""
     path = locate(name)
-    if path.suffix.lower() in (".yaml", ".yml") or path.is_file():
+    if path.suffix.lower() in YAML_SUFFIXES or path.is_file():
         return path
     inside = sorted(Path(name).glob("*.scenario.yaml"))
     named = [file for file in inside if file.name == f"{Path(name).name}.scenario.yaml"]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bt_ai import limits
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.level import plans
 from bt_ai.level.layout import DEFAULT_TILE, Layout
@@ -41,7 +42,7 @@ def read_level_file(
     """The kind of file is told from its content. Raises Fault, and may note further errors."""
     files, start = LevelFiles(report), Position(str(path))
     text = files.read(path, "the level", named_at)
-    if path.suffix.lower() in (".yaml", ".yml"):
+    if path.suffix.lower() in YAML_SUFFIXES:
         raise Fault(named_at, f"{path.name} is YAML, not a level", "Put the rows in a text file.")
     if not text.strip():
         raise Fault(start, "the level is empty", "Give it at least one tile.")

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bt_ai.authoring.editing import targets
+from bt_ai.authoring.editing.edited_scene import EditedScene, scene_for
+from bt_ai.authoring.editing.new_files import is_blank, start_file
 from bt_ai.authoring.editing.project import Project
 from bt_ai.language import catalogue
 from bt_ai.language.agent.vocabulary import LoadOptions
@@ -41,16 +42,16 @@ class Opener:
         """A scenario or a recording. Raises Error."""
         if is_recording(name):
             return Opened(open_session(name), name)
-        return self._live(targets.EditedScene(name, self.options, settings), "")
+        return self._live(EditedScene(name, self.options, settings), "")
 
     def edit(self, name: str, settings: Mapping[str, object] | None = None) -> Opened:
         """An agent, a scenario or a file of subtrees, which is started if it does not exist."""
         file = catalogue.locate_scenario(name)
-        if not file.exists() or targets.is_blank(file):
-            targets.start_file(file)
-        return self._live(targets.target_for(file, self.options, settings or {}), str(file))
+        if not file.exists() or is_blank(file):
+            start_file(file)
+        return self._live(scene_for(file, self.options, settings or {}), str(file))
 
-    def _live(self, target: targets.EditedScene, file: str) -> Opened:
-        project = Project(target)
+    def _live(self, scene: EditedScene, file: str) -> Opened:
+        project = Project(scene)
         session = LiveSession(Simulation(project.load, self.seed, self.engine))
-        return Opened(session, target.name, project, file)
+        return Opened(session, scene.name, project, file)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.testing.stash import HARNESSES, UNDER_MUTATION
 
 if TYPE_CHECKING:
@@ -58,7 +59,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
-    if not file_path.name.startswith("test_") or file_path.suffix not in (".yaml", ".yml"):
+    if not file_path.name.startswith("test_") or file_path.suffix not in YAML_SUFFIXES:
         return None
     from bt_ai.authoring.case_files import is_test_file
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from bt_ai.frames.frame import CLASS_KEY
-from bt_ai.plain import printable, show
+from bt_ai.plain import counted, printable, show
 from bt_ai.runtime.trace import SUCCESS
 from bt_ai.runtime.why import last_transition
 
@@ -20,7 +20,7 @@ _MOST_ROWS, _ROW_CHARACTERS = 24, 24
 
 
 def draw_states(state: DebuggerState, form: Form) -> None:
-    """For each `states` that was ticked: the state that it is in, and how it came there."""
+    """Draws, for each `states` that was ticked, its state and how it came there."""
     nodes, results = state.nodes, state.trace.results
     for machine in (nodes[n] for n in sorted(results) if nodes[n].type == "states"):
         present = next((nodes[n] for n in machine.children if n in results), None)
@@ -28,15 +28,19 @@ def draw_states(state: DebuggerState, form: Form) -> None:
             continue
         form.heading("STATE" if machine.name == machine.key else f"STATE OF {machine.name}")
         form.link(Choice(present.name, functools.partial(state.choose, present), "running"))
-        if way := last_transition(machine, state.trace):
-            source = nodes[machine.children[way.source]].name if way.source >= 0 else "any state"
-            form.text(f"from {source} {way.text} ({way.to.at.brief})", theme.DIM)
+        if transition := last_transition(machine, state.trace):
+            source = (
+                nodes[machine.children[transition.source]].name
+                if transition.source >= 0
+                else "any state"
+            )
+            form.text(f"from {source} {transition.text} ({transition.to.at.brief})", theme.DIM)
         else:
             form.text("It has taken no transition.", theme.DIM)
 
 
 def draw_inbox(state: DebuggerState, form: Form) -> None:
-    """Only for a tree that listens for messages."""
+    """Draws the waiting messages, if the tree listens for any."""
     listens = any(any(node.listeners()) for node in state.nodes if node.role != "handler")
     if not (state.record and listens):
         return
@@ -50,7 +54,7 @@ def draw_inbox(state: DebuggerState, form: Form) -> None:
 
 
 def draw_locals(state: DebuggerState, form: Form) -> None:
-    """Private keys, `for_each` items and messages taken, of the nodes that are under way."""
+    """Draws the private keys, `for_each` items and taken messages of the running nodes."""
     by_node: dict[int, dict[str, Any]] = {}
     indices, trace = state.archetype.indices if state.archetype else {}, state.trace
     for key, value in state.record.locals.items() if state.record else ():
@@ -73,7 +77,7 @@ def summary(value: Any) -> str:
 
 
 def draw_inside(state: DebuggerState, form: Form, key: str, value: Any, opened: set[str]) -> None:
-    """Under a key's row: a button that shows its parts, and who reads and writes it."""
+    """Draws under a key's row who reads and writes it, and a button that lists its parts."""
     users = state.archetype.key_users.get(key) if state.archetype else None
     if users and any(users):
         verbs = zip(("read", "written"), users, strict=True)
@@ -83,7 +87,7 @@ def draw_inside(state: DebuggerState, form: Form, key: str, value: Any, opened: 
     if not (parts := list(itertools.islice(_parts(value, ""), 4 * _MOST_ROWS))):
         return
     toggle = functools.partial(opened.symmetric_difference_update, {key})
-    count = f"{len(parts)} part{'s' * (len(parts) > 1)}"
+    count = counted(len(parts), "part")
     form.item_line(Choice("▾" if key in opened else "▸", toggle), count, theme.FAINT)
     for name, part in parts if key in opened else ():
         form.value(f"  {printable(name)}", summary(part), None, False)

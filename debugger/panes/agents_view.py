@@ -2,40 +2,25 @@
 
 from __future__ import annotations
 
-import dearpygui.dearpygui as dpg
-
 from bt_ai.render import strokes
 
 from ..state import DebuggerState
 from ..widgets import theme
 from ..widgets.controls import Panel
 from ..widgets.geometry import Box
-from ..widgets.pointer import Pointer
-from ..widgets.scrolling import Scroll
 from ..widgets.style import Style
+from .tab_view import TabView
 
 
-class AgentsView:
+class AgentsView(TabView):
     """The Agents tab: a row for each agent that is in play."""
 
     def __init__(self, state: DebuggerState, style: Style, panel: Panel) -> None:
-        self._state, self._px, self._panel = state, style.px, panel
-        self._canvas = panel.canvas()
-        self._pointer, self._scroll = Pointer(self._canvas), Scroll()
+        super().__init__(state, style, panel)
         self._selected = 0
-        self.controls: int = dpg.add_group(parent=panel.controls)
 
-    def place(self) -> None:
-        self._canvas.place(self._panel.box, self._panel.body)
-
-    def hide(self) -> None:
-        self._canvas.flush()
-        dpg.hide_item(self._canvas.item)
-
-    def draw(self, wheel: float) -> None:
+    def _draw_rows(self) -> None:
         state, px, layer, pointer = self._state, self._px, self._canvas.back, self._pointer
-        dpg.show_item(self._canvas.item)
-        pointer.read(wheel)
         frame, (width, height), size = state.frame, self._canvas.size, px(theme.SMALL)
         agents, colours = frame.agents(), strokes.branch_colours(frame.scene)
         if self._selected != state.agent:
@@ -56,4 +41,3 @@ class AgentsView:
             layer.text(
                 (middle, box.y + 2), words, theme.parse(colours.get(branch, strokes.PLAIN)), size
             )
-        self._canvas.flush()

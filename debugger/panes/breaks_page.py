@@ -18,7 +18,7 @@ _MOST_EVENTS, _MOST_PENDING = 12, 20
 
 def draw_breaks(state: DebuggerState, form: Form, for_any: bool) -> None:
     def add(point: Breakpoint) -> str:
-        return state.send(SetBreakpoint(node_choices.aimed(state, point, for_any)))
+        return state.send(SetBreakpoint(node_choices.scoped(state, point, for_any)))
 
     form.prompt("break on an event", lambda text: add(Breakpoint("event", text)))
     form.prompt("break when an expression holds", lambda text: add(Breakpoint("expression", text)))

@@ -19,7 +19,7 @@ from ..editor import Editor, in_words
 from ..level_tools import TOOLS, LevelTools
 from ..palette_dialog import Palette
 from ..widgets import theme
-from ..widgets.form import Choice, Form
+from ..widgets.form import Choice, Form, ShortcutChoice
 from .field_rows import FieldRows
 
 _MOST_SPAWNS = 24
@@ -34,12 +34,14 @@ class EditPages:
         tools: LevelTools,
         dialogs: Dialogs,
         form: Form,
-        choice: Callable[[str, str], Choice],
+        choice: ShortcutChoice,
     ) -> None:
-        """`choice` makes a button with a label for the action that has a shortcut."""
         self._editor, self._tools, self._dialogs = editor, tools, dialogs
         self._form, self._choice = form, choice
-        self._fields, self._asking = FieldRows(editor, dialogs, form), EditDialogs(editor, dialogs)
+        self._fields, self._edit_dialogs = (
+            FieldRows(editor, dialogs, form),
+            EditDialogs(editor, dialogs),
+        )
         self._made: tuple[object, list[Row]] = (None, [])
 
     def draw(self, page: str) -> None:
@@ -67,50 +69,49 @@ class EditPages:
             form.buttons([choice("Add…", "A")])
             form.text(f"Click a node of {name} to edit it, or drag it to move it.", theme.DIM)
             return
-        node, reach = editor.written(), editor.reach()
+        node, files = editor.written(), editor.agent_files()
         leaves = editor.agent.leaves
         if editor.project.drafts:  # it may use a pack that the agent, as loaded, does not
-            leaves = {leaf.name: leaf for leaf, _ in palette.leaves_on_offer(editor.agent)} | dict(
-                leaves
-            )
+            installed = {leaf.name: leaf for leaf, _ in palette.leaves_on_offer(editor.agent)}
+            leaves = installed | dict(leaves)
 
         def apply(words: str, new: YamlText) -> None:
             editor.commit_node(words, node.document, WrittenNode(new, node.route))
 
         labels = {"A": "Add…", "W": "Wrap…", "T": "Type…", "Delete": "Delete"}
         form.buttons([choice(label, chord) for chord, label in labels.items()])
-        doc = node_form.describe(node, reach, leaves)
+        doc = node_form.describe(node, files, leaves)
         form.text(
             theme.shortened(f"{node.word}: {doc}" if doc else node.word, theme.BODY, 800), theme.DIM
         )
         subject = (node.document.file, node.document.text, node.route)
-        rows = self._rows(subject, lambda: node_form.node_rows(node, reach, leaves))
+        rows = self._rows(subject, lambda: node_form.node_rows(node, files, leaves))
         focuses, editor.wants_field = editor.wants_field, False
         self._fields.draw(rows, apply, focuses)
 
     def _agent(self) -> None:
         editor, form = self._editor, self._form
-        agent, reach = editor.agent, editor.reach()
-        own = reach.lineage[0]
+        agent, files = editor.agent, editor.agent_files()
+        own = files.lineage[0]
 
         def apply(words: str, new: YamlText) -> None:
             editor.commit(words, editor.texts(own, new))
 
         form.text(f"{agent.name}, in {Path(own.file).name}")
-        form.field("", "", "add a handler of the message…", self._asking.add_handler, None)
-        rows = self._rows((own.file, own.text), lambda: agent_form.agent_rows(agent, reach))
+        form.field("", "", "add a handler of the message…", self._edit_dialogs.add_handler, None)
+        rows = self._rows((own.file, own.text), lambda: agent_form.agent_rows(agent, files))
         self._fields.draw(rows, apply)
 
     def _level(self) -> None:
         editor, form, tools = self._editor, self._form, self._tools
         new_agent = functools.partial(
-            self._asking.ask, "New agent, called", "Make", "", tools.new_agent
+            self._edit_dialogs.ask, "New agent, called", "Make", "", tools.new_agent
         )
         form.buttons([Choice("New agent…", new_agent), self._choice("New scenario…", "Ctrl+N")])
         document, item = tools.document, tools.item
 
         def apply(words: str, new: YamlText) -> None:
-            editor.texts(document, new)
+            editor.require_unchanged(document.file, document.text)
             tools.commit(words, new, item or ("map",))
 
         form.heading("TOOL")

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import functools
-import time
 from collections.abc import Callable, Iterable, Sequence
 
 from bt_ai.authoring.editing import agent_form, palette
 from bt_ai.authoring.editing.fields import FormField, Heading, HookSlot, Prompt, Removal, Row
 from bt_ai.authoring.editing.palette import Offer
+from bt_ai.authoring.editing.words import NOT_EXPRESSIONS
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.session.commands import Watch
 
@@ -17,6 +17,7 @@ from ..dialogs import Dialogs
 from ..edit_dialogs import EditDialogs
 from ..editor import Editor
 from ..palette_dialog import Palette
+from ..pause_check import PauseCheck
 from ..widgets import theme
 from ..widgets.form import Choice, Form
 
@@ -24,7 +25,6 @@ Apply = Callable[[str, YamlText], None]
 """Takes an edit in words, and the text that it made."""
 
 _PAUSE_SECONDS = 0.35
-"""Loading the files takes a while, so what is typed is checked only in a pause."""
 _EXPRESSIONS = ("test", "number", "expression", "point", "entity", "flag", "list", "any", "count")
 _SORTS = {
     "flag": "true or false",
@@ -35,7 +35,6 @@ _SORTS = {
     "point": "point or entity",
 }
 """The types that a user would not know by the grammar's word."""
-_WITHOUT_NAMES = ("name", "text", "words", "choice")
 
 
 class FieldRows:
@@ -43,12 +42,11 @@ class FieldRows:
 
     def __init__(self, editor: Editor, dialogs: Dialogs, form: Form) -> None:
         self._editor, self._dialogs, self._form = editor, dialogs, form
-        self._asking = EditDialogs(editor, dialogs)
-        self._typed: tuple[object, float, str | None] = (None, 0.0, None)
-        """What is being typed, since when, and its complaint once it has been checked."""
+        self._edit_dialogs = EditDialogs(editor, dialogs)
+        self._check = PauseCheck[str](_PAUSE_SECONDS)
 
     def draw(self, rows: Iterable[Row], apply: Apply, focuses: bool = False) -> None:
-        """With `focuses`, the keyboard goes to a field that must be filled, or else the first."""
+        """Draws the rows. With `focuses`, the keyboard goes to the first field to be filled."""
         form, rows = self._form, list(rows)
         fields = [row for row in rows if isinstance(row, FormField)]
         first = min(fields, key=lambda row: bool(row.text) or not row.is_required, default=None)
@@ -70,7 +68,7 @@ class FieldRows:
                     form.link(
                         Choice(
                             f"+ {option}",
-                            functools.partial(self._asking.fill_slot, option),
+                            functools.partial(self._edit_dialogs.fill_slot, option),
                             "quiet",
                         )
                     )
@@ -90,25 +88,17 @@ class FieldRows:
         sort = _SORTS.get(field.takes, field.takes)
         hint = field.default or sort
         hint = f"needed: {sort}" if field.is_required else hint
-        has_more = field.choices or field.declares or field.takes not in _WITHOUT_NAMES
+        has_more = field.choices or field.declares or field.takes not in NOT_EXPRESSIONS
         more = functools.partial(self._more, field, take) if has_more else None
         tip = " ".join(
             filter(None, (field.doc, f"({sort})", field.default and f"Default: {field.default}"))
         )
         typing = self._form.field(field.label, field.text, hint, take, more, tip, focuses)
         if typing is not None and typing != field.text:
-            self._form.note(self._complaint(field, typing), theme.RED)
+            check = functools.partial(self._editor.complaint, lambda: field.edited(typing))
+            self._form.note(self._check.result((field.label, typing), check) or "", theme.RED)
         else:
             self._form.note(self._value_now(field), theme.ACCENT)
-
-    def _complaint(self, field: FormField, text: str) -> str:
-        typed, since, complaint = self._typed
-        if typed != (field.label, text):
-            self._typed, complaint = ((field.label, text), time.monotonic(), None), None
-        elif complaint is None and time.monotonic() > since + _PAUSE_SECONDS:
-            complaint = self._editor.complaint(lambda: field.edited(text))
-            self._typed = (typed, since, complaint)
-        return complaint or ""
 
     def _value_now(self, field: FormField) -> str:
         state = self._editor.state
@@ -125,7 +115,7 @@ class FieldRows:
             return
         rename = functools.partial(tree_commands.rename_name, self._editor, field.label)
         ask = functools.partial(
-            self._asking.ask, f"Rename {field.label}", "Rename", field.label, rename
+            self._edit_dialogs.ask, f"Rename {field.label}", "Rename", field.label, rename
         )
         remove = functools.partial(take, "")
         self._dialogs.menu(
@@ -146,5 +136,5 @@ class FieldRows:
         if takes == "value":
             return agent_form.landmarks(spec)
         return agent_form.names_for(
-            takes, editor.reach(), spec, palette.leaves_on_offer(editor.agent)
+            takes, editor.agent_files(), spec, palette.leaves_on_offer(editor.agent)
         )

@@ -19,7 +19,7 @@ from ..editor import Editor
 from ..level_tools import LevelTools
 from ..widgets import theme
 from ..widgets.controls import Panel, Tabs
-from ..widgets.form import Choice, Form
+from ..widgets.form import Choice, Form, ShortcutChoice
 from ..widgets.geometry import Box
 from . import agent_facts, node_choices
 from .breaks_page import draw_breaks
@@ -50,7 +50,7 @@ class Inspector:
         tools: LevelTools,
         dialogs: Dialogs,
         root: int,
-        choice: Callable[[str, str], Choice],
+        choice: ShortcutChoice,
     ) -> None:
         self._editor, self._state, style = editor, editor.state, dialogs.style
         self.panel = Panel(style, root)
@@ -112,12 +112,10 @@ class Inspector:
                 form.link(Choice(f"{glyph} {name}", ask, word))
                 colour = theme.TEXT if outcome in (RUNNING, INTERRUPTED) else theme.DIM
                 form.text(sentence.removeprefix(f"{name} "), colour)
-        if not node:
             agent_facts.draw_states(state, form)
             agent_facts.draw_inbox(state, form)
-        if not node and state.record.blackboard:
-            self._board("BLACKBOARD", state.agent, state.record.blackboard)
-        if not node:
+            if state.record.blackboard:
+                self._board("BLACKBOARD", state.agent, state.record.blackboard)
             agent_facts.draw_locals(state, form)
         for dither in state.dithers:
             if dither.first <= state.status.tick <= dither.last + _DITHER_TICKS:

@@ -15,7 +15,10 @@ from .tree_layout import unfolded
 
 
 def lanes_that_fit(state: DebuggerState, room: int) -> list[NodeSpec]:
-    """Every branch has one. The chosen branch is opened, and then the largest that fit."""
+    """The nodes that get a lane: every branch, and the insides of as many as fit.
+
+    The chosen branch is opened first, and then the largest.
+    """
     nodes = list(unfolded(state.nodes, state.folded))[1:] or list(state.nodes)
     if len(nodes) <= room:
         return nodes

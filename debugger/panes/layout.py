@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Protocol
 
 import dearpygui.dearpygui as dpg
@@ -13,7 +12,7 @@ from ..level_tools import LevelTools
 from ..remembered import Splits
 from ..widgets import theme
 from ..widgets.canvas import Canvas
-from ..widgets.form import Choice
+from ..widgets.form import ShortcutChoice
 from ..widgets.geometry import Box
 from ..widgets.pointer import Pointer
 from .inspector import Inspector
@@ -43,9 +42,8 @@ class Panes:
         dialogs: Dialogs,
         root: int,
         splits: Splits,
-        choice: Callable[[str, str], Choice],
+        choice: ShortcutChoice,
     ) -> None:
-        """`choice` makes a button with a label for the action that has a shortcut."""
         state, style = editor.state, dialogs.style
         self._editor, self._px, self._splits = editor, style.px, splits
         self._canvas = Canvas(root, style.mono)
@@ -122,7 +120,7 @@ class Panes:
         }
 
     def draw(self, wheel: float, in_turns: bool) -> None:
-        """`in_turns`: only the world is drawn every time, which leaves more time for the game."""
+        """Draws the panes. With `in_turns`, all but the world alternate, to leave the game time."""
         mode = (self._editor.is_on, bool(self._text_editor.file), self._editor.is_on_level)
         if self._mode != mode:
             self._mode = mode

@@ -31,7 +31,7 @@ class LevelOverlay:
         """Where the drag that is going on has been, in the world's units."""
 
     def act(self, pointer: Pointer) -> bool:
-        """Tells whether it has the mouse, which otherwise pans."""
+        """Gives the mouse to the active tool, and tells whether it took it. If not, it pans."""
         tools, point = self._tools, self._camera.from_view(pointer.at)
         if pointer.pressed:
             is_taken = tools.tool != "Move" or tools.grab(point, self._px(9) / self._camera.zoom)
@@ -50,10 +50,8 @@ class LevelOverlay:
         view, chosen, drawn = Box(0, 0, *self._camera.size), tools.chosen, 0
         for _, group in itertools.groupby(tools.handles(), lambda handle: handle.item):
             handles = list(group)
-            points, colour = (
-                [to_view(handle.point) for handle in handles],
-                _COLOURS[handles[0].sort],
-            )
+            points = [to_view(handle.point) for handle in handles]
+            colour = _COLOURS[handles[0].sort]
             if handles[0].sort == "path" and len(points) > 1:
                 layer.line(points, theme.faded(colour, 0.6), 1.5)
             for handle, (x, y) in zip(handles, points, strict=True):

@@ -19,8 +19,8 @@ _MOMENTS = ("entry", "success", "failure", "interruption")
 _RESULTS: tuple[Literal["running", "success", "failure"], ...] = ("success", "failure", "running")
 
 
-def aimed(state: DebuggerState, point: Breakpoint, for_any: bool) -> Breakpoint:
-    """For the selected agent, or for any of its kind."""
+def scoped(state: DebuggerState, point: Breakpoint, for_any: bool) -> Breakpoint:
+    """The breakpoint for the selected agent alone, or for any of its kind."""
     if for_any:
         return Breakpoint(
             point.on, point.what, kind=state.archetype.kind if state.archetype else ""
@@ -29,7 +29,7 @@ def aimed(state: DebuggerState, point: Breakpoint, for_any: bool) -> Breakpoint:
 
 
 def toggle(state: DebuggerState, label: str, point: Breakpoint, for_any: bool) -> Choice:
-    point = aimed(state, point, for_any)
+    point = scoped(state, point, for_any)
     is_set = point in state.session.breakpoints
     act = functools.partial(state.send, SetBreakpoint(point, not is_set))
     return Choice(label, act, "alarm" if is_set else "plain")
@@ -70,8 +70,8 @@ def forced_badge(forced: Mapping[tuple[int, str], str], agent: int, node: NodeSp
     return f"forced {', '.join(filter(None, words))}" if any(words) else ""
 
 
-def broken_paths(state: DebuggerState) -> set[str]:
-    """The nodes at which the selected agent would stop."""
+def breakpoint_paths(state: DebuggerState) -> set[str]:
+    """The paths of the nodes at which the selected agent would stop."""
     kinds = ("", state.archetype.kind, state.archetype.name) if state.archetype else ()
     return {
         point.what

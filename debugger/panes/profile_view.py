@@ -5,8 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-import dearpygui.dearpygui as dpg
-
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.session.commands import TimeNodes
 from bt_ai.session.protocol import NodeProfile
@@ -15,9 +13,8 @@ from ..state import DebuggerState
 from ..widgets import theme
 from ..widgets.controls import Button, Panel
 from ..widgets.geometry import Box
-from ..widgets.pointer import Pointer
-from ..widgets.scrolling import Scroll
 from ..widgets.style import Style
+from .tab_view import TabView
 
 _OUTCOMES = (RUNNING, SUCCESS, FAILURE, INTERRUPTED)
 _HEADINGS = ("calls", *(theme.OUTCOME_GLYPHS[outcome] for outcome in _OUTCOMES), "ms")
@@ -31,25 +28,15 @@ def _count(number: int) -> str:
     return f"{number // 1000}k" if number >= 10**5 else str(number or "·")
 
 
-class ProfileView:
+class ProfileView(TabView):
     """The Profile tab: a table with a row for each node."""
 
     def __init__(self, state: DebuggerState, style: Style, panel: Panel) -> None:
-        self._state, self._px, self._panel = state, style.px, panel
-        self._canvas = panel.canvas()
-        self._pointer, self._scroll = Pointer(self._canvas), Scroll()
+        super().__init__(state, style, panel)
         self._profile: Sequence[NodeProfile] = ()
         self._read_at, self._is_timing = 0.0, False
-        self.controls: int = dpg.add_group(parent=panel.controls, horizontal=True)
         tip = "Measure each node's own time from now on. It slows ticks a little."
         self._timing = Button(style, self.controls, "Time nodes", self._toggle, tip)
-
-    def place(self) -> None:
-        self._canvas.place(self._panel.box, self._panel.body)
-
-    def hide(self) -> None:
-        self._canvas.flush()
-        dpg.hide_item(self._canvas.item)
 
     def _toggle(self) -> None:
         if not self._state.send(TimeNodes(not self._is_timing)):
@@ -62,10 +49,8 @@ class ProfileView:
             shade = theme.WIRE if words == "·" else colour
             self._canvas.back.text((right - theme.width(words, size), y), words, shade, size)
 
-    def draw(self, wheel: float) -> None:
+    def _draw_rows(self) -> None:
         state, px, layer, pointer = self._state, self._px, self._canvas.back, self._pointer
-        dpg.show_item(self._canvas.item)
-        pointer.read(wheel)
         is_due = time.monotonic() > self._read_at + _SECONDS_BETWEEN_READS
         if is_due or not state.status.playing or len(self._profile) != len(state.nodes):
             self._profile = (
@@ -101,4 +86,3 @@ class ProfileView:
                 state.choose(node)
         look = "on" if self._is_timing else "plain"
         self._timing.show(look=look, refusal=state.session.cannot("time nodes"))
-        self._canvas.flush()

@@ -24,7 +24,7 @@ _COLOURS = {
 }
 
 
-class Row(NamedTuple):
+class TextRow(NamedTuple):
     """One row of the Source tab: a line, or the part of a long one that fits."""
 
     line: int
@@ -43,7 +43,7 @@ def _pieces(line: str) -> list[tuple[int, str, Colour]]:
 
 
 @functools.lru_cache(8)
-def rows(text: str, columns: int) -> tuple[Row, ...]:
+def rows(text: str, columns: int) -> tuple[TextRow, ...]:
     found = []
     for number, line in enumerate(printable(text).removesuffix("\n").split("\n"), 1):
         line = line.rstrip()
@@ -52,7 +52,7 @@ def rows(text: str, columns: int) -> tuple[Row, ...]:
             end = start + max(columns - margin, 1)
             if end < len(line) and (space := line.rfind(" ", (start + end) // 2, end)) > 0:
                 end = space + 1
-            found.append(Row(number, not start, tuple(_between(pieces, start, end, margin))))
+            found.append(TextRow(number, not start, tuple(_between(pieces, start, end, margin))))
             start, margin = end, min(len(line) - len(line.lstrip()) + 4, columns // 2)
     return tuple(found)
 

@@ -11,7 +11,6 @@ from pathlib import Path, PureWindowsPath
 
 import dearpygui.dearpygui as dpg
 
-from bt_ai.authoring.editing.source_file import newer_edit
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.errors import Error
 from bt_ai.language.agent.spec import NodeSpec
@@ -25,45 +24,36 @@ from ..widgets.banner import draw_banner
 from ..widgets.controls import Button, Panel, text_box
 from ..widgets.form import Choice
 from ..widgets.geometry import Box
-from ..widgets.pointer import Pointer
-from ..widgets.scrolling import Scroll
 from . import source_text
+from .tab_view import TabView
 
 
 def _brief(file: str) -> str:
     return PureWindowsPath(file).name  # which takes either slash
 
 
-class SourceView:
+class SourceView(TabView):
     """The Source tab: the text of one YAML file."""
 
     def __init__(self, editor: Editor, dialogs: Dialogs, panel: Panel, edit: Choice) -> None:
         """`edit` opens the text editor."""
-        self._editor, self._state = editor, editor.state
-        self._dialogs, self._panel, style = dialogs, panel, dialogs.style
-        self._px = style.px
+        self._editor, self._dialogs, style = editor, dialogs, dialogs.style
         self._box = text_box(style, panel.item, self._finish_line, show=False, pos=(0, 0))
         dpg.bind_item_font(self._box, style.mono)
         dpg.bind_item_theme(self._box, style.inline)
-        self._canvas = panel.canvas()
-        self._pointer, self._scroll = Pointer(self._canvas), Scroll()
-        self._file, self._broken = "", ""
+        super().__init__(editor.state, style, panel)
+        self._file, self._faulty_text = "", ""
         self._seen: tuple[object, ...] = ()
         self._editing: tuple[str, int] | None = None
         """The file's text when the edit began, and the line."""
         self._was_active, self._branch = False, -1
-        self.controls: int = dpg.add_group(parent=panel.controls, horizontal=True)
         self._files = Button(style, self.controls, "file", self._pick, "Show another file")
         tip = "Edit this file (E). Or double-click a line to edit that alone."
         self._edit = Button(style, self.controls, edit.label, edit.act, tip)
 
-    def place(self) -> None:
-        self._canvas.place(self._panel.box, self._panel.body)
-
     def hide(self) -> None:
         self._stop_editing()
-        self._canvas.flush()
-        dpg.hide_item(self._canvas.item)
+        super().hide()
 
     def _pick(self) -> None:
         def show(file: str) -> None:
@@ -104,8 +94,7 @@ class SourceView:
         if self._editing:
             base, line = self._editing
             self._stop_editing()
-            if self._editor.project.state(self._file).text != base:
-                raise newer_edit(Path(self._file))
+            self._editor.require_unchanged(self._file, base)
             lines = base.split("\n")
             old = lines[line - 1]
             # The box holds the line without its indentation, which stays unless another is typed.
@@ -138,7 +127,7 @@ class SourceView:
         is_new_error, self._seen, self._branch = error and error not in self._seen, seen, -1
         if is_new_error and error:
             with suppress(Error, OSError):  # a fault that is in no file shows only in the banner
-                self._file, self._broken = error.at.file, self._newest(error.at.file)
+                self._file, self._faulty_text = error.at.file, self._newest(error.at.file)
                 return error.at.line
         if level:
             self._file = level
@@ -152,18 +141,16 @@ class SourceView:
         project = self._state.project
         return project.state(file).text if project else self._state.session.source(file)
 
-    def draw(self, wheel: float) -> None:
+    def _draw_rows(self) -> None:
         state, px, layer, pointer = self._state, self._px, self._canvas.back, self._pointer
-        dpg.show_item(self._canvas.item)
-        pointer.read(wheel)
         wanted, (width, height) = self._follow(), self._canvas.size
         fault, drafts = self._fault(), state.project.drafts if state.project else {}
         fault_line = fault.at.line if fault and fault.at.file == self._file else 0
-        text = self._broken if fault_line else state.frame.scene.sources.get(self._file, "")
+        text = self._faulty_text if fault_line else state.frame.scene.sources.get(self._file, "")
         text = drafts[self._file].text if self._file in drafts else text
         error = in_words(fault) if fault else state.status.load_error.partition("\n")[0]
         error = error and f"{error} The old tree runs on."
-        size, left, top = px(13), px(50), 0
+        size, left = px(13), px(50)
         height -= draw_banner(self._canvas, error, self._dialogs.style.scale)
         advance = theme.width("m", size, True)
         rows = (
@@ -177,7 +164,7 @@ class SourceView:
             else [node for node in state.nodes if node.at.file == self._file]
         )
         starts = {node.at.line: node for node in reversed(nodes)}
-        chosen, area = state.chosen, Box(0, top, width, height - top)
+        chosen, area = state.chosen, Box(0, 0, width, height)
         marked = _lines_of(chosen) if chosen and chosen.at.file == self._file and nodes else ()
         for place, box in self._scroll.rows(len(rows), px(16), area, pointer.wheel, layer):
             row = rows[place]
@@ -206,12 +193,11 @@ class SourceView:
                 self._editor.is_in_world = False
                 self._seen = (state.reveals, *self._seen[1:])
         if not text:
-            layer.text((px(10), top + px(4)), "This tree has no YAML.", theme.DIM, px(15))
+            layer.text((px(10), px(4)), "This tree has no YAML.", theme.DIM, px(15))
         self._watch_line_box()
         self._files.show(f"{theme.shortened(_brief(self._file), px(15), px(130))} ▾")
         dpg.configure_item(self._files.item, show=bool(self._file))
         self._edit.show(refusal=self._editor.refusal)
-        self._canvas.flush()
 
     def _watch_line_box(self) -> None:
         if self._editing:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
 
 import dearpygui.dearpygui as dpg
@@ -12,16 +11,17 @@ from bt_ai.language.diagnostics import Diagnostic, Position
 
 from ..editor import Editor, in_words
 from ..keyboard import is_down, was_pressed
+from ..pause_check import PauseCheck
 from ..text_buffer import TextBuffer
 from ..widgets import theme
 from ..widgets.banner import draw_banner
+from ..widgets.characters import TypedCharacters
 from ..widgets.clipboard import clipboard_text
 from ..widgets.controls import Button, Panel
 from ..widgets.geometry import Box
 from ..widgets.pointer import Pointer
 from ..widgets.scrolling import Scroll
 from ..widgets.style import Style
-from ..widgets.typing import Typing
 from . import source_text
 
 _PAUSE_SECONDS = 0.5
@@ -36,11 +36,11 @@ class TextEditor:
         self.panel = Panel(style, root, "TEXT")
         self._canvas = self.panel.canvas()
         self._pointer, self._scroll = Pointer(self._canvas), Scroll()
-        self._typing = Typing(style, self.panel.item)
+        self._typing = TypedCharacters(style, self.panel.item)
         self.file = ""
         """Empty while it is closed."""
         self._buffer, self._has_keys, self._left_column = TextBuffer(""), False, 0
-        self._checked: tuple[str, float, tuple[Diagnostic, ...] | None] = ("", 0.0, ())
+        self._check = PauseCheck[tuple[Diagnostic, ...]](_PAUSE_SECONDS)
         self._base = ""
         """The file's text when the typing began."""
         self._followed: object = None
@@ -85,10 +85,8 @@ class TextEditor:
             )
         editor.commit("typed", {self.file: text}, is_typed=True)
         editor.typed.pop(self.file, None)
-        self.file, self._base = (
-            editor.project.own(self.file) if text != self._base else self.file,
-            text,
-        )
+        if text != self._base:
+            self.file, self._base = editor.project.own(self.file), text
 
     def draw(self, wheel: float) -> None:
         editor, pointer = self._editor, self._pointer
@@ -171,14 +169,9 @@ class TextEditor:
             self.save()
 
     def _faults(self) -> tuple[Diagnostic, ...]:
-        """Those of the text as it is, once the typing has paused."""
-        text, (checked, since, faults) = self._buffer.text, self._checked
-        if text != checked:
-            self._checked, faults = (text, time.monotonic(), None), None
-        elif faults is None and time.monotonic() > since + _PAUSE_SECONDS:
-            faults = self._editor.project.check({self.file: text})
-            self._checked = (text, since, faults)
-        return faults or ()
+        """The errors of the text as it is, once the typing has paused."""
+        texts = {self.file: self._buffer.text}
+        return self._check.result(texts, lambda: self._editor.project.check(texts)) or ()
 
     def _draw_text(self, faults: tuple[Diagnostic, ...]) -> None:
         px, layer, buffer, pointer = self._px, self._canvas.back, self._buffer, self._pointer

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 import dearpygui.dearpygui as dpg
 
 from ..dialogs import Dialogs
@@ -11,11 +9,12 @@ from ..editor import Editor
 from ..tracebacks import users_line
 from ..widgets import theme
 from ..widgets.controls import Panel, Tabs
-from ..widgets.form import Choice, Form
+from ..widgets.form import Form, ShortcutChoice
 from ..widgets.geometry import Box
 from .agents_view import AgentsView
 from .profile_view import ProfileView
 from .source_view import SourceView
+from .tab_view import TabView
 
 LEVEL_COLOURS = {"info": theme.TEXT, "warning": theme.AMBER, "error": theme.RED}
 
@@ -23,14 +22,12 @@ LEVEL_COLOURS = {"info": theme.TEXT, "warning": theme.AMBER, "error": theme.RED}
 class TextPane:
     """The pane with the Source, Profile, Agents and Log tabs."""
 
-    def __init__(
-        self, editor: Editor, dialogs: Dialogs, root: int, choice: Callable[[str, str], Choice]
-    ) -> None:
+    def __init__(self, editor: Editor, dialogs: Dialogs, root: int, choice: ShortcutChoice) -> None:
         self._state, style = editor.state, dialogs.style
         self.panel = Panel(style, root)
         self._tabs = Tabs(style, self.panel, "Source", "Profile", "Agents", "Log")
         self.source = SourceView(editor, dialogs, self.panel, choice("Edit", "E"))
-        self._views: dict[str, SourceView | ProfileView | AgentsView] = {
+        self._views: dict[str, TabView] = {
             "Source": self.source,
             "Profile": ProfileView(self._state, style, self.panel),
             "Agents": AgentsView(self._state, style, self.panel),

@@ -145,7 +145,7 @@ class TimelinePane:
                 self._canvas.back.text((x + 3, px(1)), words, theme.FAINT, px(12))
 
     def _bars(self, starts: Array, ends: Array, y: Array | float) -> Array:
-        """At least two pixels long, so that a single tick shows."""
+        """Segments for spans of ticks, at least two pixels long so that one tick shows."""
         left = self._x(starts)
         return segments(left, y, np.maximum(self._x(ends), left + 2), y)
 

@@ -15,9 +15,9 @@ from ..widgets.pointer import Pointer
 
 
 def landing(node: NodeSpec, box: Box, y: float) -> Where:
-    """Its top is before it and its bottom after; the middle of one with children is inside."""
+    """Where a drop at height `y` puts a node: before, after, or in a parent's middle inside."""
     share = (y - box.y) / box.height
-    holds_nodes = words.has_children(node.key) or words.child_key(node.key)
+    holds_nodes = words.is_parent(node.key)
     if holds_nodes and (0.25 < share < 0.75 or node.index == 0):
         return "inside"
     return "before" if share < 0.5 else "after"

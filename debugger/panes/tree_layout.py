@@ -72,7 +72,7 @@ class TreeLayout:
 
 
 def unfolded(nodes: Sequence[NodeSpec], folded: Collection[str]) -> Iterator[NodeSpec]:
-    """In tree order, leaving out what lies under the nodes with these paths."""
+    """The nodes in tree order, leaving out what lies under those with these paths."""
     index = 0
     while index < len(nodes):
         node = nodes[index]
@@ -85,13 +85,13 @@ def _more_notes(node: NodeSpec, nodes: Sequence[NodeSpec]) -> Iterator[Note]:
     yield from map(Note, guard_labels(node)[:1] if node.on else ())
     if options := [each for each in option_labels(node) if each not in node.detail]:
         yield Note(", ".join(options))
-    ways = [(node.index, way) for way in node.transitions if way.source < 0]
+    transitions = [(node.index, each) for each in node.transitions if each.source < 0]
     if node.parent >= 0:
         machine = nodes[node.parent]
-        own = (way for way in machine.transitions if way.source >= 0)
-        ways += [(machine.index, w) for w in own if machine.children[w.source] == node.index]
-    for words, way in zip(transition_labels(nodes, node), ways, strict=True):
-        yield Note(words, None, way)
+        own = (t for t in machine.transitions if t.source >= 0)
+        transitions += [(machine.index, t) for t in own if machine.children[t.source] == node.index]
+    for words, transition in zip(transition_labels(nodes, node), transitions, strict=True):
+        yield Note(words, None, transition)
 
 
 def _card(
@@ -127,7 +127,7 @@ def _card(
 
 
 def _arranged(cards: dict[int, Card]) -> TreeLayout:
-    """Each subtree has a band of its own, so no two cards can overlap."""
+    """Places the cards. Each subtree has a band of its own, so no two cards can overlap."""
     bands: dict[int, float] = {}
     stacks: dict[int, float] = {}
     for index, card in reversed(cards.items()):
@@ -161,7 +161,7 @@ def _arranged(cards: dict[int, Card]) -> TreeLayout:
 
 
 def _shapes(nodes: Sequence[NodeSpec], folded: Collection[str], is_brief: bool) -> list[TreeLayout]:
-    """From the widest to the narrowest, in which children hang under their parents."""
+    """Layouts from the widest to the narrowest, in which children hang under their parents."""
     depths, shown = {-1: -1}, list(unfolded(nodes, folded))
     for node in shown:
         depths[node.index] = depths[node.parent] + 1
@@ -187,7 +187,10 @@ def lay_out(
     room: Point,
     shape: tuple[bool, int] | None = None,
 ) -> TreeLayout:
-    """In this shape, or else the one that reads best in `room`. To fit, no guard is cut short."""
+    """The layout of this shape, or else the one that reads best in `room`.
+
+    No guard is cut short.
+    """
     if shape:
         return _shapes(nodes, folded, shape[0])[shape[1]]
     for is_brief in (False, True):

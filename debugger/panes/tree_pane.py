@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 
 import dearpygui.dearpygui as dpg
 
@@ -13,7 +12,7 @@ from ..dialogs import Dialogs
 from ..editor import Editor
 from ..widgets import theme
 from ..widgets.controls import Button, Panel, text_box
-from ..widgets.form import Choice
+from ..widgets.form import Choice, ShortcutChoice
 from ..widgets.geometry import Box, Camera
 from ..widgets.pointer import Pointer
 from . import node_choices
@@ -22,12 +21,11 @@ from .tree_layout import LEGIBLE, Card, TreeLayout, lay_out
 from .tree_picture import draw_card, draw_wires, in_view
 
 _EDIT_MENU = (
-    ("A", "Add a node…"), ("Shift+A", "Add a node inside…"), ("W", "Wrap in…"), ("U", "Unwrap"),
-    ("T", "Change type…"), ("F2", "Rename…"), ("S", "Extract a subtree…"),
-    ("X", "Disable or enable"), ("", ""),
-    ("Ctrl+D", "Duplicate"), ("Ctrl+C", "Copy as YAML"), ("Ctrl+X", "Cut"), ("Ctrl+V", "Paste"),
-    ("Delete", "Delete"), ("", ""), ("E", "Edit as text"),
-)  # fmt: skip
+    *("A", "Shift+A", "W", "U", "T", "F2", "S", "X", ""),
+    *("Ctrl+D", "Ctrl+C", "Ctrl+X", "Ctrl+V", "Delete", ""),
+    "E",
+)
+"""The shortcuts in the Edit mode's menu. An empty one is a dividing line."""
 
 
 def matches(node: NodeSpec, text: str) -> bool:
@@ -38,9 +36,7 @@ def matches(node: NodeSpec, text: str) -> bool:
 class TreePane:
     """The pane that draws the tree and takes the mouse over it."""
 
-    def __init__(
-        self, editor: Editor, dialogs: Dialogs, root: int, choice: Callable[[str, str], Choice]
-    ) -> None:
+    def __init__(self, editor: Editor, dialogs: Dialogs, root: int, choice: ShortcutChoice) -> None:
         state, style = editor.state, dialogs.style
         self._editor, self._state, self._dialogs, self._choice = editor, state, dialogs, choice
         self._px, self._scale = style.px, style.scale
@@ -167,7 +163,7 @@ class TreePane:
         state, camera, pointer, layer = self._state, self._camera, self._pointer, self._canvas.back
         view, zoom, under = Box(0, 0, *camera.size), camera.zoom, None
         sought, chosen = dpg.get_value(self._search), state.chosen
-        broken, forced = node_choices.broken_paths(state), state.session.forced
+        with_breakpoints, forced = node_choices.breakpoint_paths(state), state.session.forced
         failure, faulty = state.frame.failure, self._faulty()
         raised = failure.node if failure and failure.agent == state.agent and state.record else -1
         draw_wires(layer, state, layout, camera)
@@ -184,7 +180,7 @@ class TreePane:
                 layer.box(box.grown(2), edge=theme.ACCENT, rounding=7 * zoom, thickness=2)
             elif card is under and pointer.pointing:
                 layer.box(box.grown(2), edge=theme.FAINT, rounding=7 * zoom)
-            if node.path in broken:
+            if node.path in with_breakpoints:
                 layer.circle((box.x + 1, box.y + 1), max(5 * zoom, 3), (255, 64, 80, 255))
             if badge := node_choices.forced_badge(forced, state.agent, node):
                 self._badge(box, badge)
@@ -232,9 +228,7 @@ class TreePane:
             if under and self._editor.page != "Why":
                 self._editor.page = "Node"
         if pointer.menu and under and self._editor.is_on:
-            self._dialogs.menu(
-                [chord and self._choice(f"{words}\t{chord}", chord) for chord, words in _EDIT_MENU]
-            )
+            self._dialogs.menu([chord and self._choice("", chord) for chord in _EDIT_MENU])
         elif pointer.menu and under and state.archetype:
             node = under.node
             choices: list[Choice | str] = [f"Break for {state.label} on"]

@@ -90,8 +90,10 @@ def draw_card(layer: Layer, state: DebuggerState, card: Card, box: Box, camera: 
         y = box.y + (TITLE_HEIGHT - 3 + NOTE_HEIGHT * number) * zoom
         tint = plain if verdict is None else _VERDICTS[verdict]
         if note.transition:
-            machine, way = note.transition
+            machine, transition = note.transition
             tint = (
-                theme.AMBER if way is last_transition(state.nodes[machine], state.trace) else tint
+                theme.AMBER
+                if transition is last_transition(state.nodes[machine], state.trace)
+                else tint
             )
         write(left, y, note.text, tint, small)

@@ -12,7 +12,7 @@ import numpy as np
 
 from bt_ai.errors import Error
 from bt_ai.language.scenario.spec import OBSTACLE
-from bt_ai.plain import show
+from bt_ai.plain import counted, show
 from bt_ai.render import strokes as drawing
 from bt_ai.render.candidates import COLOURS, Candidate
 from bt_ai.session import focus, world_marks
@@ -39,12 +39,8 @@ class WorldPane:
     """The pane that draws the world and takes the mouse over it."""
 
     def __init__(self, editor: Editor, tools: LevelTools, dialogs: Dialogs, root: int) -> None:
-        self._editor, self._state, self._dialogs, style = (
-            editor,
-            editor.state,
-            dialogs,
-            dialogs.style,
-        )
+        self._editor, self._state, self._dialogs = editor, editor.state, dialogs
+        style = dialogs.style
         self._px = style.px
         self.panel = Panel(style, root, "WORLD", filled=False)
         self._plot = Plot(style, self.panel.item)
@@ -108,9 +104,8 @@ class WorldPane:
         self._follow.show(look="on" if self._follows else "plain")
         scores = [f"{name} {show(value)}" for name, value in frame.metrics.items()]
         x, y = camera.from_view(self._pointer.at)
-        count = len(frame.agents())
         cursor = [f"{x:.0f}, {y:.0f}"] * self._pointer.pointing
-        self.panel.head(" · ".join([*cursor, f"{count:,} agent" + "s" * (count != 1), *scores[:8]]))
+        self.panel.head(" · ".join([*cursor, counted(len(frame.agents()), "agent"), *scores[:8]]))
         self._plot.flush()
         self._canvas.flush()
 
@@ -148,7 +143,10 @@ class WorldPane:
             self._open_menu(self._under(pointer.at), self._rounded(pointer.at))
 
     def _can_carry(self, id: int) -> bool:
-        """Only by its middle, and never an obstacle: a pan may start anywhere in a large body."""
+        """Whether a drag moves this entity.
+
+        Only its middle counts, and never an obstacle's, so that a pan may start in a large body.
+        """
         state, frame = self._state, self._state.frame
         if state.status.playing or state.session.cannot("move") or self._editor.is_on_level:
             return False
@@ -174,7 +172,7 @@ class WorldPane:
         self._dialogs.menu(choices)
 
     def _overlays(self) -> dict[tuple[str, str], str]:
-        """Returns a key to those of the selected agent."""
+        """Draws the overlays, and returns the legend of the selected agent's."""
         state, key = self._state, {}
         scene = state.frame.scene
         always = {overlay.label for overlay in scene.overlays if overlay.always}

@@ -8,7 +8,7 @@ from .geometry import Box
 
 
 def draw_banner(canvas: Canvas, words: str, scale: float) -> float:
-    """Returns the height that it takes, which is none if there are no words."""
+    """Draws the strip, and returns its height, which is 0 if there are no words."""
     if not words:
         return 0
     (width, bottom), size, pitch = canvas.size, round(13 * scale), round(15 * scale)

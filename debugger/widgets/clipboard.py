@@ -14,7 +14,7 @@ _UNICODE_TEXT = 13
 
 
 def clipboard_text() -> str:
-    """With plain line ends, and empty if there is none."""
+    """The clipboard's text with plain line ends, or nothing."""
     if sys.platform == "win32":
         has_text = ctypes.windll.user32.IsClipboardFormatAvailable(_UNICODE_TEXT)
         text = dpg.get_clipboard_text() if has_text else ""

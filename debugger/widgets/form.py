@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import dearpygui.dearpygui as dpg
 
@@ -23,6 +23,10 @@ class Choice(NamedTuple):
     act: Callback
     look: str = "plain"
     refusal: str = ""
+
+
+ShortcutChoice: TypeAlias = Callable[[str, str], Choice]
+"""Given a label and a shortcut, makes a Choice for its action. No label makes a menu's entry."""
 
 
 @dataclass
@@ -147,7 +151,7 @@ class Form:
         row.parts[0].show(label, choice.look)
 
     def buttons(self, choices: Sequence[Choice]) -> None:
-        """On as many lines as they need."""
+        """A row of buttons, on as many lines as they need."""
         px, lines, used = self._style.px, [list[Choice]()], 0.0
         for choice in choices:
             width = theme.width(choice.label, px(theme.BODY)) + px(22)
@@ -173,7 +177,7 @@ class Form:
     def value(
         self, name: str, text: str, take: Callable[[str], object] | None, marked: bool
     ) -> None:
-        """With nothing to `take` it, it cannot be edited."""
+        """A name with its value, which can be edited if there is a `take`."""
         row = self._row("value", name, take is None)
         if not row.parts:
             room = self._label(row, name)

@@ -25,7 +25,7 @@ class Scroll:
     def rows(
         self, count: int, pitch: float, area: Box, wheel: float, layer: Layer
     ) -> list[tuple[int, Box]]:
-        """Those that fit, with their places. Draws the scroll bar."""
+        """The rows that fit in `area`, each with its box. Also draws the scroll bar."""
         fitting = max(int(area.height // pitch), 0)
         self._top -= wheel * 2
         if self._wanted is not None and not 0 <= self._wanted - self._top < fitting * 0.6:

@@ -68,7 +68,7 @@ def faded(colour: Colour, strength: float) -> Colour:
 
 @functools.cache
 def tinted(colour: Colour, strength: float) -> Colour:
-    """Opaque, so that it hides what lies under it."""
+    """A colour blended into the pane's. It is opaque, so it hides what lies under it."""
     red, green, blue = (
         round(p + (c - p) * strength) for c, p in zip(colour[:3], PANE, strict=False)
     )
@@ -93,7 +93,7 @@ def _length(text: str, mono: bool) -> float:
 
 
 def width(text: str, size: float, mono: bool = False) -> float:
-    """Needs no window, unlike Dear PyGui's own measure."""
+    """The width of a text in pixels. It needs no window, unlike Dear PyGui's own measure."""
     return _length(text, mono) * size
 
 

@@ -7,7 +7,7 @@ import pytest
 from bt_ai.authoring.editing import agent_form, node_form, palette, tree_edits
 from bt_ai.authoring.editing.fields import FormField, Prompt
 from bt_ai.authoring.editing.syntax import EditRefused
-from bt_ai.debugger import claims, remembered, tree_commands
+from bt_ai.debugger import remembered, saving_tests, tree_commands
 from bt_ai.debugger.editor import Editor
 from bt_ai.debugger.level_tools import LevelTools
 from bt_ai.debugger.state import DebuggerState
@@ -84,7 +84,7 @@ def row(rows, label):
 
 def fill(editor, label, typed):
     node = editor.written()
-    found = row(node_form.node_rows(node, editor.reach(), editor.agent.leaves), label)
+    found = row(node_form.node_rows(node, editor.agent_files(), editor.agent.leaves), label)
     new = found.edited(typed) if isinstance(found, FormField) else found.add(typed)
     editor.commit_node("set", node.document, type(node)(new, node.route))
 
@@ -195,7 +195,7 @@ def test_an_agent_alone_has_stand_ins_but_a_misspelt_key_is_still_an_error(edit)
 
 def test_a_leaf_from_the_palette_brings_its_pack(edit):
     editor = edit("new.yaml", "idle")
-    offers = palette.offers(editor.agent, editor.reach())
+    offers = palette.offers(editor.agent, editor.agent_files())
     assert palette.search(offers, "wand")[0][:2] == ("wander", "steering")
     tree_commands.change_type(editor, "wander")
     assert "uses: [steering]\n" in text("new.yaml") and editor.state.chosen.name == "wander"
@@ -203,10 +203,10 @@ def test_a_leaf_from_the_palette_brings_its_pack(edit):
 
 def test_every_core_node_can_be_added_and_has_a_form(edit):
     editor = edit(node="wander")
-    for offer in palette.offers(editor.agent, editor.reach()):
+    for offer in palette.offers(editor.agent, editor.agent_files()):
         if offer.origin == "core":
             node = tree_edits.add(editor.written(), "after", tree_edits.new_node(offer.word))
-            rows = node_form.node_rows(node, editor.reach(), {})
+            rows = node_form.node_rows(node, editor.agent_files(), {})
             assert {"name", "if", "disabled"} <= {r.label for r in rows if isinstance(r, FormField)}
             if node.inside:
                 node = tree_edits.add(node, "inside", tree_edits.new_node("idle"))
@@ -252,7 +252,7 @@ def test_states_transitions_hooks_and_handlers(edit):
 
 def test_a_param_is_added_and_renamed_wherever_it_is_used(edit):
     editor = edit()
-    prompt = row(agent_form.agent_rows(editor.agent, editor.reach()), "add a param")
+    prompt = row(agent_form.agent_rows(editor.agent, editor.agent_files()), "add a param")
     editor.commit("added", {"guard.yaml": prompt.add("pace").text})
     tree_commands.rename_name(editor, "sight", "reach")
     assert text() == GUARD.replace("sight", "reach").replace("50}", "50, pace: 0}")
@@ -306,10 +306,10 @@ def test_a_test_is_saved_of_the_branch_on_screen_in_the_tests_folder(edit):
     Path("tests").mkdir()
     state = (editor := edit()).state
     with pytest.raises(UsageError, match="decided nothing"):
-        claims.claim_shown(state)
+        saving_tests.decision_shown(state)
     do(editor, Step(3))
-    file = claims.suggested_file(state)
-    claims.save_claim(state, file)
+    file = saving_tests.suggested_file(state)
+    saving_tests.save_decision(state, file)
     assert file == Path("tests/test_guard_1_chase.yaml") and state.status.tick == 3
     assert "branch: chase" in text(file)
 

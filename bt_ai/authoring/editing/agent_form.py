@@ -6,11 +6,12 @@ import functools
 from collections.abc import Iterable, Iterator
 
 from bt_ai.authoring.editing import fragments
+from bt_ai.authoring.editing.agent_files import AgentFiles
 from bt_ai.authoring.editing.fields import FLAGS, FormField, Heading, Prompt, Row, writer
 from bt_ai.authoring.editing.palette import Offer
-from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.renaming import DECLARING, require_new_name
 from bt_ai.authoring.editing.syntax import Route
+from bt_ai.authoring.editing.words import NOT_EXPRESSIONS
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.declarations.leaves import REQUIRED, Leaf
 from bt_ai.declarations.looks import SHAPES
@@ -30,33 +31,27 @@ _SECTIONS = {
 _FITTING = {"test": ("flag", "entity"), "point": ("point", "entity"), "duration": ("number",)}
 
 
-def agent_rows(agent: AgentSpec, reach: Reach) -> Iterator[Row]:
-    """Each is written in the agent's own file. A variant shows its base's values as defaults."""
-    own = reach.lineage[0]
+def agent_rows(agent: AgentSpec, files: AgentFiles) -> Iterator[Row]:
+    """The rows of the Agent tab, which write to the agent's own file.
+
+    A variant shows its base's values as defaults.
+    """
+    own = files.lineage[0]
 
     def field(
         route: Route, takes: str, default: str = "", doc: str = "", *choices: str
     ) -> FormField:
-        inherited = next(filter(None, (base.written(route) for base in reach.lineage[1:])), default)
+        inherited = next(filter(None, (base.written(route) for base in files.lineage[1:])), default)
         write, declares = writer(own, route, "tree"), route[0] in DECLARING
-        return FormField(
-            str(route[-1]),
-            own.written(route),
-            write,
-            takes,
-            inherited,
-            doc,
-            choices,
-            False,
-            declares,
-        )
+        label, text = str(route[-1]), own.written(route)
+        return FormField(label, text, write, takes, inherited, doc, choices, declares=declares)
 
     for section, (hint, takes, start) in _SECTIONS.items():
         yield Heading(section.upper())
         yield from (
-            field((section, key), takes, "", AGENT_KEYS[section]) for key in reach.names(section)
+            field((section, key), takes, "", AGENT_KEYS[section]) for key in files.names(section)
         )
-        yield Prompt(hint, functools.partial(_declared, reach, section, start))
+        yield Prompt(hint, functools.partial(_declared, files, section, start))
     yield Heading("BODY")
     for name, column in body_columns(agent.packs).items():
         is_flag = isinstance(column.default, bool)
@@ -70,9 +65,9 @@ def agent_rows(agent: AgentSpec, reach: Reach) -> Iterator[Row]:
     yield field(("doc",), "text", "", AGENT_KEYS["doc"])
 
 
-def _declared(reach: Reach, section: str, value: str, name: str) -> YamlText:
-    require_new_name(name, reach.names(section))
-    return reach.lineage[0].put((section, name), fragments.from_text(value), "tree")
+def _declared(files: AgentFiles, section: str, value: str, name: str) -> YamlText:
+    require_new_name(name, files.names(section))
+    return files.lineage[0].put((section, name), fragments.from_text(value), "tree")
 
 
 def landmarks(scenario: ScenarioSpec) -> list[Offer]:
@@ -81,26 +76,24 @@ def landmarks(scenario: ScenarioSpec) -> list[Offer]:
 
 
 def names_for(
-    takes: str, reach: Reach, scenario: ScenarioSpec, leaves: Iterable[tuple[Leaf, str]]
+    takes: str, files: AgentFiles, scenario: ScenarioSpec, leaves: Iterable[tuple[Leaf, str]]
 ) -> list[Offer]:
     """What could be written in a field of this type, the likeliest first."""
     kinds = [Offer(kind, "kind", "") for kind in scenario.kinds()]
     if takes == "kind":
         return kinds
-    if takes in ("name", "text", "words", "choice"):
+    if takes in NOT_EXPRESSIONS:
         return []
     marks = landmarks(scenario)
-    own = [Offer(key, section, "") for section in DECLARING for key in reach.names(section)]
+    own = [Offer(key, section, "") for section in DECLARING for key in files.names(section)]
     own += [Offer(f"shared.{key}", "shared", "") for key in scenario.shared]
     senses: list[tuple[bool, Offer]] = []
     for leaf, origin in leaves:
         needed = [param for param in leaf.params if param.default is REQUIRED]
         if leaf.in_expressions and [param.type for param in needed] in ([], ["kind"]):
             calls = [f"{leaf.name}({kind.word})" for kind in kinds] if needed else [leaf.name]
-            doc, is_unfit = (
-                " ".join(leaf.doc.split()),
-                leaf.returns not in _FITTING.get(takes, (takes,)),
-            )
+            doc = " ".join(leaf.doc.split())
+            is_unfit = leaf.returns not in _FITTING.get(takes, (takes,))
             senses += [(is_unfit, Offer(call, origin, doc)) for call in calls]
     ranked = [offer for _, offer in sorted(senses, key=lambda sense: sense[0])]
     return [*marks, *own, *ranked] if takes in ("point", "list") else [*own, *ranked, *marks]

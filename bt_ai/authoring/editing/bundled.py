@@ -9,7 +9,7 @@ from bt_ai.language import catalogue
 
 
 def installed_as(file: str | Path) -> Path | None:
-    """Its path within an installed folder, such as `GAME/AGENT.yaml`. None for a user's file."""
+    """A bundled file's path in its folder, such as `GAME/AGENT.yaml`. None for a user's."""
     path = Path(file).resolve()
     homes = (folder.resolve() for folder in catalogue.folders())
     return next((path.relative_to(home) for home in homes if path.is_relative_to(home)), None)

@@ -69,7 +69,7 @@ Row: TypeAlias = FormField | Prompt | Removal | HookSlot | Heading
 def writer(
     document: YamlText, route: Route, before: str | None = None
 ) -> Callable[[Fragment | None], YamlText]:
-    """Sets or removes one key. A section of the file that is left empty goes too."""
+    """A function that sets or removes one key. A section that is left empty goes too."""
 
     def write(value: Fragment | None) -> YamlText:
         if value is not None:

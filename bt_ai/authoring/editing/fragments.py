@@ -41,7 +41,7 @@ class Fragment:
 
 
 def lifted(text: str, value: Syntax, depth: int, above: tuple[str, ...], beside: str) -> Fragment:
-    """`depth` is the column of the key or the dash that it follows."""
+    """A value cut out of a text. `depth` is the column of the key or dash that it follows."""
     span = Span(value.start, value.end)
     is_pair = value.is_flow and value.form == "map" and text[value.end - 1] != "}"
     is_pair |= value.is_flow and bool(value.entries) and value.entries[0].start == value.start
@@ -75,7 +75,7 @@ def _as_flow(text: str, value: Syntax) -> str:
 
 
 def from_yaml(text: str) -> Fragment:
-    """Raises LoadError if it is not YAML."""
+    """Parses YAML text as a fragment. Raises LoadError if it is not YAML."""
     text = textwrap.dedent(text.replace("\r\n", "\n")).strip("\n")
     value = parse(text)
     above = lines.comments(text, Span(0, value.start))
@@ -110,7 +110,7 @@ def from_typed(text: str) -> Fragment:
 
 
 def from_value(value: object, old: str = "") -> Fragment:
-    """A literal, in the unit and the brackets of the text that it replaces."""
+    """A Python value as a literal, in the unit and the brackets of the `old` text."""
     if isinstance(value, tuple) and old.startswith("("):
         return from_text(f"({_written(value, '')[1:-1]})")
     return from_yaml(_written(value, old))

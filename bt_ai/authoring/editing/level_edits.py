@@ -29,7 +29,7 @@ class Handle(NamedTuple):
 
 
 def _numbers(value: Syntax | None) -> list[float]:
-    """Those of `[1, 2]` or `(1, 2)`, and none of anything else."""
+    """The numbers of `[1, 2]` or `(1, 2)`. Anything else has none."""
     if value is None:
         return []
     parts = [entry.value.text for entry in value.entries] or value.text.strip("()").split(",")
@@ -73,7 +73,7 @@ def move(document: YamlText, handle: Handle, to: Point) -> YamlText:
 
 
 def remove(document: YamlText, handle: Handle) -> YamlText:
-    """One point of several, or else the whole item, and its section if that is then empty."""
+    """Removes one point of several, or else the whole item. An emptied section goes too."""
     is_listed = handle.sort in ("path", "spawn") and isinstance(handle.numbers[-1], int)
     if is_listed and len(document.at(handle.numbers[:-1]).entries) > 1:
         return document.remove(handle.numbers)
@@ -86,7 +86,7 @@ def remove_item(document: YamlText, item: Route) -> YamlText:
 
 
 def add_item(document: YamlText, section: str, item: object) -> YamlText:
-    """To `walls`, `obstacles` or `spawn`."""
+    """Adds an item to `walls`, `obstacles` or `spawn`."""
     document = document.with_key((section,), before=None if section == "spawn" else "spawn")
     if _numbers(document.get((section,))):  # one wall, written without a list round it
         one = document.take((section,), comments=False)
@@ -95,7 +95,7 @@ def add_item(document: YamlText, section: str, item: object) -> YamlText:
 
 
 def add_named(document: YamlText, section: str, value: object) -> tuple[YamlText, Route]:
-    """To `places` or `paths`, under the first free name."""
+    """Adds an entry to `places` or `paths`, under the first free name."""
     names = (f"{section.removesuffix('s')}_{number}" for number in itertools.count(1))
     route = next((section, name) for name in names if document.get((section, name)) is None)
     return document.put(route, fragments.from_value(value), before="spawn"), route

@@ -43,7 +43,7 @@ def starts_line(text: str, at: int) -> bool:
 
 
 def indented(text: str, by: int) -> str:
-    """With every line after the first moved to the right, or with a negative number the left."""
+    """The text with each line but the first moved right, or for a negative number left."""
     if by >= 0:
         return re.sub(r"\n(?=.)", "\n" + " " * by, text)
     return re.sub(f"\n {{1,{-by}}}", "\n", text)
@@ -79,7 +79,7 @@ def above(text: str, holder: Syntax, index: int) -> Span | None:
 
 
 def comments(text: str, span: Span, value: Syntax | None = None) -> tuple[str, ...]:
-    """Those in a span. `value` is what is written there, if anything is."""
+    """The comments in a span. Give the `value` that is written there, so its text is skipped."""
     gaps, done = [], span.start
     parts = [part for _, part in value.walk()] if value else []
     keys = [entry.key for part in parts for entry in part.entries if entry.key]
@@ -90,7 +90,7 @@ def comments(text: str, span: Span, value: Syntax | None = None) -> tuple[str, .
 
 
 def indents_of(text: str, root: Syntax) -> Indents | None:
-    """As the first of each in the text has it. None if nothing in it is indented."""
+    """A file's indentation, by its first example of each sort. None if nothing is indented."""
     found: dict[str, int] = {}
     for _, holder in root.walk():
         for entry in holder.entries if holder.is_block else ():

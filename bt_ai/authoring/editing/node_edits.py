@@ -29,7 +29,7 @@ def shortened(node: WrittenNode) -> WrittenNode:
 
 
 def set_option(node: WrittenNode, option: str, value: Fragment | None) -> WrittenNode:
-    """None removes it. A new name goes first, and any other option just before the node key."""
+    """Sets an option, or with None removes it. A name goes first, others before the node key."""
     route = (*node.route, option)
     if value is None:
         if node.document.get(route) is None:
@@ -49,7 +49,11 @@ def set_value(node: WrittenNode, value: Fragment | None) -> WrittenNode:
 def set_argument(
     node: WrittenNode, name: str, first: str, value: Fragment | None, *, is_whole: bool = False
 ) -> WrittenNode:
-    """`first` may be written as the node's whole value; with `is_whole` it is, though a mapping."""
+    """Sets one argument, or with None removes it.
+
+    The `first` argument may be written as the node's whole value. `is_whole` says that it is, even
+    though that value is a mapping.
+    """
     node = as_mapping(node)
     document, route = node.document, node.value_route
     old = document.at(route)

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from bt_ai.authoring.editing import fragments, node_edits, tree_edits, words
+from bt_ai.authoring.editing.agent_files import AgentFiles
 from bt_ai.authoring.editing.fields import (
     FLAGS,
     FormField,
@@ -19,7 +20,6 @@ from bt_ai.authoring.editing.fields import (
 )
 from bt_ai.authoring.editing.fragments import Fragment
 from bt_ai.authoring.editing.nodes import WrittenNode
-from bt_ai.authoring.editing.reach import Reach
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.declarations.leaves import REQUIRED, Leaf
 from bt_ai.language.agent.descriptions import Option
@@ -29,16 +29,16 @@ from bt_ai.plain import show
 Write = Callable[[Fragment | None], YamlText]
 
 
-def describe(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> str:
-    """The doc of its type."""
-    if home := reach.subtrees.get(node.word):
+def describe(node: WrittenNode, files: AgentFiles, leaves: Mapping[str, Leaf]) -> str:
+    """The documentation of a node's type: a subtree, a leaf or a core node."""
+    if home := files.subtrees.get(node.word):
         return home.written(("subtrees", node.word, "doc")) or "A subtree."
     known = leaves.get(node.word) or CORE_NODES.get(node.word)
     return " ".join(known.doc.split()) if known else ""
 
 
-def node_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> list[Row]:
-    rows = list(_value_rows(node, reach, leaves)) if node.key else []
+def node_rows(node: WrittenNode, files: AgentFiles, leaves: Mapping[str, Leaf]) -> list[Row]:
+    rows = list(_value_rows(node, files, leaves)) if node.key else []
     options = words.options(node.word, node.parent_word)
     # One that does not belong is shown too, so that it can be cleared.
     options |= {key: Option("text", "") for key in node.options if key.lower() not in options}
@@ -80,14 +80,14 @@ def _argument(
     )
 
 
-def _value_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> Iterator[Row]:
+def _value_rows(node: WrittenNode, files: AgentFiles, leaves: Mapping[str, Leaf]) -> Iterator[Row]:
     value, takes = node.syntax.get(node.key), words.takes(node.word)
     given = value.keys if value else []
-    if home := reach.subtrees.get(node.word):
+    if home := files.subtrees.get(node.word):
         section = ("subtrees", node.word, "params")
         names = params.keys if (params := home.get(section)) else []
         first = names[0] if names and not home.get((*section[:2], "children")) else ""
-        passed = reach.passed(node)
+        passed = files.passed(node)
         yield from (HookSlot(name, "") for name, slot in passed.items() if not slot.exists)
         is_whole = any(slot.exists and slot.route == node.value_route for slot in passed.values())
         first = next(iter(passed)) if is_whole else first
@@ -100,7 +100,7 @@ def _value_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> 
         yield from _leaf_rows(node, leaf, given)
     elif takes in ("writes", "additions"):
         yield from (_argument(node, key, "", takes="expression") for key in given)
-        keys = [*reach.names("blackboard"), *(f"shared.{key}" for key in reach.names("shared"))]
+        keys = [*files.names("blackboard"), *(f"shared.{key}" for key in files.names("shared"))]
         yield Prompt("a key to write", functools.partial(_with_argument, node), keys)
     elif takes == "message":
         first = next(iter(SEND_KEYS))
@@ -109,7 +109,7 @@ def _value_rows(node: WrittenNode, reach: Reach, leaves: Mapping[str, Leaf]) -> 
                 node, name, first, takes=key.takes, doc=key.doc, is_required=name == first
             )
     elif takes or (node.inside != node.value_route and value and not value.is_empty):
-        text, doc = node.document.written(node.value_route), describe(node, reach, leaves)
+        text, doc = node.document.written(node.value_route), describe(node, files, leaves)
         yield FormField(
             node.word, text, lambda new: node_edits.set_value(node, new).document, takes,
             doc=doc, is_required=bool(takes),

@@ -74,7 +74,7 @@ class WrittenNode:
 
     @property
     def inside(self) -> Route | None:
-        """Where its children are written, or would be. None for a leaf."""
+        """The route at which its children are written, or would be. None for a leaf."""
         key = self.key if words.has_children(self.word) else words.child_key(self.word)
         return (*self.route, self.key if key == self.word else key) if key else None
 
@@ -85,7 +85,7 @@ class WrittenNode:
 
     @property
     def parent(self) -> WrittenNode | None:
-        """None for the root of a tree, a subtree, a hook or a handler."""
+        """The node above. None for the root of a tree, a subtree, a hook or a handler."""
         route = self.route[:-2] if isinstance(self.route[-1], int) else self.route[:-1]
         holder = WrittenNode(self.document, route)
         return holder if route and self in holder.children else None

@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 from bt_ai import limits
 from bt_ai.authoring.editing import words
+from bt_ai.authoring.editing.agent_files import AgentFiles
 from bt_ai.authoring.editing.nodes import WrittenNode
-from bt_ai.authoring.editing.reach import Reach
 from bt_ai.language.agent.changes import PARTNERS
 from bt_ai.language.agent.spec import NodeSpec, Role, escaped
 
 _MOST_NODES = 2000
 
 
-def outline(reach: Reach) -> tuple[NodeSpec, ...]:
+def outline(files: AgentFiles) -> tuple[NodeSpec, ...]:
     """Nodes with their names, paths and positions, and with guards as words in `detail`."""
-    return _Outliner(reach).nodes()
+    return _Outliner(files).nodes()
 
 
 class _Call(NamedTuple):
@@ -34,18 +34,18 @@ class _Outliner:
     It follows the loader through subtrees and a variant's changes.
     """
 
-    def __init__(self, reach: Reach) -> None:
-        self._reach, self._nodes, self._paths = reach, list[NodeSpec](), Counter[str]()
+    def __init__(self, files: AgentFiles) -> None:
+        self._files, self._nodes, self._paths = files, list[NodeSpec](), Counter[str]()
         self._changes = [
             (document, route)
-            for document in reversed(reach.lineage)
+            for document in reversed(files.lineage)
             for route in document.items(("changes",))
         ]
 
     def nodes(self) -> tuple[NodeSpec, ...]:
-        if root := self._reach.root:
+        if root := self._files.root:
             self._add(*(self._changed([root]) or [(root, "")])[0], "child", -1, None)
-            documents = reversed(self._reach.lineage)
+            documents = reversed(self._files.lineage)
             handlers = [
                 WrittenNode(d, route) for d in documents for route in d.items(("handlers",))
             ]
@@ -54,7 +54,10 @@ class _Outliner:
         return tuple(self._nodes)
 
     def _changed(self, siblings: list[WrittenNode]) -> list[tuple[WrittenNode, str]]:
-        """Each with its name, which one that replaces another may have from that one."""
+        """These siblings after a variant's changes, each with its name.
+
+        A replacement that has no name takes that of the node which it replaces.
+        """
         named = [(node, node.name) for node in siblings]
         for document, route in self._changes:
             for verb, partner in PARTNERS.items():
@@ -73,7 +76,7 @@ class _Outliner:
         self, node: WrittenNode, name: str, role: Role, parent: int, call: _Call | None
     ) -> int:
         while (
-            call and (passed := self._reach.passed(call.node).get(node.word)) and not node.options
+            call and (passed := self._files.passed(call.node).get(node.word)) and not node.options
         ):
             if not passed.exists:
                 break
@@ -87,7 +90,7 @@ class _Outliner:
         path += f"#{self._paths[path]}" * (self._paths[path] > 1)
         is_off = role == "disabled" or (parent >= 0 and nodes[parent].disabled)
         nodes.append(NodeSpec(index, "action", word, name, path, node.at, parent, disabled=is_off))
-        inner, children, home = call, node.children, self._reach.subtrees.get(word)
+        inner, children, home = call, node.children, self._files.subtrees.get(word)
         if home and not _is_within(call, word) and home.get(route := ("subtrees", word, "tree")):
             inner, children = _Call(node, call), [WrittenNode(home, route)]
         below: list[int] = []

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bt_ai.authoring.editing import words
-from bt_ai.authoring.editing.reach import Reach
+from bt_ai.authoring.editing.agent_files import AgentFiles
 from bt_ai.authoring.inventory import Inventory
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.language.agent.grammar import CORE_NODES
@@ -24,11 +24,11 @@ class Offer(NamedTuple):
 
     @property
     def holds_nodes(self) -> bool:
-        return words.has_children(self.word) or words.child_key(self.word) is not None
+        return words.is_parent(self.word)
 
 
 def leaves_on_offer(agent: AgentSpec) -> list[tuple[Leaf, str]]:
-    """Each with its origin: the agent's own, and then those of packs that it could use."""
+    """The agent's own leaves and then those of all installed packs, each with its origin."""
     installed = Inventory()
     installed.add_installed()
     # A pack that brings no entities or rules of its own suits any game, so it comes first.
@@ -41,9 +41,9 @@ def leaves_on_offer(agent: AgentSpec) -> list[tuple[Leaf, str]]:
     return [(leaf, origin) for leaf, origin in found.values() if not leaf.is_private]
 
 
-def offers(agent: AgentSpec, reach: Reach) -> list[Offer]:
+def offers(agent: AgentSpec, files: AgentFiles) -> list[Offer]:
     found = {word: Offer(word, "core", core.doc) for word, core in CORE_NODES.items()}
-    for name, home in reach.subtrees.items():
+    for name, home in files.subtrees.items():
         params = home.get(("subtrees", name, "params"))
         signature = f"{name}({', '.join(params.keys)})" if params else ""
         found[name] = Offer(name, "subtree", home.written(("subtrees", name, "doc")), signature)
@@ -56,7 +56,7 @@ def offers(agent: AgentSpec, reach: Reach) -> list[Offer]:
 
 
 def search(among: Iterable[Offer], text: str) -> Sequence[Offer]:
-    """The best first: the word itself, then its start, a part of it, and its doc or origin."""
+    """The offers that match, best first: by the whole word, its start, a part, or its doc."""
     sought = text.strip().casefold()
 
     def rank(offer: Offer) -> int:

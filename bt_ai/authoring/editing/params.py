@@ -36,7 +36,7 @@ def with_params(
 
 
 def save_params(spec: ScenarioSpec, tuned: Params, only: str = "") -> list[str]:
-    """Returns what was written. If any file is refused, none is changed."""
+    """Writes tuned params and returns the changes in words. One refusal leaves all files."""
     files: dict[str, SourceFile] = {}
 
     def document(file: str) -> YamlText:

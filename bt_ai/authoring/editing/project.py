@@ -9,9 +9,9 @@ from typing import NamedTuple, TypeAlias
 
 from bt_ai import instruments
 from bt_ai.authoring.editing import bundled, fragments
+from bt_ai.authoring.editing.edited_scene import EditedScene
 from bt_ai.authoring.editing.source_file import SourceFile, newer_edit
 from bt_ai.authoring.editing.syntax import EditRefused
-from bt_ai.authoring.editing.targets import EditedScene
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import Diagnostic, LoadError, Position
@@ -37,9 +37,9 @@ Change: TypeAlias = Mapping[str, tuple[FileState, FileState]]
 class Project:
     """A scenario's files, with the drafts of those whose edits do not load yet."""
 
-    def __init__(self, target: EditedScene) -> None:
+    def __init__(self, scene: EditedScene) -> None:
         """Raises LoadError."""
-        self.target = target
+        self.scene = scene
         self.drafts: dict[str, FileState] = {}
         self.faults: tuple[Diagnostic, ...] = ()
         """Why the drafts are not written."""
@@ -47,13 +47,13 @@ class Project:
         """Changes whenever a text may have."""
         self._home: Path | None = None
         """Where a bundled scenario was copied to."""
-        self.spec = target.load()
+        self.spec = scene.load()
         """As the files were when they last loaded."""
 
     def load(self) -> ScenarioSpec:
-        """From the disk. A session reads its files through this."""
+        """Loads the scene from the disk. A session reads its files through this."""
         self.revision += 1
-        self.spec = self.target.load()
+        self.spec = self.scene.load()
         return self.spec
 
     def state(self, file: str) -> FileState:
@@ -73,7 +73,7 @@ class Project:
         tools = dataclasses.replace(instruments.current.get(), unsaved=by_path)
         token = instruments.current.set(tools)
         try:
-            self.target.load(is_trial=True)
+            self.scene.load(is_trial=True)
         except LoadError as error:
             return error.diagnostics
         finally:
@@ -96,11 +96,11 @@ class Project:
         """The file to edit for this one: itself, or if it is bundled a copy that is now in use."""
         if not bundled.installed_as(file):
             return file
-        target, top, relative = self.target, Path(self.spec.at.file), bundled.installed_as(file)
+        scene, top, relative = self.scene, Path(self.spec.at.file), bundled.installed_as(file)
         assert relative
         if bundled.installed_as(top):
-            main = top.with_name(Path(target.name).name) if target.is_agent else top
-            target.name = str(bundled.copy_game(str(main), Path()))
+            main = top.with_name(Path(scene.name).name) if scene.is_agent else top
+            scene.name = str(bundled.copy_game(str(main), Path()))
             self._home = Path()
         copy = (self._home or top.parent) / relative
         if not any(_is_same(name, copy) for name in self.load().sources):

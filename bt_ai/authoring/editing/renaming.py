@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 
 from bt_ai.authoring.editing import fragments, words
+from bt_ai.authoring.editing.agent_files import AgentFiles, file_named_in
 from bt_ai.authoring.editing.nodes import WrittenNode
-from bt_ai.authoring.editing.reach import Reach, file_named_in
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language.scenario.spec import ScenarioSpec
@@ -27,13 +27,13 @@ def require_new_name(name: str, taken: Collection[str]) -> None:
 def rename_name(
     spec: ScenarioSpec, file: str, old: str, new: str, document: Callable[[str], YamlText]
 ) -> dict[str, str]:
-    """The new texts, for the agent in `file` and all that share a base with it."""
-    base = Reach(file, document).lineage[-1].file
+    """The new text of each file that changes, for an agent and all that share its base."""
+    base = AgentFiles(file, document).lineage[-1].file
     family = [
-        r for a in spec.agents() if (r := Reach(a.at.file, document)).lineage[-1].file == base
+        r for a in spec.agents() if (r := AgentFiles(a.at.file, document)).lineage[-1].file == base
     ]
     require_new_name(new, [name for r in family for part in DECLARING for name in r.names(part)])
-    documents = {each.file: each for reach in family for each in reach.documents}
+    documents = {each.file: each for files in family for each in files.documents}
     renamed = {name: _in_agent(each, old, new) for name, each in documents.items()}
     if Path(spec.at.file).is_file():
         scenario = documents[spec.at.file] = document(spec.at.file)

@@ -43,7 +43,7 @@ class SourceFile:
             raise newer_edit(self.path)
 
     def encoded(self, text: str) -> bytes:
-        """Each line that is unchanged keeps its line end. New ones get the commonest."""
+        """A new text in the file's encoding. Unchanged lines keep their line ends."""
         new, counts = text.split("\n"), Counter(self._ends)
         ends = [counts.most_common(1)[0][0] if counts else "\n"] * (len(new) - 1)
         if len(counts) > 1:

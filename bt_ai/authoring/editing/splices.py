@@ -26,7 +26,7 @@ def spliced(text: str, splices: list[Splice]) -> str:
 
 
 def _comment_lines(comments: tuple[str, ...], depth: int) -> str:
-    """To stand at the column `depth`, and leave off there."""
+    """Comments as lines at the column `depth`, ending where the next line's text starts."""
     return "".join(f"{comment}\n{' ' * depth}" for comment in comments)
 
 
@@ -42,7 +42,7 @@ def _body(new: Fragment, depth: int, entry_depth: int) -> str:
 def replace(
     text: str, holder: Syntax, entry: Entry, new: Fragment, indents: Indents, whole: bool
 ) -> list[Splice]:
-    """With `whole`, the comment after the old value goes with it."""
+    """Replaces an entry's value. With `whole`, the comment after the old value goes too."""
     old, depth = entry.value, column(text, entry.start)
     colon = ":" if entry.key and entry.head_end == entry.key.end else ""
     gap = colon + " " * (old.start == old.end and not (holder.is_flow and not entry.key))
@@ -79,7 +79,7 @@ def replace(
 def insert(
     text: str, holder: Syntax, index: int, key: str, new: Fragment, indents: Indents
 ) -> list[Splice]:
-    """An item, or a key with no value yet. A holder in block style has an entry already."""
+    """Inserts an item, or a key with no value yet. A `holder` in block style must not be empty."""
     if holder.is_flow:
         return _insert_in_flow(text, holder, index, f"{key}: " if key else "", new)
     first = holder.entries[0]
@@ -133,7 +133,7 @@ def _insert_inline(text: str, holder: Syntax, index: int, written: str) -> list[
 
 
 def remove(text: str, holder: Syntax, index: int) -> list[Splice]:
-    """An item takes the comments over it along. Those over a key may be about more, and stay."""
+    """Removes an entry. An item's comments above go too; a key's may be about more, and stay."""
     entries, entry = holder.entries, holder.entries[index]
     over, after = lines.above(text, holder, index), lines.beside(text, holder, entry)
     if over and after:
@@ -153,7 +153,7 @@ def remove(text: str, holder: Syntax, index: int) -> list[Splice]:
 
 
 def reorder(text: str, holder: Syntax, order: dict[int, int]) -> list[Splice]:
-    """`order` gives, for each place that changes, the place whose item comes to it."""
+    """Moves items. `order` gives, for each place that changes, the place whose item comes to it."""
     entries = holder.entries
     bodies = {index: Span(entries[index].start, entries[index].value.end) for index in order}
     overs = {index: lines.above(text, holder, index) for index in order}

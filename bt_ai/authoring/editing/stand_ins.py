@@ -27,6 +27,11 @@ def _false(agent: object, **arguments: object) -> bool:
     return False
 
 
+def _stand_in(name: str, role: Role) -> Leaf:
+    function = _keep_running if role == "action" else _false
+    return Leaf(name, role, function, doc=DOC, takes_anything=True)
+
+
 def load_with_stand_ins(
     file: Path, options: LoadOptions, known: Collection[str] | None
 ) -> tuple[AgentSpec, LoadOptions, list[str]]:
@@ -37,16 +42,7 @@ def load_with_stand_ins(
     """
     roles: dict[str, Role] = {}
     while True:
-        leaves = [
-            Leaf(
-                name,
-                role,
-                _keep_running if role == "action" else _false,
-                doc=DOC,
-                takes_anything=True,
-            )
-            for name, role in roles.items()
-        ]
+        leaves = [_stand_in(name, role) for name, role in roles.items()]
         offered = dataclasses.replace(options, leaves=(*options.leaves, *leaves))
         try:
             return load_agent(file, offered), offered, list(roles)
@@ -55,10 +51,8 @@ def load_with_stand_ins(
             for fault in error.diagnostics:
                 if (missing := fault.missing) and _is_unwritten(fault, missing.name, known):
                     # A condition can be a node too, so it wins where a name is used both ways.
-                    role: Role = "condition" if missing.in_expression else "action"
-                    roles[missing.name] = (
-                        role if roles.get(missing.name) != "condition" else "condition"
-                    )
+                    is_condition = missing.in_expression or roles.get(missing.name) == "condition"
+                    roles[missing.name] = "condition" if is_condition else "action"
             if roles == before:
                 raise
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TypeAlias
 
 from bt_ai.authoring.editing import fragments
+from bt_ai.authoring.editing.agent_files import file_named_in
 from bt_ai.authoring.editing.fields import writer
-from bt_ai.authoring.editing.reach import file_named_in
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language.yaml.literals import parse_number

@@ -18,11 +18,11 @@ Where = Literal["before", "after", "inside"]
 
 
 def new_node(word: str) -> Fragment:
-    """With an example of its value, if it needs one and there is a sensible one."""
+    """The text of a new node, with an example of its value if it needs one."""
     key = fragments.from_text(word)
     if value := words.example(word):
         return fragments.from_yaml(f"{key.text}: {value}")
-    is_bare = not (words.has_children(word) or words.child_key(word) or words.takes(word))
+    is_bare = not (words.is_parent(word) or words.takes(word))
     return key if is_bare else fragments.from_yaml(f"{key.text}:")
 
 
@@ -31,7 +31,7 @@ def copy(node: WrittenNode) -> Fragment:
 
 
 def add(target: WrittenNode, where: Where, new: Fragment) -> WrittenNode:
-    """Where only one node may stand, the two become the steps of a sequence."""
+    """Adds a node. Where only one may stand, the two become the steps of a sequence."""
     if where == "inside":
         if target.inside is None:
             raise EditRefused(f"'{target.word}' takes no children")
@@ -48,7 +48,10 @@ def add(target: WrittenNode, where: Where, new: Fragment) -> WrittenNode:
 
 
 def _add_change(target: WrittenNode, where: Where, new: Fragment) -> WrittenNode:
-    """Another change at the same node of the base. The later of the two lands nearer to that."""
+    """Adds a node beside one that a variant adds, as another change at the same base node.
+
+    Of two changes at one node, the later lands nearer to it.
+    """
     (section, place, key), verb = target.route, target.added_by
     assert isinstance(place, int)
     anchor = target.document.take((section, place, verb)).flow
@@ -58,7 +61,7 @@ def _add_change(target: WrittenNode, where: Where, new: Fragment) -> WrittenNode
 
 
 def attach(node: WrittenNode, where: Where, name: str) -> WrittenNode:
-    """Has the change that adds a node put it before or after the one of this name."""
+    """Moves a node that a variant adds, to before or after the node of this name."""
     change = node.route[:2]
     document = node.document.rename((*change, node.added_by), where)
     return WrittenNode(document.replace((*change, where), fragments.from_text(name)), node.route)
@@ -77,7 +80,7 @@ def _fill(parent: WrittenNode, child: Fragment) -> WrittenNode:
 
 
 def _fitted(node: WrittenNode) -> WrittenNode:
-    """With the options that its parent needs, and without those that only another would take."""
+    """The node with the options that its parent needs, less those that only other parents take."""
     parent = node.parent_word
     for option in node.options:
         if words.is_of_a_child(option) and option.lower() not in words.of_child(parent):
@@ -99,7 +102,7 @@ def duplicate(node: WrittenNode) -> WrittenNode:
 
 
 def rename(node: WrittenNode, name: str) -> WrittenNode:
-    """The transitions that lead to a state go on doing so."""
+    """Names a node. If it is a state, the transitions that lead to it follow."""
     old, parent = node.name, node.parent
     node = set_option(node, "name", fragments.from_text(name) if name else None)
     document = node.document
@@ -154,7 +157,7 @@ def _without(node: WrittenNode) -> YamlText:
 
 
 def shift(node: WrittenNode, by: int) -> WrittenNode:
-    """Up or down among its siblings."""
+    """Moves a node up or down among its siblings."""
     if node.place is None:
         raise EditRefused(f"'{node.name}' has no siblings here to move among")
     holder, place = node.route[:-1], node.place + by
@@ -164,7 +167,7 @@ def shift(node: WrittenNode, by: int) -> WrittenNode:
 
 
 def move(node: WrittenNode, target: WrittenNode, where: Where) -> WrittenNode:
-    """Within one file."""
+    """Moves a node before, after or inside another in the same file."""
     if target.route[: len(node.route)] == node.route:
         raise EditRefused(f"'{node.name}' cannot go inside itself")
     if where == "inside" and target.children:
@@ -194,7 +197,7 @@ def _after_removal(route: Route, gone: Route) -> Route:
 
 
 def _outer_options(node: WrittenNode, *also: str) -> dict[str, Fragment]:
-    """Those that speak to what is above it, and so stay in its place when it goes further in."""
+    """The options that a node's parent reads, which stay in place when it is wrapped."""
     parent = node.parent_word
     outer = {*words.of_child(parent), *also}
     outer |= {"on", "keep", "if"} if node.route[:-1] == ("handlers",) else set()
@@ -206,9 +209,9 @@ def _outer_options(node: WrittenNode, *also: str) -> dict[str, Fragment]:
 
 
 def wrap(node: WrittenNode, word: str) -> WrittenNode:
-    """The wrapper takes over the comments above, and the options that speak to the parent."""
+    """Puts a node under a new one, which takes its comments and the options for its parent."""
     route = node.route
-    if not (words.has_children(word) or words.child_key(word)):
+    if not words.is_parent(word):
         raise EditRefused(f"'{word}' takes no children, so it cannot wrap a node")
     kept = _outer_options(node)
     for key in kept:
@@ -222,7 +225,7 @@ def wrap(node: WrittenNode, word: str) -> WrittenNode:
 
 
 def unwrap(node: WrittenNode) -> WrittenNode:
-    """Its children take its place. An only child also gets its name and guards."""
+    """Replaces a node with its children. An only child also gets its name and guards."""
     children, document = node.children, node.document
     if not children:
         raise EditRefused(f"'{node.name}' has no children to take its place")
@@ -245,7 +248,7 @@ def unwrap(node: WrittenNode) -> WrittenNode:
 
 
 def change_type(node: WrittenNode, word: str) -> WrittenNode:
-    """It keeps its children, the options that still apply, and a value of the same sort."""
+    """Changes a node's type, keeping its children and the options and value that still fit."""
     children, route, old = [copy(child) for child in node.children], node.route, node.word
     if children and not (words.has_children(word) or (words.child_key(word) and len(children) < 2)):
         most = "one child" if words.child_key(word) else "no children"

@@ -13,6 +13,8 @@ from bt_ai.language.agent.grammar import (
 
 GROUP = "sequence"
 """The node that holds several where only one may stand."""
+NOT_EXPRESSIONS = ("name", "text", "words", "choice")
+"""The sorts of value that are taken as they are written."""
 _EXAMPLES = {"limit": "1", "number": "1", "name": "item"}
 """For an option that must be given, by what it takes."""
 
@@ -34,11 +36,11 @@ def holds_transitions(option: str) -> bool:
 
 
 def is_name(key: str, above: str) -> bool:
-    """Whether its value is taken as it is written, and is no expression. `above` is its holder."""
+    """Whether a key's value is taken as written, not as an expression. `above` is the outer key."""
     keys = SEND_KEYS if takes(above) == "message" else OPTIONS
     keys = TRANSITION_KEYS if holds_transitions(above) else keys
     sort = keys[key].takes if key in keys else takes(key)
-    return sort in ("name", "text", "words", "choice", "message")
+    return sort in (*NOT_EXPRESSIONS, "message")
 
 
 def has_children(word: str) -> bool:
@@ -59,6 +61,11 @@ def child_key(word: str) -> str | None:
     return next(filter(holds_node, CORE_NODES[word].options), own)
 
 
+def is_parent(word: str) -> bool:
+    """Whether it has one child or several."""
+    return has_children(word) or child_key(word) is not None
+
+
 def takes(word: str) -> str:
     """What sort of value a core node has besides any children; empty if none."""
     sort = CORE_NODES[word].takes if word in CORE_NODES else ""
@@ -70,7 +77,7 @@ def example(word: str) -> str:
 
 
 def options(word: str, parent: str) -> dict[str, Option]:
-    """All that a node may have under this parent, but for its child."""
+    """All the options that a node may have under this parent, but for the one that is its child."""
     found = options_for(word if word in CORE_NODES else "action", parent)
     return {name: option for name, option in found.items() if name != child_key(word)}
 

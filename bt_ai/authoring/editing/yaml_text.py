@@ -40,7 +40,7 @@ class YamlText:
         return found
 
     def items(self, route: Route) -> list[Route]:
-        """Those of a list, of which one item may be written without the brackets."""
+        """The routes of a list's items. A single item may be written without the brackets."""
         value = self.get(route)
         if value is None or value.is_empty:
             return []
@@ -49,12 +49,13 @@ class YamlText:
     def written(self, route: Route) -> str:
         """A value on one line, as a user would type it in a field; empty if there is none."""
         value = self.get(route)
-        if value is None or value.form == "scalar":
+        if value is None:
+            return ""
+        if value.form == "scalar":
             # Quotes that YAML does not need are the user's, and may make a word into text.
-            is_needless = value and value.style in ("'", '"')
-            is_needless = value and is_needless and fragments.from_text(value.text).flow[0] != '"'
-            words = " ".join(value.text.split()) if value else ""
-            return fragments.quoted(words) if is_needless else words
+            is_quoted, words = value.style in ("'", '"'), " ".join(value.text.split())
+            keeps_quotes = is_quoted and not fragments.from_text(value.text).flow.startswith('"')
+            return fragments.quoted(words) if keeps_quotes else words
         return " ".join(self.take(route, comments=False).flow.split())
 
     def take(self, route: Route, *, comments: bool = True) -> Fragment:
@@ -80,7 +81,7 @@ class YamlText:
         return lines.comments(self.text, Span(entry.head_end, end))
 
     def replace(self, route: Route, new: Fragment, *, whole: bool = False) -> YamlText:
-        """With `whole`, the comment after the old value goes too."""
+        """Replaces a value. With `whole`, the comment after the old value goes too."""
         self._refuse_alias(self.at(route))
         holder, index = self._holder(route)
         made = splices.replace(self.text, holder, holder.entries[index], new, self.indents, whole)

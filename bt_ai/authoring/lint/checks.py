@@ -6,15 +6,14 @@ import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 from bt_ai.authoring.file_kinds import keys_set_at_spawn, messages_heard_in
 from bt_ai.authoring.lint import usage
 from bt_ai.authoring.lint.clashes import clash_findings
 from bt_ai.authoring.lint.exits import exit_findings
 from bt_ai.authoring.lint.findings import CODES, HUNT_CODES, NAMED_CODES, Finding
-from bt_ai.authoring.lint.flow import flow_findings
-from bt_ai.authoring.lint.messages import state_findings, unheard_findings
+from bt_ai.authoring.lint.flow import flow_findings, state_findings
+from bt_ai.authoring.lint.messages import unheard_findings
 from bt_ai.authoring.lint.outcomes import Outcomes
 from bt_ai.authoring.lint.python_hints import PythonNames
 from bt_ai.authoring.lint.races import race_findings
@@ -25,8 +24,8 @@ from bt_ai.language.diagnostics import Diagnostic, Position, Report, suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
 
 
-def lint(spec: AgentSpec | ScenarioSpec, offered: Iterable[Any] = ()) -> tuple[Diagnostic, ...]:
-    """`offered` is what it was loaded with as `leaves=`."""
+def lint(spec: AgentSpec | ScenarioSpec, offered: Iterable[object] = ()) -> tuple[Diagnostic, ...]:
+    """All the warnings that are not silenced. `offered` is the `leaves=` it was loaded with."""
     if isinstance(spec, ScenarioSpec):
         found = list(_of_scenario(spec, offered))
     else:
@@ -40,7 +39,7 @@ def lint(spec: AgentSpec | ScenarioSpec, offered: Iterable[Any] = ()) -> tuple[D
 
 
 def loader_warnings(spec: AgentSpec | ScenarioSpec) -> tuple[Diagnostic, ...]:
-    """Those of `spec.warnings` that are not silenced. What a level ignores is left to `check`."""
+    """The loader's own warnings that are not silenced, but for what a level ignores."""
     return _located((each for each in _from_loader(spec) if each.code != "ignored"), spec.sources)
 
 
@@ -62,7 +61,7 @@ def _of_agent(
         yield from _unknown_codes(node.allow, node.at, spec.sources)
 
 
-def _of_scenario(spec: ScenarioSpec, offered: Iterable[Any]) -> Iterator[Finding]:
+def _of_scenario(spec: ScenarioSpec, offered: Iterable[object]) -> Iterator[Finding]:
     agents = spec.agents()
     leaves = [leaf for agent in agents for leaf in agent.leaves.values()]
     python = PythonNames(leaves, spec.packs, offered)

@@ -47,7 +47,7 @@ def _writes(node: NodeSpec) -> tuple[tuple[str, object], ...]:
 
 
 def _first_nodes(outcomes: Outcomes, node: NodeSpec, exit_first: bool) -> Iterator[NodeSpec]:
-    """Those that may run in a branch's first tick, while the displaced one has yet to exit."""
+    """The nodes that may run in a branch's first tick, before the displaced branch exits."""
     nodes = outcomes.spec.nodes
     if node.on_enter >= 0:
         if exit_first:
@@ -62,7 +62,7 @@ def _first_nodes(outcomes: Outcomes, node: NodeSpec, exit_first: bool) -> Iterat
 
 
 def _exit_nodes(outcomes: Outcomes, branch: NodeSpec) -> Iterator[NodeSpec]:
-    """All that is in the `on_exit` of a node in the branch that can be interrupted."""
+    """The nodes in the `on_exit` hooks of whatever can be interrupted in this branch."""
     nodes = outcomes.spec.nodes
     for node in nodes[branch.index : branch.end]:
         if node.on_exit >= 0 and not node.disabled and RUNNING in outcomes.of(node):

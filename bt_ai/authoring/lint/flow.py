@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from bt_ai.authoring.lint import logic, python_hints
 from bt_ai.authoring.lint.findings import Finding
 from bt_ai.authoring.lint.outcomes import FAILURE, RUNNING, SUCCESS, Outcomes, guards_of, tests_of
-from bt_ai.language.agent.spec import NodeSpec
+from bt_ai.language.agent.spec import AgentSpec, NodeSpec
 from bt_ai.language.expressions.expr import Expr
 
 _MOST_COMPARED = 50
@@ -27,6 +27,30 @@ def flow_findings(outcomes: Outcomes) -> Iterator[Finding]:
             yield from _stale_check(outcomes, node)
         elif node.type == "utility":
             yield from _outscored(outcomes, node)
+
+
+def state_findings(spec: AgentSpec) -> Iterator[Finding]:
+    """Warns of each state to which no transition leads."""
+    for node in (node for node in spec.live_nodes if "any" in node.description.options):
+        reached = _reached_states(node)
+        for place, index in enumerate(node.children):
+            if place not in reached:
+                state = spec.nodes[index]
+                message = f"'{state.name}' is never reached: no transition leads to it"
+                fix = f"Add 'next: [{{to: {state.name}, ...}}]' to a state that is reached."
+                yield Finding("unreachable", state.at, message, fix, (index,))
+
+
+def _reached_states(states: NodeSpec) -> set[int]:
+    targets: dict[int, list[int]] = {}
+    for transition in states.transitions:
+        targets.setdefault(transition.source, []).append(transition.target)
+    reached, waiting = set[int](), [0, *targets.get(-1, ())]
+    while waiting:
+        if (place := waiting.pop()) not in reached:
+            reached.add(place)
+            waiting += targets.get(place, ())
+    return reached
 
 
 def _constants(outcomes: Outcomes, node: NodeSpec) -> Iterator[Finding]:

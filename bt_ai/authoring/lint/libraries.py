@@ -23,7 +23,7 @@ _WORD = re.compile(r"[^\W\d]\w*")
 
 
 def read_library(path: Path, options: LoadOptions) -> Vocabulary:
-    """Raises LoadError with the faults that it would have whoever used it."""
+    """Raises LoadError with the errors that the file would have whichever agent used it."""
     report, at = Report(), Position(str(path))
     vocabulary = Vocabulary(report, options, at)
     vocabulary.use(Scalar(at, str(path)), Path())
@@ -46,7 +46,7 @@ def read_library(path: Path, options: LoadOptions) -> Vocabulary:
 
 
 def _is_callers(error: Diagnostic, children: Collection[str]) -> bool:
-    """Whether it is only of a word that the caller may define, and no slip for one of ours."""
+    """Whether an error is only about a name that the calling agent may define."""
     if error.missing is None or not error.missing.name.isidentifier():
         return False
     name, in_expression = error.missing

@@ -1,18 +1,21 @@
-"""Warnings about messages that nobody hears, and states that nothing leads to."""
+"""Warnings about messages that nobody hears."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator
 
 from bt_ai.authoring.lint.findings import Finding
-from bt_ai.language.agent.spec import AgentSpec, NodeSpec
+from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import suggest
 
 
 def unheard_findings(
     spec: AgentSpec, everyone: Collection[AgentSpec], heard_elsewhere: Callable[[], Collection[str]]
 ) -> Iterator[Finding]:
-    """`heard_elsewhere` gives the names that agents which are not at hand listen for."""
+    """Warns of each `send` that no receiver listens for.
+
+    `heard_elsewhere` gives the messages that agents in other files listen for.
+    """
     for node in (node for node in spec.live_nodes if node.description.takes == "message"):
         to = node.target
         kind = to.value if to is not None and to.op == "word" else None
@@ -27,26 +30,3 @@ def unheard_findings(
             fix = suggest(node.word, heard, f"Give a node or a handler 'on: {node.word}'.")
             message = f"{who} for the message '{node.word}'"
             yield Finding("unheard", node.at, message, fix, (node.index,), node.word)
-
-
-def state_findings(spec: AgentSpec) -> Iterator[Finding]:
-    for node in (node for node in spec.live_nodes if "any" in node.description.options):
-        reached = _reached_states(node)
-        for place, index in enumerate(node.children):
-            if place not in reached:
-                state = spec.nodes[index]
-                message = f"'{state.name}' is never reached: no transition leads to it"
-                fix = f"Add 'next: [{{to: {state.name}, ...}}]' to a state that is reached."
-                yield Finding("unreachable", state.at, message, fix, (index,))
-
-
-def _reached_states(states: NodeSpec) -> set[int]:
-    targets: dict[int, list[int]] = {}
-    for way in states.transitions:
-        targets.setdefault(way.source, []).append(way.target)
-    reached, waiting = set[int](), [0, *targets.get(-1, ())]
-    while waiting:
-        if (place := waiting.pop()) not in reached:
-            reached.add(place)
-            waiting += targets.get(place, ())
-    return reached

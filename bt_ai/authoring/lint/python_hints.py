@@ -11,7 +11,6 @@ from enum import Enum
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.declarations.pack import Pack
@@ -37,7 +36,9 @@ def keeps_running(leaf: Leaf) -> bool:
 class PythonNames:
     """The params and keys that Python may read or write: any whose name it holds in quotes."""
 
-    def __init__(self, leaves: Iterable[Leaf], packs: Iterable[Pack], offered: Iterable[Any]):
+    def __init__(
+        self, leaves: Iterable[Leaf], packs: Iterable[Pack], offered: Iterable[object]
+    ) -> None:
         self._packs = tuple(packs)
         self._owners = [*offered, *(leaf.function for leaf in leaves)]
         for pack in self._packs:
@@ -59,7 +60,7 @@ class PythonNames:
         return names
 
 
-def files_of(owner: Any) -> Iterator[Path]:
+def files_of(owner: object) -> Iterator[Path]:
     """The file of its module, and those beside it from which that module imports."""
     module = _module_of(owner)
     if not (file := getattr(module, "__file__", None)):
@@ -71,7 +72,7 @@ def files_of(owner: Any) -> Iterator[Path]:
             yield Path(other)
 
 
-def _module_of(item: Any) -> ModuleType | None:
+def _module_of(item: object) -> ModuleType | None:
     if inspect.ismodule(item):
         return item
     is_code = inspect.isroutine(item) or inspect.isclass(item)

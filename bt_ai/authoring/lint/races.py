@@ -10,7 +10,10 @@ from bt_ai.language.expressions.expr import Expr
 
 
 def race_findings(spec: AgentSpec) -> Iterator[Finding]:
-    """Only for a simulation: lone brains tick in turn, and each sees the last one's write."""
+    """Warns of `set: {shared.x: shared.x + 1}`, of which one agent's write a tick counts.
+
+    It is for a simulation only: lone brains tick in turn, and each sees the last one's write.
+    """
     for node in (node for node in spec.live_nodes if node.type == "set"):
         for key, value in node.arguments:
             if key.startswith("shared.") and any(_adds_to(key, part) for part in value.walk()):

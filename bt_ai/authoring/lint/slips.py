@@ -64,7 +64,7 @@ def _draw_in(expr: Expr, drawn: Mapping[str, Expr]) -> Expr | None:
 
 
 def _redrawn(spec: AgentSpec, node: NodeSpec, drawn: Mapping[str, Expr]) -> Iterator[Finding]:
-    """Only for an order that keeps running: a Python action may well finish in its first tick."""
+    """Warns of a running order whose target is random. A Python action may finish at once."""
     leaf = spec.leaves.get(node.key)
     if leaf is None or leaf.role != node.type or leaf.role != "order" or leaf.instant:
         return

@@ -23,7 +23,7 @@ def own_findings(
     set_at_spawn: Callable[[], Collection[str]],
     others: Iterable[AgentSpec],
 ) -> Iterator[Finding]:
-    """Of an agent's params and its own blackboard, which `others` may read as fields."""
+    """Warns of an agent's params and own keys. `others` may read those as fields."""
     parts, written = list(spec.expressions()), _written([spec])
     used = {part.value for part in parts if part.op in ("param", "key")} | written
     used |= {p.value for each in (spec, *others) for p in each.expressions() if p.op == "field"}
@@ -34,9 +34,8 @@ def own_findings(
         for name in names:
             if name in used or name in words or python.may_use(section, name):
                 continue
-            if (
-                at := spec.declared[f"{section}.{name}"]
-            ).file in own_files and name not in beside():
+            at = spec.declared[f"{section}.{name}"]
+            if at.file in own_files and name not in beside():
                 yield _unused("param" if section == "params" else "key", name, at)
     for name, (at, nodes) in _tested(spec, "key").items():
         is_set = name in written or name in words or python.may_use("blackboard", name)
@@ -47,7 +46,7 @@ def own_findings(
 def shared_findings(
     spec: AgentSpec, everyone: Collection[AgentSpec], python: PythonNames
 ) -> Iterator[Finding]:
-    """Of the shared keys that an agent tests, which only a whole scenario can judge."""
+    """Warns of shared keys that an agent tests, and that nobody in the scenario writes."""
     written, words = _written(everyone), _words(p for a in everyone for p in a.expressions())
     for name, (at, nodes) in _tested(spec, "shared").items():
         if f"shared.{name}" not in written and not (

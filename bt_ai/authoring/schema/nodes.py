@@ -55,8 +55,8 @@ def value_schemas(node: Schema) -> dict[Takes, Schema]:
         "arguments": {},
         "nothing": {"type": "null"},
     }
-    way = parts.record(_fields(TRANSITION_KEYS, values), ["to"])
-    values["transitions"] = {"anyOf": [way, {"type": "array", "items": way}]}
+    transition = parts.record(_fields(TRANSITION_KEYS, values), ["to"])
+    values["transitions"] = {"anyOf": [transition, {"type": "array", "items": transition}]}
     values["message"] = {"anyOf": [TEXT, parts.record(_fields(SEND_KEYS, values), ["message"])]}
     return values
 
@@ -91,7 +91,7 @@ def _node(leaves: dict[str, list[Leaf]], variety: str) -> Schema:
     mapping: Schema = {
         "type": "object",
         "properties": keys | fields,
-        "dependencies": _company(leaves, is_open),
+        "dependencies": _dependencies(leaves, is_open),
     }
     if is_open:
         return {"anyOf": [*parts.words(bare), {"type": "string"}, mapping | {"minProperties": 1}]}
@@ -104,7 +104,7 @@ def _is_later(leaf: Leaf) -> bool:
     return f"{leaf.function.__module__}.".startswith(modules)
 
 
-def _company(leaves: Collection[str], is_open: bool) -> Schema:
+def _dependencies(leaves: Collection[str], is_open: bool) -> Schema:
     """Which keys need which others beside them."""
     needs: Schema = {word: list(core.needs) for word, core in CORE_NODES.items() if core.needs}
     for name, option in OPTIONS.items():
@@ -118,7 +118,7 @@ def _company(leaves: Collection[str], is_open: bool) -> Schema:
 
 
 def _either(alike: list[Leaf], any_choice: bool) -> Schema:
-    """Two packs, or a pack and the user, may have leaves of one name."""
+    """The schema of a leaf's value. Two packs, or a pack and the user, may share its name."""
     forms = [form for leaf in alike for form in _forms(leaf, any_choice)]
     return {"description": _doc(alike[0]), "anyOf": forms}
 

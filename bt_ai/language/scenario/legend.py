@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language.agent.bodies import body_columns, body_value
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.landmarks import Landmarks, written_point
@@ -50,7 +51,7 @@ def read_legend(section: Fields, folder: Path, report: Report) -> list[LegendEnt
 def _item(value: Value, what: str, folder: Path, report: Report) -> Fields:
     if isinstance(value, Scalar):
         word = as_text(value, what)
-        key = "agent" if word.lower().endswith((".yaml", ".yml")) else "kind"
+        key = "agent" if word.lower().endswith(YAML_SUFFIXES) else "kind"
         if key == "kind" and word.isidentifier() and (folder / f"{word[:200]}.yaml").is_file():
             fix = f"For the agent write '{word}.yaml'. If it is meant, write {{kind: {word}}}."
             report.warn(value.at, f"'{word}' is a kind with no tree here", fix, "absent-kind")

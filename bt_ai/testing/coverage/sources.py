@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from bt_ai.errors import UsageError
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language import catalogue
 
 _NOT_OURS = ("site-packages", "dist-packages", "node_modules", "build", "dist")
@@ -34,7 +35,7 @@ class Sources:
             for folder, folders, names in os.walk(root):
                 folders[:] = sorted(name for name in folders if not _is_foreign(Path(folder, name)))
                 paths = (Path(folder, name) for name in sorted(names))
-                yield from (path for path in paths if path.suffix.lower() in (".yaml", ".yml"))
+                yield from (path for path in paths if path.suffix.lower() in YAML_SUFFIXES)
 
 
 def _located(name: str) -> Path:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai.errors import Error, UsageError
-from bt_ai.files import replacing
+from bt_ai.files import YAML_SUFFIXES, replacing
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 from bt_ai.simulation import reloading, saving
 from bt_ai.simulation.entity import Entity
@@ -42,7 +42,7 @@ def save_test(
     If it does not, as in the middle of a sequence, the test starts from a snapshot beside it.
     """
     snapshot_path = path.with_suffix(".json")
-    if not path.name.startswith("test_") or path.suffix not in (".yaml", ".yml"):
+    if not path.name.startswith("test_") or path.suffix not in YAML_SUFFIXES:
         raise UsageError(f"pytest would not find {path.name}. Call it test_SOMETHING.yaml.")
     if path.exists():
         raise UsageError(f"{path} exists already. Choose another name.")

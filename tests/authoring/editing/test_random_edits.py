@@ -10,9 +10,9 @@ import pytest
 import yaml
 
 from bt_ai.authoring.editing import fragments, node_edits, tree_edits
+from bt_ai.authoring.editing.edited_scene import EditedScene
 from bt_ai.authoring.editing.nodes import WrittenNode
 from bt_ai.authoring.editing.project import Project
-from bt_ai.authoring.editing.targets import EditedScene
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue
 from bt_ai.language.agent.grammar import CORE_NODES

@@ -10,7 +10,7 @@ from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language import catalogue
 
 
-class Reach:
+class AgentFiles:
     """The files that one agent takes in: its own, those that it extends, and their subtrees'."""
 
     def __init__(self, file: str, document: Callable[[str], YamlText]) -> None:
@@ -44,7 +44,7 @@ class Reach:
         return WrittenNode(found, ("tree",)) if found else None
 
     def passed(self, call: WrittenNode) -> dict[str, WrittenNode]:
-        """Where a call writes, or would write, each node that its subtree takes."""
+        """The place, written or still empty, of each node that a call passes to its subtree."""
         if (home := self.subtrees.get(call.word)) is None:
             return {}
         section = ("subtrees", call.word)
@@ -56,10 +56,11 @@ class Reach:
         return {n: WrittenNode(call.document, route if is_whole else (*route, n)) for n in names}
 
     def names(self, section: str) -> list[str]:
-        """The keys of `params`, `blackboard` or the like, the bases' first."""
+        """The keys of a section such as `params` or `blackboard`, those of the bases first."""
         found = (each.get((section,)) for each in reversed(self.lineage))
         return list(dict.fromkeys(key for value in found if value for key in value.keys))
 
 
 def file_named_in(document: YamlText, name: str) -> str:
+    """The file that a name in this document means: one beside it, or else a bundled one."""
     return str(catalogue.locate(name.strip(), Path(document.file).parent))

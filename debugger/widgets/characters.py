@@ -13,7 +13,7 @@ def _shared_start(one: str, other: str) -> int:
     return next(differing, min(len(one), len(other)))
 
 
-class Typing:
+class TypedCharacters:
     """Collects the characters that the user types over a canvas.
 
     Dear PyGui reports characters only to a text box, so an invisible one collects them.

@@ -1,4 +1,4 @@
-"""What the editor runs for a file that it is asked to open, and the text of new files."""
+"""What the editor runs for a file that it is asked to open: a scenario, or an agent alone."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from bt_ai.authoring.editing.source_file import SourceFile
 from bt_ai.authoring.editing.stand_ins import load_with_stand_ins
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.file_kinds import kind_of
+from bt_ai.files import YAML_SUFFIXES
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.diagnostics import LoadError
@@ -18,8 +19,7 @@ from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.references import kinds_named
 from bt_ai.language.scenario.spec import ScenarioSpec
 
-SUFFIXES = (".yaml", ".yml")
-EMPTY_WORLD = "(empty world)"
+_EMPTY_WORLD = "(empty world)"
 
 
 class EditedScene:
@@ -41,13 +41,13 @@ class EditedScene:
         self.stand_ins: list[str] = []
 
     def load(self, *, is_trial: bool = False) -> ScenarioSpec:
-        """`is_trial`: the text is an edit that has not been written yet."""
+        """Raises LoadError. `is_trial` says that the text is an edit which is not yet saved."""
         if not self.is_agent:
             return load_scenario(self.name, self.options, self.settings)
         file = Path(self.name)
         known = self.stand_ins if is_trial else None
         agent, options, self.stand_ins = load_with_stand_ins(file, self.options, known)
-        name, kinds = str(file.with_name(EMPTY_WORLD)), set[str]()
+        name, kinds = str(file.with_name(_EMPTY_WORLD)), set[str]()
         named = {at: kind for kind, at in kinds_named(agent, agent.params, ())}
         while True:
             text = fragments.from_value(_empty_world(agent, file, kinds)).text
@@ -80,28 +80,30 @@ def _empty_world(agent: AgentSpec, file: Path, kinds: set[str]) -> dict[str, obj
     }
 
 
-def target_for(file: Path, options: LoadOptions, settings: Mapping[str, object]) -> EditedScene:
-    """An agent runs in a scenario beside it that uses it, if one does and loads."""
+def scene_for(file: Path, options: LoadOptions, settings: Mapping[str, object]) -> EditedScene:
+    """What to run for a file. An agent runs in a scenario beside it that uses it, or else alone."""
     kind = kind_of(file)
     if kind == "scenario":
         return EditedScene(str(file), options, settings)
     if kind not in ("agent", "subtrees"):
         raise EditRefused(f"{file} is not an agent, a scenario or a file of subtrees")
-    beside = [path for path in sorted(file.parent.iterdir()) if path.suffix.lower() in SUFFIXES]
+    beside = [
+        path for path in sorted(file.parent.iterdir()) if path.suffix.lower() in YAML_SUFFIXES
+    ]
     users = [file]
     for used in users:  # by their text first, so that no other scenario's Python is run
         users += [path for path in beside if path not in users and _mentions(path, used)]
     kinds = {path: kind_of(path) for path in users}
-    targets = [
+    scenes = [
         EditedScene(str(path), options, settings) for path in users if kinds[path] == "scenario"
     ]
     alone = [
         EditedScene(str(p), options, settings, is_agent=True) for p in users if kinds[p] == "agent"
     ]
-    for target in [*targets, *(alone if kind == "subtrees" else ())]:
+    for scene in [*scenes, *(alone if kind == "subtrees" else ())]:
         try:
-            if any(Path(source).resolve() == file.resolve() for source in target.load().sources):
-                return target
+            if any(Path(source).resolve() == file.resolve() for source in scene.load().sources):
+                return scene
         except LoadError:
             continue  # the file is still worth editing, and its own faults show when it is alone
     if not alone:
@@ -111,30 +113,3 @@ def target_for(file: Path, options: LoadOptions, settings: Mapping[str, object])
 
 def _mentions(path: Path, other: Path) -> bool:
     return path.is_file() and other.name in SourceFile(str(path)).text
-
-
-def is_blank(file: Path) -> bool:
-    return file.is_file() and not file.stat().st_size
-
-
-def start_file(
-    file: Path, *, is_scenario: bool | None = None, spawning: Path | None = None
-) -> None:
-    """Writes the least agent, or scenario if the name has that word. It replaces no text."""
-    if file.suffix.lower() not in SUFFIXES:
-        raise EditRefused(f"'{file}' does not exist, and the name of a new file must end in .yaml")
-    stem = re.sub(r"(?i)[._-]scenario$", "", file.stem)
-    name = fragments.from_text(re.sub(r"\W+|^(?=\d)", "_", stem)).text
-    if is_scenario or (is_scenario is None and "scenario" in file.stem.lower()):
-        text = f"scenario: {name}\nworld: {{size: [800, 600], edges: bounce}}\n"
-        if spawning:
-            item = fragments.from_value({"agent": spawning.name, "at": [400, 300]})
-            text += f"spawn:\n  - {item.text}\n"
-    else:
-        text = f"agent: {name}\nbody: {{radius: 10}}\n\ntree:\n  selector:\n    - idle\n"
-    file.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with file.open("w" if is_blank(file) else "x", encoding="utf-8") as new:
-            new.write(text)
-    except FileExistsError:
-        raise EditRefused(f"{file} exists already. Choose another name.") from None
