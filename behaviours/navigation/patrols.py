@@ -12,7 +12,7 @@ from ..steering.paths import key_of, path_fault, points_of
 from .declaration import pack
 from .single import is_ordinary, walk_one
 from .walking import one_stopped, stopped, walk
-from .ways import FEW_WALKERS, can_reach, has_arrived, one_has_arrived
+from .ways import can_reach, has_arrived, one_has_arrived
 
 
 def _resumed(world: World, rows: Array, points: Array) -> Array:
@@ -95,18 +95,26 @@ def _patrolled(world: World, rows: Array, path: list[Any], loop: bool) -> Flags:
     return Explained((places == count) & (not loop), lambda n: _progress(places[n], count))
 
 
-def _goes_on(
-    world: World, row: int, points: Array, speed: float, within: float, starting: bool
-) -> bool:
-    """Walks one agent on to the point that it is making for. False if there is more to do."""
-    place = world["patrol_point"].item(row)
-    if world["patrol_path"].item(row) != key_of(points) or not 0 <= place < len(points) > 1:
-        return False
-    target = points[place].tolist()
-    if not is_ordinary(world, row, target, speed) or one_has_arrived(world, row, target, within):
-        return False
-    walk_one(world, row, target, speed, starting, max(within, 0))
-    return True
+def _one_patrol(
+    world: World,
+    row: int,
+    path: list[Any],
+    speed: float,
+    loop: bool,
+    within: float,
+    skip: bool,
+    starting: bool,
+) -> None:
+    """Quick for one who is still making for the same point of a loop."""
+    points, place = points_of(path), world["patrol_point"].item(row)
+    is_same = world["patrol_path"].item(row) == key_of(points) and place < len(points) > 1
+    target = points[place if is_same else 0].tolist()
+    is_usual = is_same and loop and not skip and is_ordinary(world, row, target, speed)
+    if is_usual and not one_has_arrived(world, row, target, within):
+        walk_one(world, row, target, speed, starting, max(within, 0))
+    else:
+        speeds, reach = np.array([(speed,), (within,)], float)
+        patrol(world, np.array([row]), path, speeds, loop, reach, skip, np.array([starting]))
 
 
 @pack.order(
@@ -114,6 +122,7 @@ def _goes_on(
     fails="_cannot_patrol(path, loop, within, speed, skip) "
     "and (starting or not _patrolled(path, loop))",
     claims="path",
+    scalar=_one_patrol,
 )
 def patrol(
     world: World,
@@ -131,14 +140,6 @@ def patrol(
     to that, or with `skip` to any of the rest.
     """
     points = points_of(path)
-    if len(rows) <= FEW_WALKERS and loop and not skip:
-        given = zip(rows.tolist(), speed.tolist(), within.tolist(), starting.tolist(), strict=True)
-        left = [
-            n for n, (row, *rest) in enumerate(given) if not _goes_on(world, row, points, *rest)
-        ]
-        if not left:
-            return
-        rows, speed, within, starting = rows[left], speed[left], within[left], starting[left]
     key, places = key_of(points), _resumed(world, rows, points) % len(points)
     changed = rows[world["patrol_path"][rows] != key]
     former = [world["patrol_point"][changed], world["patrol_path"][changed]]

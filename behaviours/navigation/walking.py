@@ -20,6 +20,7 @@ from bt_ai.packs import (
 )
 
 from ..steering.moves import clear_of_orbit, one_of, safe_speed
+from ..steering.single import Point
 from .declaration import NOWHERE, pack
 from .single import LATEST, SOONEST, is_ordinary, walk_one
 from .ways import (
@@ -144,9 +145,9 @@ def _progress(arrived: bool, x: float, y: float) -> str:
     return f"it is {'at' if arrived else 'on its way to'} ({round(x, 1):g}, {round(y, 1):g})"
 
 
-def _one_arrived(world: World, row: int, target: tuple[float, float], within: float) -> Explained:
+def _one_arrived(world: World, row: int, target: Point, within: float) -> Explained:
     arrived = one_has_arrived(world, row, target, within)
-    return Explained(arrived, _progress(arrived, *target))
+    return Explained(arrived, lambda _: _progress(arrived, *target))
 
 
 @pack.sense(scalar=_one_arrived)
@@ -155,8 +156,20 @@ def _arrived(world: World, rows: Array, target: Points, within: Numbers) -> Flag
     return Explained(arrived, lambda place: _progress(arrived[place], *places[place].tolist()))
 
 
+def _one_go_to(
+    world: World, row: int, target: Point, within: float, speed: float, starting: bool
+) -> None:
+    if is_ordinary(world, row, target, speed):
+        walk_one(world, row, target, speed, starting)
+    else:
+        walk(world, np.array([row]), np.array([target]), np.array([speed]), np.array([starting]))
+
+
 @pack.order(
-    succeeds="_arrived(target, within)", fails="_no_way(target, within, speed)", claims="path"
+    succeeds="_arrived(target, within)",
+    fails="_no_way(target, within, speed)",
+    claims="path",
+    scalar=_one_go_to,
 )
 def go_to(
     world: World,

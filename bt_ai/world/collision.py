@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from bt_ai.world.barriers import DOOR, OBSTACLE, SLACK, WALL, Barriers, first_least
-from bt_ai.world.few_solids import LEAST_RADIUS, step_one
+from bt_ai.world.few_solids import LEAST_RADIUS, shift_few, step_one
 from bt_ai.world.geometry import TINY, Array, dot, length, own_way, scaled, unit, vectors
 from bt_ai.world.world import CLOSED_DOORS, World
 
@@ -65,6 +65,8 @@ def step_bodies(world: World, step: Array, bounce: Callable[[World], None] | Non
 
 def shift(world: World, rows: Array, offsets: Array) -> None:
     """Displaces entities at once, as by a shove. Solid ones slide along what is in their way."""
+    if len(rows) <= FEW_SOLIDS and shift_few(world, np.asarray(rows), np.asarray(offsets)):
+        return
     ends = world.position[rows] + offsets
     if world.edges == "bounce":
         ends = np.clip(ends, 0, np.nextafter(world.size, 0))

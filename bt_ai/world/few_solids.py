@@ -6,7 +6,7 @@ import math
 
 from bt_ai.world.barriers import DOOR, EVERY_SORT, OBSTACLE, SLACK, WALL
 from bt_ai.world.few_barriers import FewBarriers
-from bt_ai.world.geometry import TINY
+from bt_ai.world.geometry import TINY, Array
 from bt_ai.world.world import World
 
 LEAST_RADIUS = 1e-4
@@ -42,6 +42,27 @@ def step_one(
     if not _could_go(barriers, x, y, end_x - x, end_y - y, radius, room):
         return False
     world.position[row], world.velocity[row] = (end_x, end_y), (speed_x, speed_y)
+    return True
+
+
+def shift_few(world: World, rows: Array, offsets: Array) -> bool:
+    """As `shift`. False, with nothing done, if any would meet a barrier or an edge."""
+    if offsets.shape != (len(rows), 2) or rows.dtype.kind != "i":
+        return False
+    barriers, (width, height), ends = world.barriers, world.size.tolist(), []
+    for row, (dx, dy) in zip(rows.tolist(), offsets.tolist(), strict=True):
+        x, y = world.position[row].tolist()
+        end_x, end_y = x + dx, y + dy
+        if world["solid"].item(row) and len(barriers):
+            dx, dy, radius = end_x - x, end_y - y, max(world.radius.item(row), LEAST_RADIUS)
+            if barriers.cast_one(x, y, dx, dy, radius - SLACK / 10, first=False)[1] >= 0:
+                return False
+            end_x, end_y = x + dx, y + dy
+        if not (1e-6 < end_x < width - 1e-6 and 1e-6 < end_y < height - 1e-6):
+            return False
+        ends.append((end_x, end_y))
+    for row, end in zip(rows, ends, strict=True):
+        world.position[row] = end
     return True
 
 

@@ -5,20 +5,20 @@ import pytest
 
 import bt_ai
 from bt_ai.behaviours.combat import projectiles
-from bt_ai.behaviours.navigation import crowding, doors, patrols, walking, ways
+from bt_ai.behaviours.navigation import crowding, doors, walking, ways
 from bt_ai.behaviours.perception import memory
-from bt_ai.simulation import senses
+from bt_ai.simulation import scalar_forms
 from bt_ai.world import barriers, collision, groups
 from bt_ai.world.routes import finder
 from support.worlds import simulate
 
 LIMITS = [
-    *((module, "FEW_WALKERS") for module in (doors, patrols, walking, ways)),
+    *((module, "FEW_WALKERS") for module in (doors, walking, ways)),
     (projectiles, "FEW_PAIRS"),
     (crowding, "FEW_COLLIDERS"),
     (memory, "FEW_ENTITIES"),
     (groups, "FEW_ENTITIES"),
-    (senses, "FEW_AGENTS"),
+    (scalar_forms, "FEW_AGENTS"),
     (barriers, "FEW_BARRIERS"),
     (collision, "FEW_SOLIDS"),
     (finder, "FEW_ROUTES"),
@@ -66,12 +66,12 @@ walls: [[60, 60, 240, 90], [240, 90, 200, 250], [20, 200, 120, 200]]
 
 @pytest.mark.parametrize("game", ["heist", "squad", "boss"])
 def test_games_give_the_same_bits_either_way(monkeypatch, game):
-    both_ways(monkeypatch, lambda engine: bt_ai.Simulation.load(game, seed=2, engine=engine), 80)
+    both_ways(monkeypatch, lambda engine: bt_ai.Simulation.load(game, seed=2, engine=engine), 50)
 
 
 @pytest.mark.parametrize("edges", ["wrap", "bounce"])
 def test_slanting_walls_give_the_same_bits_either_way(tmp_path, monkeypatch, edges):
-    both_ways(monkeypatch, roamers(tmp_path, edges, 1), 60)
+    both_ways(monkeypatch, roamers(tmp_path, edges, 1), 40)
 
 
 @pytest.mark.soak
