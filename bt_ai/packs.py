@@ -23,15 +23,19 @@ from bt_ai.world.geometry import (
     unit,
     vectors,
 )
-from bt_ai.world.groups import members_near
 from bt_ai.world.motion import steer
 from bt_ai.world.neighbours import Pairs
-from bt_ai.world.rays import Hits, blocker_names, raycast
-from bt_ai.world.requests import SpawnRequest
-from bt_ai.world.routes.finder import PathFinder
+from bt_ai.world.rays import raycast
 from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
 from bt_ai.world.world import CLOSED_DOORS
+
+# isort: split
+# These serve the bundled packs. They are not in `__all__`, and may change.
+from bt_ai.world.groups import members_near as members_near
+from bt_ai.world.rays import blocker_names as blocker_names
+from bt_ai.world.requests import SpawnRequest as SpawnRequest
+from bt_ai.world.routes.finder import PathFinder as PathFinder
 
 if TYPE_CHECKING:  # editors and type checkers see only what is meant for packs
     from bt_ai.world.world import World
@@ -52,20 +56,16 @@ __all__ = [
     "Entities",
     "Explained",
     "Flags",
-    "Hits",
     "Kind",
     "NeighbourSums",
     "Numbers",
     "Overlay",
     "Pack",
     "Pairs",
-    "PathFinder",
     "Points",
-    "SpawnRequest",
     "Targets",
     "UsageError",
     "World",
-    "blocker_names",
     "cast",
     "closest",
     "contacts",
@@ -74,7 +74,6 @@ __all__ = [
     "heading_of",
     "launch",
     "length",
-    "members_near",
     "own_way",
     "raycast",
     "scaled",

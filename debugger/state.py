@@ -8,7 +8,6 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 
@@ -23,10 +22,9 @@ from bt_ai.plain import printable
 from bt_ai.runtime.trace import INTERRUPTED, Trace
 from bt_ai.session.commands import Breakpoint, Command, Edit, Select
 from bt_ai.session.edits import subject
-from bt_ai.session.protocol import Dither, Notice, Session
+from bt_ai.session.protocol import NOT_TICKED, Dither, Notice, Session, Severity
 
 from .undo import UndoStack, UndoStep, undoable
-from .widgets.theme import NOT_TICKED
 
 
 class DebuggerState:
@@ -212,7 +210,7 @@ class DebuggerState:
                 self.select(int(columns["id"][row]))
                 self._is_provisional = is_provisional
 
-    def say(self, text: str, level: Literal["info", "warning", "error"] = "info") -> None:
+    def say(self, text: str, level: Severity = "info") -> None:
         self.log.append((self.status.tick, Notice(level, printable(text))))
         self.logged_at = time.monotonic()
 

@@ -17,7 +17,7 @@ from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import LoadError, Report
 from bt_ai.language.yaml.reader import read_file
 from bt_ai.language.yaml.text import encoding_of
-from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, as_items
+from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, as_items, by_key
 
 FileKind = Literal["agent", "scenario", "subtrees", "test", "mutants"]
 _OTHERS_FOLDERS = ("node_modules", "site-packages", "__pycache__", "build", "dist")
@@ -39,7 +39,7 @@ def find_files(names: Iterable[str | Path]) -> list[Path]:
 
 def kind_of(path: Path) -> FileKind:
     """Tells a file's kind. The default is an agent, whose loader then says what is missing."""
-    keys = _top_level(path).keys()
+    keys = top_level(path).keys()
     is_named_so = path.name.startswith("test_")
     if is_named_so and not keys & {"tree", "extends", "subtrees", "spawn"}:
         return "test"
@@ -68,7 +68,7 @@ def messages_heard_in(folder: Path) -> set[str]:
 def _values_under(key: str, folder: Path) -> Iterator[Value]:
     """The value of each such key, at any depth, in this folder's files."""
     paths = (path for suffix in YAML_SUFFIXES for path in folder.glob(f"*{suffix}"))
-    waiting = [_top_level(path) for path in paths if _is_ours(path)]
+    waiting = [top_level(path) for path in paths if _is_ours(path)]
     while waiting:
         mapping = waiting.pop()
         if key in mapping:
@@ -83,7 +83,7 @@ def _values_under(key: str, folder: Path) -> Iterator[Value]:
 
 
 def doc_of(path: Path) -> str:
-    doc = _top_level(path).get("doc")
+    doc = top_level(path).get("doc")
     return " ".join(doc.text.split()) if isinstance(doc, Scalar) else ""
 
 
@@ -104,19 +104,15 @@ def _is_ours(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         data = file.read(limits.FILE_BYTES)
         text = data.decode(encoding_of(data), errors="replace")
-        is_in_braces = text.lstrip().startswith("{") and _top_level(path).keys() & {"tree", "spawn"}
-        if path.name.startswith("test_") and _top_level(path).keys() & {"test", "tests"}:
+        is_in_braces = text.lstrip().startswith("{") and top_level(path).keys() & {"tree", "spawn"}
+        if path.name.startswith("test_") and top_level(path).keys() & {"test", "tests"}:
             return False  # another tool's, though it has a key such as 'tree'
         return bool(_OUR_KEY.search(text) or is_in_braces)
     return True  # so that the loader says why it cannot be read
 
 
-def _top_level(path: Path) -> dict[str, Value]:
+def top_level(path: Path) -> dict[str, Value]:
     try:
         return by_key(read_file(path, Report()))
     except LoadError:
         return {}
-
-
-def by_key(value: Value) -> dict[str, Value]:
-    return {key.text.lower(): item for key, item in value} if isinstance(value, YamlMap) else {}

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bt_ai.authoring.file_kinds import by_key, kind_of
+from bt_ai.authoring.file_kinds import kind_of
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.declarations.pack import Pack
 from bt_ai.errors import UsageError
@@ -14,7 +14,7 @@ from bt_ai.language import catalogue
 from bt_ai.language.agent.vocabulary import LoadOptions, Vocabulary
 from bt_ai.language.diagnostics import Position, Report
 from bt_ai.language.yaml.reader import read_file
-from bt_ai.language.yaml.values import Scalar, as_items
+from bt_ai.language.yaml.values import Scalar, as_items, by_key
 
 
 @dataclass

@@ -14,7 +14,7 @@ from bt_ai.capture.target import Target
 from bt_ai.recording import store
 from bt_ai.recording.history import History
 from bt_ai.runtime.brain import Brain
-from bt_ai.runtime.group import Group
+from bt_ai.runtime.group import Group, state_of
 
 if TYPE_CHECKING:
     from bt_ai.simulation.run import Run
@@ -43,7 +43,7 @@ class FrameBuffer:
 
     @classmethod
     def of_group(cls, group: Group, budget: int = _BUDGET) -> FrameBuffer:
-        return cls(GameTarget(group, GameWorld(group.position)), budget)
+        return cls(GameTarget(group, GameWorld(state_of(group).members.locate)), budget)
 
     def save(self, path: str | Path) -> None:
         store.save(self.history, Path(path))

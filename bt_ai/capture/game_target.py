@@ -5,9 +5,9 @@ from __future__ import annotations
 import itertools
 import operator
 import threading
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from typing import Any, Protocol, runtime_checkable
+from typing import Any
 
 from py_trees.behaviour import Behaviour
 from py_trees.trees import BehaviourTree
@@ -22,18 +22,8 @@ from bt_ai.capture.tree_adapter import TickSamples, TreeAdapter
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
 from bt_ai.runtime.brain import Brain, tree_of
+from bt_ai.runtime.group import Group, state_of
 from bt_ai.runtime.node import Node
-
-
-@runtime_checkable
-class Roster(Protocol):
-    """The interface of a set of Brains that tick together and have their own ids and names."""
-
-    tick_watchers: list[Callable[[], None]]
-    """It calls each at the end of every tick of the whole, even one in which a leaf raised."""
-
-    def roster(self) -> Iterable[tuple[Brain, int, str]]:
-        """Each brain, with its id (above 0, and never reused) and its name (or "")."""
 
 
 def tickable(item: Any) -> Brain | BehaviourTree | Behaviour | None:
@@ -55,9 +45,9 @@ class GameTarget(Target):
 
     capture: GameCapture
 
-    def __init__(self, trees: Collection[Any] | Roster, world: GameWorld) -> None:
+    def __init__(self, trees: Collection[Any] | Group, world: GameWorld) -> None:
         self.capture, self._trees = GameCapture(world), trees
-        self._roster = trees if isinstance(trees, Roster) else None
+        self._group = trees if isinstance(trees, Group) else None
         self._on_tick: OnTick = lambda: None
         self._adapters: dict[int, TreeAdapter] = {}
         """By the id() of the tree, in the game's own order."""
@@ -71,7 +61,7 @@ class GameTarget(Target):
         self._is_ending = False
         self._boundary = FrameBoundary()
         self._has_begun = False
-        """Whether a tree of a Roster has been ticked since its last tick ended."""
+        """Whether a tree of a Group has been ticked since its last tick ended."""
 
     @property
     def is_handwritten(self) -> bool:
@@ -98,19 +88,20 @@ class GameTarget(Target):
                 self._lock.release()
 
     def _update_adapters(self) -> None:
-        if self._roster is not None:
-            watchers = self._roster.tick_watchers
-            if self._is_released == (self._roster_ticked in watchers):
-                (watchers.remove if self._is_released else watchers.append)(self._roster_ticked)
+        if self._group is not None:
+            watchers = state_of(self._group).tick_watchers
+            if self._is_released == (self._group_ticked in watchers):
+                (watchers.remove if self._is_released else watchers.append)(self._group_ticked)
         with suppress(RuntimeError):  # another thread is changing the collection: next time will do
             if self._is_released:
                 self._adopt([])
-            elif isinstance(self._trees, Collection) and self._roster is None:
+            elif not isinstance(self._trees, Group):
                 items = items_of(self._trees)
                 if self._has_changed(items):
                     self._adopt([(item, 0, "") for item in items])
-            elif self._roster is not None:
-                entries = list(self._roster.roster())
+            else:
+                hosts = state_of(self._trees).members.hosts
+                entries = [(host.instance.owner, id, host.name) for id, host in hosts.items()]
                 if entries != self._listed:
                     self._listed = list(entries)
                     self._adopt(entries)
@@ -158,7 +149,7 @@ class GameTarget(Target):
                     awaited.clear()
                     self._end_frame()
             elif not self._is_released and not self._is_ending:
-                (self._count if self._roster is None else self._count_in_roster)(adapter)
+                (self._count if self._group is None else self._count_in_group)(adapter)
             if self._is_released:  # the link's thread may have found us busy
                 self._update_adapters()
 
@@ -176,13 +167,13 @@ class GameTarget(Target):
         if boundary.note(adapter, ends_it=self.capture.sample(adapter)):
             self._end_frame()
 
-    def _count_in_roster(self, adapter: TreeAdapter) -> None:
+    def _count_in_group(self, adapter: TreeAdapter) -> None:
         if not self._has_begun:
             self._has_begun = True
             self.capture.begin(max(each.ticks for each in self._adapters.values()))
         self.capture.sample(adapter)
 
-    def _roster_ticked(self) -> None:
+    def _group_ticked(self) -> None:
         with self._lock:
             known = {*self._adapters.values()}
             self._update_adapters()
@@ -190,7 +181,7 @@ class GameTarget(Target):
                 return
             for adapter in self._adapters.values():
                 if adapter not in known and adapter.ticks:  # it was added and ticked unhooked
-                    self._count_in_roster(adapter)
+                    self._count_in_group(adapter)
             if not self._has_begun:
                 self.capture.begin(1)
             self._has_begun = False
@@ -223,10 +214,10 @@ class GameTarget(Target):
             return self.capture.outline() if is_free else None
 
     def reload(self) -> None:
-        if (refresh := getattr(self._roster, "refresh", None)) is not None:
-            refresh()  # it reloads all of its trees, or none
-            if (error := getattr(self._roster, "error", None)) is not None:
-                raise error
+        if self._group is not None:
+            self._group.refresh()  # it reloads all of its trees, or none
+            if self._group.error is not None:
+                raise self._group.error
             return
         adapters = self._adapters.values()
         for tree in {tree_of(each.brain) for each in adapters if isinstance(each, BrainAdapter)}:

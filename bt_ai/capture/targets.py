@@ -8,11 +8,12 @@ from collections.abc import Callable, Collection, Iterable
 from functools import partial
 from typing import Any
 
-from bt_ai.capture.game_target import GameTarget, Roster, items_of, tickable
+from bt_ai.capture.game_target import GameTarget, items_of, tickable
 from bt_ai.capture.places import GameWorld
 from bt_ai.capture.target import Target
 from bt_ai.errors import UsageError
 from bt_ai.runtime.brain import Tree
+from bt_ai.runtime.group import Group, state_of
 
 
 def target_maker(
@@ -35,10 +36,10 @@ def target_maker(
                 fix = "Leave out position=, size= and so on"
                 raise UsageError(f"a Simulation has its own world. {fix}")
             return partial(SimulationTarget, run_of(given), reload=given.reload)
-    if isinstance(given, Roster):
-        position = position or getattr(given, "position", None)
+    if isinstance(given, Group):
+        position = position or state_of(given).members.locate
     world = _world(position, size, walls, others)
-    return partial(GameTarget, given if isinstance(given, Roster) else _trees(given, verb), world)
+    return partial(GameTarget, given if isinstance(given, Group) else _trees(given, verb), world)
 
 
 def _trees(given: Any, verb: str) -> Collection[Any]:

@@ -24,7 +24,7 @@ def together(*options: Callable[[Command], Command]) -> Callable[[Command], Comm
 def _read_settings(
     ctx: click.Context, param: click.Parameter, written: tuple[str, ...]
 ) -> dict[str, Any]:
-    from bt_ai.language.scenario.settings import Typed
+    from bt_ai.language.scenario.settings import SettingText
 
     settings = {}
     for item in written:
@@ -33,7 +33,7 @@ def _read_settings(
             raise click.BadParameter(f"'{item}' has no value. Write KEY=VALUE, with no spaces.")
         if key.strip() in settings:
             raise click.BadParameter(f"'{key}' is given twice")
-        settings[key.strip()] = Typed(value)
+        settings[key.strip()] = SettingText(value)
     return settings
 
 

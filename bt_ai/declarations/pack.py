@@ -5,7 +5,7 @@ from __future__ import annotations
 import dataclasses
 import itertools
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, overload
 
 from bt_ai.declarations.columns import Column
@@ -25,7 +25,7 @@ class PassiveKind:
 
 
 @dataclass(frozen=True)
-class Group:
+class EntityGroup:
     """A set of entities whose members depend on which agent asks, such as `allies`.
 
     See `Pack.group`.
@@ -36,7 +36,7 @@ class Group:
 
 
 class GroupKind(str):
-    """A Group's members for the agents who share one value of its column, such as one team.
+    """An EntityGroup's members for the agents who share one value of its column, such as one team.
 
     World takes it as it takes a kind.
     """
@@ -64,6 +64,7 @@ class Pack:
     overlays: Iterable[Overlay] = ()
     playable: Iterable[str] = ()
     """Kinds for which one of its systems turns the `keys` column into orders."""
+    _: KW_ONLY
     reads_keys: bool = False
     """Agents that use it are playable, and go on ticking their trees while they are piloted."""
     messages: Iterable[str] = ()
@@ -76,7 +77,7 @@ class Pack:
     """Its systems replace the scenario's walls."""
     leaves: dict[str, Leaf] = field(default_factory=dict, init=False)
     kinds: dict[str, PassiveKind] = field(default_factory=dict, init=False)
-    groups: dict[str, Group] = field(default_factory=dict, init=False)
+    groups: dict[str, EntityGroup] = field(default_factory=dict, init=False)
     systems: list[tuple[Phase, Callable[..., None]]] = field(default_factory=list, init=False)
     metrics: dict[str, Callable[..., Any]] = field(default_factory=dict, init=False)
     drawings: dict[str, Callable[..., Any]] = field(default_factory=dict, init=False)
@@ -154,7 +155,7 @@ class Pack:
         """
 
         def declare(target: Function) -> Function:
-            self.groups[target.__name__] = Group(by, target)
+            self.groups[target.__name__] = EntityGroup(by, target)
             return target
 
         return declare

@@ -13,7 +13,7 @@ from bt_ai.authoring.case_files import find_near
 from bt_ai.capture.simulation_target import SimulationTarget
 from bt_ai.capture.simulations import scene_of
 from bt_ai.hunt.shrinking import Reproduction, Shrinker
-from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.settings import SettingText
 from bt_ai.misbehaviour.findings import NEVER, SLEEP, Incident
 from bt_ai.misbehaviour.signs import period_of
 from bt_ai.outputs import HUNT_TEST, SNAPSHOT, writing
@@ -109,7 +109,9 @@ class EvidenceWriter:
         lines.append(f"stage: {plain_text(stage)}")
         if modules := [_as_named(_file_of(place), folder) for place, _ in plan.leaves]:
             lines.append(f"leaves: {flow(list(dict.fromkeys(modules)))}")
-        if settings := {key: setting_value(Typed(value)) for key, value in plan.settings.items()}:
+        if settings := {
+            key: setting_value(SettingText(value)) for key, value in plan.settings.items()
+        }:
             lines.append(f"set: {flow(settings)}")
         lines.append(f"seeds: [{case.seed}]")
         if case.snapshot:

@@ -22,7 +22,7 @@ from bt_ai.link import messages, tokens
 from bt_ai.link.messages import LinkError
 from bt_ai.session import commands
 from bt_ai.session.commands import Ability, Command
-from bt_ai.session.protocol import Level, Stop
+from bt_ai.session.protocol import Severity, Stop
 from bt_ai.session.remote_source import RemoteSource
 from bt_ai.session.session import DebugSession
 from bt_ai.session.source import View
@@ -36,7 +36,7 @@ _Received = list[Frame] | dict[str, Any]
 
 
 def attach(port: int) -> DebugSession:
-    """Raises Error, with words for the user."""
+    """A session on the program that serves on this port. Raises Error, with words for the user."""
     token = tokens.find(port)
     with ExitStack() as stack:
         try:
@@ -58,7 +58,7 @@ def attach(port: int) -> DebugSession:
 
 
 def _dial_newest(port: int, token: str, stack: ExitStack) -> ClientConnection:
-    """In the newest version that the game speaks."""
+    """Connects in the newest version of the link that the game speaks."""
     *newer, oldest = messages.PATHS
     for path in newer:
         try:
@@ -197,15 +197,13 @@ class _LinkSource(RemoteSource):
             return
         with reading("a message"):
             if received["is"] == "notice":
-                level: Level = (
+                level: Severity = (
                     received["level"] if received["level"] in ("info", "warning") else "error"
                 )
                 self.view.notify(level, str(received["text"]))
             elif received["is"] == "state":
-                self._handled, self._is_stepping = (
-                    int(received["obeyed"]),
-                    received["state"] == "stepping",
-                )
+                self._handled = int(received["obeyed"])
+                self._is_stepping = received["state"] == "stepping"
                 if received["state"] != "paused":
                     self.game_playing()
                 elif received["stop"] or self._handled >= self._sent:  # or else it is out of date

@@ -82,8 +82,6 @@ class Group:
         self._last_id = 0
         self.error: LoadError | TickError | None = None
         """What went wrong when `refresh` last read the files, if anything."""
-        self.tick_watchers: list[Callable[[], None]] = []
-        """Each is called at the end of every tick. The debugger and the recorder use it."""
 
     def __repr__(self) -> str:
         return f"<Group of {len(self)} at tick {self.ticks}>"
@@ -190,7 +188,7 @@ class Group:
             if state.slots.wishes or state.slots.claims:
                 state.slots.settle(state.clock.tick, resting)
             errors += state.settle() + self._change_members()
-            for watcher in tuple(self.tick_watchers):
+            for watcher in tuple(state.tick_watchers):
                 watcher()
         raise_first(errors)
 
@@ -248,15 +246,6 @@ class Group:
     def time(self) -> float:
         return self._state.clock.time
 
-    @property
-    def position(self) -> Locate | None:
-        return self._state.members.locate
-
-    def roster(self) -> list[tuple[Brain, int, str]]:
-        """Each brain with its id and its name."""
-        hosts = self._state.members.hosts
-        return [(host.instance.owner, id, host.name) for id, host in hosts.items()]
-
     def refresh(self) -> bool:
         """As `Tree.refresh`, for all its trees: if one of them is broken, none is reloaded."""
         self._between_ticks("refresh")
@@ -299,6 +288,11 @@ class Group:
     def _between_ticks(self, method: str) -> None:
         if self._state.members.is_ticking:
             raise UsageError(f"{method}() cannot be called from a leaf. Call it between ticks.")
+
+
+def state_of(group: Group) -> GroupState:
+    """For bt-ai's own tools; not part of the public API."""
+    return group._state
 
 
 def _name_of(agent: Any, tree: Tree) -> str:

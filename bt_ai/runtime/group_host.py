@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 from bt_ai.errors import TickError
@@ -33,6 +34,8 @@ class GroupState:
         """The id of the member that is thinking, or that last did."""
         self.writes: dict[str, tuple[int, Any]] = {}
         """By shared key, the writer's id and the value. The lowest id wins."""
+        self.tick_watchers: list[Callable[[], None]] = []
+        """Each is called at the end of every tick. The debugger and the recorder use it."""
 
     def settle(self) -> list[TickError]:
         """Makes the shared writes that have waited, and then the additions."""

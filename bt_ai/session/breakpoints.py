@@ -14,6 +14,7 @@ from bt_ai.frames.agent_records import trace_in
 from bt_ai.frames.frame import DETAILED_AGENTS, ArchetypeInfo, Frame
 from bt_ai.language.agent.spec import NodeSpec, find_nodes
 from bt_ai.language.diagnostics import suggest
+from bt_ai.language.expressions.expr import Expr
 from bt_ai.runtime.operations import truth
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS, Trace
 from bt_ai.session.commands import Breakpoint
@@ -35,7 +36,7 @@ _NOBODY = np.empty(0, np.int64)
 
 
 class Breakpoints:
-    """The breakpoints that are set, with what each needs to tell a change from a state."""
+    """The breakpoints that are set. Each stops on a change, so it remembers the last tick."""
 
     def __init__(self) -> None:
         self.tick: int | None = None
@@ -132,7 +133,7 @@ class Breakpoints:
         return Stop("breakpoint", words, id, index)
 
 
-def doubt_about(point: Breakpoint, frame: Frame, run: Run | None) -> str:
+def misspelling_warning(point: Breakpoint, frame: Frame, run: Run | None) -> str:
     """A warning for a breakpoint on an event that seems misspelt, or ""."""
     if point.on != "event":
         return ""
@@ -201,8 +202,8 @@ def _outcomes(
     ids: Array,
     let_in: bool,
 ) -> dict[int, Array]:
-    """Who had each outcome. With `let_in`, a refusal by the node's guards is not a failure."""
-    is_guarded = let_in and bool(node.start_if or node.keep_while)
+    """The agents that had each outcome. With `let_in`, being refused by a guard is no failure."""
+    is_guarded = let_in and bool(_guards(node))
     if run is not None and len(frame.records) < len(ids) > 1:
         return _bulk_outcomes(run.groups[archetype.name].engine, node, is_guarded)
     lists: dict[int, list[int]] = {outcome: [] for outcome in range(4)}
@@ -229,10 +230,13 @@ def _bulk_outcomes(engine: Engine, node: NodeSpec, is_guarded: bool) -> dict[int
     return found
 
 
+def _guards(node: NodeSpec) -> list[Expr]:
+    tests = (node.on.name if node.on else None, node.start_if, node.keep_while)
+    return [test for test in tests if test is not None]
+
+
 def _refused(node: NodeSpec, trace: Trace) -> bool:
-    return any(
-        guard and trace.verdict(guard) is False for guard in (node.start_if, node.keep_while)
-    )
+    return any(trace.verdict(guard) is False for guard in _guards(node))
 
 
 def _event(point: Breakpoint, frame: Frame, run: Run | None) -> Stop | None:

@@ -11,6 +11,7 @@ Ability = Literal[
 ]  # fmt: skip
 """What some sources of frames cannot do. `run` is making new ticks, `rewind` is running on from
 the past, and `edit` covers blackboards and params. Looking back, and all else, always works.
+No command needs `save params`, but release 0.1's debugger expects a game to refuse it.
 """
 
 
@@ -53,7 +54,7 @@ class Step(Transport):
 
 @dataclass(frozen=True)
 class StepNode(Transport):
-    """Go through the selected agent's tick one result at a time; see `Status.steps_shown`."""
+    """Go through the selected agent's tick one node's result at a time."""
 
     direction: int = 1
 
@@ -262,25 +263,6 @@ class Reload(Command):
     """Read the files again and swap the trees at the tick shown. Saving a file does this too."""
 
     needs = "reload"
-
-
-@dataclass(frozen=True)
-class SaveParams(Command):
-    """Write the params that differ from the files back into them: one archetype's, or all."""
-
-    needs = "save params"
-    archetype: str = ""
-
-
-@dataclass(frozen=True)
-class WriteSource(Command):
-    """Save an edited file of `scene.sources`, and reload."""
-
-    needs = "reload"
-    file: str
-    text: str
-    base: str
-    """The text that the edit began from. It is refused if the file no longer has that text."""
 
 
 @dataclass(frozen=True)

@@ -50,10 +50,10 @@ class AppliedReload(Edit):
 
 
 def apply_edit(target: Target, edit: Edit, *, can_rewind: bool = False) -> str:
-    """Returns it in words. Raises UsageError, and then has changed nothing; or TickError.
+    """Makes an edit, and returns it in words. A UsageError means that nothing has changed.
 
-    A value of the wrong type may make the next tick raise, which ends a game. So a key keeps its
-    type, except in a simulation that the debugger can take back to before the error.
+    It may also raise TickError. A value of the wrong type may make the next tick raise, which ends
+    a game. So a key keeps its type, except in a simulation that can be rewound to before the error.
     """
     match edit:
         case SetValue(0, key, value):
@@ -182,7 +182,7 @@ def _check_place(position: tuple[float, float], heading: float | None) -> None:
 
 
 def subject(edit: Edit) -> Hashable | None:
-    """What it sets, if a later edit of the same thing undoes it wholly."""
+    """What an edit sets, if a later edit of the same thing would undo it wholly; or None."""
     match edit:
         case SetValue(agent, key, _):
             return ("value", agent, key)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import functools
 import math
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from bt_ai.batches import Array
 from bt_ai.declarations.leaves import Leaf, Param
@@ -29,13 +29,16 @@ if TYPE_CHECKING:
 
 _ONLY_RECALLED = ("call", "query", "places", "paths", "holders")
 """What a frame alone cannot work out."""
+_Compiled = TypeVar("_Compiled")
 
 
 class Unknown(Exception):
     """Stands for a value that could not be worked out, and tells why."""
 
 
-def _read(text: str, leaves: Mapping[str, Leaf], params: Mapping[str, Any], keys: Any) -> Expr:
+def _read(
+    text: str, leaves: Mapping[str, Leaf], params: Mapping[str, Any], keys: Collection[str]
+) -> Expr:
     report = Report()
     try:
         expr = ExpressionReader(Scope(report, leaves, params, keys), "watch").read(
@@ -62,7 +65,7 @@ class AgentExpression:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._compiled: dict[Any, Any] = {}
+        self._compiled: dict[Hashable, Any] = {}
 
     def check(self, frame: Frame, run: Run | None, archetypes: Iterable[ArchetypeInfo]) -> None:
         """Raises UsageError unless it means something for at least one of them."""
@@ -80,7 +83,7 @@ class AgentExpression:
         raise UsageError(min(faults, key=faults.count) if faults else "there is no such agent")
 
     def ask(self, frame: Frame, run: Run | None, archetype: ArchetypeInfo, ids: Array) -> list[Any]:
-        """A value or an Unknown for each. `run`, if given, is at the frame's tick."""
+        """A value or an Unknown for each agent. `run`, if given, is at the frame's tick."""
         try:
             if run is not None and archetype.name in run.groups:
                 return self._for_population(run.groups[archetype.name]).ask(ids)
@@ -90,23 +93,18 @@ class AgentExpression:
         return [recalled.ask(frame, id) for id in ids.tolist()]
 
     def _for_population(self, population: Population) -> _Live:
-        live: _Live = self._cached(
-            (population, population.spec), lambda: _Live(self.text, population)
-        )
-        return live
+        return self._cached((population, population.spec), lambda: _Live(self.text, population))
 
     def _for_archetype(self, archetype: ArchetypeInfo, frame: Frame) -> _Recalled:
-        recalled: _Recalled = self._cached(
-            archetype, lambda: _Recalled(self.text, archetype, frame)
-        )
-        return recalled
+        return self._cached(archetype, lambda: _Recalled(self.text, archetype, frame))
 
-    def _cached(self, key: Any, make: Callable[[], Any]) -> Any:
+    def _cached(self, key: Hashable, make: Callable[[], _Compiled]) -> _Compiled:
         if key not in self._compiled:
             if len(self._compiled) > 64:
                 self._compiled.clear()
             self._compiled[key] = make()
-        return self._compiled[key]
+        compiled: _Compiled = self._compiled[key]
+        return compiled
 
 
 class _Live:

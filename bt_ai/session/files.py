@@ -34,7 +34,10 @@ class Files:
         return True
 
     def read(self) -> bool:
-        """Tells whether they differ from those in `spec`. A fault is kept in `error`."""
+        """Loads the files again, and tells whether they have changed.
+
+        An error is kept in `error`.
+        """
         try:
             spec = self._read()
         except LoadError as error:
@@ -53,17 +56,13 @@ class Files:
         return self.spec, self._code
 
     def restore(self, state: FilesState) -> None:
-        """Files that have been put back as they were then do not count as changed."""
+        """Goes back to an earlier state, so that files which were put back do not seem changed."""
         (self.spec, self._code), self.error = state, None
 
-    def open(self, file: str, base: str | None = None) -> SourceFile:
+    def text_of(self, file: str) -> str:
         if file not in self.spec.sources and file not in self._faulty:
             raise UsageError(f"{file} is not one of this scenario's files")
-        return SourceFile(file, base)
-
-    def write(self, file: str, text: str, base: str) -> None:
-        source = self.open(file, base)
-        source.write(source.encoded(text.replace("\r\n", "\n")))
+        return SourceFile(file).text
 
     def close(self) -> None:
         if self._watcher is not None:

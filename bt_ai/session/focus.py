@@ -71,7 +71,7 @@ def _recent_messages(frame: Frame, history: History) -> list[SentMessage]:
         return list(frame.messages)
 
 
-def _pair(point: Any) -> tuple[float, float]:
+def _pair(point: Array | tuple[float, ...]) -> tuple[float, float]:
     return float(point[0]), float(point[1])
 
 
@@ -109,7 +109,7 @@ def _rings(
 
 
 def _limits(test: Expr) -> Iterator[tuple[int, Expr]]:
-    """What a distance from the agent is held against, each with its place in what was seen."""
+    """The limits with which a test compares a distance, each with its place in the seen values."""
     if test.op in COMPARISONS:
         for side, (one, other) in enumerate([test.args[::-1], test.args], 1):
             if one.op == "call" and str(one.value).endswith("distance"):
@@ -121,7 +121,7 @@ def _limits(test: Expr) -> Iterator[tuple[int, Expr]]:
 
 
 def path_segments(scene: SceneInfo, points: Array) -> Array:
-    """With none across a wrapped edge or a leap."""
+    """The segments between points, leaving out those across a wrapped edge or a leap."""
     segments: Array = np.stack([points[:-1], points[1:]], axis=1)
     is_short = (np.abs(np.diff(points, axis=0)) < np.array(scene.size) / 4).all(axis=1)
     return segments.compress(is_short, axis=0)

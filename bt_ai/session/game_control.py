@@ -88,7 +88,10 @@ class GameControl:
         self.target.follow(self._ticked)
 
     def outline(self) -> Frame | None:
-        """Who is there, for a game that is not ticking. It is called from the link's thread."""
+        """A frame that only lists the agents, for a game that is not ticking.
+
+        It is called from the link's thread.
+        """
         try:
             return self.target.outline()
         except Exception as error:  # the game may be changing what is read, so it is tried again
@@ -200,7 +203,7 @@ class GameControl:
         self.target.capture.watched = agents - {0}
 
     def _complain(self, what: str, error: Exception) -> None:
-        """To the debugger, and once: the game did nothing that it would not have done alone."""
+        """Reports our own error to the debugger, once, and never raises it in the game."""
         place = traceback.extract_tb(error.__traceback__)[-1]
         text = f"In the game, {what}: {error!r} ({place.filename}:{place.lineno})"
         if text != self._last_complaint:

@@ -57,7 +57,7 @@ class Jobs:
         return failure
 
     def cancel_moves(self) -> None:
-        """Moves that an edit is waiting for are kept, so that it is made where it was meant."""
+        """Drops the queued moves, but for those that a later edit is waiting for."""
         while self._queue and self._queue[-1].is_move:
             self._queue.pop()
 
@@ -66,7 +66,7 @@ class Jobs:
 
 
 def finished(working: Working[_Result]) -> _Result:
-    """Does it all now."""
+    """Runs a job to its end now, and returns its result."""
     while True:
         try:
             next(working)

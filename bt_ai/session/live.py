@@ -26,5 +26,5 @@ class LiveSession(DebugSession):
 
     @property
     def run(self) -> Run:
-        """At the newest tick. After a change of the past it is another one."""
+        """The simulation at the newest tick. Changing the past replaces it with another."""
         return self._live.run

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from bt_ai.authoring.editing.params import save_params
 from bt_ai.batches import Array
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
@@ -75,9 +74,8 @@ class LiveChanges:
             self._fork(replayer, remade)
         if edit is None:
             return
-        if (
-            past.newest_spec() is not past.present.run.spec
-        ):  # or the old tree would run until that reload
+        # A later reload is brought forward, or the old tree would run until its tick.
+        if past.newest_spec() is not past.present.run.spec:
             self._apply(AppliedReload(past.newest_spec()), replayer)
             if isinstance(edit, commands.SetParam):
                 self._apply(edit, replayer)
@@ -114,29 +112,11 @@ class LiveChanges:
             self._view.notify("info", f"Reloaded at tick {self._view.frame.tick}.")
             for warning in files.spec.warnings if is_changed else ():
                 self._view.notify("warning", str(warning))
-            if _opening(files.spec) != _opening(old):
+            if _start_settings(files.spec) != _start_settings(old):
                 self._view.notify("info", "Changes to 'spawn' and 'rate' take effect on a restart.")
 
-    def save_params(self, archetype: str) -> Job:
-        written = save_params(self._files.spec, self._tuned(), archetype)
-        self._view.notify(
-            "info", f"Saved {', '.join(written)}." if written else "No param has changed."
-        )
-        if written:
-            yield from self.reload(only_if_changed=True)
-
-    def _tuned(self) -> dict[str, dict[str, Any]]:
-        """The params shown, but for those that differ from the files only by being older."""
-        archetypes, tuned = self._files.spec.archetypes, {}
-        for archetype in self._view.frame.scene.archetypes:
-            if archetype.name in archetypes:
-                shown = self._view.frame.params.get(archetype.name, {})
-                changed = {k: v for k, v in shown.items() if v != archetype.params.get(k)}
-                tuned[archetype.name] = {**archetypes[archetype.name].params, **changed}
-        return tuned
-
     def restart(self, seed: int | None) -> Job:
-        """If the files do not load, it raises at once, and nothing has been given up."""
+        """Starts a new run. If the files do not load it raises, and the old run is kept."""
         self._files.read()
         if self._files.error:
             raise UsageError(str(self._files.error))
@@ -179,5 +159,6 @@ def _look_alike(recorded: Frame, remade: Frame) -> bool:
     return np.array_equal(old["position"].astype(np.float32), new["position"].astype(np.float32))
 
 
-def _opening(spec: ScenarioSpec) -> tuple[float, list[Spawn]]:
+def _start_settings(spec: ScenarioSpec) -> tuple[float, list[Spawn]]:
+    """The parts of a scenario that take effect only on a restart."""
     return spec.rate, [dataclasses.replace(spawn, at=Position("")) for spawn in spec.spawns]

@@ -31,7 +31,8 @@ class LiveHistory:
 
     def open(self, view: View) -> None:
         self.view = view
-        self.log.warn = self.log.warn and self._warn
+        if self.log.warn is not None:  # it warns only once
+            self.log.warn = self._warn
         for text in self._early_warnings:
             self._warn(text)
 
@@ -56,7 +57,7 @@ class LiveHistory:
         self.use(self.log)
 
     def add(self, frame: Frame) -> None:
-        """Keep and show the present. Frames give way first, since checkpoints can remake them."""
+        """Keeps and shows a new frame. Over budget, frames go before checkpoints do."""
         history, log = self.history, self.log
         history.add(frame)
         self.view.show(frame)

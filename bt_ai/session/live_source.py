@@ -101,11 +101,6 @@ class LiveSource(FrameSource):
                 return changes.run_on(None)
             case commands.Reload():
                 return changes.reload(only_if_changed=False)
-            case commands.WriteSource(file, text, base):
-                self._files.write(file, text, base)
-                return changes.reload(only_if_changed=True)
-            case commands.SaveParams(archetype):
-                return changes.save_params(archetype)
             case commands.Restart(seed):
                 return changes.restart(seed)
             case commands.Restore(point):
@@ -187,4 +182,4 @@ class LiveSource(FrameSource):
         return {n.index: timings.get((archetype.name, n.path), 0.0) for n in archetype.nodes}
 
     def text_of(self, file: str) -> str:
-        return tidy(self._files.open(file).text)
+        return tidy(self._files.text_of(file))

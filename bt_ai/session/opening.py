@@ -42,7 +42,7 @@ def open_session(
     allow_python: bool = True,
     watch_files: bool = True,
 ) -> Session:
-    """Paused at its first tick. Raises Error."""
+    """A session that is paused at its first tick. Raises Error."""
     if is_recording(target):
         source = RecordingSource(target)
         try:

@@ -5,15 +5,19 @@ from __future__ import annotations
 import math
 import time
 from collections import deque
+from typing import TYPE_CHECKING
 
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import AgentRecord, Frame
 from bt_ai.session.breakpoints import Breakpoints
 from bt_ai.session.commands import Select
 from bt_ai.session.jobs import Job, Jobs, Working
-from bt_ai.session.protocol import Level, Notice, Stop
+from bt_ai.session.protocol import Notice, Severity, Stop
 from bt_ai.session.source import FrameSource
 from bt_ai.session.watches import Watches
+
+if TYPE_CHECKING:
+    from bt_ai.simulation.run import Run
 
 _MOST_NOTICES = 100
 _MOST_LAG = 0.1
@@ -45,7 +49,7 @@ class Playhead:
         """Whether a step by node is waiting for another process to make its tick."""
         source.open(self)
 
-    def notify(self, level: Level, text: str) -> None:
+    def notify(self, level: Severity, text: str) -> None:
         self.notices.append(Notice(level, text))
         self.changed()
 
@@ -105,7 +109,7 @@ class Playhead:
             self._ticks_owed = min(owed, max(1.0, _MOST_LAG * rate))
 
     def play_due_tick(self) -> bool:
-        """Tells whether one was due."""
+        """Plays one tick if one is due, and tells whether it was."""
         if not self.is_playing or self._ticks_owed < 1:
             return False
         self._ticks_owed -= 1
@@ -127,10 +131,7 @@ class Playhead:
         """Go on by one tick. Tells whether it may go on further."""
         points, before = self.breakpoints, self.frame
         if points and points.tick != before.tick:
-            points.prime(
-                before,
-                (yield from self.source.run_at(before.tick)) if points.need_run(before) else None,
-            )
+            points.prime(before, (yield from self._run_for_breakpoints(before)))
         if (
             before.tick < self.source.history.last
             and (tick := self.source.tick_after(before.tick)) is not None
@@ -140,10 +141,7 @@ class Playhead:
             return False
         frame, stop = self.frame, None
         if points:
-            stop = points.check(
-                frame,
-                (yield from self.source.run_at(frame.tick)) if points.need_run(frame) else None,
-            )
+            stop = points.check(frame, (yield from self._run_for_breakpoints(frame)))
         if frame.failure is not None:
             message, agent, node, traceback = frame.failure
             stop = Stop("error", message, agent, node if agent else -1, traceback)
@@ -153,8 +151,13 @@ class Playhead:
             self.halt(stop)
         return stop is None
 
+    def _run_for_breakpoints(self, frame: Frame) -> Working[Run | None]:
+        if not self.breakpoints.need_run(frame):
+            return None
+        return (yield from self.source.run_at(frame.tick))
+
     def step_node(self, direction: int) -> Job:
-        agent = self.chosen()
+        agent = self.require_selected()
         record = yield from self._record_at(agent)
         count = len(record.trace.steps) if record and record.trace.tick == self.frame.tick else 0
         shown = (count if self.steps_shown is None else self.steps_shown) + direction
@@ -169,7 +172,7 @@ class Playhead:
             self.steps_shown = (1 if direction > 0 else len(record.trace.steps)) or None
 
     def step_branch(self, direction: int) -> Job:
-        agent = self.chosen()
+        agent = self.require_selected()
         start, label = self.frame.tick, self.frame.label(agent)
         if direction < 0:
             yield from self._back_to_switch(agent, label)
@@ -185,7 +188,7 @@ class Playhead:
             yield f"waiting for {label} to change branch"
 
     def _back_to_switch(self, agent: int, label: str) -> Job:
-        """To the first tick of the latest stay in a branch that began before the tick shown."""
+        """Goes back to the latest tick at which the agent changed its branch."""
         later: Frame | None = None
         tick = self.frame.tick - 1
         while tick >= self.source.history.first:
@@ -199,7 +202,7 @@ class Playhead:
             yield f"looking for where {label} changed branch"
         self.notify("info", f"{label} has no earlier change of branch.")
 
-    def chosen(self) -> int:
+    def require_selected(self) -> int:
         archetype = self.frame.archetype_of(self.selected)
         if archetype is None or not archetype.nodes:
             raise UsageError("Select an agent first.")

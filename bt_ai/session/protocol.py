@@ -25,7 +25,7 @@ NOT_TICKED, UNKNOWN = 4, 5
 """In a lane, beside RUNNING, SUCCESS, FAILURE and INTERRUPTED of bt_ai.runtime.trace."""
 ASLEEP = -2
 """In a Timeline's `branches`."""
-Level = Literal["info", "warning", "error"]
+Severity = Literal["info", "warning", "error"]
 
 
 class Stop(NamedTuple):
@@ -44,12 +44,12 @@ class Stop(NamedTuple):
 class Notice(NamedTuple):
     """A message for the user."""
 
-    level: Level
+    level: Severity
     text: str
 
 
 @dataclass(frozen=True)
-class Status:
+class SessionStatus:
     """Where a session is in time, and what it is doing."""
 
     tick: int
@@ -185,7 +185,7 @@ class Session(Protocol):
         """The one shown; `frame.scene` goes with it. A new object whenever it changes."""
 
     @property
-    def status(self) -> Status: ...
+    def status(self) -> SessionStatus: ...
 
     @property
     def revision(self) -> int:
@@ -209,7 +209,7 @@ class Session(Protocol):
         """The present state, for `Restore`. Cheap, but it keeps the history alive. Raises Error."""
 
     def cannot(self, ability: Ability) -> str:
-        """Why not, for a greyed-out control; or "" if it can."""
+        """Why it lacks this ability, for a greyed-out control; or "" if it has it."""
 
     def send(self, command: Command) -> str:
         """Returns why it was refused, which is also a notice; or "". Long work waits for update."""
@@ -224,7 +224,7 @@ class Session(Protocol):
         """Those since the last call."""
 
     def record_of(self, agent: int) -> AgentRecord | None:
-        """At the tick shown. With None, `why` tells the reason, such as that it is on its way."""
+        """An agent's record at the tick shown. If it is None, `why` tells the reason."""
 
     def why(self, agent: int, node: int | None = None) -> str:
         """A sentence for a node by its index, or a line for each branch. Never raises."""
@@ -235,7 +235,7 @@ class Session(Protocol):
         """A float for each tick, NaN where it is unknown or no number. `update` fills the past."""
 
     def value(self, watch: Watch) -> str:
-        """At the tick shown, as text. It need not be watched."""
+        """A watch's value at the tick shown, as text. It need not be watched."""
 
     def focus(self, agent: int) -> Focus | None: ...
 
@@ -243,7 +243,7 @@ class Session(Protocol):
         """By id, the paths that the future took before the past was last changed, as segments."""
 
     def profile(self, archetype: str) -> Sequence[NodeProfile]:
-        """By node index."""
+        """The counts and times of an archetype's nodes, by index."""
 
     def source(self, file: str) -> str:
         """A file's text as it is on disk now, or else as it was recorded. Raises Error."""

@@ -46,7 +46,7 @@ class RemoteSource(FrameSource):
     # News from the game
 
     def receive(self, frame: Frame) -> None:
-        """A tick that is not after the last one takes the place of all from there on."""
+        """Adds a frame. One that is not after the last replaces all from its tick on."""
         view, is_following = self.view, self._is_following
         if frame.tick <= self.history.last:
             view.forgot_after(frame.tick - 1)
@@ -91,7 +91,7 @@ class RemoteSource(FrameSource):
         )
         if is_forward and self._is_following and self._is_connected and not view.jobs:
             if isinstance(move, commands.StepBranch):
-                view.chosen()
+                view.require_selected()
             self._forward(move)
             return True
         if self._game_plays and not isinstance(move, commands.Play):
@@ -112,8 +112,6 @@ class RemoteSource(FrameSource):
             self._forward(command)
 
     def change(self, command: Command) -> Job | None:
-        if isinstance(command, commands.WriteSource):
-            raise UsageError("The file belongs to the game. Save it in your editor, then reload.")
         if not isinstance(command, commands.Edit | commands.Reload | commands.TimeNodes):
             return super().change(command)
         if self._is_following or not isinstance(command, commands.Edit):

@@ -20,7 +20,7 @@ from bt_ai.session.replayer import ForcedResults, Replayer, with_force
 from bt_ai.simulation import saving
 from bt_ai.simulation.run import Run
 
-_EVERY, _EVERY_IN_A_CROWD = 120, 30
+_CHECKPOINT_TICKS, _CROWD_CHECKPOINT_TICKS = 120, 30
 _FURTHEST_FOR_EXACT = 3600
 _EDIT_BYTES = 300
 
@@ -64,7 +64,7 @@ class ReplayLog:
         self._bytes = self._due = 0
         self._ahead = 0
         """The last tick that has edits left by a former future."""
-        self.keep()
+        self.checkpoint()
 
     @property
     def size(self) -> int:
@@ -74,16 +74,16 @@ class ReplayLog:
         present = self.present
         frame = present.frame(present.step(self.edits.get(present.tick, [])))
         if present.tick >= self._due:
-            self.keep()
+            self.checkpoint()
         return frame
 
-    def keep(self) -> None:
+    def checkpoint(self) -> None:
         run, present = self.present.run, self.present
         is_crowd = (
             sum(len(population.members) for population in run.groups.values())
             > 10 * DETAILED_AGENTS
         )
-        self._due = present.tick + (_EVERY_IN_A_CROWD if is_crowd else _EVERY)
+        self._due = present.tick + (_CROWD_CHECKPOINT_TICKS if is_crowd else _CHECKPOINT_TICKS)
         try:
             state = saving.checkpoint(run)
             data = pack(state)
@@ -176,16 +176,15 @@ class ReplayLog:
         self._second = None
         if replayer is None or replayer.specs != point.specs[: len(replayer.specs)]:
             replayer = Replayer(Run(point.specs[0], self._seed, present.engine), self._scenes)
-        for spec in point.specs[
-            len(replayer.specs) :
-        ]:  # in turn, since that numbers the archetypes
+        # Each reload in turn, since that numbers the archetypes.
+        for spec in point.specs[len(replayer.specs) :]:
             with suppress(TickError):  # it was told when the reload was first made
                 replayer.apply(AppliedReload(spec))
         saving.restore(replayer.run, unpack(point.data))
         replayer.run.drawings = {}
         replayer.forced, replayer.applied = {}, 0
         replayer.catch_up([Force(*key, result) for key, result in point.forced.items()])
-        replayer.applied, replayer.told, replayer.failure = 0, [], None
+        replayer.applied, replayer.edit_words, replayer.failure = 0, [], None
         return replayer
 
     def fork(self, replayer: Replayer) -> None:
@@ -194,7 +193,7 @@ class ReplayLog:
             self.present, self._second = replayer, None
             del self.checkpoints[self._place_of(replayer.tick) + 1 :]
             self._bytes = sum(len(point.data) for point in self.checkpoints)
-            self._due = self.checkpoints[-1].tick + _EVERY_IN_A_CROWD
+            self._due = self.checkpoints[-1].tick + _CROWD_CHECKPOINT_TICKS
             self._ahead = max(self.edits, default=0)
 
     def edit(self, edit: Edit, replayer: Replayer) -> str:
@@ -215,7 +214,7 @@ class ReplayLog:
         if edits and subject(edit) is not None and subject(edits[-1]) == subject(edit):
             edits = edits[:-1]  # so that a drag is one edit
             if not isinstance(edit, Keys):  # which has no words
-                del replayer.told[-2:-1]
+                del replayer.edit_words[-2:-1]
         self.edits[replayer.tick], replayer.applied = [*edits, edit], len(edits) + 1
         if replayer is not self.present or self._ahead > replayer.tick:
             self._ahead = max(self.edits)
@@ -246,7 +245,7 @@ class ReplayLog:
         return LogState(present.tick, present.applied, self._seed, checkpoints, edits, scenes)
 
     def restored(self, state: LogState) -> Working[ReplayLog]:
-        """Another log, so that this one is whole if the work fails or is dropped."""
+        """A new log in a saved state. This one stays whole if the work fails or is dropped."""
         if not state.checkpoints:
             raise UsageError("that cannot be undone, since this simulation cannot be saved")
         log = copy.copy(self)

@@ -36,7 +36,7 @@ class Replayer:
         self.forced: ForcedResults = {}
         self.applied = 0
         """How many of this tick's edits have been made."""
-        self.told: list[str] = []
+        self.edit_words: list[str] = []
         self.failure: Failure | None = None
         self._scenes = scenes
         scenes[run.spec] = self.capture.scene
@@ -55,7 +55,7 @@ class Replayer:
                 scene = self._scenes.get(self.run.spec) or scene_of(self.run, self.capture.scene)
                 self.capture = RunCapture(self.run, scene)
                 self.capture.watched, self._scenes[self.run.spec] = watched, self.capture.scene
-        self.told += [words] if words else []
+        self.edit_words += [words] if words else []
         if isinstance(edit, Force):
             self.forced = with_force(self.forced, edit)
 
@@ -66,18 +66,18 @@ class Replayer:
             except Error as error:  # in a changed future, whom it was about may be gone
                 if not isinstance(edit, Keys):
                     words = described(edit, lambda id: f"agent {id}")
-                    self.told.append(f"could not {words}: {error}")
+                    self.edit_words.append(f"could not {words}: {error}")
         self.applied = len(edits)
 
     def step(self, edits: list[Edit]) -> list[str]:
-        """Returns the edits in words."""
+        """Makes this tick's remaining edits and steps once. Returns the edits in words."""
         self.catch_up(edits)
-        told, self.told, self.applied, self.failure = self.told, [], 0, None
+        edit_words, self.edit_words, self.applied, self.failure = self.edit_words, [], 0, None
         try:
             self.run.step()
         except Exception as error:  # a pack's system is the user's code as much as a leaf is
             self.failure = failure_of(error)
-        return told
+        return edit_words
 
     def frame(self, edits: list[str] | None = None) -> Frame:
         return self.capture.frame(edits=edits or (), failure=self.failure)

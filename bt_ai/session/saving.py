@@ -8,14 +8,14 @@ from pathlib import Path
 from bt_ai.errors import UsageError
 from bt_ai.recording import store
 from bt_ai.session.jobs import Job
-from bt_ai.session.protocol import Level
+from bt_ai.session.protocol import Severity
 from bt_ai.session.source import FrameSource
 
 
 class HistorySaver:
     """Saves the history of a source, and holds the file that is being recorded to."""
 
-    def __init__(self, source: FrameSource, notify: Callable[[Level, str], None]) -> None:
+    def __init__(self, source: FrameSource, notify: Callable[[Severity, str], None]) -> None:
         self._source, self._history, self._notify = source, source.history, notify
         self._writer: store.RecordingWriter | None = None
 
@@ -30,7 +30,7 @@ class HistorySaver:
         yield from ()
 
     def record(self, path: str) -> Job:
-        """An empty path stops it."""
+        """Starts recording to a file, or with an empty path stops."""
         self._history.seal()
         writer = store.RecordingWriter(self._checked(path), self._history.chunks) if path else None
         self.stop()

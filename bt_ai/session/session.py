@@ -13,13 +13,13 @@ from bt_ai.frames.explain import why_at
 from bt_ai.frames.frame import AgentRecord, ArchetypeInfo, Frame
 from bt_ai.plain import show
 from bt_ai.session import commands, edits
-from bt_ai.session.breakpoints import doubt_about
+from bt_ai.session.breakpoints import misspelling_warning
 from bt_ai.session.commands import Ability, Breakpoint, Command, Watch
 from bt_ai.session.expressions import Unknown
 from bt_ai.session.focus import focus_of
 from bt_ai.session.jobs import Job, finished
 from bt_ai.session.playhead import Playhead
-from bt_ai.session.protocol import Focus, Level, NodeProfile, Notice, Status, Timeline
+from bt_ai.session.protocol import Focus, NodeProfile, Notice, SessionStatus, Severity, Timeline
 from bt_ai.session.saving import HistorySaver
 from bt_ai.session.source import FrameSource
 from bt_ai.session.timelines import MOST_CELLS, Timelines
@@ -85,8 +85,8 @@ class DebugSession:
             case commands.SetBreakpoint(point, enabled):
                 playhead.breakpoints.set(point, enabled, self.frame, source.run)
                 source.tell(command)
-                if enabled and (doubt := doubt_about(point, self.frame, source.run)):
-                    self.notify("warning", doubt)
+                if enabled and (warning := misspelling_warning(point, self.frame, source.run)):
+                    self.notify("warning", warning)
             case commands.SetWatch(watch, enabled):
                 playhead.watches.set(watch, enabled, self._archetype_of(watch.agent))
             case commands.SaveRecording(path):
@@ -156,7 +156,7 @@ class DebugSession:
                 return self._source.find_record(agent)
         return self._playhead.watches.idle_job(self.frame)
 
-    def notify(self, level: Level, text: str) -> None:
+    def notify(self, level: Severity, text: str) -> None:
         self._playhead.notify(level, text)
 
     def take_notices(self) -> list[Notice]:
@@ -175,9 +175,9 @@ class DebugSession:
         return self._playhead.revision
 
     @property
-    def status(self) -> Status:
+    def status(self) -> SessionStatus:
         playhead, source, error = self._playhead, self._source, self._source.load_error
-        return Status(
+        return SessionStatus(
             self.frame.tick,
             source.first,
             source.history.last,

@@ -13,7 +13,7 @@ from bt_ai.language.diagnostics import LoadError
 from bt_ai.recording.history import History
 from bt_ai.session.commands import Ability, Command
 from bt_ai.session.jobs import Job, Jobs, Working
-from bt_ai.session.protocol import Level, Stop
+from bt_ai.session.protocol import Severity, Stop
 
 if TYPE_CHECKING:
     from bt_ai.simulation.run import Run
@@ -31,7 +31,7 @@ class View(Protocol):
     is_playing: bool
     jobs: Jobs
 
-    def notify(self, level: Level, text: str) -> None: ...
+    def notify(self, level: Severity, text: str) -> None: ...
 
     def changed(self) -> None:
         """Something that a window may be showing has changed."""
@@ -40,7 +40,7 @@ class View(Protocol):
 
     def pause(self) -> None: ...
 
-    def chosen(self) -> int:
+    def require_selected(self) -> int:
         """The selected agent. Raises UsageError if none with a tree is."""
 
     def halt(self, stop: Stop) -> None:
@@ -84,7 +84,7 @@ class FrameSource:
         return self.history.size
 
     def frame_at(self, tick: int) -> Working[Frame]:
-        """The latest at or before that tick."""
+        """The latest frame at or before that tick."""
         yield from ()
         return self.history.frame(tick)
 
@@ -116,7 +116,7 @@ class FrameSource:
     # Changing what runs
 
     def change(self, command: Command) -> Job | None:
-        """Any command that `needs` an ability. Returns the work left to do. Raises Error."""
+        """Carries out a command that `needs` an ability. Returns the work that is left."""
         raise UsageError(f"{type(command).__name__} is not possible here")
 
     def tell(self, command: Command) -> None:
@@ -160,7 +160,7 @@ class FrameSource:
         return self.history.frame(tick), None
 
     def record_of(self, agent: int) -> AgentRecord | None:
-        """At the tick shown, if it is at hand."""
+        """An agent's record at the tick shown, if it is at hand."""
         return self.view.frame.records.get(agent)
 
     def lacks_record(self, agent: int) -> bool:

@@ -67,7 +67,7 @@ class WatchHistory:
         return first + missing.item(0) if len(missing) else None
 
     def keep(self, first: int, last: int) -> None:
-        """Forget all other ticks."""
+        """Forgets all ticks but these."""
         blocks = range(first // _BLOCK, last // _BLOCK + 1)
         self._blocks = {block: each for block, each in self._blocks.items() if block in blocks}
         if last // _BLOCK in self._blocks:
@@ -107,7 +107,7 @@ class Watches:
             self._watched[watch] = history
 
     def add(self, frame: Frame) -> None:
-        """The newest frame."""
+        """Works out every watch for the newest frame."""
         for history in self._watched.values():
             history.keep(self._source.first, frame.tick)
             history.shown = (frame, history.ask(frame, self._source.run))
@@ -123,7 +123,7 @@ class Watches:
         return history.numbers(first, last)
 
     def value(self, watch: Watch, frame: Frame) -> Any:
-        """At the frame shown. If that takes simulating again, it is Unknown until then."""
+        """A watch's value at the frame shown. It is Unknown while the past is simulated again."""
         source, history = self._source, self._watched.get(watch) or self._remembered(watch)
         is_at_hand = not source.can_resimulate or frame.tick == source.history.last
         if history.shown[0] is not frame and is_at_hand:

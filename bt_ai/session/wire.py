@@ -16,7 +16,7 @@ _ON_THE_WIRE = {"archetype": "cast"}
 """The fields that version 1 of the link knows by another name."""
 
 
-def command_to_plain(command: Any) -> dict[str, Any]:
+def command_to_plain(command: Command | commands.Breakpoint | commands.Watch) -> dict[str, Any]:
     plain: dict[str, Any] = {"command": type(command).__name__}
     for field in dataclasses.fields(command):
         value = getattr(command, field.name)

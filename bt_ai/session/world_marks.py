@@ -22,7 +22,7 @@ Point = tuple[float, float]
 
 
 def arrows_of(frame: Frame, agent: int, messages: Sequence[SentMessage]) -> list[Arrow]:
-    """Between where the two are now. The agent's own come first."""
+    """An arrow for each message, between where its two agents are now. The agent's own first."""
     pairs = dict.fromkeys((each.name, each.sender, each.receiver) for each in reversed(messages))
     arrows = []
     for name, *ends in sorted(pairs, key=lambda pair: agent not in pair[1:])[:_MOST_ARROWS]:

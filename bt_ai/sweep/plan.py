@@ -18,7 +18,7 @@ from bt_ai.authoring.own_python import bt_ai_folders, is_own, own_search_path, w
 from bt_ai.language import catalogue
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.scenario.reader import load_scenario
-from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.settings import SettingText
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.sweep.grid import SettingsGrid
 
@@ -115,8 +115,8 @@ def make_plan(
     return plan, spec
 
 
-def typed(settings: Mapping[str, str]) -> dict[str, Typed]:
-    return {key: Typed(value) for key, value in settings.items()}
+def typed(settings: Mapping[str, str]) -> dict[str, SettingText]:
+    return {key: SettingText(value) for key, value in settings.items()}
 
 
 def is_file(place: str) -> bool:

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from bt_ai import limits
 from bt_ai.chance import draw, site_key
 from bt_ai.declarations.columns import CORE_COLUMNS, TURN_SMOOTHING
-from bt_ai.declarations.pack import Group, GroupKind
+from bt_ai.declarations.pack import EntityGroup, GroupKind
 from bt_ai.errors import UsageError
 from bt_ai.world import neighbours
 from bt_ai.world.acceleration import FAST_FROM, is_numba_wanted, numba_kernels
@@ -81,7 +81,7 @@ class World:
         self._table.declare(CORE_COLUMNS)
         self.templates: list[Template] = []
         """By the number in the `breed` column."""
-        self.groups: dict[str, Group] = {}
+        self.groups: dict[str, EntityGroup] = {}
         """The packs' groups, but for those whose name the scenario gives to a kind."""
         self._outbox: list[PackMessage] = []
         self._spawn_requests: list[SpawnRequest] = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
 from bt_ai.runtime.why import last_transition
+from bt_ai.session.protocol import NOT_TICKED
 
 from ..state import DebuggerState
 from ..widgets import theme
@@ -21,7 +22,7 @@ from .tree_layout import (
     TreeLayout,
 )
 
-_FILLS = {RUNNING: 0.24, SUCCESS: 0.13, FAILURE: 0.09, INTERRUPTED: 0.16, theme.NOT_TICKED: 0.05}
+_FILLS = {RUNNING: 0.24, SUCCESS: 0.13, FAILURE: 0.09, INTERRUPTED: 0.16, NOT_TICKED: 0.05}
 _VERDICTS = {True: (130, 226, 180, 255), False: (250, 150, 160, 255)}
 _SMALLEST_TEXT = 7
 
@@ -59,7 +60,7 @@ def draw_wires(layer: Layer, state: DebuggerState, layout: TreeLayout, camera: C
 
 def draw_card(layer: Layer, state: DebuggerState, card: Card, box: Box, camera: Camera) -> None:
     outcome, zoom = state.outcome(card.node.index), camera.zoom
-    colour, is_idle = theme.OUTCOME_COLOURS[outcome], outcome == theme.NOT_TICKED
+    colour, is_idle = theme.OUTCOME_COLOURS[outcome], outcome == NOT_TICKED
     rounding = (TITLE_HEIGHT / 2 if card.node.type == "check" else 5) * zoom
     edge = theme.WIRE if is_idle else theme.tinted(colour, 0.6 if outcome == FAILURE else 1)
     thickness = 2 if outcome in (RUNNING, INTERRUPTED) else 1

@@ -10,6 +10,7 @@ from PIL import ImageColor, ImageFont
 
 from bt_ai import fonts
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, RUNNING, SUCCESS
+from bt_ai.session.protocol import NOT_TICKED
 
 Colour: TypeAlias = tuple[int, int, int, int]
 
@@ -30,7 +31,6 @@ GREEN = (62, 207, 142, 255)
 RED = (244, 100, 116, 255)
 VIOLET = (190, 150, 255, 255)
 
-NOT_TICKED = -1
 OUTCOME_COLOURS = {
     RUNNING: AMBER,
     SUCCESS: GREEN,

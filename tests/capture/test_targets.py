@@ -13,6 +13,7 @@ from bt_ai.capture.game_target import GameTarget
 from bt_ai.capture.places import GameWorld
 from bt_ai.capture.simulation_target import SimulationTarget
 from bt_ai.declarations.types import EntityRef
+from bt_ai.runtime.group import state_of
 from bt_ai.session.commands import Force, Move, SetParam, SetValue
 from bt_ai.session.edits import apply_edit
 from bt_ai.simulation.simulation import run_of
@@ -119,22 +120,19 @@ def test_a_lone_brains_recording_keeps_its_failure():
     assert (failure.agent, "Traceback" in failure.traceback) == (1, True)
 
 
-def test_a_roster_gives_its_own_ids_names_and_ends_of_ticks():
-    tree = bt_ai.loads(AGENT)
-    entries = [(tree.brain(), 7, "Ada"), (tree.brain(), 3, "")]
-    roster = SimpleNamespace(tick_watchers=[], roster=lambda: entries)
-    buffer = FrameBuffer(GameTarget(roster, GameWorld()), 10**6)
-    for thinker in (0, 1, None, 0):
-        if thinker is not None:
-            entries[thinker][0].tick()
-        for watcher in roster.tick_watchers:
-            watcher()
+def test_a_group_gives_its_own_ids_names_and_ends_of_ticks():
+    tree, group = bt_ai.loads(AGENT), bt_ai.Group()
+    group.add(tree, id=7, name="Ada")
+    group.add(tree, id=3, think_every=3)
+    buffer = FrameBuffer(GameTarget(group, GameWorld()), 10**6)
+    for _ in range(4):
+        group.tick()
     buffer.detach()
     buffer.history.seal()
     frame = buffer.history.frame(4)
     assert [frame.label(id) for id in frame.agents().tolist()] == ["guard 3", "Ada"]
-    assert [frame.records[id].trace.tick for id in (3, 7)] == [2, 4]
-    assert roster.tick_watchers == []
+    assert [frame.records[id].trace.tick for id in (3, 7)] == [3, 4]
+    assert state_of(group).tick_watchers == []
 
 
 def test_recording_a_brain_imports_no_world(tmp_path):

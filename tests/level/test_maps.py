@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 import bt_ai
-from bt_ai.authoring.editing.params import save_params
+from bt_ai.authoring.editing.params import with_params
+from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.simulation.simulation import run_of
 from support import manual
 from support.tiled import layer, objects, tmx
@@ -185,6 +186,12 @@ def test_a_reload_follows_the_edited_level_and_keeps_all_else(scenario, engine):
     scenario()
     sim.reload()
     assert standing(sim) == [("guard", 15, 15), ("guard", 35, 25), ("jewel", 35, 15)]
+
+
+def save_params(spec, tuned):
+    texts, _ = with_params(spec, tuned, lambda file: YamlText(spec.sources[file], file))
+    for file, text in texts.items():
+        Path(file).write_text(text, encoding="utf-8")
 
 
 def test_a_tuned_param_is_saved_where_its_item_has_it_unless_tiled_set_it(scenario):

@@ -204,7 +204,7 @@ def test_no_command_can_make_the_game_write_a_file(game, tmp_path):
     with game.call() as debugger:
         for sent in (
             commands.Record(target),
-            commands.WriteSource(target, "x", ""),
+            commands.SaveRecording(target),
             commands.Restart(),
         ):
             debugger.send(command(sent))

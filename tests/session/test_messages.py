@@ -13,7 +13,7 @@ from bt_ai.frames.frame import Drawing, SentMessage
 from bt_ai.recording.diff import first_difference
 from bt_ai.runtime.why import last_transition
 from bt_ai.session import focus, world_marks
-from bt_ai.session.commands import SaveRecording, Seek, Watch
+from bt_ai.session.commands import Breakpoint, SaveRecording, Seek, SetBreakpoint, Step, Watch
 from bt_ai.session.opening import open_session
 from support.sessions import do
 from support.watch_post import FILES, LOOKOUT, MATE
@@ -138,3 +138,16 @@ def test_diff_finds_a_message_or_a_private_key_that_differs(yard, file, old, new
     yard.edit(file, old, new)
     found = first_difference(one._source.history, yard.open("post.yaml", 10)._source.history)
     assert (found.tick, found.what) == what
+
+
+@pytest.mark.parametrize("engine", ["py_trees", "crowd"])
+@pytest.mark.parametrize("count", [1, 120])
+@pytest.mark.parametrize("body", ["idle: ", "sequence: [idle]"])
+def test_a_node_is_not_entered_until_its_message_comes(yard, engine, count, body):
+    branches = f"[{{name: come, on: bell, {body}}}, idle]"
+    ring = "{sequence: [{wait: 4 ticks}, {send: {message: bell, to: self}}, idle]}"
+    yard.write("dog.yaml", f"agent: dog\ntree: {{parallel: [{ring}, {{selector: {branches}}}]}}")
+    yard.write("yard.yaml", f"scenario: yard\nspawn: {{agent: dog.yaml, count: {count}}}")
+    session = do(yard.open(engine=engine), SetBreakpoint(Breakpoint("entry", "come")), Step(20))
+    assert session.status.stop.message == "dog 1 entered come"
+    assert session.why(1, session.status.stop.node).startswith("come is running")

@@ -3,7 +3,7 @@ import math
 import pytest
 
 import bt_ai
-from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.settings import SettingText
 from support.worlds import simulate
 
 SHEEP = {"sheep": "params: {calm: 1, mood: meek}\nblackboard: {fed: 0}\ntree: {emit: bleat}"}
@@ -44,7 +44,9 @@ def test_a_kinds_setting_reaches_its_variants_and_a_variants_own_wins():
 
 @pytest.mark.parametrize(("typed", "value"), [("1e3", 1000), ("010", 10), ("250ms", 0.25)])
 def test_a_typed_setting_follows_the_rules_for_files(tmp_path, typed, value):
-    sim = simulate(tmp_path, SHEEP, set={"sheep.calm": Typed(typed), "sheep.mood": Typed("off")})
+    sim = simulate(
+        tmp_path, SHEEP, set={"sheep.calm": SettingText(typed), "sheep.mood": SettingText("off")}
+    )
     assert dict(sim.entity(1).params) == {"calm": value, "mood": "off"}
 
 
@@ -53,7 +55,7 @@ def test_a_typed_setting_follows_the_rules_for_files(tmp_path, typed, value):
     [
         ({"sheep.clam": 1}, "'sheep.calm'"),
         ({"shep.count": 1}, "'sheep.count'"),
-        ({"sheep.calm": Typed("1,5")}, "1.5"),
+        ({"sheep.calm": SettingText("1,5")}, "1.5"),
         ({"sheep.calm": "high"}, "Give it a number"),
         ({"sheep.count": -1}, "at least 0"),
         ({"sheep.count": 1.5}, "whole"),

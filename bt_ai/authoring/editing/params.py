@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 
 from bt_ai.authoring.editing import fragments
-from bt_ai.authoring.editing.source_file import SourceFile
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
 from bt_ai.language.agent.spec import AgentSpec
@@ -16,12 +15,12 @@ Params = Mapping[str, Mapping[str, object]]
 
 
 def with_params(
-    spec: ScenarioSpec, tuned: Params, document: Callable[[str], YamlText], only: str = ""
+    spec: ScenarioSpec, tuned: Params, document: Callable[[str], YamlText]
 ) -> tuple[dict[str, str], list[str]]:
     """The new text of each file that changes, and the changes in words."""
     documents: dict[str, YamlText] = {}
     written = []
-    for archetype, name, file, holder in _changes(spec, tuned, only):
+    for archetype, name, file, holder in _changes(spec, tuned):
         old, route = documents.get(file) or document(file), (*holder, "params", name)
         was = old.get(route)
         try:
@@ -35,21 +34,7 @@ def with_params(
     return {file: new.text for file, new in documents.items()}, list(dict.fromkeys(written))
 
 
-def save_params(spec: ScenarioSpec, tuned: Params, only: str = "") -> list[str]:
-    """Writes tuned params and returns the changes in words. One refusal leaves all files."""
-    files: dict[str, SourceFile] = {}
-
-    def document(file: str) -> YamlText:
-        files[file] = SourceFile(file, spec.sources[file])
-        return YamlText(files[file].text, file)
-
-    texts, written = with_params(spec, tuned, document, only)
-    for file, data in {file: files[file].encoded(text) for file, text in texts.items()}.items():
-        files[file].write(data)
-    return written
-
-
-def _changes(spec: ScenarioSpec, tuned: Params, only: str) -> Iterator[tuple[str, str, str, Route]]:
+def _changes(spec: ScenarioSpec, tuned: Params) -> Iterator[tuple[str, str, str, Route]]:
     agents = {
         name: archetype.agent for name, archetype in spec.archetypes.items() if archetype.agent
     }
@@ -60,7 +45,7 @@ def _changes(spec: ScenarioSpec, tuned: Params, only: str) -> Iterator[tuple[str
         for name, value in tuned.get(archetype, {}).items():
             if name not in loaded:
                 continue
-            is_tuned = value != loaded[name] and only in ("", archetype, agent.kind)
+            is_tuned = value != loaded[name]
             if is_tuned:
                 _refuse_if_set_by_level(spec, archetype, name)
             elif any(name in s.level_params for s in spec.spawns if s.archetype == archetype):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.files import replacing
-from bt_ai.language.yaml.text import encoding_of, tidy
+from bt_ai.language.yaml.text import encoding_of
 
 _MARKED = {
     "utf-8-sig": ("utf-8",),
@@ -23,8 +23,7 @@ _LINE_END = re.compile(r"\r\n|\r|\n")
 class SourceFile:
     """The bytes that a file had when it was read, and its `text` with plain line ends."""
 
-    def __init__(self, name: str, base: str | None = None) -> None:
-        """It is refused if `base` is given and the file no longer has that text."""
+    def __init__(self, name: str) -> None:
         self.path = Path(name)
         if not self.path.is_file():
             raise EditRefused(f"{name} is not a file on disk")
@@ -39,8 +38,6 @@ class SourceFile:
         written = self.data.decode(self._encoding, "replace").removeprefix(self._mark)
         self._ends: list[str] = _LINE_END.findall(written)
         self.text = _LINE_END.sub("\n", written)
-        if base is not None and tidy(self.text) != tidy(base):
-            raise newer_edit(self.path)
 
     def encoded(self, text: str) -> bytes:
         """A new text in the file's encoding. Unchanged lines keep their line ends."""

@@ -19,7 +19,7 @@ from bt_ai.language.yaml.reader import read_text
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap
 
 
-class Typed(str):
+class SettingText(str):
     """A value as it was typed on a command line, to be read by the rules for files."""
 
 
@@ -56,7 +56,7 @@ def apply_settings(spec: ScenarioSpec, settings: Mapping[str, Any], report: Repo
 
 def _as_value(given: Any, source: str, report: Report) -> Value:
     at = Position(source)
-    if isinstance(given, Typed):
+    if isinstance(given, SettingText):
         value = read_text(given, source, report)
         del report.sources[source]
         return value

@@ -90,6 +90,11 @@ def as_items(value: Value | None) -> tuple[Value, ...]:
     return value.items if isinstance(value, YamlList) else (value,)
 
 
+def by_key(value: Value | None) -> dict[str, Value]:
+    """A mapping's values by their keys in lower case. Anything else has none."""
+    return {key.text.lower(): item for key, item in value} if isinstance(value, YamlMap) else {}
+
+
 def fields(
     value: Value | None,
     what: str,

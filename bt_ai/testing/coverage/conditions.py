@@ -26,7 +26,7 @@ class CoveredCondition(NamedTuple):
     """Whether a Trace has only its value, as for the whole of a `remember`."""
 
     def went(self, trace: Trace) -> bool | None:
-        """None if it was not tested in this tick."""
+        """Which way it went in this tick, or None if it was not tested."""
         if self.is_a_value and (seen := trace.seen.get(self.expr.slot)):
             return bool(seen[1])
         return trace.verdict(self.expr)
@@ -40,7 +40,7 @@ def conditions_of(spec: AgentSpec) -> Iterator[CoveredCondition]:
                 label, part, expr.at, is_a_value=part is expr and part.op not in COMPARISONS
             )
     for node in spec.live_nodes:
-        for word, test in guards_of(node):
+        for word, test in variable_tests(node):
             yield CoveredCondition(
                 node.name if word == "check" else f"'{word}' of {node.name}", test, node.at
             )
@@ -53,8 +53,8 @@ def conditions_of(spec: AgentSpec) -> Iterator[CoveredCondition]:
                 yield CoveredCondition(f"'if' of {label}", way.test, node.at)
 
 
-def guards_of(node: NodeSpec) -> Iterator[tuple[str, Expr]]:
-    """Each option that takes a test, and a `check`. A constant can go only one way: not that."""
+def variable_tests(node: NodeSpec) -> Iterator[tuple[str, Expr]]:
+    """A node's guards and `check`, each with its word, but for those that are constant."""
     fields = {word: option.field for word, option in OPTIONS.items() if option.takes == "test"}
     tests = {word: getattr(node, field) for word, field in fields.items()} | {"check": node.test}
     return ((word, test) for word, test in tests.items() if test and not test.literal)

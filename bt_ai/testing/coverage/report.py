@@ -5,22 +5,24 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
 from bt_ai import instruments
+from bt_ai.authoring.file_kinds import top_level
 from bt_ai.errors import UsageError
 from bt_ai.files import shown
 from bt_ai.language.agent.reader import load_agent
 from bt_ai.language.agent.vocabulary import LoadOptions
-from bt_ai.language.diagnostics import LoadError, Report
-from bt_ai.language.yaml.reader import read_file
-from bt_ai.language.yaml.values import YamlMap
+from bt_ai.language.diagnostics import LoadError
 from bt_ai.outputs import LCOV, writing
 from bt_ai.plain import printable
 from bt_ai.testing.coverage.observer import AgentCoverage, CoverageObserver
 from bt_ai.testing.coverage.sources import Sources
+
+if TYPE_CHECKING:
+    from _pytest.terminal import TerminalReporter
 
 
 class CoveragePoint(NamedTuple):
@@ -75,7 +77,7 @@ class Coverage:
         if self._trouble and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+    def pytest_terminal_summary(self, terminalreporter: TerminalReporter) -> None:
         terminalreporter.section("tree coverage")
         for line in self._summary():
             terminalreporter.line(printable(line))
@@ -89,7 +91,7 @@ class Coverage:
     def _add_untested_files(self) -> None:
         seen = {point.file for point in self._points}
         for path in self._sources.files():
-            if str(path) not in seen and _has_a_tree(path):
+            if str(path) not in seen and {"agent", "tree"} <= top_level(path).keys():
                 try:
                     self._merge(_points_of(AgentCoverage(load_agent(path, LoadOptions()))))
                 except LoadError:  # its leaves may come from the game, so its nodes are unknown
@@ -140,18 +142,8 @@ def _points_of(covered: AgentCoverage) -> Iterable[tuple[CoveragePoint, bool]]:
                 yield CoveragePoint(*at, condition.label, word, ""), way not in unseen
 
 
-def _has_a_tree(path: Path) -> bool:
-    try:
-        document = read_file(path, Report())
-    except LoadError:
-        return False
-    return isinstance(document, YamlMap) and {"agent", "tree"} <= {
-        k.text.lower() for k, _ in document
-    }
-
-
 def _percent(points: dict[CoveragePoint, bool]) -> float:
-    """Rounded down, so that 100 means all."""
+    """The share that is covered, rounded down so that 100 means all."""
     return math.floor(1000 * sum(points.values()) / len(points)) / 10 if points else 0
 
 

@@ -76,7 +76,7 @@ class Claim:
         return (harness.tick - start) / harness.rate
 
     def confirm(self) -> None:
-        """Once it has passed: that was not for a misspelt name, or for too short a run."""
+        """Checks a claim that has passed: raises if a misspelt name or a short run made it pass."""
         __tracebackhide__ = True
         for part in self.parts:
             part.confirm()
@@ -184,6 +184,25 @@ def run(harness: Harness, duration: Duration) -> None:
         if harness.over:
             return
         harness.advance()
+
+
+class Runnable(Assertions):
+    """The assertions of a whole tree, group or stage, with the methods that run it."""
+
+    def step(self, ticks: int = 1) -> None:
+        """Go on for some ticks, or until the game is over."""
+        __tracebackhide__ = True
+        run(self._harness, TimeSpan(ticks, in_ticks=True))
+
+    def run(self, duration: Duration) -> None:
+        """Go on for a simulated time, such as "2s" or "3 ticks", or until the game is over."""
+        __tracebackhide__ = True
+        run(self._harness, duration)
+
+    def expect_golden(self, name: str | None = None) -> None:
+        """All agents' changes of branch so far are those of this test's golden file."""
+        __tracebackhide__ = True
+        self._harness.golden(self._harness, name)
 
 
 class AgentRecords:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, MutableMapping
 from typing import Any
 
 from bt_ai import instruments
@@ -72,12 +72,21 @@ def metrics_read(expr: Expr, agent: AgentSpec | None) -> list[Expr]:
 
 
 def check_heard(agents: Iterable[AgentSpec], name: str) -> None:
-    """A misspelt message would do nothing, which would make many a `never` pass."""
+    """Refuses a message that none of these agents listens for, as it would make a `never` pass."""
     heard = sorted({each for agent in agents for each in agent.heard})
     # A mutant may have lost its `on`, and must not be caught merely for that.
     if name not in heard and instruments.current.get().rewrite is None:
         fix = suggest(name, heard, f"Add 'on: {name}' to a node.")
         raise UsageError(f"nothing listens for the message '{name}'", fix=fix)
+
+
+def set_keys(blackboard: MutableMapping[str, Any], values: Mapping[str, Any], owner: str) -> None:
+    """Writes a test's starting values. A misspelt key is refused, since nothing would read it."""
+    for key, value in values.items():
+        if key not in blackboard:
+            fix = suggest(key, blackboard)
+            raise UsageError(f"'{owner}' has no blackboard key '{key}'", fix=fix)
+        blackboard[key] = value
 
 
 def checks_named(wanted: object) -> set[str]:
@@ -91,7 +100,7 @@ def checks_named(wanted: object) -> set[str]:
 
 
 def check_names(spec: AgentSpec, word: str, value: Any) -> None:
-    """A misspelt name must not make a `never` pass."""
+    """Refuses a branch, node or order that the agent lacks, as it would make a `never` pass."""
     names = list(value) if isinstance(value, list | tuple) else [value]
     if word == "branches" and not (names and isinstance(value, list | tuple)):
         raise UsageError("'branches' takes a list of names")

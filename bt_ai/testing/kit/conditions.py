@@ -25,6 +25,9 @@ from bt_ai.testing.kit.check_reader import check_names, checks_named, metrics_re
 from bt_ai.testing.kit.condition_words import CONDITIONS
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
 
+_TAKE_A_LIST = ("branch", "branches", "misbehaves")
+"""For any other word, a list is several conditions."""
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -52,11 +55,7 @@ def conditions(
             raise UsageError(f"'{word}' is about one agent: ask it of an actor, not of the stage")
         if isinstance(value, list | tuple) and not value:
             raise UsageError(f"'{word}' is an empty list, which says nothing")
-        several = isinstance(value, list | tuple) and word not in (
-            "branch",
-            "branches",
-            "misbehaves",
-        )
+        several = isinstance(value, list | tuple) and word not in _TAKE_A_LIST
         for each in value if several else [value]:
             if word == "check":
                 found.append(_check(harness, agent, each))
@@ -79,7 +78,7 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def _is_called(agent: TrackedAgent, branch: str | None, name: str | None) -> bool:
-    """The name of a node that only wraps the branches stands for any of them."""
+    """Whether a branch has this name. That of a node which wraps the branches fits them all."""
     if branch is None or branch == name:
         return branch == name
     nodes = agent.spec.nodes

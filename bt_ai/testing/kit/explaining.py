@@ -13,7 +13,7 @@ _NODES = 60
 
 
 def of_interest(harness: Harness, blamed: TrackedAgent | None) -> list[TrackedAgent]:
-    """The one to blame, or else the first few that the test asked for, or in play."""
+    """The agents to describe: the one to blame, or else the first few that the test used."""
     if blamed is not None and blamed.has_tree:
         return [blamed]
     held = [agent for agent in harness.agents.values() if agent.has_tree]

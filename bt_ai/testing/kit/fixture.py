@@ -9,10 +9,10 @@ from typing import Any
 
 from bt_ai.authoring.case_files import find_near
 from bt_ai.errors import UsageError
-from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.runtime.brain import Tree, load, load_options, loads
 from bt_ai.runtime.positions import Locate
+from bt_ai.testing.kit.check_reader import set_keys
 from bt_ai.testing.kit.harness import Harness
 from bt_ai.testing.kit.solo import Solo
 from bt_ai.testing.kit.stage import Stage
@@ -60,12 +60,7 @@ class Kit:
         seed = self.seed if seed is None else seed
         shared = {} if shared is None else shared
         solo = Solo(read, stubs or {}, rate, agent, seed, params or {}, shared)
-        for key, value in (blackboard or {}).items():
-            if key not in solo.blackboard:
-                raise UsageError(
-                    f"there is no blackboard key '{key}'. {suggest(key, solo.blackboard)}"
-                )
-            solo.blackboard[key] = value
+        set_keys(solo.blackboard, blackboard or {}, solo._own.spec.name)
         self._register(solo._harness)
         return solo
 

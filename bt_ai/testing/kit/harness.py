@@ -110,6 +110,11 @@ class Harness(ABC):
         for invariant in self.invariants:
             invariant.check()
 
+    def note_branch(self, id: int, branch: str | None) -> None:
+        changes = self.changes.setdefault(id, [])
+        if branch != (changes[-1][1] if changes else None):
+            changes.append((self.tick, branch))
+
     def rewind(self) -> None:
         """After a restore, forget what has now not happened."""
         for changes in self.changes.values():
@@ -188,7 +193,7 @@ class TrackedAgent(ABC):
 
     @abstractmethod
     def context(self) -> Environment:
-        """A fresh one, so that evaluating a check leaves the agent's own trace alone."""
+        """A new Environment, so that evaluating a check leaves the agent's trace alone."""
 
     @abstractmethod
     def compiler(self) -> ScalarCompiler: ...
@@ -204,7 +209,7 @@ class TrackedAgent(ABC):
         }
 
     def branches(self, since: int = -1) -> list[str]:
-        """Those that it has been in after a tick, or at it."""
+        """The branches that it has been in at a tick, or after it."""
         changes = self.harness.changes.get(self.id, [])
         earlier = [change for change in changes if change[0] <= since]
         return [name for _, name in changes[max(0, len(earlier) - 1) :] if name is not None]

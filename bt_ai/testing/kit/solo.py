@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, MutableMapping
+from collections.abc import Callable, Collection, Iterable, Mapping, MutableMapping
 from typing import Any
 
 from py_trees.common import Status
@@ -16,17 +16,16 @@ from bt_ai.runtime.brain import Brain, Tree, instance_of, spec_of, watchers_of
 from bt_ai.runtime.environment import Environment
 from bt_ai.runtime.scalar import ScalarCompiler
 from bt_ai.runtime.trace import Trace
-from bt_ai.testing.kit import assertions
-from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
+from bt_ai.testing.kit.assertions import AgentRecords, Runnable
 from bt_ai.testing.kit.check_reader import check_heard
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
-from bt_ai.testing.kit.stubs import StubResults, node_result, targets
+from bt_ai.testing.kit.stubs import StubResults, node_result, stub_target
 
 _ID = 1
 """What a recording calls a lone brain."""
 
 
-class Solo(Brain, Assertions, AgentRecords):
+class Solo(Brain, Runnable, AgentRecords):
     """A Brain with stubs and assertions. Made by `bt.tree`."""
 
     _harness: SoloHarness
@@ -45,7 +44,7 @@ class Solo(Brain, Assertions, AgentRecords):
         harness = self._harness = SoloHarness(self, rate)
         self._load: Callable[[], Tree] = lambda: load(harness)
         tree = harness.stubs.load_with_unwritten(self._load, [*stubs, *unwritten], spec_of)
-        found = {name: targets([spec_of(tree)], name) for name in stubs}
+        found = {name: stub_target([spec_of(tree)], name) for name in stubs}
         leaves = {name: leaf for name, leaf in found.items() if isinstance(leaf, Leaf)}
         if sum(harness.stubs.set_leaf(leaf, stubs[name]) for name, leaf in leaves.items()):
             tree = self._load()
@@ -58,7 +57,7 @@ class Solo(Brain, Assertions, AgentRecords):
     def stub(self, name: str, results: Any) -> None:
         """From now on a leaf, a sense or a node gives this result, or those of a list in turn."""
         harness, instance = self._harness, instance_of(self)
-        target = targets([instance.program.spec], name)
+        target = stub_target([instance.program.spec], name)
         if isinstance(target, Leaf):
             if harness.stubs.set_leaf(target, results):
                 self.reload(self._load())
@@ -78,24 +77,9 @@ class Solo(Brain, Assertions, AgentRecords):
         self._harness.check_invariants()
         return status
 
-    def step(self, ticks: int = 1) -> None:
-        __tracebackhide__ = True
-        for _ in range(ticks):
-            self.tick()
-
-    def run(self, duration: Duration) -> None:
-        """Go on for a simulated time, such as "2s" or "3 ticks"."""
-        __tracebackhide__ = True
-        assertions.run(self._harness, duration)
-
     def restore(self, data: Any, **options: Any) -> None:
         super().restore(data, **options)
         self._harness.rewind()
-
-    def expect_golden(self, name: str | None = None) -> None:
-        """The changes of branch so far are those of this test's golden file."""
-        __tracebackhide__ = True
-        self._harness.golden(self._harness, name)
 
 
 class SoloHarness(Harness):
@@ -104,7 +88,6 @@ class SoloHarness(Harness):
     def __init__(self, brain: Brain, rate: float) -> None:
         super().__init__()
         self.brain, self._rate = brain, rate
-        self.changes[_ID] = []
 
     @property
     def tick(self) -> int:
@@ -137,10 +120,7 @@ class SoloHarness(Harness):
         return [instance_of(self.brain).program.spec]
 
     def mentions(self) -> Mentions:
-        # A leaf may hand the brain to any method of the game's object.
-        agent = self.brain.agent
-        owners = [type(agent)] if type(agent).__module__ not in ("builtins", "types") else []
-        return Mentions(self.specs()[0], [*owners, *self.stubs.replaced()])
+        return Mentions(self.specs()[0], [*agent_classes([self.brain]), *self.stubs.replaced()])
 
     def all_agents(self) -> list[TrackedAgent]:
         return [self.agents[_ID]]
@@ -149,9 +129,7 @@ class SoloHarness(Harness):
         return self.agents[_ID].expression(written, report)
 
     def note(self, brain: Brain) -> None:
-        changes = self.changes[_ID]
-        if brain.branch != (changes[-1][1] if changes else None):
-            changes.append((self.tick, brain.branch))
+        self.note_branch(_ID, brain.branch)
         for event in reversed(brain.events):
             if event.tick != self.tick:
                 break
@@ -161,6 +139,12 @@ class SoloHarness(Harness):
     def rewind(self) -> None:
         super().rewind()
         self.last_event |= {(e.name, id): e.tick for e in self.brain.events for id in (_ID, None)}
+
+
+def agent_classes(brains: Iterable[Brain]) -> list[type]:
+    """The game's own classes among their agents. A leaf may hand its brain to any method."""
+    classes = {type(brain.agent) for brain in brains}
+    return [each for each in classes if each.__module__ not in ("builtins", "types")]
 
 
 class BrainAgent(TrackedAgent):

@@ -5,17 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping
 from typing import Any
 
-from bt_ai.errors import UsageError
 from bt_ai.events import Event
-from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 from bt_ai.plain import Convert
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
-from bt_ai.testing.kit import assertions
-from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
-from bt_ai.testing.kit.check_reader import check_heard
+from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Runnable
+from bt_ai.testing.kit.check_reader import check_heard, set_keys
 from bt_ai.testing.kit.harness import Harness, TrackedAgent
 from bt_ai.testing.kit.stage_harness import StageHarness
 from bt_ai.world.geometry import direction
@@ -46,7 +43,7 @@ class Actor(Entity, Assertions, AgentRecords):
         self._harness.stub(name, results, self._own)
 
 
-class Stage(Simulation, Assertions):
+class Stage(Runnable, Simulation):
     """A Simulation with stubs and assertions, whose entities are Actors. Made by `bt.stage`."""
 
     _harness: StageHarness
@@ -93,11 +90,7 @@ class Stage(Simulation, Assertions):
         actor = self._actor(super().spawn(kind, at, heading, **values))
         if speed is not None:
             actor.velocity = direction(actor.heading) * speed
-        for key, value in (blackboard or {}).items():
-            if key not in actor.blackboard:
-                fix = suggest(key, actor.blackboard)
-                raise UsageError(f"'{kind}' has no blackboard key '{key}'. {fix}")
-            actor.blackboard[key] = value
+        set_keys(actor.blackboard, blackboard or {}, kind)
         return actor
 
     def entities(self, kind: str | None = None) -> list[Actor]:  # type: ignore[override]
@@ -110,26 +103,9 @@ class Stage(Simulation, Assertions):
         """For all agents, a leaf, a sense or a node gives this result, or a list's in turn."""
         self._harness.stub(name, results, None)
 
-    def step(self, ticks: int = 1) -> None:
-        __tracebackhide__ = True
-        for _ in range(ticks):
-            if self.over:
-                return
-            self._harness.advance()
-
-    def run(self, duration: Duration) -> None:
-        """Go on for a simulated time, such as "2s" or "3 ticks", or until the game is over."""
-        __tracebackhide__ = True
-        assertions.run(self._harness, duration)
-
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         super().restore(data, decode=decode, strict=strict)
         self._harness.rewind()
-
-    def expect_golden(self, name: str | None = None) -> None:
-        """All agents' changes of branch so far are those of this test's golden file."""
-        __tracebackhide__ = True
-        self._harness.golden(self._harness, name)
 
     def _first_of(self, which: int | str) -> list[Actor]:
         """By id or kind, if there is one."""

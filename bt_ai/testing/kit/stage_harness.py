@@ -25,7 +25,7 @@ from bt_ai.simulation.run import Run
 from bt_ai.simulation.simulation import Simulation, run_of
 from bt_ai.testing.kit.check_reader import read_stage_check, senses_of
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
-from bt_ai.testing.kit.stubs import EVERYONE, REAL, StubResults, node_result, targets
+from bt_ai.testing.kit.stubs import EVERYONE, REAL, StubResults, node_result, stub_target
 from bt_ai.world.event_log import Batch
 
 
@@ -122,17 +122,17 @@ class StageHarness(Harness):
         return CheckExpression(expr, compiler, run.environment, self.stubs)
 
     def stub_leaves(self, specs: list[AgentSpec], stubs: Mapping[str, Any]) -> list[str]:
-        """Before the run starts. Returns the names that are nodes instead."""
+        """Stubs leaves before the run starts. Returns the names that are nodes instead."""
         nodes = []
         for name, results in stubs.items():
-            if isinstance(target := targets(specs, name), Leaf):
+            if isinstance(target := stub_target(specs, name), Leaf):
                 self.is_stale |= self.stubs.set_leaf(target, results)
             else:
                 nodes.append(name)
         return nodes
 
     def stub(self, name: str, results: Any, agent: TrackedAgent | None) -> None:
-        target = targets([agent.spec] if agent else self.specs(), name)
+        target = stub_target([agent.spec] if agent else self.specs(), name)
         if isinstance(target, Leaf):
             if self.stubs.set_leaf(target, results, agent.id if agent else EVERYONE):
                 self.simulation.reload()
@@ -143,7 +143,7 @@ class StageHarness(Harness):
         )
 
     def _force(self, stub: _NodeStub) -> None:
-        """On those who have arrived since the last tick. The latest stub of a node wins."""
+        """Applies a node's stub to agents that are new. The latest stub of a node wins."""
         for group in self.run.groups.values():
             variant = group.spec.name
             for id in set(group.members.tolist()) - stub.done if stub.nodes.get(variant) else ():
@@ -170,9 +170,7 @@ class StageHarness(Harness):
         for id in ids[now != before].tolist():
             entity = run.entity(id)
             self._labels[id] = f"{entity.variant} {id}"
-            changes = self.changes.setdefault(id, [])
-            if entity.branch != (changes[-1][1] if changes else None):
-                changes.append((self.tick, entity.branch))
+            self.note_branch(id, entity.branch)
         self._branches = now.copy()
 
     def rewind(self) -> None:

@@ -18,7 +18,7 @@ from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.references import kinds_named
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 from bt_ai.language.yaml.reader import read_file
-from bt_ai.language.yaml.values import YamlMap
+from bt_ai.language.yaml.values import by_key
 
 
 def is_text(source: str | Path) -> bool:
@@ -79,7 +79,4 @@ class StageSource:
 
 
 def _is_agent(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    document = read_file(path, Report())
-    return isinstance(document, YamlMap) and any(key.text.lower() == "agent" for key, _ in document)
+    return path.is_file() and "agent" in by_key(read_file(path, Report()))

@@ -10,20 +10,19 @@ from bt_ai.authoring.mentions import Mentions
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
-from bt_ai.language.diagnostics import Report, suggest
+from bt_ai.language.diagnostics import Report
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.plain import Convert
 from bt_ai.runtime.brain import Tree, instance_of, spec_of, tree_of
 from bt_ai.runtime.environment import Environment
-from bt_ai.runtime.group import Group, Member
+from bt_ai.runtime.group import Group, Member, state_of
 from bt_ai.runtime.positions import Locate
 from bt_ai.runtime.scalar import ScalarCompiler
-from bt_ai.testing.kit import assertions
-from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Duration
-from bt_ai.testing.kit.check_reader import read_group_check
+from bt_ai.testing.kit.assertions import AgentRecords, Assertions, Runnable
+from bt_ai.testing.kit.check_reader import check_heard, read_group_check, set_keys
 from bt_ai.testing.kit.harness import CheckExpression, Harness, TrackedAgent
-from bt_ai.testing.kit.solo import BrainAgent
-from bt_ai.testing.kit.stubs import EVERYONE, StubResults, node_result, targets
+from bt_ai.testing.kit.solo import BrainAgent, agent_classes
+from bt_ai.testing.kit.stubs import EVERYONE, StubResults, node_result, stub_target
 
 Source = str | Path
 
@@ -33,12 +32,17 @@ class StagedMember(Member, Assertions, AgentRecords):
 
     _harness: GroupHarness
 
+    def send(self, name: str, value: Any = None, sender: Any = None) -> None:
+        """Put a message into its inbox for the next tick. Raises unless its tree listens for it."""
+        check_heard([self._own.spec], name)
+        super().send(name, value, sender)
+
     def stub(self, name: str, results: Any) -> None:
         """For this brain alone, a leaf, a sense or a node gives this result, or a list in turn."""
         self._harness.group._stub(name, results, self)
 
 
-class StagedGroup(Group, Assertions):
+class StagedGroup(Group, Runnable):
     """A Group with stubs and assertions, whose `add` takes an agent file. Made by `bt.group`."""
 
     _harness: GroupHarness
@@ -56,8 +60,7 @@ class StagedGroup(Group, Assertions):
         self._harness, self._agent = GroupHarness(self, rate), None
         self._read, self._stubs, self._unused = read, dict(stubs), set(stubs)
         self._trees: dict[Source, Tree] = {}
-        self._series: dict[str, StubResults] = {}
-        self.tick_watchers.append(self._harness.note)
+        self._state.tick_watchers.append(self._harness.note)
 
     def add(
         self,
@@ -77,15 +80,11 @@ class StagedGroup(Group, Assertions):
         harness = brain._harness = self._harness
         brain._agent = harness.agents[brain.id] = _MemberAgent(harness, brain, brain.id)
         harness.labels[brain.id] = brain.name or f"{tree.name} {brain.id}"
-        for key, value in (blackboard or {}).items():
-            if key not in brain.blackboard:
-                fix = suggest(key, brain.blackboard)
-                raise UsageError(f"'{tree.name}' has no blackboard key '{key}'. {fix}")
-            brain.blackboard[key] = value
+        set_keys(brain.blackboard, blackboard or {}, tree.name)
         for stubbed, target in self._targets(tree).items():
             if not isinstance(target, Leaf):
-                series = StubResults(stubbed, self._stubs[stubbed], statuses=True)
-                self._force(brain, stubbed, target, series)
+                results = StubResults(stubbed, self._stubs[stubbed], statuses=True)
+                self._force(brain, stubbed, target, results)
         return brain
 
     def _tree(self, source: Source) -> Tree:
@@ -108,7 +107,7 @@ class StagedGroup(Group, Assertions):
         found = {}
         for name in self._stubs:
             try:
-                found[name] = targets([spec_of(tree)], name)
+                found[name] = stub_target([spec_of(tree)], name)
             except UsageError:  # another tree may have it. The first tick checks that one did
                 continue
         return found
@@ -120,7 +119,7 @@ class StagedGroup(Group, Assertions):
 
     def _stub(self, name: str, results: Any, brain: Member | None) -> None:
         harness = self._harness
-        target = targets([spec_of(tree_of(brain))] if brain else harness.specs(), name)
+        target = stub_target([spec_of(tree_of(brain))] if brain else harness.specs(), name)
         if not isinstance(target, Leaf):
             for each in [brain] if brain else self:
                 self._force(each, name, target, StubResults(name, results, statuses=True))
@@ -131,37 +130,27 @@ class StagedGroup(Group, Assertions):
                     each.reload(self._trees[source])
 
     def _force(
-        self, brain: Member, name: str, nodes: Mapping[str, list[int]], series: StubResults
+        self, brain: Member, name: str, nodes: Mapping[str, list[int]], results: StubResults
     ) -> None:
-        result = node_result(series, name, brain.id, brain.agent, self._harness)
+        result = node_result(results, name, brain.id, brain.agent, self._harness)
         for node in nodes.get(tree_of(brain).name, ()):
             instance_of(brain).force(node, result)
+
+    def send(self, name: str, value: Any = None, sender: Any = None, **receivers: Any) -> None:
+        """As `Group.send`, but it raises unless some brain's tree listens for the message."""
+        check_heard(self._harness.specs(), name)
+        super().send(name, value, sender, **receivers)
 
     def tick(self, dt: float | None = None) -> None:
         __tracebackhide__ = True
         while self._unused and len(self):
-            targets(self._harness.specs(), self._unused.pop())
+            stub_target(self._harness.specs(), self._unused.pop())
         super().tick(1 / self._harness.rate if dt is None else dt)
         self._harness.check_invariants()
-
-    def step(self, ticks: int = 1) -> None:
-        __tracebackhide__ = True
-        for _ in range(ticks):
-            self.tick()
-
-    def run(self, duration: Duration) -> None:
-        """Go on for a simulated time, such as "2s" or "3 ticks"."""
-        __tracebackhide__ = True
-        assertions.run(self._harness, duration)
 
     def restore(self, data: Any, *, decode: Convert | None = None, strict: bool = True) -> None:
         super().restore(data, decode=decode, strict=strict)
         self._harness.rewind()
-
-    def expect_golden(self, name: str | None = None) -> None:
-        """All its brains' changes of branch so far are those of this test's golden file."""
-        __tracebackhide__ = True
-        self._harness.golden(self._harness, name)
 
 
 class GroupHarness(Harness):
@@ -169,7 +158,7 @@ class GroupHarness(Harness):
 
     def __init__(self, group: StagedGroup, rate: float) -> None:
         super().__init__()
-        self.group, self._rate, self._state = group, rate, group._state
+        self.group, self._rate, self._state = group, rate, state_of(group)
         self.labels: dict[int, str] = {}
 
     @property
@@ -204,10 +193,8 @@ class GroupHarness(Harness):
         return list({agent.spec: None for agent in self.agents.values()})
 
     def mentions(self) -> Mentions:
-        types = {type(brain.agent) for brain in self.group}
-        owners = [each for each in types if each.__module__ not in ("builtins", "types")]
         first, *others = self.specs()
-        return Mentions(first, [*owners, *self.stubs.replaced()], others)
+        return Mentions(first, [*agent_classes(self.group), *self.stubs.replaced()], others)
 
     def all_agents(self) -> list[TrackedAgent]:
         return [agent for agent in self.agents.values() if agent.alive]
@@ -223,9 +210,7 @@ class GroupHarness(Harness):
 
     def note(self) -> None:
         for agent in self.all_agents():
-            changes, branch = self.changes.setdefault(agent.id, []), agent.brain_or_entity.branch
-            if branch != (changes[-1][1] if changes else None):
-                changes.append((self.tick, branch))
+            self.note_branch(agent.id, agent.brain_or_entity.branch)
             agent.note_interruptions()
         for event in reversed(self.group.events):
             if event.tick < self.tick - 1:  # one from between the ticks bears the last's number

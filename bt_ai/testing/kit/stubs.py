@@ -131,7 +131,7 @@ class Stubs:
         }
 
     def set_leaf(self, real: Leaf, results: Any, id: int = EVERYONE) -> bool:
-        """Tells whether the tree must be loaded again to use it."""
+        """Stubs a leaf, and tells whether the tree must be loaded again to use the stub."""
         name, is_new = real.name, real.name not in self.leaves
         if id != EVERYONE and self._real.get(name, real).role == "behaviour":
             raise UsageError(f"'{name}' is a py_trees Behaviour: stub it on the stage, for all")
@@ -185,7 +185,7 @@ class Stubs:
         return real.function(agent, **arguments, **dict.fromkeys(real.injected, agent))
 
 
-def targets(specs: Collection[AgentSpec], name: str) -> Leaf | Mapping[str, list[int]]:
+def stub_target(specs: Collection[AgentSpec], name: str) -> Leaf | Mapping[str, list[int]]:
     """What a name stands for: a leaf or a sense, or else some nodes of each agent, by its name."""
     named = {
         spec.name: [node.index for node in spec.nodes if node.name == name != node.key]

@@ -15,7 +15,7 @@ _LATER_SENSES = (*LATER_FUNCTIONS, "best", "select", "count", "dt")
 
 
 def missing_roles(error: LoadError, names: Collection[str]) -> dict[str, Role]:
-    """Of those that the loader asked for. One that is used in both ways is a condition."""
+    """The roles of the names that the loader missed. One used in both ways is a condition."""
     missing = sorted(each.missing for each in error.diagnostics if each.missing)
     return {
         each.name: "condition" if each.in_expression else "action"
@@ -25,7 +25,7 @@ def missing_roles(error: LoadError, names: Collection[str]) -> dict[str, Role]:
 
 
 def roles_of_later_words(names: Collection[str]) -> dict[str, Role]:
-    """A user's word wins over one that the language gained after 0.1, though it is only a stub."""
+    """The roles of the names that the language gained after 0.1, over which a stub wins."""
     nodes = sorted({*CORE_NODES, *OPTIONS} - RESERVED)
     return {
         name: "action" if name in nodes else "condition"
@@ -35,9 +35,9 @@ def roles_of_later_words(names: Collection[str]) -> dict[str, Role]:
 
 
 def shadowed_roles(spec: AgentSpec | ScenarioSpec, names: Collection[str]) -> dict[str, Role]:
-    """Of those that loaded as something else, which cannot be stubbed.
+    """The roles of the names that loaded as something which cannot be stubbed.
 
-    These are later words, and with no world the kinds among which a query looks.
+    These are words that were added after 0.1 and, with no world, the kinds that a query searches.
     """
     agents = spec.agents() if isinstance(spec, ScenarioSpec) else [spec]
     nodes = [node for agent in agents for node in agent.nodes]

@@ -14,7 +14,10 @@ Pair = tuple[Scalar, Value]
 
 
 def mutate(document: Value, mutant: Mutant) -> Value:
-    """What is dropped stays in the tree, but never runs: no test may fail just on a name."""
+    """A document with a mutant's change made.
+
+    What is dropped stays in the tree but never runs, so that no test fails just for a missing name.
+    """
 
     def is_it(value: Value) -> bool:
         return (value.at.line, value.at.column) == (mutant.line, mutant.column)

@@ -15,7 +15,7 @@ FILE_NAME = "bt-ai.equivalent.yaml"
 
 
 def lists_near(tests: Iterable[Path], root: Path) -> list[Path]:
-    """Those in the tests' folders, and above them in the project."""
+    """The files of equivalent mutants in the tests' folders, and above them in the project."""
     folders = {folder for test in tests for folder in test.parents}
     near = {folder for folder in folders if folder.is_relative_to(root)} | {root}
     return sorted(folder / FILE_NAME for folder in near if (folder / FILE_NAME).is_file())

@@ -13,8 +13,8 @@ from bt_ai.language.diagnostics import Fault, LoadError, Position, Report
 from bt_ai.language.expressions import syntax
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.yaml.reader import read_text
-from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap
-from bt_ai.testing.coverage.conditions import guards_of, transition_label
+from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, by_key
+from bt_ai.testing.coverage.conditions import transition_label, variable_tests
 from bt_ai.testing.mutation.expression_changes import (
     changed_conditions,
     changed_queries,
@@ -53,7 +53,10 @@ class _Edit(NamedTuple):
 def mutants_of(
     spec: AgentSpec, place: Callable[[Position], Position | None] = lambda at: at
 ) -> Iterator[tuple[Mutant, int]]:
-    """Each with the node that must be ticked for it to matter. `place` gives whole paths."""
+    """An agent's mutants, each with the node that must be ticked for it to matter.
+
+    `place` gives a position its whole path.
+    """
     finder, names = _Finder(spec), Counter[str]()
     edits = [(edit, 0) for edit in finder.of_agent()]
     edits += [(edit, node.index) for node in spec.live_nodes for edit in finder.of_node(node)]
@@ -83,12 +86,12 @@ class _Finder:
                 yield _Edit(expr.at, "rewrite", kept, f"drop remembered {key}")
         for file in self._spec.sources if self._spec.exit_first else ():
             top = next(iter(_values_in(file, self._spec.sources[file]).values()), None)
-            if isinstance(top, YamlMap) and "exit_first" in _options_of(top):
+            if isinstance(top, YamlMap) and "exit_first" in by_key(top):
                 yield _Edit(top.at, "without", "exit_first", "drop 'exit_first'")
 
     def of_node(self, node: NodeSpec) -> Iterator[_Edit]:
         label = self._label(node)
-        guards = dict(guards_of(node))
+        guards = dict(variable_tests(node))
         for word, test in guards.items():
             if word != "check":
                 yield _Edit(node.at, "negate", word, f"negate '{word}' of {label}", test.at)
@@ -119,13 +122,13 @@ class _Finder:
                 node.at, "unwrap", "" if is_wrapper else node.name, f"drop '{node.key}' of {label}"
             )
         elif described.takes == "message":
-            message = _options_of(self._written(node.at, YamlMap)).get(node.key)
-            for word in (word for word in SEND_KEYS if word in _options_of(message)):
+            message = by_key(self._written(node.at, YamlMap)).get(node.key)
+            for word in (word for word in SEND_KEYS if word in by_key(message)):
                 if message and word != "message":
                     yield _Edit(message.at, "without", word, f"drop '{word}' of {label}")
 
     def _of_options(self, node: NodeSpec, label: str) -> Iterator[_Edit]:
-        written = _options_of(self._written(node.at, YamlMap))
+        written = by_key(self._written(node.at, YamlMap))
         for word in (word for word in DROPPED_OPTIONS if word in written and word != node.key):
             field = OPTIONS[word].field
             if field and getattr(node, field) == getattr(NodeSpec, field):
@@ -134,29 +137,37 @@ class _Finder:
                 yield _Edit(node.at, "without", word, f"drop '{word}' of {label}", written[word].at)
 
     def _of_transitions(self, node: NodeSpec) -> Iterator[_Edit]:
-        for way in node.transitions:
-            at, label = way.to.at, transition_label(self._spec, node, way)
-            written = _options_of(self._written(at, YamlMap))
+        for transition in node.transitions:
+            at, label = transition.to.at, transition_label(self._spec, node, transition)
+            written = by_key(self._written(at, YamlMap))
             yield _Edit(at, "bar", "", f"drop {label}")
-            if way.test:
+            if transition.test:
                 yield _Edit(at, "negate", "if", f"negate 'if' of {label}")
-                yield from self._of_expression(way.test, f"'if' of {label}")
-            state = self._spec.nodes[node.children[way.target]]
+                yield from self._of_expression(transition.test, f"'if' of {label}")
+            state = self._spec.nodes[node.children[transition.target]]
             for word in (word for word in TRANSITION_KEYS if word in written and word != "to"):
-                if word != "on" or not self._reads_message(way.on, state):
+                if word != "on" or not self._reads_message(transition.on, state):
                     change = "unguard" if word == "if" else "without"
                     yield _Edit(at, change, word, f"drop '{word}' of {label}")
-            if way.after and way.after.literal and way.after.value >= 2 * way.in_ticks:
-                unit = " ticks" if way.in_ticks else "s"
-                half = way.after.value // 2 if way.in_ticks else way.after.value / 2
+            if (
+                transition.after
+                and transition.after.literal
+                and transition.after.value >= 2 * transition.in_ticks
+            ):
+                unit = " ticks" if transition.in_ticks else "s"
+                half = (
+                    transition.after.value // 2
+                    if transition.in_ticks
+                    else transition.after.value / 2
+                )
                 for verb, length in (
-                    (("double", way.after.value * 2), ("halve", half)) if half else ()
+                    (("double", transition.after.value * 2), ("halve", half)) if half else ()
                 ):
                     text = f"{length:f}".rstrip("0").rstrip(".") + unit
                     yield _Edit(written["after"].at, "rewrite", text, f"{verb} 'after' of {label}")
 
     def _of_its_place(self, node: NodeSpec, label: str) -> Iterator[_Edit]:
-        """Dropping it, and swapping it with the next."""
+        """The edits that drop a node, and that swap it with the next."""
         nodes = self._spec.nodes
         if node.role != "child":
             yield _Edit(node.at, "bar", "", f"drop {label}")
@@ -181,7 +192,7 @@ class _Finder:
                 yield _Edit(node.at, "swap", other, f"swap {label} and {below.name}")
 
     def _of_expression(self, expr: Expr, owner: str, *, is_value: bool = False) -> Iterator[_Edit]:
-        """Its parts may have been written in several places, as a subtree's arguments are."""
+        """The edits of an expression, whose parts may be written in several places."""
         parts = list(expr.walk())
         variables = {*_VARIABLES, *self._spec.blackboard, *self._spec.leaves}
         variables |= {name for part in parts if part.op == "local" for name in part.names}
@@ -214,7 +225,7 @@ class _Finder:
         )
 
     def _are_in_one_list(self, one: Position, other: Position) -> bool:
-        """A variant's `changes` and a subtree's children bring in nodes from elsewhere."""
+        """Whether two siblings are written in one list, as a variant's may not be."""
         values = _values_in(one.file, self._spec.sources.get(one.file, "")).values()
         lists = (value for value in values if isinstance(value, YamlList))
         return any({one, other} <= {item.at for item in each.items} for each in lists)
@@ -226,10 +237,6 @@ class _Finder:
         """Its path, less the root's name."""
         top, _, rest = node.path.partition("/")
         return rest if rest and top == self._spec.nodes[0].path else node.path
-
-
-def _options_of(value: Value | None) -> dict[str, Value]:
-    return {key.text.lower(): item for key, item in value} if isinstance(value, YamlMap) else {}
 
 
 @functools.lru_cache(maxsize=64)

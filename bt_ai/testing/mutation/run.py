@@ -79,7 +79,7 @@ class Mutation:
             pool.shutdown()
 
     def _control(self, killers: set[str]) -> None:
-        """A test that needs others to have run before it would seem to kill every mutant."""
+        """Checks that these tests pass with no mutant, or they would seem to kill every one."""
         quickest = sorted(killers, key=lambda test: self._tests[test][1])
         tests = {test: self._tests[test][0] for test in quickest}
         if tests and (result := self._runner.run(Task(None, tests))).exit != 0:

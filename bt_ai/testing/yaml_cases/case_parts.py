@@ -10,7 +10,7 @@ from typing import Any
 from bt_ai.authoring.case_files import find_near
 from bt_ai.errors import SnapshotError, UsageError
 from bt_ai.language.diagnostics import Fault, Position
-from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.settings import SettingText
 from bt_ai.language.yaml.literals import literal
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.testing.kit.stage_source import StageSource
@@ -25,7 +25,7 @@ def stubbed_names(case: Case) -> list[str]:
 
 def stage_source_of(case: Case) -> StageSource:
     settings = {
-        key.text: Typed(value.text)
+        key.text: SettingText(value.text)
         if isinstance(value, Scalar) and not value.quoted
         else literal(value)
         for key, value in case.settings.items()

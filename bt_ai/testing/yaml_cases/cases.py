@@ -8,10 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from bt_ai.language.diagnostics import Position, Report
-from bt_ai.language.yaml.values import (
-    Scalar,
-    Value,
-)
+from bt_ai.language.yaml.values import Scalar, Value
 from bt_ai.testing.kit.time_spans import TimeSpan
 
 Values = dict[Scalar, Any]

@@ -13,11 +13,7 @@ from bt_ai.language.diagnostics import Diagnostic, Fault, LoadError, Report
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.testing.kit.stubs import Stubs
-from bt_ai.testing.yaml_cases.case_parts import (
-    located,
-    stage_source_of,
-    stubbed_names,
-)
+from bt_ai.testing.yaml_cases.case_parts import located, stage_source_of, stubbed_names
 from bt_ai.testing.yaml_cases.cases import Case
 from bt_ai.testing.yaml_cases.name_checker import NameChecker
 from bt_ai.testing.yaml_cases.reader import read_cases

@@ -67,6 +67,7 @@ CONDITION_KEYS = {
     "who": "A name, a kind's first, `every KIND`, an id or `stage`. The first given by default.",
     **CONDITIONS,
 }
+CLAIMS = ("always", "never", "eventually", "expect")
 ONLY_FOR = {
     "stage": ("kinds", "empty", "set", "walls", "snapshot", "given", "remove"),
     "tree": ("params", "rate", "self", "blackboard"),
@@ -83,7 +84,7 @@ def case_schema() -> dict[str, Any]:
     shapes: dict[str, Any] = dict.fromkeys(("stub", "set", "params", "self", "with"), table)
     shapes |= {"blackboard": table, "shared": table, "walls": {"type": "array"}}
     shapes |= dict.fromkeys(("after", "within", "tree", "kind", "name", "test"), scalar)
-    for claim in ("always", "never", "eventually", "expect"):
+    for claim in CLAIMS:
         shapes[claim] = _one_or_more({"anyOf": [scalar, _mapping(keys_of(claim), {})]})
     shapes["given"] = _one_or_more(_mapping(ENTITY_KEYS, shapes))
     shapes["send"] = _one_or_more({"anyOf": [scalar, _mapping(SEND_KEYS, {})]})

@@ -24,12 +24,8 @@ from bt_ai.testing.kit.check_reader import (
     read_check,
     read_stage_check,
 )
-from bt_ai.testing.kit.stubs import StubResults, targets
-from bt_ai.testing.yaml_cases.case_parts import (
-    located,
-    names_in,
-    snapshot_of,
-)
+from bt_ai.testing.kit.stubs import StubResults, stub_target
+from bt_ai.testing.yaml_cases.case_parts import located, names_in, snapshot_of
 from bt_ai.testing.yaml_cases.cases import Case, CaseStep, Given, Send, Values, WrittenClaim
 
 
@@ -111,7 +107,7 @@ class NameChecker:
     def _stubs(self, stubs: Values, agents: list[AgentSpec]) -> None:
         for key, results in stubs.items():
             with self._report.recovering(), located(key.at):
-                target = targets(agents, key.text)
+                target = stub_target(agents, key.text)
                 is_sense = isinstance(target, Leaf) and target.in_expressions
                 StubResults(key.text, results, statuses=not is_sense)
 

@@ -26,7 +26,6 @@ from bt_ai.testing.kit.time_spans import read_span
 from bt_ai.testing.yaml_cases import grammar
 from bt_ai.testing.yaml_cases.cases import Case, CaseStep, Given, Send, Values, WrittenClaim
 
-_CLAIMS = ("always", "never", "eventually", "expect")
 _MOST_SEEDS = 100_000
 
 
@@ -138,7 +137,7 @@ class _Reader:
                 if key in grammar.ONLY_FOR[other]:
                     fix = "Use 'given' or 'set'." if mode == "stage" else "A tree has no world."
                     raise Fault(value.at, f"'{key}' goes with '{other}', not '{mode}'", fix)
-                if key in _CLAIMS and not as_items(value):
+                if key in grammar.CLAIMS and not as_items(value):
                     raise Fault(value.at, f"'{key}' is empty", "Write one such as {branch: NAME}.")
                 if key in ("self", "blackboard", "shared", "stub"):
                     step.values[key] = self._values(value, f"'{key}'")
@@ -148,7 +147,7 @@ class _Reader:
                     step.sends = [self._send(item, mode) for item in as_items(value)]
                 elif key == "remove":
                     step.remove = _words(value, "'remove'")
-                for item in as_items(value) if key in (*_CLAIMS, "given") else ():
+                for item in as_items(value) if key in (*grammar.CLAIMS, "given") else ():
                     with report.recovering():
                         if key == "given":
                             step.given.append(self._given(item))

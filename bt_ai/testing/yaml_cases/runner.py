@@ -33,7 +33,7 @@ from bt_ai.world.geometry import direction
 
 
 def run_case(case: Case, seed: int, engine: str, register: Callable[[Harness], None]) -> None:
-    """Raises LoadError for a fault in the file, and Unmet for a thing that did not hold."""
+    """Raises LoadError for a fault in the file, and UnmetExpectation if the test fails."""
     leaves, report = check_case(case, LoadOptions()), case.report()
     # What is stubbed only later, or only for some, must still be known when the tree is loaded.
     unwritten = stubbed_names(case)

@@ -13,7 +13,7 @@ import numpy as np
 from bt_ai.declarations.types import EntityRef
 from bt_ai.errors import UsageError
 from bt_ai.language.diagnostics import Report
-from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.settings import SettingText
 from bt_ai.language.yaml.literals import literal
 from bt_ai.language.yaml.reader import read_text
 from bt_ai.plain import show
@@ -34,7 +34,7 @@ def path_from(scenario: str, folder: Path) -> str:
 
 
 def setting_value(value: Any) -> Any:
-    if not isinstance(value, Typed):
+    if not isinstance(value, SettingText):
         return value
     return Bare(value) if ".." in value else literal(read_text(value, "--set", Report()))
 

@@ -44,3 +44,13 @@ def test_a_stub_that_no_tree_has_is_refused(bt):
     group.add(GUARD)
     with pytest.raises(bt_ai.UsageError, match="wlak"):
         group.step()
+
+
+def test_a_message_that_nothing_listens_for_is_refused(bt):
+    group = bt.group(stubs={"sees": False, "walk": "running"})
+    guard = group.add(GUARD)
+    for receiver in (group, guard):
+        with pytest.raises(bt_ai.UsageError, match="Did you mean 'alarm'"):
+            receiver.send("alram")
+    group.send("alarm", to="guard")
+    guard.eventually(branch="come", within="1 tick")

@@ -3,7 +3,7 @@
 import pytest
 
 from bt_ai import Simulation, UsageError
-from bt_ai.language.scenario.settings import Typed
+from bt_ai.language.scenario.settings import SettingText
 from bt_ai.simulation.simulation import run_of
 from bt_ai.testing.yaml_cases.from_run import save_test
 from bt_ai.testing.yaml_cases.reader import read_cases
@@ -61,7 +61,7 @@ def test_a_moment_inside_a_sequence_is_saved_with_a_snapshot(yard):
 
 
 def test_settings_live_params_and_references_to_entities_are_kept(tmp_path):
-    settings = {"player.count": Typed("1"), "rules.waves": Typed("[ace]")}
+    settings = {"player.count": SettingText("1"), "rules.waves": SettingText("[ace]")}
     sim, path = Simulation.load("ripoff", seed=4, set=settings), tmp_path / "test_it.yaml"
     sim.step(60)
     run_of(sim).groups["ace"].params["attack_radius"] = 5000
