@@ -7,6 +7,7 @@ array form give the same bits. The mixer is SplitMix64's finaliser (Steele, Lea 
 from __future__ import annotations
 
 import hashlib
+from functools import lru_cache
 from typing import Any
 
 _MASK = (1 << 64) - 1
@@ -28,8 +29,12 @@ def _mix(bits: Any) -> Any:
 
 def draw(seed: int, entity: Any, site: int, tick: int) -> Any:
     """A number in [0, 1) for an entity id, or one for each id in a uint64 array."""
-    moment = _mix((_mix((_mix((seed + _ODD) & _MASK) + site) & _MASK) + tick * _ODD) & _MASK)
-    return (_mix((entity * _ODD + moment) & _MASK) >> 11) * _UNIT
+    return (_mix((entity * _ODD + _moment(seed, site, tick)) & _MASK) >> 11) * _UNIT
+
+
+@lru_cache(maxsize=64)
+def _moment(seed: int, site: int, tick: int) -> Any:
+    return _mix((_mix((_mix((seed + _ODD) & _MASK) + site) & _MASK) + tick * _ODD) & _MASK)
 
 
 def item_key(outer: Any, item: Any) -> Any:

@@ -13,6 +13,8 @@ from bt_ai.world.collision import shift
 from bt_ai.world.contacts import contacts, launch, within_reach
 from bt_ai.world.geometry import (
     Array,
+    all_true,
+    any_true,
     direction,
     dot,
     heading_of,
@@ -66,6 +68,9 @@ __all__ = [
     "Targets",
     "UsageError",
     "World",
+    "all_true",
+    "any_true",
+    "blocker_names",
     "cast",
     "closest",
     "contacts",

@@ -5,26 +5,27 @@ Nothing kills Otto.
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from bt_ai.packs import Array, World, cast, closest, contacts, length
 
 from .declaration import pack
+from .plain_walls import walls_of
 from .rooms import OTTO_BEAT
 
 _ROBOT_POINTS, _BONUS_POINTS = 50, 10
 _BLAST_TIME = 0.35
+_FEW_BODIES = 16
 
 
 def _crossed_wall(world: World, rows: Array) -> Array:
     return cast(world.walls, world.position[rows], world.velocity[rows] * -world.dt)[0] <= 1
 
 
-def _live_shots(world: World) -> Array:
+def _live_shots(world: World, shots: Array) -> Array:
     """Removes those that have met a wall or left the world, and returns the rest."""
-    shots = np.concatenate([world.rows("robot_shot"), world.rows("player_shot")])
-    if not len(shots):
-        return shots
     position = world.position[shots]
     is_spent = _crossed_wall(world, shots) | ((position < 0) | (position > world.size)).any(axis=1)
     world.remove(shots[is_spent])
@@ -32,14 +33,36 @@ def _live_shots(world: World) -> Array:
     return live
 
 
+def _on_wall(world: World, rows: Array) -> Array:
+    position = world.position[rows]
+    # A quick body could be on one side of a wall in one tick and beyond it in the next.
+    reach = np.maximum(world.radius[rows], length(world.velocity[rows]) * world.dt / 2)
+    touching: Array = rows[length(closest(world.walls, position)[0] - position) < reach]
+    return touching
+
+
+def _are_clear(world: World, rows: Array) -> bool:
+    """True only if they are few, inside the world, and further from all walls than they reach."""
+    if len(rows) > _FEW_BODIES:
+        return False
+    (width, height), gap, dt = world.size.tolist(), walls_of(world).gap, world.dt
+    position, velocity, radius = world.position.item, world.velocity.item, world.radius.item
+    for row in rows.tolist():
+        x, y = position(row, 0), position(row, 1)
+        reach = max(radius(row), math.hypot(velocity(row, 0), velocity(row, 1)) * dt)
+        if not (0 <= x <= width and 0 <= y <= height and gap(x, y) > reach * 1.001 + 1e-3):
+            return False
+    return True
+
+
 @pack.system("contacts")
 def kill(world: World) -> None:
     players = world.rows("player")
     mortals = np.concatenate([players, world.rows("robot")])
-    shots, position = _live_shots(world), world.position[mortals]
-    # A quick body could be on one side of a wall in one tick and beyond it in the next.
-    reach = np.maximum(world.radius[mortals], length(world.velocity[mortals]) * world.dt / 2)
-    on_wall = mortals[length(closest(world.walls, position)[0] - position) < reach]
+    shots = np.concatenate([world.rows("robot_shot"), world.rows("player_shot")])
+    if len(shots) and not _are_clear(world, shots):
+        shots = _live_shots(world, shots)
+    on_wall = mortals[:0] if _are_clear(world, mortals) else _on_wall(world, mortals)
     hit, by = contacts(world, mortals, np.concatenate([mortals, world.rows("otto"), shots]))
     if not len(on_wall) and not len(hit):
         return

@@ -77,8 +77,8 @@ pack = Pack(
     },
     overlays=[
         Overlay("cells", "segments", "cell_lines", colour="#232c4a", always=True),
-        Overlay("firing lines", "segments", "firing_lines", colour="#7a3c50"),
-        Overlay("walls it knows", "segments", "known_walls", colour="#ffd75e"),
+        Overlay("firing lines", "segments", "berzerk.firing_lines", colour="#7a3c50"),
+        Overlay("walls it knows", "segments", "berzerk.known_walls", colour="#ffd75e"),
     ],
     playable=["player"],
     makes_walls=True,

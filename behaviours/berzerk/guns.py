@@ -17,6 +17,7 @@ from bt_ai.packs import (
     Numbers,
     Points,
     World,
+    any_true,
     cast,
     direction,
     dot,
@@ -46,15 +47,7 @@ def on_firing_line(world: World, rows: Array, target: Points, within: Numbers = 
     return length(_nearest_line(world.offset(rows, target))[1]) <= within
 
 
-def _one_in_sights(world: World, row: int, kind: str, within: float = 4) -> int:
-    x, y = world.position[row].tolist()
-    for other_x, other_y in world.position.take(world.rows(kind), axis=0).tolist():
-        if single.may_be_on_a_line(other_x - x, other_y - y, within):
-            return int(in_sights(world, np.array([row]), kind, np.array([within], float))[0])
-    return 0
-
-
-@pack.sense(scalar=_one_in_sights)
+@pack.sense(scalar=single.in_sights)
 def in_sights(world: World, rows: Array, kind: Kind, within: Numbers = 4) -> Entities:
     """The nearest of a kind that is on a firing line and behind no wall, or nobody."""
     others = world.rows(kind)
@@ -68,7 +61,7 @@ def in_sights(world: World, rows: Array, kind: Kind, within: Numbers = 4) -> Ent
     return np.where(ranges.min(axis=1) < np.inf, world.id[others[ranges.argmin(axis=1)]], 0)
 
 
-@pack.sense
+@pack.sense(scalar=single.step_into_line)
 def step_into_line(world: World, rows: Array, target: Points) -> Points:
     """The step that soonest puts a target on a firing line.
 
@@ -133,7 +126,7 @@ def obey_pilots(world: World) -> None:
 
 @pack.system("motion")
 def fire(world: World) -> None:
-    if not np.count_nonzero(world["shot_way"]):
+    if not any_true(world["shot_way"] != 0):
         return
     rows = np.flatnonzero(world["shot_way"].any(axis=1))
     rows = rows[shot_available(world, rows) & ~world["has_shot"][rows]]

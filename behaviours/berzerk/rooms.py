@@ -19,7 +19,6 @@ from .maze import (
     STEPS,
     WEST,
     Grid,
-    inside,
     moves_between,
     pillar_walls,
     walled_sides,
@@ -79,11 +78,10 @@ def begin(world: World) -> None:
 @pack.system("rules")
 def change_room(world: World) -> None:
     players, in_play = world.members("player"), world.rows("player")
-    places = Grid.of(world).measure(world.position[in_play])
-    out = (~inside(places)).nonzero()[0]
-    if len(out):
-        side = int((STEPS @ (places[out[0]] / (COLUMNS, ROWS) - 0.5)).argmax())
-        world.emit("escaped", in_play[out[:1]], robots_left=robots(world))
+    if (out := _first_outside(world, in_play)) is not None:
+        place = Grid.of(world).measure(world.position[out])
+        side = int((STEPS @ (place / (COLUMNS, ROWS) - 0.5)).argmax())
+        world.emit("escaped", np.array([out]), robots_left=robots(world))
         _next_room(world, world.state["room"] + STEPS[side], OPPOSITE[side])
     elif len(players) and not len(in_play) and world.time + _EARLY >= world.state["restart_time"]:
         _next_room(world, _any_room(world), WEST)
@@ -91,6 +89,15 @@ def change_room(world: World) -> None:
         world.state["otto_is_out"] = True
         world.spawn("otto", Grid.of(world).doorway(world.state["entrance"], _ENTRY_INSET))
         world.emit("otto")
+
+
+def _first_outside(world: World, rows: Array) -> int | None:
+    (left, top), (width, height) = world.state["grid"].tolist()
+    for row in rows.tolist():
+        x, y = world.position[row].tolist()
+        if not (0 <= (x - left) / width < COLUMNS and 0 <= (y - top) / height < ROWS):
+            return int(row)
+    return None
 
 
 def _has_shape(value: Any, size: int) -> bool:

@@ -9,23 +9,20 @@ from bt_ai.packs import Array, Numbers, Points, World, cast, closest, dot, lengt
 from . import single
 from .declaration import pack
 from .maze import CELLS, COLUMNS, DOOR_CELLS, STEPS, Grid, inside
-from .single import MOMENT, THREATS
+from .single import LANE_MARGIN, MOMENT, THREATS, WAYS
 from .walking import axis_speed, step_along
 
-_WAYS = np.array([(x, y) for x in (0, -1, 1) for y in (0, -1, 1)], float)
-_LANE_MARGIN = 7
 
-
-@pack.sense
+@pack.sense(scalar=single.nearest_door)
 def nearest_door(world: World, rows: Array) -> Points:
     """A point just outside the open door that is the fewest cells away."""
     grid = Grid.of(world)
     sides = np.delete(np.arange(4), world.state["entrance"])
     moves = world.state["moves"][grid.cell_at(world.position[rows])[:, None], DOOR_CELLS[sides]]
-    return grid.doorway(sides[moves.argmin(axis=1)], inset=-_LANE_MARGIN)
+    return grid.doorway(sides[moves.argmin(axis=1)], inset=-LANE_MARGIN)
 
 
-@pack.sense
+@pack.sense(scalar=single.route_step)
 def route_step(world: World, rows: Array, target: Points, slack: Numbers = 0) -> Points:
     """The next step of a shortest route to a target, clear of walls. (0, 0) if there is none.
 
@@ -41,7 +38,7 @@ def route_step(world: World, rows: Array, target: Points, slack: Numbers = 0) ->
     onward = np.where((here == goal)[:, None], outward, onward)
     # Make for the middle of the opening, and go on only when clear of both its ends.
     aside = (grid.centre(here) - position) * (onward == 0)
-    lane = np.maximum(grid.cell / 2 - world.radius[rows, None] - _LANE_MARGIN, 1)
+    lane = np.maximum(grid.cell / 2 - world.radius[rows, None] - LANE_MARGIN, 1)
     drift = aside * (np.abs(aside) >= np.minimum(slack[:, None], lane))
     step = step_along(world, rows, drift) + onward * (np.abs(aside) < lane).all(axis=1)[:, None]
     rest = target - position
@@ -89,7 +86,7 @@ def gap_if(
     return _gaps(world, rows, np.sign(np.nan_to_num(way))[:, None], seconds, dodges)[:, 0]
 
 
-@pack.sense
+@pack.sense(scalar=single.safe_step)
 def safe_step(
     world: World,
     rows: Array,
@@ -99,7 +96,7 @@ def safe_step(
     dodges: list[str] = THREATS,
 ) -> Points:
     """The step most like `way` whose `gap_if` is at least `margin`; or else the least unsafe."""
-    gaps = _gaps(world, rows, np.broadcast_to(_WAYS, (len(rows), *_WAYS.shape)), seconds, dodges)
+    gaps = _gaps(world, rows, np.broadcast_to(WAYS, (len(rows), *WAYS.shape)), seconds, dodges)
     is_safe = gaps >= margin[:, None]
-    likeness = np.where(is_safe, dot(np.nan_to_num(way)[:, None], unit(_WAYS)), -np.inf)
-    return _WAYS[np.where(is_safe.any(axis=1), likeness.argmax(axis=1), gaps.argmax(axis=1))]
+    likeness = np.where(is_safe, dot(np.nan_to_num(way)[:, None], unit(WAYS)), -np.inf)
+    return WAYS[np.where(is_safe.any(axis=1), likeness.argmax(axis=1), gaps.argmax(axis=1))]

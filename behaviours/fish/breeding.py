@@ -6,7 +6,7 @@ import numpy as np
 
 from bt_ai.packs import Array, Entities, Numbers, World
 
-from ..flocking.perception import kind_or_own, least, pairs_in_view
+from ..flocking.perception import kind_or_own, nearest_in_view
 from .declaration import pack
 from .minds import libido
 
@@ -17,8 +17,7 @@ def nearest_partner(
 ) -> Entities:
     """The nearest of its own kind, in range and in view, whose libido is above a level."""
     others = world.rows(kind_or_own(world, rows, ""))
-    seen = pairs_in_view(world, rows, others[libido(world, others) > above], within, view)
-    return world.ids_of(least(len(rows), seen.who, seen.other, seen.distance))
+    return nearest_in_view(world, rows, others[libido(world, others) > above], within, view)
 
 
 @pack.order(instant=True, fails="distance(target) > reach", claims="partner")
@@ -33,7 +32,7 @@ def mate(world: World, rows: Array, target: Entities, reach: Numbers = 10) -> No
 
 @pack.system("contacts")
 def breed(world: World) -> None:
-    suitors = np.flatnonzero(world["mating"])
+    suitors = world["mating"].nonzero()[0]
     if not len(suitors):
         return
     couples = np.stack([suitors, world.rows_of(world["mating"][suitors])], axis=1)

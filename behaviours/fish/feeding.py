@@ -17,7 +17,7 @@ def eat(world: World, rows: Array, target: Entities, reach: Numbers = 10) -> Non
 
 @pack.system("contacts")
 def swallow(world: World) -> None:
-    eaters = np.flatnonzero(world["biting"])
+    eaters = world["biting"].nonzero()[0]
     if not len(eaters):
         return
     meals, first = np.unique(world.rows_of(world["biting"][eaters]), return_index=True)

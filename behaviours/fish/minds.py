@@ -12,7 +12,14 @@ from ..flocking.perception import pairs_in_view
 from .declaration import pack
 
 
-@pack.sense
+def _one_hunger(world: World, row: int) -> float:
+    stomach, appetite = world["stomach"].item(row), world["appetite"].item(row)
+    if not 0 < appetite < math.inf:
+        return float(hunger(world, np.array([row]))[0])
+    return max(float(1 - stomach / appetite), 0.0)
+
+
+@pack.sense(scalar=_one_hunger)
 def hunger(world: World, rows: Array) -> Numbers:
     """0 when its stomach holds its whole `appetite`, and 1 when it is empty."""
     return np.maximum(1 - world["stomach"][rows] / world["appetite"][rows], 0)

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.packs import Array, Flags, World, length, scaled, steer
+from bt_ai.packs import Array, Flags, World, any_true, length, scaled, steer
 
 from .declaration import pack
 
@@ -30,7 +30,10 @@ def prioritise(world: World, rows: Array, enabled: Flags = True) -> None:
 
 def request(world: World, rows: Array, velocity: Array, weight: Any) -> None:
     """As `steer`, but a request of its own for those who prioritise."""
-    budgeted = rows[world["budgeted"][rows]] if world["budgeted"].any() else rows[:0]
+    if not any_true(world["budgeted"]):
+        steer(world, rows, velocity, weight)
+        return
+    budgeted = rows[world["budgeted"][rows]]
     _grant(world, budgeted)
     steer(world, rows, velocity, weight)
     _grant(world, budgeted)
@@ -49,7 +52,7 @@ def _grant(world: World, rows: Array) -> None:
 
 @pack.system("steering")
 def spend_budgets(world: World) -> None:
-    rows = np.flatnonzero(world["budgeted"])
+    rows = world["budgeted"].nonzero()[0]
     if len(rows):
         # One who did not think in this tick has no budget left, and so keeps its acceleration.
         _grant(world, rows)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from bt_ai.packs import (
@@ -12,6 +14,7 @@ from bt_ai.packs import (
     Pairs,
     Points,
     World,
+    any_true,
     direction,
     heading_of,
     length,
@@ -19,10 +22,12 @@ from bt_ai.packs import (
     vectors,
 )
 
+from ..steering.single import offset_to
 from .declaration import pack
 from .perception import kind_or_own, least
 
 _PLACEMENT_TRIES = 20
+_FEW_OBSTACLES = 12
 _AFTER_ALL_HITS = 1e9
 
 
@@ -32,7 +37,23 @@ def _near(world: World, rows: Array, kind: str, gap: float) -> Pairs:
     return world.neighbours(rows, obstacles, gap + world.radius[obstacles].max(initial=0))
 
 
-@pack.sense
+def _one_obstacle_ahead(world: World, row: int, within: float, margin: float, kind: str) -> int:
+    """Most have nothing in their way, which is quick to see. The array form judges the rest."""
+    obstacles, radius = world.rows_for(row, kind), world.radius.item
+    heading = math.radians(world.heading.item(row))
+    is_usual = len(obstacles) <= _FEW_OBSTACLES and abs(heading) < 100 and margin >= 0
+    for other in obstacles if is_usual else ():
+        dx, dy = offset_to(world, row, world.position[other].tolist())
+        x, y = math.cos(heading), math.sin(heading)
+        room = (radius(other) + radius(row) + margin) * 1.001 + 1e-6 * (1 + abs(dx) + abs(dy))
+        if abs(dy * x - dx * y) < room and -room < dx * x + dy * y < max(within, 0) + room:
+            is_usual = False
+    if is_usual and within == within:
+        return 0
+    return int(obstacle_ahead(world, np.array([row]), within, margin, kind)[0])
+
+
+@pack.sense(scalar=_one_obstacle_ahead)
 def obstacle_ahead(
     world: World, rows: Array, within: float = 80, margin: float = 0, kind: Kind = "obstacle"
 ) -> Entities:
@@ -40,22 +61,36 @@ def obstacle_ahead(
 
     Of several, it is the first that it would hit, or else the first that it would pass.
     """
-    # The widest of its kind, not of these rows, so that the search is the same whoever asks.
-    widest = world.radius[world.members(kind_or_own(world, rows, ""))].max()
-    # Rounded up, so that calls with different margins mostly share one search.
-    gap = 2 ** np.ceil(np.log2(max(within + margin + widest, 1)))
-    key = ("obstacles", kind, gap, rows.tobytes())
-    near = world.cached(key, lambda: _near(world, rows, kind, gap))
-    own = rows[near.who]
-    x, y = world.facing(own).T
-    along, aside = near.dx * x + near.dy * y, near.dy * x - near.dx * y
-    bodies = world.radius[near.other] + world.radius[own]
-    half_chord_squared = (bodies + margin) ** 2 - aside**2
+    near, along, aside, bodies = _in_front(world, rows, kind, within + margin)
+    room = bodies + margin
+    half_chord_squared = room**2 - aside**2
     entry = along - np.sqrt(np.maximum(half_chord_squared, 0))
     is_ahead = (half_chord_squared > 0) & (along > 0) & (entry <= within)
-    found = is_ahead | (near.distance < bodies + margin)
+    found = (is_ahead | (near.distance < room)).nonzero()[0]
+    if not len(found):
+        return np.zeros(len(rows), np.int64)
     cost = np.where(is_ahead & (np.abs(aside) < bodies), entry, entry + _AFTER_ALL_HITS)
     return world.ids_of(least(len(rows), near.who[found], near.other[found], cost[found]))
+
+
+def _in_front(
+    world: World, rows: Array, kind: str, reach: float
+) -> tuple[Pairs, Array, Array, Array]:
+    """Those nearby, how far ahead and aside each is, and the sum of the two bodies' radii."""
+
+    def search() -> tuple[Pairs, Array, Array, Array]:
+        near = _near(world, rows, kind, gap)
+        own = rows[near.who]
+        x, y = world.facing(own).T
+        along, aside = near.dx * x + near.dy * y, near.dy * x - near.dx * y
+        return near, along, aside, world.radius[near.other] + world.radius[own]
+
+    # The widest of its kind, not of these rows, so that the search is the same whoever asks.
+    own_kind = kind_or_own(world, rows, "")
+    widest = world.cached(("widest", own_kind), lambda: world.radius[world.members(own_kind)].max())
+    # Rounded up, so that calls with different margins mostly share one search.
+    gap = 2 ** np.ceil(np.log2(max(reach + widest, 1)))
+    return world.cached(("obstacles", kind, gap, rows.tobytes()), search)
 
 
 @pack.sense
@@ -65,7 +100,7 @@ def past_silhouette(world: World, rows: Array, target: Entities, clearance: Numb
     It is straight ahead if that already passes wider, and leads outwards from within the clearance.
     Nowhere for nobody.
     """
-    points, aiming = np.full((len(rows), 2), np.nan), np.flatnonzero(target)
+    points, aiming = np.full((len(rows), 2), np.nan), target.nonzero()[0]
     if len(aiming):  # most of a flock have nothing in their way
         points[aiming] = _past(world, rows[aiming], target[aiming], clearance[aiming])
     return points
@@ -89,8 +124,9 @@ def _touching(world: World, rows: Array, margin: float) -> Array:
     """Whether each row is within a margin of an obstacle."""
     near = _near(world, rows, "obstacle", margin + world.radius[rows].max(initial=0))
     touching = np.zeros(len(rows), bool)
-    bodies = world.radius[near.other] + world.radius[rows[near.who]]
-    touching[near.who[near.distance <= bodies + margin]] = True
+    if len(near.who):
+        bodies = world.radius[near.other] + world.radius[rows[near.who]]
+        touching[near.who[near.distance <= bodies + margin]] = True
     return touching
 
 
@@ -109,7 +145,8 @@ def start_clear_of_obstacles(world: World) -> None:
 @pack.system("contacts")
 def count_obstacle_hits(world: World) -> None:
     if len(world.rows("obstacle")):
-        rows = np.flatnonzero(world["thinks"])
+        rows = world["thinks"].nonzero()[0]
         touching = _touching(world, rows, 1e-6)  # a solid body has been pushed out to just touch
-        world.emit("obstacle_hit", rows[touching & ~world["in_obstacle"][rows]])
+        if any_true(touching):
+            world.emit("obstacle_hit", rows[touching & ~world["in_obstacle"][rows]])
         world["in_obstacle"][rows] = touching

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Kind, NeighbourSums, Numbers, Pairs, World
+from bt_ai.packs import Array, Entities, Kind, NeighbourSums, Numbers, Pairs, World, all_true
 
 from .declaration import pack
+
+_SMALL_WORLD = 200
+_FEW_PAIRS = 10_000
+_FAR = 1e300
 
 
 def kind_or_own(world: World, rows: Array, kind: str) -> str:
@@ -23,15 +29,30 @@ def sums_in_view(
     known: dict[float, NeighbourSums] = world.cached(key, dict)
     gap = next(iter(known), 0.0) if gap is None else gap
     if gap not in known:
-        known[gap] = world.neighbour_sums(rows, kind, within, view, gap)
+        known[gap] = _sums(world, rows, kind, within, view, gap)
     return known[gap]
+
+
+def _sums(
+    world: World, rows: Array, kind: str, within: float, view: float, gap: float
+) -> NeighbourSums:
+    """In a small world a search costs much the same for all, so several branches share one."""
+    flock = world.members(kind) if len(world) <= _SMALL_WORLD else rows
+    places = flock.searchsorted(rows) if len(flock) > len(rows) else None
+    if places is None or not all_true(flock.take(places, mode="clip") == rows):
+        return world.neighbour_sums(rows, kind, within, view, gap)
+    # An order between two urges may have moved someone.
+    bodies = [world[name].tobytes() for name in ("position", "velocity", "heading", "present")]
+    key = ("whole flock", kind, within, view, gap, *bodies)
+    whole = world.cached(key, lambda: world.neighbour_sums(flock, kind, within, view, gap))
+    return NeighbourSums(*[part.take(places, axis=0) for part in whole])
 
 
 def pairs_in_view(
     world: World, rows: Array, among: str | Array, within: float, view: float
 ) -> Pairs:
     near = world.neighbours(rows, among, within)
-    if view >= 360:
+    if view >= 360 or not len(near.who):
         return near
     x, y = world.facing(rows).T
     forward = near.dx * x.take(near.who) + near.dy * y.take(near.who)
@@ -51,13 +72,59 @@ def nearest_seen(
     world: World, rows: Array, kind: Kind, within: float, view: float = 360
 ) -> Entities:
     """The nearest of a kind that is in range and in a field of view in degrees, or nobody."""
-    near = pairs_in_view(world, rows, kind, within, view)
+    return nearest_in_view(world, rows, world.rows(kind), within, view)
+
+
+def nearest_in_view(world: World, rows: Array, among: Array, within: float, view: float) -> Array:
+    """The id of each one's nearest among some rows, or 0."""
+    if not len(among):
+        return np.zeros(len(rows), np.int64)
+    is_small = 0 < len(rows) * len(among) <= _FEW_PAIRS and len(world) <= _SMALL_WORLD
+    is_small = is_small and within > 0 and abs(view) < math.inf
+    if is_small and (found := _clearly_nearest(world, rows, among, within, view)) is not None:
+        return found
+    near = pairs_in_view(world, rows, among, within, view)
     return world.ids_of(least(len(rows), near.who, near.other, near.distance))
+
+
+def _clearly_nearest(
+    world: World, rows: Array, among: Array, within: float, view: float
+) -> Array | None:
+    """By comparing each with each. None if a case is so close that rounding might decide it."""
+    places = world.position.view(np.complex128)[:, 0]
+    offset = places.take(among) - places.take(rows)[:, None]
+    if world.edges == "wrap":
+        sizes = world.size[None].repeat(len(world), axis=0)
+        if not all_true((world.position >= 0) & (world.position < sizes)):
+            return None
+        parts, sizes = offset.view(np.float64), sizes.ravel()[: 2 * len(among)]
+        parts -= sizes * np.rint(parts / sizes)
+    distance, blur = np.abs(offset), 1e-9 * max(world.size.tolist())
+    is_hidden = among == rows[:, None]
+    if view < 360:
+        offset *= world.facing(rows).view(np.complex128).conj()
+        inside = offset.real - (math.cos(math.radians(view / 2)) - 1e-9) * distance
+        is_hidden |= inside < -blur
+    np.putmask(distance, is_hidden, _FAR)
+    best = distance.argmin(axis=1)
+    spots = best + np.arange(0, distance.size, len(among))
+    nearest = distance.take(spots)
+    distance.put(spots, _FAR)
+    margin = 4e-9 * nearest + 2 * blur
+    is_found = nearest + margin < np.minimum.reduce(distance, axis=1, initial=min(within, _FAR))
+    if view < 360:
+        is_found &= inside.take(spots) > margin
+    if not all_true(is_found | (nearest - margin > min(within, _FAR / 2))):
+        return None
+    found: Array = world.id.take(among.take(best)) * is_found
+    return found
 
 
 def least(askers: int, who: Array, other: Array, cost: Array) -> Array:
     """For each asker, the other of its cheapest pair (the last row, of equals), or -1."""
-    lowest, found = np.full(askers, np.inf), np.full(askers, -1)
+    lowest, found = np.empty(askers), np.empty(askers, np.int64)
+    lowest.fill(np.inf)
+    found.fill(-1)
     np.minimum.at(lowest, who, cost)
     best = cost == lowest[who]
     np.maximum.at(found, who[best], other[best])

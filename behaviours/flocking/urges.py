@@ -66,7 +66,7 @@ def separate(
     if drift > 0:
         velocity = _mean_velocity(seen) + velocity * min(drift, 1)
     _show(world, "separation_urge", rows, velocity)
-    urgency = np.clip(size * max(min(gap, within, 1e15), 0) - 1, 0, _MOST_URGENT)
+    urgency = np.minimum(np.maximum(size * max(min(gap, within, 1e15), 0) - 1, 0), _MOST_URGENT)
     request(world, rows, velocity, weight * urgency)
 
 

@@ -9,6 +9,8 @@ import numpy as np
 from bt_ai.packs import World, steer
 
 Point = tuple[float, float]
+_DEGREE = math.pi / 180
+_FEW_TARGETS = 40
 
 
 def offset_to(world: World, row: int, target: Point) -> Point:
@@ -30,6 +32,33 @@ def unit_of(x: float, y: float) -> Point:
     """As `unit`."""
     scale = 1 / max(math.sqrt(x * x + y * y), 1e-12)
     return x * scale, y * scale
+
+
+def heading_to(x: float, y: float) -> float:
+    """As `heading_of`. The last bit of numpy's `arctan2` may differ from that of `math.atan2`."""
+    return float(np.arctan2(y, x)) * (1 / _DEGREE)
+
+
+def direction_of(heading: float) -> Point:
+    """As `direction`."""
+    radians = heading * _DEGREE
+    return float(np.cos(radians)), float(np.sin(radians))
+
+
+def nearest_of(world: World, row: int, others: list[int]) -> int:
+    """As `World.nearest` among some rising rows, but gives an id, or 0."""
+    if len(others) > _FEW_TARGETS:
+        return int(world.ids_of(world.nearest(np.array([row]), np.array(others)))[0])
+    position, least, best = world.position.item, math.inf, -1
+    x, y = position(row, 0), position(row, 1)
+    width, height = world.size.tolist() if world.edges == "wrap" else (0, 0)
+    for other in others:
+        dx, dy = position(other, 0) - x, position(other, 1) - y
+        if width:
+            dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+        if (squared := dx * dx + dy * dy) < least and other != row:
+            least, best = squared, other
+    return 0 if best < 0 else world.id.item(best)  # type: ignore[no-any-return]
 
 
 def think_time(world: World, row: int) -> float:

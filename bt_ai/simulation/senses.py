@@ -6,7 +6,6 @@ written alike: by numpy for all thinkers, or by its scalar form for each of a fe
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import itemgetter
@@ -163,7 +162,7 @@ class Senses:
                 assert self._rows is not None, "no batch has begun"
                 given = {}
                 for name, value in uniform(self._anyone).items() if fixed else ():
-                    given[name] = ValueBatch("same", value)
+                    given[name] = tuple.__new__(ValueBatch, ("same", value))
                 for name, inner in nested.items():
                     given[name] = inner()
                 result = call_kernel(leaf, self.world, self._rows, given)
@@ -186,9 +185,7 @@ class Senses:
         key, lists, leaf = _key(call), self._lists, self.leaves[call.value]
         together = self._together(call, key, reason_slot)
         shared = self._shared.get(key) or self._shared.setdefault(key, _SharedCall())
-        # A private sense's scalar form may be no more than its array form for one row.
-        few = min(2 if leaf.is_private else math.inf, scalar_forms.FEW_AGENTS)
-        few, handles = few if leaf.scalar_form else -1, self._run.handles
+        few, handles = scalar_forms.FEW_AGENTS if leaf.scalar_form else -1, self._run.handles
         gives_id = leaf.returns == "entity"
 
         def look_up(env: Environment) -> Any:

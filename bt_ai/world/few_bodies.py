@@ -18,7 +18,7 @@ FEW_BODIES = 32
 """The most entities in a world that is moved in plain Python."""
 FEW_DRIVEN = 12
 FEW_STEERED = 6
-FEW_PAIRS = 100
+FEW_PAIRS = 300
 _Wish = tuple[int, complex, complex, float]
 """A row, its velocity, the one that it wants, and how much that can change in a tick."""
 
@@ -122,19 +122,25 @@ def may_touch(world: World, rows: Array, others: Array) -> bool:
     """False only if no two of them can have touched during this tick's movement."""
     if len(rows) * len(others) > FEW_PAIRS or len(world) > 2 * FEW_BODIES:
         return True
-    positions, velocities = world.position.tolist(), world.velocity.tolist()
-    radii, dt = world.radius.tolist(), world.dt
+    arrays, dt = world._table.arrays, world.dt * 1.001
+    positions, velocities = arrays["position"].tolist(), arrays["velocity"].tolist()
+    radius, owner, id = arrays["radius"].item, arrays["owner"].item, arrays["id"].item
     width, height = world.size.tolist() if world.edges == "wrap" else (math.inf, math.inf)
-    bodies = [
-        (row, *positions[row], (radii[row] + math.hypot(*velocities[row]) * dt) * 1.001 + 1e-3)
-        for row in rows.tolist() + others.tolist()
+    targets = [
+        (row, *positions[row], radius(row) * 1.001 + math.hypot(*velocities[row]) * dt + 1e-3)
+        for row in others.tolist()
     ]
-    targets = bodies[len(rows) :]
-    for row, x, y, extent in bodies[: len(rows)]:
+    for row in rows.tolist():
+        (x, y), extent = positions[row], radius(row) * 1.001 + math.hypot(*velocities[row]) * dt
         for other, other_x, other_y, other_extent in targets:
-            reach = extent + other_extent
-            if reach < abs(other_x - x) < width - reach or row == other:
+            reach, dx = extent + other_extent, abs(other_x - x)
+            if reach < dx < width - reach or row == other:
                 continue
-            if not reach < abs(other_y - y) < height - reach:
+            dy = abs(other_y - y)
+            if math.hypot(min(dx, abs(width - dx)), min(dy, abs(height - dy))) > reach and (
+                dx < width and dy < height
+            ):
+                continue
+            if owner(row) != id(other) and owner(other) != id(row):
                 return True
     return False

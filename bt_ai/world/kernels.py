@@ -13,7 +13,7 @@ from bt_ai.batches import objects as objects
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef, TargetArrays
-from bt_ai.world.geometry import HUGE, Array
+from bt_ai.world.geometry import HUGE, Array, all_true
 from bt_ai.world.groups import as_seen_by
 from bt_ai.world.world import World
 
@@ -103,7 +103,7 @@ def call_kernel(
     if not leaf.params and not leaf.injected:
         return leaf.function(world, rows)
     for param in leaf.params:
-        many = given.get(param.name) or ValueBatch("same", param.default)
+        many = given.get(param.name) or tuple.__new__(ValueBatch, ("same", param.default))
         if param.with_ids:
             arguments[param.name] = _targets(world, many, len(rows))
         elif param.per_row:
@@ -139,7 +139,7 @@ def _screen_numbers(
             continue
         values = many.data if many.form == "same" else arguments[param.name]
         if values is None or (
-            abs(values) < np.inf if many.form == "same" else np.isfinite(values).all()
+            abs(values) < np.inf if many.form == "same" else all_true(np.isfinite(values))
         ):
             continue
         if isinstance(param.default, float) and not np.isfinite(param.default):

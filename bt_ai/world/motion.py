@@ -10,7 +10,7 @@ from bt_ai import limits
 from bt_ai.errors import UsageError
 from bt_ai.world import few_bodies, smoothing
 from bt_ai.world.collision import step_bodies
-from bt_ai.world.geometry import DEGREE, TINY, Array, scaled, turn
+from bt_ai.world.geometry import DEGREE, TINY, Array, all_true, scaled, turn
 from bt_ai.world.world import World
 
 _CACHED_ROWS = 8192
@@ -26,7 +26,7 @@ def steer(world: World, rows: Array, velocity: Array, weight: float | Array = 1.
     if len(rows) <= few_bodies.FEW_STEERED and few_bodies.steer(world, rows, velocity, weight):
         return
     velocity, weight = np.asarray(velocity), np.fmin(np.fmax(weight, 0), _MOST)
-    if not np.abs(velocity).max(initial=0) <= _MOST:
+    if not all_true(np.abs(velocity) <= _MOST):
         weight = weight * ~np.isnan(velocity).any(axis=-1)
         velocity = np.clip(np.nan_to_num(velocity), -_MOST, _MOST)
     np.add.at(_complex(world["steer"]), rows, _complex(scaled(velocity, weight)))
@@ -43,7 +43,7 @@ def move(world: World) -> None:
     if len(world) > few_bodies.FEW_BODIES or world._smooths_turns() or not few_bodies.drive(world):
         _drive(world)
     step, present = world.velocity * world.dt, world["present"]
-    if np.count_nonzero(present) < len(present):
+    if not all_true(present):
         step[(~present).nonzero()[0]] = 0
     step_bodies(world, step, keep_inside if world.edges == "bounce" else None)
     keep_inside(world)
@@ -137,7 +137,7 @@ def _drive_free(world: World, rows: Array | slice) -> None:
 
 
 def _check_range(world: World) -> None:
-    if not np.abs(world.position).max(initial=0) <= limits.COORDINATE:
+    if not all_true(np.abs(world.position) <= limits.COORDINATE):
         row = (~(np.abs(world.position) <= limits.COORDINATE)).any(axis=1).argmax()
         name, (x, y) = world.names(world.id)(int(row)), world.position[row]
         raise UsageError(

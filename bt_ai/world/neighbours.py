@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bt_ai.world import grid
+from bt_ai.world import grid, small_grid
 from bt_ai.world.bodies import Bodies
 from bt_ai.world.geometry import Array, vectors
 from bt_ai.world.grid import BLOCK
@@ -37,9 +37,9 @@ class Pairs:
     distance: Array
 
     def where(self, mask: Array) -> Pairs:
-        kept = np.flatnonzero(mask)
+        kept = np.asarray(mask).ravel().nonzero()[0]
         parts = (self.who, self.other, self.dx, self.dy, self.distance)
-        return Pairs(self.askers, *(part.take(kept) for part in parts))
+        return Pairs(self.askers, *[part.take(kept) for part in parts])
 
     def count(self) -> Array:
         return np.bincount(self.who, minlength=self.askers)
@@ -57,17 +57,19 @@ def cell_limit(targets: int) -> int:
     return max(FEW_TARGETS, _PAIR_BUDGET // max(targets, 1))
 
 
-def _offsets(position: Array, rows: Array, targets: Array, period: Array | None) -> list[Array]:
+def _offsets(position: Array, rows: Array, targets: Array, period: Array | None) -> Array:
     """For x and for y, a grid [target, row]: there are few targets, and numpy likes long rows."""
-    offsets = [along[targets][:, None] - along[rows] for along in position.T]
+    own, theirs = position.take(rows, axis=0).T.copy(), position.take(targets, axis=0).T
+    offsets: Array = np.subtract(theirs[:, :, None], own[:, None], order="C")
     if period is not None:
-        for offset, size in zip(offsets, period.tolist(), strict=True):
-            offset -= size * np.rint(offset / size)
+        sizes = period[:, None, None]
+        laps = offsets / sizes
+        offsets -= np.multiply(np.rint(laps, out=laps), sizes, out=laps)
     return offsets
 
 
 def uses_grid(targets: Array, radius: float, period: Array | None) -> bool:
-    is_wide = radius > 1e12 or (period is not None and 2 * radius >= period.min())
+    is_wide = radius > 1e12 or (period is not None and 2 * radius >= min(period.tolist()))
     return len(targets) > FEW_TARGETS and not is_wide and radius >= 0
 
 
@@ -80,6 +82,11 @@ def blocks(
     position, period, fast = world.position, world.period, world._fast()
     most = most or cell_limit(len(targets))
     if uses_grid(targets, radius, period):
+        is_small = len(targets) <= min(small_grid.FEW_TARGETS, most // 9)
+        is_small = is_small and len(rows) * len(targets) <= small_grid.FEW_PAIRS
+        if is_small and (block := small_grid.pairs(position, rows, targets, radius, period)):
+            yield block
+            return
         cells = grid.build(position, rows, targets, radius, period, most, fast)
         yield from grid.blocks(cells, radius)
         return

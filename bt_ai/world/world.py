@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
@@ -18,7 +19,7 @@ from bt_ai.world import neighbours
 from bt_ai.world.acceleration import FAST_FROM, is_numba_wanted, numba_kernels
 from bt_ai.world.barriers import Barriers
 from bt_ai.world.event_log import Batch, EventLog, PackMessage
-from bt_ai.world.geometry import Array, direction
+from bt_ai.world.geometry import Array, all_true, any_true, direction
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.requests import SpawnRequest, Withdrawal
 from bt_ai.world.routes.cache import PathFinders
@@ -31,6 +32,8 @@ CLOSED_DOORS = "navigation.closed_doors"
 """The key in `state` of the segments of closed doors, as rows of id, x1, y1, x2, y2."""
 
 _WORDS = "words"
+_FEW_DRAWS = 12
+_purpose_key = lru_cache(maxsize=256)(site_key)
 
 
 class Template(NamedTuple):
@@ -219,7 +222,7 @@ class World:
         if members is None:
             members = self.members(kind)
         present = self._table.arrays["present"]
-        return members if np.count_nonzero(present) == len(present) else members[present[members]]
+        return members if all_true(present) else members[present[members]]
 
     def rows_for(self, row: int, kind: str) -> list[int]:
         """As `rows`, in a list, and with a group's name meaning what it does to one asker."""
@@ -243,7 +246,7 @@ class World:
         rows = self.rows_of(ids)
         places = self.position.take(rows, axis=0)
         in_play = self["present"].take(rows) & (rows >= 0)
-        if np.count_nonzero(in_play) < in_play.size:
+        if not all_true(in_play):
             places[(~in_play).nonzero()[0]] = np.nan
         return places
 
@@ -267,7 +270,7 @@ class World:
     def _smooths_turns(self) -> bool:
         table = self._table
         is_ours = table.columns["turn_smoothing"] is TURN_SMOOTHING
-        return is_ours and np.count_nonzero(table.arrays["turn_smoothing"]) > 0
+        return is_ours and any_true(table.arrays["turn_smoothing"] != 0)
 
     def offset(self, rows: Array, places: ArrayLike) -> Array:
         """From each row to its place, the short way round."""
@@ -337,7 +340,10 @@ class World:
         return self._draw(np.arange(count), f"world {purpose}")
 
     def _draw(self, ids: Array, purpose: str) -> Array:
-        drawn: Array = draw(self.seed, ids.astype(np.uint64), site_key(purpose), self.tick)
+        seed, site, tick = self.seed, _purpose_key(purpose), self.tick
+        if ids.ndim == 1 and len(ids) <= _FEW_DRAWS:
+            return np.array([draw(seed, id, site, tick) for id in ids.tolist()])
+        drawn: Array = draw(seed, ids.astype(np.uint64), site, tick)
         return drawn
 
     def emit(self, name: str, rows: Array | None = None, **data: Any) -> None:

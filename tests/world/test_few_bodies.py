@@ -1,15 +1,27 @@
 """The plain Python paths for a handful of agents give the same bits as the array forms."""
 
+import itertools
+import random
+
+import numpy as np
 import pytest
 
 import bt_ai
+from bt_ai.behaviours.berzerk import deaths
+from bt_ai.behaviours.flocking import perception
+from bt_ai.declarations.leaves import REQUIRED
 from bt_ai.simulation import scalar_forms
-from bt_ai.world import few_bodies, neighbours
-from support.worlds import simulate
+from bt_ai.simulation.simulation import run_of
+from bt_ai.world import few_bodies, neighbours, small_grid, world
+from support.worlds import simulate, world_with
 
 LIMITS = [
     (scalar_forms, "FEW_AGENTS"),
     (neighbours, "_FEW_PAIRS"),
+    (small_grid, "FEW_PAIRS"),
+    (world, "_FEW_DRAWS"),
+    (deaths, "_FEW_BODIES"),
+    (perception, "_SMALL_WORLD"),
     *((few_bodies, name) for name in ("FEW_BODIES", "FEW_STEERED", "FEW_PAIRS")),
 ]
 MOVER = """
@@ -47,8 +59,73 @@ def test_moves_give_the_same_bits_either_way(tmp_path, monkeypatch, body, edges)
     both_ways(monkeypatch, lambda: simulate(tmp_path, {"a": MOVER % body}, scenario, count=4), 50)
 
 
+GAMES = [("ripoff", "py_trees", 200), ("ripoff", "crowd", 100), ("berzerk", "py_trees", 200)]
+GAMES += [("fish", "crowd", 40)]
+SOAKED = [
+    pytest.param(game, "py_trees", 2000, seed, marks=pytest.mark.soak)
+    for game in ("ripoff", "berzerk", "fish")
+    for seed in (3, 4, 5)
+]
+
+
 @pytest.mark.parametrize(
-    ("game", "engine"), [("ripoff", "py_trees"), ("ripoff", "crowd"), ("berzerk", "py_trees")]
+    ("game", "engine", "steps", "seed"), [*((*each, 2) for each in GAMES), *SOAKED]
 )
-def test_games_give_the_same_bits_either_way(monkeypatch, game, engine):
-    both_ways(monkeypatch, lambda: bt_ai.Simulation.load(game, seed=2, engine=engine), 200)
+def test_games_give_the_same_bits_either_way(monkeypatch, game, engine, steps, seed):
+    both_ways(monkeypatch, lambda: bt_ai.Simulation.load(game, seed=seed, engine=engine), steps)
+
+
+@pytest.mark.parametrize("game", ["berzerk", "ripoff", "fish"])
+def test_each_scalar_sense_gives_what_its_array_form_does_for_any_arguments(game):
+    chance, sim = random.Random(1), bt_ai.Simulation.load(game, seed=1)
+    run, agents = (
+        run_of(sim),
+        [each for each in sim.entities() if each.variant in run_of(sim).groups],
+    )
+    width, height = run.world.size.tolist()
+
+    def point():
+        spots = [(chance.uniform(-0.1, 1.1) * width, chance.uniform(-0.1, 1.1) * height)] * 4
+        return chance.choice([*spots, None, chance.choice(agents), (chance.randint(-1, 1), 1)])
+
+    def argument(param):
+        if param.choices or param.type == "kind":
+            return chance.choice(list(param.choices or sorted(run.kinds)))
+        values = {"point": point, "number": lambda: chance.choice([0, 0.7, 3, 40, 300])}
+        return values[param.type]() if param.type in values else param.default
+
+    for _ in range(20):
+        agent = chance.choice(agents)
+        agent.position = (chance.random() * width, chance.random() * height)
+        senses = run.groups[agent.variant].senses
+        for leaf in senses.leaves.values():
+            given = {param.name: argument(param) for param in leaf.params}
+            if leaf.scalar_form and leaf.role == "sense" and REQUIRED not in given.values():
+                by_arrays = senses._by_one_row(leaf, given, agent.row)
+                by_arrays = getattr(by_arrays, "value", by_arrays)
+                assert senses.for_one(leaf.name, agent.id, given) == by_arrays, (leaf.name, given)
+
+
+@pytest.mark.parametrize("edges", ["wrap", "open"])
+@pytest.mark.parametrize("spacing", [None, 0.1, 10])
+def test_a_small_crowds_neighbours_come_as_the_grid_gives_them(monkeypatch, edges, spacing):
+    """On a lattice, many pairs are exactly at the radius, and many are equally near."""
+    chance, unit = np.random.default_rng(1), spacing or 10
+    places = chance.integers(0, 20, (90, 2)) * unit if spacing else chance.random((90, 2)) * 200
+    headings = chance.integers(0, 8, 90) * 45.0
+    dots, rows = world_with(places, edges=edges, size=(20 * unit, 20 * unit), heading=headings)
+
+    def found():
+        asked = itertools.product([rows, rows[::7], rows[::-1]], [1, 2.5, 3, 9.9])
+        for askers, radius in asked:
+            near = dots.neighbours(askers, rows[10:], radius * unit)
+            yield [
+                part.tolist() for part in (near.who, near.other, near.dx, near.dy, near.distance)
+            ]
+            for view in (90, 200, 360):
+                yield perception.nearest_seen(dots, askers, "dot", radius * unit, view).tolist()
+
+    quick = list(found())
+    for module, name in LIMITS:
+        monkeypatch.setattr(module, name, 0)
+    assert quick == list(found())
