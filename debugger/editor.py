@@ -12,7 +12,7 @@ from bt_ai.authoring.editing import params
 from bt_ai.authoring.editing.agent_files import AgentFiles
 from bt_ai.authoring.editing.nodes import WrittenNode, node_at
 from bt_ai.authoring.editing.outline import outline
-from bt_ai.authoring.editing.project import Change, Project
+from bt_ai.authoring.editing.project import FileChanges, Project
 from bt_ai.authoring.editing.source_file import newer_edit
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.editing.yaml_text import YamlText
@@ -272,5 +272,5 @@ class Editor:
         self.state.choose_path(max(found, key=shared_steps, default=former))
 
 
-def _wrote(change: Change) -> bool:
+def _wrote(change: FileChanges) -> bool:
     return any(old.source.data != new.source.data for old, new in change.values())

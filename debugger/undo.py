@@ -7,7 +7,7 @@ import time
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 
-from bt_ai.authoring.editing.project import Change
+from bt_ai.authoring.editing.project import FileChanges
 from bt_ai.session import commands
 from bt_ai.session.commands import Command
 
@@ -40,7 +40,7 @@ class UndoStep:
     archetype: str
     chosen: str
     """The path of the node that was chosen."""
-    files: Change = field(default_factory=dict)
+    files: FileChanges = field(default_factory=dict)
     run: object = None
     """The session's save point, if the edit changed the run or discarded its future."""
     sources: Mapping[str, str] = field(default_factory=dict)

@@ -21,6 +21,7 @@ from bt_ai.authoring.own_python import (
     syntax_of,
     with_imports,
 )
+from bt_ai.declarations.pack import functions_of
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import suggest
@@ -79,9 +80,7 @@ class Mentions:
     @cached_property
     def _python(self) -> _PythonText:
         owners = [leaf.function for agent in self._agents for leaf in agent.leaves.values()]
-        for pack in self._packs:
-            owners += [*(system for _, system in pack.systems), *pack.metrics.values()]
-        return _PythonText([*owners, *self._more])
+        return _PythonText([*owners, *functions_of(self._packs), *self._more])
 
 
 class _PythonText:

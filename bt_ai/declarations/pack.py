@@ -197,6 +197,15 @@ def with_requirements(packs: Iterable[Pack]) -> tuple[Pack, ...]:
     return tuple(ordered)
 
 
+def functions_of(packs: Iterable[Pack]) -> list[Callable[..., Any]]:
+    """Their systems and metrics: all their code that is no leaf's, and can change a run."""
+    return [
+        function
+        for pack in packs
+        for function in (*(system for _, system in pack.systems), *pack.metrics.values())
+    ]
+
+
 def clash_among(packs: Iterable[Pack]) -> str:
     """Why two of them cannot be used together, or "" if all can."""
     for first, second in itertools.combinations(packs, 2):

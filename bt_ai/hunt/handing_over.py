@@ -19,7 +19,7 @@ from bt_ai.misbehaviour.signs import period_of
 from bt_ai.outputs import HUNT_TEST, SNAPSHOT, writing
 from bt_ai.recording import store
 from bt_ai.recording.history import History
-from bt_ai.sweep.plan import SweepPlan, is_file
+from bt_ai.sweep.plan import SweepPlan, is_python_file
 from bt_ai.testing.yaml_cases.writing import flow, path_from, plain_text, setting_value
 
 _RECORDED_SECONDS = 6
@@ -133,7 +133,7 @@ class EvidenceWriter:
 
 
 def _file_of(place: str) -> str:
-    return place if is_file(place) else str(sys.modules[place].__file__)
+    return place if is_python_file(place) else str(sys.modules[place].__file__)
 
 
 def _as_named(file: str, folder: Path) -> str:

@@ -80,7 +80,7 @@ class Layout:
         return np.array([[*shape.min(axis=0), *shape.max(axis=0)] for shape in self.shapes])
 
     def floor_in(self, area: Array) -> Array:
-        """A point of floor for each tile that overlaps x1, y1, x2, y2: nearest its centre."""
+        """One point of floor in each tile that overlaps x1, y1, x2, y2, near its centre."""
         low, high = np.minimum(area[:2], area[2:]), np.maximum(area[:2], area[2:])
         centres = (np.argwhere(~self.solid)[:, ::-1] + 0.5) * self.tile
         points = np.clip(centres, low, high)

@@ -48,7 +48,7 @@ def rows_of(text: str, start: Position) -> list[PlanRow]:
 def read_plan(
     rows: Sequence[PlanRow], at: Position, tile: float, marks: Marks, report: Report
 ) -> Layout:
-    """A row that is shorter than the longest ends in floor."""
+    """Reads rows of marks as a Layout. A row that is shorter than the longest ends in floor."""
     rows = [PlanRow(row.at, unicodedata.normalize("NFC", row.text).rstrip()) for row in rows]
     drawn = [number for number, row in enumerate(rows) if row.text]
     rows = rows[drawn[0] : drawn[-1] + 1] if drawn else []
@@ -93,7 +93,7 @@ def is_moving_ai(text: str) -> bool:
 
 
 def read_moving_ai(text: str, file: str, tile: float, marks: Marks, report: Report) -> Layout:
-    """Ground and swamp are floor; trees, water and what is out of bounds are solid."""
+    """Reads a Moving AI map. Ground and swamp are floor; trees, water and the rest solid."""
     header, at = _MOVING_AI_HEADER.match(text[:200]), Position(file)
     if not header or header[1].lower() == header[3].lower():
         fix = "Start it with the four lines 'type octile', 'height N', 'width N' and 'map'."

@@ -39,7 +39,7 @@ def is_plan(path: Path, text: str) -> bool:
 def read_level_file(
     path: Path, named_at: Position, options: LevelOptions, report: Report
 ) -> Layout:
-    """The kind of file is told from its content. Raises Fault, and may note further errors."""
+    """Reads a level of any kind, told by its content. Raises Fault, and may note errors."""
     files, start = LevelFiles(report), Position(str(path))
     text = files.read(path, "the level", named_at)
     if path.suffix.lower() in YAML_SUFFIXES:

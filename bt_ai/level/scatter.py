@@ -32,7 +32,7 @@ class Placing(Protocol):
 
 
 def anchors(placing: Placing, size: Sequence[float] | Array) -> Array | None:
-    """Each one's point before any spread, or None if they are placed anywhere in an area."""
+    """Each entity's point before any spread, or None if they are placed anywhere in an area."""
     if not (placing.points or placing.ring or placing.spread):
         return None
     points = np.resize(np.array(placing.points or np.divide(size, 2)), (placing.count, 2))
@@ -42,7 +42,7 @@ def anchors(placing: Placing, size: Sequence[float] | Array) -> Array | None:
 def scatter(
     placing: Placing, size: Array, level: Layout | None, radius: Array, draw: Draw
 ) -> Array:
-    """Those who land in a wall, or with their body against one, are drawn again."""
+    """A starting point for each entity. One that lands in or against a wall is drawn again."""
     centres, area = anchors(placing, size), np.array(placing.area or (0, 0, *size), float)
 
     def drawn(who: Array, again: str) -> Array:

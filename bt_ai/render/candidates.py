@@ -35,7 +35,7 @@ class Candidate(NamedTuple):
     """Or, if it was turned down by a comparison, the value that was compared. It may be empty."""
 
 
-def queries_of(archetype: ArchetypeInfo) -> list[Expr]:
+def _queries_of(archetype: ArchetypeInfo) -> list[Expr]:
     nodes = archetype.nodes
     roots = [expr for _, expr in nodes[0].remember] if nodes else []
     roots += [expr for node in nodes for expr in node.expressions()]
@@ -43,9 +43,9 @@ def queries_of(archetype: ArchetypeInfo) -> list[Expr]:
 
 
 def candidates_of(frame: Frame, id: int, *, only_points: bool = False) -> list[Candidate]:
-    """Those of its last thought. Of several queries about one place, the best outcome shows."""
+    """The items that an agent's queries looked at in its last tick, one for each place."""
     archetype = frame.archetype_of(id)
-    queries = queries_of(archetype) if archetype else []
+    queries = _queries_of(archetype) if archetype else []
     if not queries or id not in frame.records:
         return []
     seen = frame.records[id].trace.seen
@@ -65,7 +65,7 @@ def candidates_of(frame: Frame, id: int, *, only_points: bool = False) -> list[C
 def first_asker(frame: Frame) -> int:
     """Whose candidates a picture shows if nobody is selected: the oldest that has a query, or 0."""
     archetypes = frame.scene.archetypes
-    has_query = np.array([bool(queries_of(archetype)) for archetype in archetypes], bool)
+    has_query = np.array([bool(_queries_of(archetype)) for archetype in archetypes], bool)
     ids = frame.columns["id"][has_query[frame.columns["breed"]] & frame.columns["present"]]
     return int(ids[0]) if len(ids) else 0
 

@@ -18,16 +18,15 @@ _MOST_OUTLINES = 5_000
 
 
 def picture(scene: SceneInfo, frame: Frame, side: int = 800, selected: int = 0) -> Image.Image:
-    """`side` is the longer side in pixels. `selected` is the id of one whose overlays to show."""
+    """Draws a frame, `side` pixels on its longer side, with the `selected` agent's overlays."""
     scale = side / max(scene.size) * _OVERSAMPLING
     width, height = (max(1, round(extent * scale / _OVERSAMPLING)) for extent in scene.size)
     image = Image.new("RGB", (width * _OVERSAMPLING, height * _OVERSAMPLING), drawing.BACKGROUND)
     if scene.solid is not None:
         mask = solid_areas.solid_mask(scene.solid, scene.size)
         image.paste(solid_areas.SOLID, mask=mask.resize(image.size, Image.Resampling.NEAREST))
-        for line in (
-            (solid_areas.grid_lines(scene.solid, scene.size) * scale).reshape(-1, 4).tolist()
-        ):
+        lines = solid_areas.grid_lines(scene.solid, scene.size) * scale
+        for line in lines.reshape(-1, 4).tolist():
             ImageDraw.Draw(image).line(line, solid_areas.GRID, _OVERSAMPLING)
     for colour, strength in drawing.fields(scene, frame):
         mask = Image.fromarray((strength * 200).astype(np.uint8))

@@ -19,7 +19,7 @@ _MOST_LINES = 80
 
 @functools.lru_cache(maxsize=2)
 def solid_mask(solid: SolidAreas, size: tuple[float, float]) -> Image.Image:
-    """White where it is solid, to be stretched over the whole world."""
+    """A mask that is white where the level is solid, to be stretched over the whole world."""
     step = max(1, _SIDE // max(solid.tiles.shape))
     mask = Image.fromarray(solid.tiles.repeat(step, 0).repeat(step, 1).astype(np.uint8) * 255)
     pen, scale = ImageDraw.Draw(mask), np.divide(mask.size, size)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from typing import Any, NamedTuple, TypeGuard
+from typing import NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -16,7 +16,7 @@ BRANCH_COLOURS = (
     "#ff6b81", "#ff7ae0", "#ffa94d", "#5cd0ff", "#a08cff",
     "#5df2c6", "#e4f06a", "#f0f3ff", "#4d8dff", "#d9a38a",
 )  # fmt: skip
-BACKGROUND, WALL, PLAIN, ASLEEP = "#05070d", "#4f7dff", "#8a93a8", "#454c60"
+BACKGROUND, WALL, PLAIN, ASLEEP_COLOUR = "#05070d", "#4f7dff", "#8a93a8", "#454c60"
 
 
 class Strokes(NamedTuple):
@@ -29,14 +29,17 @@ class Strokes(NamedTuple):
 
 
 def branch_colours(scene: SceneInfo) -> dict[str, str]:
-    """By branch name, in one order for the whole scenario."""
+    """A colour for each branch's name, in one order for the whole scenario."""
     return dict(zip(scene.coloured_branches, itertools.cycle(BRANCH_COLOURS)))
 
 
 def coloured_rows(
     scene: SceneInfo, frame: Frame
 ) -> Iterator[tuple[ArchetypeInfo, str, str, Array]]:
-    """Those in play as (archetype, colour, label, rows). With no colour, each is by its branch."""
+    """The entities in play, grouped as (archetype, colour, label, rows).
+
+    An archetype with no colour of its own is split by branch.
+    """
     columns, colours = frame.columns, branch_colours(scene)
     for number in np.unique(columns["breed"]).tolist():
         archetype = scene.archetypes[number]
@@ -46,7 +49,7 @@ def coloured_rows(
         )
         for place in np.unique(state).tolist():
             if place == -2:
-                colour, label = ASLEEP, "asleep"
+                colour, label = ASLEEP_COLOUR, "asleep"
             elif 0 <= place < len(archetype.branches):
                 colour, label = colours[archetype.branches[place]], archetype.branches[place]
             else:
@@ -115,7 +118,7 @@ def _gauges(overlay: Overlay, frame: Frame, rows: Array, values: Array) -> Itera
         left, width = centres + radii * (-1.2, -1.9), radii * (2.4, 0)
         level = left + width * np.minimum(values, 1)[:, None]
         if (values < 1).any():
-            yield Strokes(ASLEEP, np.stack([level, left + width], axis=1)[values < 1], "")
+            yield Strokes(ASLEEP_COLOUR, np.stack([level, left + width], axis=1)[values < 1], "")
         yield Strokes(overlay.colour, np.stack([left, level], axis=1), overlay.label)
 
 
@@ -127,7 +130,7 @@ def fields(scene: SceneInfo, frame: Frame) -> Iterator[tuple[str, Array]]:
             yield overlay.colour, np.clip(grid / overlay.scale, 0, 1)
 
 
-def _stated_segments(overlay: Overlay, frame: Frame, selected: int) -> Any:
+def _stated_segments(overlay: Overlay, frame: Frame, selected: int) -> Array | tuple[()]:
     rows = frame.state.get(overlay.source)
     if rows is None or not (overlay.always or selected):
         return ()
@@ -136,7 +139,7 @@ def _stated_segments(overlay: Overlay, frame: Frame, selected: int) -> Any:
     return rows if rows.size % 4 == 0 else ()
 
 
-def is_finite(value: Any) -> TypeGuard[float]:
+def is_finite(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and abs(value) < 1e300
 
 
@@ -173,14 +176,21 @@ def _overlay_segments(overlay: Overlay, scene: SceneInfo, frame: Frame, rows: Ar
         offset = np.where(
             (columns["id"][found] == values)[:, None], columns["position"][found] - origin, 0
         )
-        if scene.edges == "wrap":
-            offset -= np.rint(offset / scene.size) * scene.size
+        offset = shortest_offset(scene, offset)
     elif overlay.type == "ray":
         offset = direction(columns["heading"][rows]) * values[:, None]
     else:
         offset = values * overlay.scale
     segments: Array = np.stack([origin, origin + offset], axis=1)[offset.any(axis=1)]
     return segments
+
+
+def shortest_offset(scene: SceneInfo, offset: Array) -> Array:
+    """The offset itself, or in a world that wraps the shortest one to the same place."""
+    if scene.edges != "wrap":
+        return offset
+    wrapped: Array = offset - np.rint(offset / scene.size) * scene.size
+    return wrapped
 
 
 def arcs(centres: Array, radii: Array, headings: Array, spans: Array) -> Array:

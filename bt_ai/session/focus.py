@@ -17,7 +17,7 @@ from bt_ai.language.expressions.expr import COMPARISONS, Expr
 from bt_ai.plain import show
 from bt_ai.recording.history import History
 from bt_ai.render.candidates import candidate_strokes, candidates_of
-from bt_ai.render.strokes import Strokes, arcs, is_finite
+from bt_ai.render.strokes import Strokes, arcs, is_finite, shortest_offset
 from bt_ai.session import world_marks
 from bt_ai.session.protocol import Aim, Focus, Ring
 from bt_ai.session.timelines import Timelines
@@ -159,9 +159,7 @@ def strokes(scene: SceneInfo, focus: Focus) -> Iterator[Strokes]:
         yield Strokes(colour, circle[1:-1], ring.label)
     yield from candidate_strokes(focus.candidates)
     for aim in focus.aims:
-        offset = np.array(aim.position) - here
-        if scene.edges == "wrap":
-            offset -= np.rint(offset / scene.size) * scene.size
+        offset = shortest_offset(scene, np.array(aim.position) - here)
         yield Strokes(_COLOURS["aim"], np.array([[here, here + offset]]), aim.label)
     for label, (x, y) in focus.vectors.items():
         along, across = np.array([[x, y], [-y, x]]) * _VECTOR_SECONDS

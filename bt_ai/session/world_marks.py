@@ -11,7 +11,7 @@ from PIL import ImageColor
 from bt_ai.batches import Array
 from bt_ai.frames.frame import Frame, SceneInfo, SentMessage
 from bt_ai.plain import printable
-from bt_ai.render.strokes import Strokes, arcs, is_finite
+from bt_ai.render.strokes import Strokes, arcs, is_finite, shortest_offset
 from bt_ai.session.protocol import Arrow, Caption, Focus
 
 ARROW_SECONDS = 0.5
@@ -62,9 +62,7 @@ def strokes(scene: SceneInfo, focus: Focus) -> Iterator[Strokes]:
 
 def _arrow(scene: SceneInfo, arrow: Arrow, unit: float) -> Array:
     start = np.array(arrow.start)
-    offset = np.array(arrow.end) - start
-    if scene.edges == "wrap":
-        offset -= np.rint(offset / scene.size) * scene.size
+    offset = shortest_offset(scene, np.array(arrow.end) - start)
     length = math.hypot(*offset) or 1
     along = offset / length * min(unit, length / 4)
     across, tip = np.array([-along[1], along[0]]) / 2, start + offset - along

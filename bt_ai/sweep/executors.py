@@ -74,7 +74,7 @@ def on_cluster(plan: SweepPlan, address: str, tell: Callable[[str], None]) -> It
 def play_all(
     submit: Submit, jobs: Iterable[Job], stop: threading.Event
 ) -> Iterator[tuple[Job, Result]]:
-    """Each result as it comes. Once `stop` is set, only those that have come already."""
+    """Plays the jobs, and yields each result as it comes. It ends early once `stop` is set."""
     unsent, finished = iter(jobs), queue.SimpleQueue[Pending]()
     waiting: dict[Pending, Job] = {}
     while not (stop.is_set() and finished.empty()):

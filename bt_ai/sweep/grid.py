@@ -17,14 +17,14 @@ _NUMBER = r"\s*([-+]?\d{1,20}(?:\.\d{1,20})?|[-+]?\.\d{1,20})\s*"
 _STEPS = re.compile(rf"{_NUMBER}\.\.{_NUMBER}:{_NUMBER}")
 _PIECES = re.compile(r""""(?:[^"\\]|\\.)*"|'[^']*'|.""", re.DOTALL)
 
-Point = tuple[tuple[str, str], ...]
+GridPoint = tuple[tuple[str, str], ...]
 """One value, as typed, for each key of the grid."""
 
 
 class Job(NamedTuple):
     """One run to be played: a point of the grid, and a seed."""
 
-    point: Point
+    point: GridPoint
     seed: int
 
     def __str__(self) -> str:
@@ -38,11 +38,11 @@ class SettingsGrid:
     axes: dict[str, list[str]]
     seeds: range
 
-    def points(self) -> list[Point]:
+    def points(self) -> list[GridPoint]:
         return [tuple(zip(self.axes, each, strict=True)) for each in product(*self.axes.values())]
 
     def jobs(self) -> list[Job]:
-        """Seed by seed, so that a sweep cut short has tried every point alike."""
+        """All runs, seed by seed, so that a sweep cut short has tried every point alike."""
         points = self.points()
         return [Job(point, seed) for seed in self.seeds for point in points]
 
@@ -75,7 +75,7 @@ def _read_seeds(text: str) -> range:
 
 
 def _split(text: str) -> Iterator[str]:
-    """At the commas that are outside brackets and quotes."""
+    """Splits a text at the commas that are outside brackets and quotes."""
     value, depth = "", 0
     for piece in _PIECES.findall(text):
         depth += (piece in "[({") - (piece in "])}")

@@ -78,7 +78,7 @@ class InputLog:
             raise OSError("the cached bytecode is not used")
 
     def _name_of(self, path: Path) -> str:
-        """Empty for a file that is no input of the user's."""
+        """The name under which a file is noted. Empty if it is no input of the user's."""
         is_about_packages = any(part.endswith((".dist-info", ".egg-info")) for part in path.parts)
         if is_about_packages or "__pycache__" in path.parts or is_within(path, bt_ai_folders()):
             return ""
@@ -105,7 +105,7 @@ def hash_of(path: Path) -> str:
 
 
 def changed_input(inputs: Mapping[str, set[str]]) -> str | None:
-    """The first file that is not now, from the working folder, as every run found it."""
+    """The first file that is no longer as every kept run found it, if there is one."""
     for name, hashes in inputs.items():
         inside = name.removeprefix(_LIBRARY)
         places = (

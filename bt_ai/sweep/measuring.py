@@ -35,7 +35,10 @@ def measure(sim: Simulation, plan: SweepPlan) -> Result:
 
 
 def _play(sim: Simulation, ticks: int) -> bool:
-    """Whether only the clock stopped it. `end: after` is applied here, so that this can be told."""
+    """Plays a run, and tells whether only the clock stopped it.
+
+    `end: after` is applied here and not by the run, so that the two can be told apart.
+    """
     run = run_of(sim)
     last = math.inf if run.spec.end_after is None else max(1, math.ceil(run.spec.end_after))
     run.spec = dataclasses.replace(run.spec, end_after=None)

@@ -15,6 +15,7 @@ import bt_ai
 from bt_ai.authoring.lint.python_hints import files_of
 from bt_ai.authoring.offered import import_leaves, split_name
 from bt_ai.authoring.own_python import bt_ai_folders, is_own, own_search_path, with_imports
+from bt_ai.declarations.pack import functions_of
 from bt_ai.language import catalogue
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.language.scenario.reader import load_scenario
@@ -56,10 +57,12 @@ class SweepPlan:
     """What that module needs to know: for a sweep, the expressions of the user's metrics."""
 
     def fingerprint(self) -> str:
-        """Equal for two plans that start alike, wherever their project lies."""
+        """A hash that is equal for two plans that start alike, wherever they lie."""
         texts = self.yaml | {file: self.files[file] for file in self.needed}
         named = sorted((self._relative(file), text) for file, text in texts.items())
-        leaves = [(self._relative(at) if is_file(at) else at, name) for at, name in self.leaves]
+        leaves = [
+            (self._relative(at) if is_python_file(at) else at, name) for at, name in self.leaves
+        ]
         parts = [named, Path(self.scenario).name, leaves, list(self.settings.items()), self.ticks]
         parts += [self.engine, self.installed, self.worker, self.options]
         parts += [version("numpy"), os.environ.get("PYTHONPATH", "")]
@@ -88,7 +91,7 @@ def make_plan(
         for value in values:
             load_scenario(scenario, options, typed({**settings, key: value}))
     named = [
-        (str(Path(place).absolute()) if is_file(place) else place, member)
+        (str(Path(place).absolute()) if is_python_file(place) else place, member)
         for place, member in map(split_name, leaves)
     ]
     roots = [Path(file).absolute() for file in spec.python_files]
@@ -119,15 +122,14 @@ def typed(settings: Mapping[str, str]) -> dict[str, SettingText]:
     return {key: SettingText(value) for key, value in settings.items()}
 
 
-def is_file(place: str) -> bool:
+def is_python_file(place: str) -> bool:
     return place.lower().endswith(".py")
 
 
 def installed_hash(spec: ScenarioSpec, own: Iterable[Path]) -> str:
-    """Of the source of the engines and the packs, which may change with no change of version."""
+    """A hash of the engines' and the packs' source, which may change within one version."""
     owners = [leaf.function for pack in spec.packs for leaf in pack.leaves.values()]
-    owners += [system for pack in spec.packs for _, system in pack.systems]
-    owners += [metric for pack in spec.packs for metric in pack.metrics.values()]
+    owners += functions_of(spec.packs)
     by_module = {owner.__module__: owner for owner in owners}
     files = {file.resolve() for owner in by_module.values() for file in files_of(owner)}
     for folder in bt_ai_folders():
@@ -139,9 +141,9 @@ def installed_hash(spec: ScenarioSpec, own: Iterable[Path]) -> str:
 
 
 def _file_of(place: str) -> Path | None:
-    """That of a `--leaves`, which has been imported, unless it is an installed module."""
-    name = place if is_file(place) else getattr(sys.modules.get(place), "__file__", None)
-    return Path(name) if name and (is_file(place) or is_own(Path(name))) else None
+    """The file of a `--leaves` that has been imported. None for an installed module."""
+    name = place if is_python_file(place) else getattr(sys.modules.get(place), "__file__", None)
+    return Path(name) if name and (is_python_file(place) or is_own(Path(name))) else None
 
 
 def _imported_so_far() -> Iterator[Path]:
@@ -154,7 +156,10 @@ def _imported_so_far() -> Iterator[Path]:
 
 
 def _contents(files: Iterable[Path], roots: Iterable[Path]) -> dict[str, str]:
-    """A cluster's copies have no links, so what lies beside a linked file goes beside the link."""
+    """The text of each file.
+
+    One beside a linked file is also put beside the link, for a cluster.
+    """
     links = {root.resolve().parent: root.parent for root in roots}
     contents = {str(file): file.read_bytes().decode("latin-1") for file in files}
     for name, text in list(contents.items()):

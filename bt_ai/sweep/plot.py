@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 
 from bt_ai import fonts
 from bt_ai.language.yaml.literals import parse_number
-from bt_ai.sweep.grid import Point, SettingsGrid
+from bt_ai.sweep.grid import GridPoint, SettingsGrid
 from bt_ai.sweep.summary import Estimate, Summary
 
 _SCALE = 2  # drawn larger and then reduced, since Pillow's lines are not smooth
@@ -105,7 +105,7 @@ class _Panel:
         canvas.text(self._left, y + 14, name[:40], "lm", 14)
 
     def curves(
-        self, grid: SettingsGrid, series: list[Point], estimates: dict[Point, Estimate]
+        self, grid: SettingsGrid, series: list[GridPoint], estimates: dict[GridPoint, Estimate]
     ) -> None:
         key, labels = next(iter(grid.axes.items()))
         numbers = [n for n in map(parse_number, labels) if n is not None and math.isfinite(n)]

@@ -58,7 +58,7 @@ class Store:
         return {job: kept[key] for job in jobs if (key := _key(job)) in kept}
 
     def add(self, job: Job, result: Result) -> None:
-        """A failure is not kept: it may have been the machine's, so it is tried again."""
+        """Keeps a run. A failure is not kept, since it may have been the machine's fault."""
         if result.error:
             return
         run = (self._plan, *_key(job))

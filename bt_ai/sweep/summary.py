@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
-from bt_ai.sweep.grid import Point, SettingsGrid
+from bt_ai.sweep.grid import GridPoint, SettingsGrid
 from bt_ai.sweep.rows import OVER, OWN_COLUMNS, TIMED_OUT, Result, Results
 
 
@@ -22,7 +22,7 @@ class Estimate:
     is_share: bool = False
 
 
-Summary = dict[str, dict[Point, Estimate]]
+Summary = dict[str, dict[GridPoint, Estimate]]
 
 
 def mean_of(values: Sequence[float]) -> Estimate:
@@ -52,7 +52,7 @@ def metric_names(results: Iterable[Result]) -> list[str]:
 
 
 def timed_out_column(names: Collection[str]) -> str:
-    """A user's metric of the same name keeps it."""
+    """The name of the `timed_out` column, which gives way to a user's metric."""
     return f"run.{TIMED_OUT}" if TIMED_OUT in names else TIMED_OUT
 
 
@@ -62,7 +62,7 @@ def some_end_by_the_clock(results: Results) -> bool:
 
 
 def measures(result: Result, names: Collection[str]) -> dict[str, float]:
-    """An event that never came in a run has no metric there, and so counts 0."""
+    """One run's numbers by column. An event that never came in it counts as 0."""
     metrics = {
         f"metric.{name}" if name in OWN_COLUMNS else name: result.metrics.get(name, 0)
         for name in names
@@ -72,10 +72,13 @@ def measures(result: Result, names: Collection[str]) -> dict[str, float]:
 
 
 def summarise(grid: SettingsGrid, results: Results, flags: Iterable[str] = ()) -> Summary:
-    """Failed runs, and values that are not finite, are left out. `flags` are true or false."""
+    """Each metric's estimate at each point, leaving out failed runs and infinite values.
+
+    `flags` are the metrics that are true or false.
+    """
     names, points = metric_names(results.values()), grid.points()
     shares = {OVER, timed_out_column(names), *flags}
-    values: dict[str, dict[Point, list[float]]] = {
+    values: dict[str, dict[GridPoint, list[float]]] = {
         name: {point: [] for point in points} for name in measures(Result(), names)
     }
     for job in grid.jobs():

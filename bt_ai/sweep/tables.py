@@ -96,7 +96,7 @@ def as_csv(grid: SettingsGrid, results: Results) -> str:
 
 
 def _inert(cell: str | float) -> str | float:
-    """A spreadsheet runs text that starts like a formula, unless it follows an apostrophe."""
+    """A cell that no spreadsheet will run: text that starts like a formula gets an apostrophe."""
     if not isinstance(cell, str) or re.fullmatch(r"[-+]?[\d.]+(e[-+]?\d+)?", cell):
         return cell
     cell = printable(cell)

@@ -26,7 +26,7 @@ from bt_ai.language.scenario.settings import apply_settings
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.simulation.simulation import Simulation
 from bt_ai.sweep.inputs import InputLog
-from bt_ai.sweep.plan import SweepPlan, installed_hash, is_file, typed
+from bt_ai.sweep.plan import SweepPlan, installed_hash, is_python_file, typed
 from bt_ai.sweep.rows import Result
 
 RunPlayer = Callable[[Simulation, SweepPlan], Result]
@@ -74,7 +74,7 @@ class Workspace:
     def _scenario(self) -> ScenarioSpec:
         """Read once, so that a designer may go on editing while the sweep runs."""
         plan = self._plan
-        places = [(self._here(at) if is_file(at) else at, name) for at, name in plan.leaves]
+        places = [(self._here(at) if is_python_file(at) else at, name) for at, name in plan.leaves]
         leaves = import_leaves(f"{at}:{name}" if name else str(at) for at, name in places)
         spec = load_scenario(self._here(plan.scenario), LoadOptions(leaves, plan.allow_python))
         needed = [self._here(file) for file in plan.needed]

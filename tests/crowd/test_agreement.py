@@ -8,8 +8,7 @@ import pytest
 import bt_ai
 from bt_ai.simulation.simulation import run_of
 from support import random_queries, random_trees
-from support.random_trees import SCENARIO, lucky, nudge
-from support.worlds import simulate
+from support.both_engines import on_both_engines
 
 
 @bt_ai.action
@@ -25,16 +24,7 @@ def agent_file(root):
 
 
 def both(folder, root, seed, **item):
-    spawn = json.dumps([{"agent": "dot.yaml", "count": 7, **item}, {"kind": "lamp"}])
-    options = {
-        "spawn": spawn,
-        "seed": seed,
-        "leaves": [lucky, dither, nudge, *random_queries.LEAVES],
-    }
-    return [
-        simulate(folder, {"dot": agent_file(root)}, SCENARIO, engine=engine, **options)
-        for engine in ("py_trees", "crowd")
-    ]
+    return on_both_engines(folder, agent_file(root), seed, dither, **{"count": 7, **item})
 
 
 def assert_alike(reference, crowd):

@@ -8,9 +8,8 @@ import pytest
 import bt_ai
 from bt_ai import limits
 from bt_ai.simulation.simulation import run_of
-from support import random_agents, random_queries
-from support.random_trees import SCENARIO, lucky, nudge
-from support.worlds import simulate
+from support import random_agents
+from support.both_engines import on_both_engines
 
 
 @bt_ai.action
@@ -27,16 +26,7 @@ def small_limits(monkeypatch):
 
 
 def both(folder, parts, seed, **item):
-    spawn = json.dumps([{"agent": "dot.yaml", "count": 6, **item}, {"kind": "lamp"}])
-    options = {
-        "spawn": spawn,
-        "seed": seed,
-        "leaves": [lucky, dither, nudge, *random_queries.LEAVES],
-    }
-    return [
-        simulate(folder, {"dot": random_agents.text(parts)}, SCENARIO, engine=engine, **options)
-        for engine in ("py_trees", "crowd")
-    ]
+    return on_both_engines(folder, random_agents.text(parts), seed, dither, **{"count": 6, **item})
 
 
 def step_alike(sims, chance):

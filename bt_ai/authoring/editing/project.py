@@ -30,7 +30,7 @@ class FileState(NamedTuple):
         return self.source.text if self.draft is None else self.draft
 
 
-Change: TypeAlias = Mapping[str, tuple[FileState, FileState]]
+FileChanges: TypeAlias = Mapping[str, tuple[FileState, FileState]]
 """Each file that an edit touched, before it and after."""
 
 
@@ -109,7 +109,7 @@ class Project:
             return used
         raise EditRefused(f"{file} is bundled, and is named by its full path. Name {copy} instead.")
 
-    def apply(self, texts: Mapping[str, str], *, adds_packs: bool = True) -> Change:
+    def apply(self, texts: Mapping[str, str], *, adds_packs: bool = True) -> FileChanges:
         """Writes these texts and all the drafts if they load. If not, they are drafts too."""
         before = {file: self.state(file) for file in {*texts, *self.drafts}}
         texts, faults = self.with_packs(texts) if adds_packs else (texts, self.check(texts))
@@ -129,12 +129,12 @@ class Project:
         after = {file: self.state(file) for file in changed}
         return {file: (old, after.get(file, FileState(old.source))) for file, old in before.items()}
 
-    def discard_drafts(self) -> Change:
+    def discard_drafts(self) -> FileChanges:
         drafts, self.drafts, self.faults = self.drafts, {}, ()
         self.revision += 1
         return {file: (state, FileState(state.source)) for file, state in drafts.items()}
 
-    def revert(self, change: Change) -> Change:
+    def revert(self, change: FileChanges) -> FileChanges:
         """Undoes a change byte for byte, and returns the change that redoes it."""
         writes = [file for file, (old, new) in change.items() if old.source.data != new.source.data]
         for file in writes:

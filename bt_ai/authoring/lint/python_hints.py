@@ -13,7 +13,7 @@ from pathlib import Path
 from types import ModuleType
 
 from bt_ai.declarations.leaves import Leaf
-from bt_ai.declarations.pack import Pack
+from bt_ai.declarations.pack import Pack, functions_of
 
 _NAME = re.compile(r"""["'](\w+)["']""")
 _UPDATE = re.compile(r"\b(?:blackboard|shared)\.update\(((?:[^()]|\([^()]*\))*)")
@@ -40,9 +40,7 @@ class PythonNames:
         self, leaves: Iterable[Leaf], packs: Iterable[Pack], offered: Iterable[object]
     ) -> None:
         self._packs = tuple(packs)
-        self._owners = [*offered, *(leaf.function for leaf in leaves)]
-        for pack in self._packs:
-            self._owners += [*(system for _, system in pack.systems), *pack.metrics.values()]
+        self._owners = [*offered, *(leaf.function for leaf in leaves), *functions_of(self._packs)]
 
     def may_use(self, section: str, name: str) -> bool:
         return name in self._names or f"any of {section}" in self._names

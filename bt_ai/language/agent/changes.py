@@ -71,7 +71,7 @@ def changed(items: Iterable[Value], changes: Sequence[Change]) -> list[Pending]:
 
 
 def changed_alone(item: Value, changes: Sequence[Change]) -> Pending:
-    """The same for a node that can have no siblings."""
+    """As `changed`, for a node that can have no siblings."""
     pending = changed([item], changes)
     if len(pending) != 1:
         change = next(each for each in changes if item.at in each.found and each.verb != "replace")

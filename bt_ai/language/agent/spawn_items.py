@@ -72,7 +72,7 @@ def read(leaf: Leaf, value: Value, at: Position, reader: ExpressionReader) -> di
 
 
 def _passed(value: Value, reader: ExpressionReader) -> Value:
-    """What was given, if this is the name of a subtree's argument."""
+    """The value itself, or if it names a subtree's argument what was given for that."""
     scope = reader.scope
     while isinstance(value, Scalar) and isinstance(passed := scope.local.get(value.text), Passed):
         value, scope = passed.value, passed.scope
@@ -124,6 +124,6 @@ def _body_value(value: Value, reader: ExpressionReader) -> Expr | None:
 
 
 def items_of(agent: AgentSpec) -> Iterator[ItemName]:
-    """Those that its tree and handlers can spawn."""
+    """The spawn items in an agent's tree and handlers."""
     for node in agent.live_nodes:
         yield from (e.value for _, e in node.arguments if isinstance(e.value, ItemName))

@@ -14,7 +14,7 @@ from bt_ai.language.yaml.values import Scalar, Value, YamlMap, is_empty
 
 
 def given_arguments(subtree: Subtree, call: Written) -> dict[str, Value]:
-    """By name, nodes included. All that have no default are there."""
+    """A call's arguments by name, nodes included. Raises Fault if a needed one is missing."""
     given = _named(subtree, call.value)
     for name in subtree.arguments:
         default = subtree.params.get(name)

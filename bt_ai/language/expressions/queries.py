@@ -26,7 +26,10 @@ _WANTED: dict[str, ValueType] = {"where": "flag", "of": "point"}
 
 
 def is_query(reader: ExpressionReader, name: str, node: ast.Call) -> bool:
-    """A user's own sense of the name wins, and so does a pack's `count` when it will do."""
+    """Whether a call is one of best, select and count.
+
+    A user's own sense of the name wins, and so does a pack's `count` when it will do.
+    """
     leaf = reader.scope.leaves.get(name)
     if leaf is not None and not leaf.in_expressions:
         leaf = None
@@ -123,7 +126,11 @@ def _among(reader: ExpressionReader, node: ast.expr, start: Position, kind: Valu
 def _named(
     reader: ExpressionReader, name: str, at: Position, kind: ValueType, probing: bool = False
 ) -> Expr:
-    """A subtree's argument, else a kind, else a param, key or sense. `probing` reads nothing."""
+    """What a name means as the first argument of a query.
+
+    It is a subtree's argument, or else a kind, or else a param, key or sense. `probing` only asks
+    for its type, and gives no part a slot.
+    """
     scope, passed = reader.scope, reader.scope.local.get(name)
     if isinstance(passed, Passed) and isinstance(passed.value, Scalar):
         text = passed.value.text

@@ -69,7 +69,7 @@ class Scope:
     """The locals that `set` may write: the keys of the subtree being read."""
 
     def names(self) -> list[str]:
-        """Without `dt` and `it`: text that 0.1 did not take for a name stays text."""
+        """The names in reach, without `dt` and `it`: text that 0.1 took for no name stays text."""
         senses = [
             name
             for name, leaf in self.leaves.items()

@@ -77,7 +77,10 @@ class SpawnCollector:
         return next((each.agent for each in firsts if kind in (each.name, each.kind)), None)
 
     def register(self, wanted: Archetype, at: Position) -> str:
-        """Items with the same settings share an archetype, and so an engine's arrays."""
+        """The name of the archetype with these settings, which is added if it is new.
+
+        Items with the same settings share one, and so share an engine's arrays.
+        """
         name = wanted.name
         known = self._variants.setdefault(name, [])
         if known and (known[0].agent and known[0].agent.at) != (wanted.agent and wanted.agent.at):
@@ -100,7 +103,10 @@ class SpawnCollector:
         self.spawns.append(Spawn(OBSTACLE, at, 1, (obstacle["at"],), heading=0, body=body))
 
     def archetypes(self) -> dict[str, Archetype]:
-        """With the packs' kinds. A lone spawn item's body also holds for those spawned later."""
+        """All archetypes by name, the packs' kinds among them.
+
+        If a kind has only one spawn item, that item's body also holds for those spawned later.
+        """
         found = {name: each[0] for name, each in self._variants.items()}
         for name in [*(name for pack in self.packs for name in pack.kinds), OBSTACLE]:
             if not any(name in (each.name, each.kind) for each in found.values()):
@@ -135,6 +141,6 @@ def _settings(archetype: Archetype) -> tuple[object, ...]:
 
 
 def _blank(values: Mapping[str, Any]) -> dict[str, Any]:
-    """For a thing whose item lacks a key that another gives: 0, false, an empty list, or none."""
+    """For each key, the value of a thing that was given none: 0, false, an empty list, or none."""
     blank = (bool, int, float, list)
     return {key: type(v)() if isinstance(v, blank) else None for key, v in values.items()}

@@ -12,7 +12,7 @@ from bt_ai.language.yaml.literals import plain_characters
 
 
 def check_kinds(spec: ScenarioSpec, also: Iterable[tuple[str, Position]], report: Report) -> None:
-    """`also` are kinds that are named outside any expression."""
+    """Reports each kind that is named but absent. `also` are those named in no expression."""
     known, ending = spec.kinds(), spec.end_when.walk() if spec.end_when else ()
     asked = (kinds_named(b.agent, b.params, known) for b in spec.archetypes.values() if b.agent)
     named = list(dict.fromkeys(pair for pairs in asked for pair in pairs))
@@ -58,7 +58,7 @@ def check_packs(spec: ScenarioSpec, report: Report) -> None:
 
 
 def check_floor(spec: ScenarioSpec, report: Report) -> None:
-    """Obstacles are scenery, and may overlap a wall."""
+    """Reports each spawn that would start in a wall. Obstacles are scenery, and may."""
     if spec.level is None:
         return
     from bt_ai.level.scatter import fault_in_placing  # needs numpy, which other files do not

@@ -17,9 +17,10 @@ _PROSE = re.compile(r"[^\W\d][\w']*([,;]? (?!(and|or|not|in|is)\b)[\w']+){2,}.*"
 def report_swallowed(
     mapping: Value | None, known: Collection[str], report: Report, items: Collection[str] = ()
 ) -> None:
-    """`known` are the keys that this mapping may have, of which one that it lacks may have strayed.
+    """Reports a key of a mapping that was indented into the value above it.
 
-    `items` are further keys with which the next item of its list may start.
+    `known` are the keys that the mapping may have. `items` are further keys with which the next
+    item of its list may start.
     """
     if not isinstance(mapping, YamlMap):
         return

@@ -40,7 +40,7 @@ class CellReader:
         self._cells_left = limits.LEVEL_CELLS
 
     def patches(self, layer: Element, width: int, height: int) -> Iterator[Patch]:
-        """`width` and `height` are the map's, for a layer that does not state its own."""
+        """A layer's tile ids. `width` and `height` are the map's, used if it states none."""
         is_chunked = "chunks" in layer.values
         for part in layer.children("chunks") if is_chunked else [layer]:
             columns, rows = part.whole("width", width), part.whole("height", height)
@@ -86,7 +86,7 @@ def _ids(layer: Element, part: Element, count: int) -> Array:
 
 
 def _decompressed(packed: bytes, method: str, most: int, at: Position) -> bytes:
-    """Stops after `most` bytes, so that a small file cannot fill the memory."""
+    """At most `most` bytes of the data, so that a small file cannot fill the memory."""
     if not method:
         return packed
     if method in ("zlib", "gzip"):

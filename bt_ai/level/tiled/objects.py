@@ -12,7 +12,7 @@ from bt_ai.level.layout import Property
 from bt_ai.level.outlines import corners
 from bt_ai.level.tiled.cells import ID_BITS
 from bt_ai.level.tiled.elements import Element
-from bt_ai.level.tiled.properties import Referred, class_of, properties_of
+from bt_ai.level.tiled.properties import ObjectLookup, class_of, properties_of
 from bt_ai.level.tiled.tilesets import OtherFiles, Tile, Tilesets
 from bt_ai.world.geometry import Array, direction
 
@@ -40,7 +40,7 @@ class TiledObject:
     sources: tuple[Element, ...]
     """Its tile, its template and itself, of which a later overrides an earlier."""
 
-    def properties(self, referred: Referred) -> dict[str, Property]:
+    def properties(self, referred: ObjectLookup) -> dict[str, Property]:
         return {k: v for each in self.sources for k, v in properties_of(each, referred).items()}
 
     def __str__(self) -> str:
@@ -50,7 +50,7 @@ class TiledObject:
 
 
 def read_object(own: Element, offset: Array, tilesets: Tilesets, others: OtherFiles) -> TiledObject:
-    """`offset` is that of its layer, and of the groups that hold the layer."""
+    """Reads one object. `offset` is that of its layer, with the groups that hold the layer."""
     sources, merged = [own], own
     if "template" in own.values:
         original, its_tilesets = others.template(own)
@@ -75,7 +75,7 @@ def read_object(own: Element, offset: Array, tilesets: Tilesets, others: OtherFi
 
 
 def _outline(element: Element, shape: Shape, tile: Tile | None) -> tuple[Shape, Array]:
-    """Its points before it is turned, from its own x and y. What has no size is a point."""
+    """An object's shape and points, before it is turned or moved. With no size it is a point."""
     if shape in ("polygon", "polyline"):
         return shape, _listed_points(element, shape)
     size = np.array([element.number("width", 0), element.number("height", 0)])

@@ -7,11 +7,13 @@ from collections.abc import Callable
 from bt_ai.level.layout import Property
 from bt_ai.level.tiled.elements import Element
 
-Referred = Callable[[int], Property]
+ObjectLookup = Callable[[int], Property]
 """The value of a property that refers to the object with this id."""
 
 
-def properties_of(element: Element, referred: Referred = lambda id: None) -> dict[str, Property]:
+def properties_of(
+    element: Element, referred: ObjectLookup = lambda id: None
+) -> dict[str, Property]:
     written = element.values.get("properties")
     if isinstance(written, Element):  # JSON before Tiled 1.2
         return {name: _untyped(value, written) for name, value in written.values.items()}
@@ -19,7 +21,7 @@ def properties_of(element: Element, referred: Referred = lambda id: None) -> dic
 
 
 def is_solid(properties: dict[str, Property]) -> bool:
-    """True may also be a word or a number, since old maps have no types."""
+    """Whether the property `solid` is true. Old maps have no types, so 'true' and 1 count too."""
     values = (value for name, value in properties.items() if name.lower() == "solid")
     return any(str(value).lower() in ("true", "1") for value in values)
 
@@ -29,7 +31,7 @@ def class_of(element: Element) -> str:
     return element.text("class") or element.text("type")
 
 
-def _typed(element: Element, referred: Referred) -> Property:
+def _typed(element: Element, referred: ObjectLookup) -> Property:
     match element.text("type", "string"):
         case "bool":
             return element.flag("value")

@@ -21,7 +21,7 @@ from bt_ai.level.tiled.properties import is_solid, properties_of
 from bt_ai.level.tiled.tilesets import OtherFiles, Tilesets
 from bt_ai.world.geometry import Array
 
-SOLID_LAYERS = ("walls", "collision")
+_SOLID_LAYERS = ("walls", "collision")
 
 
 class TiledReader:
@@ -47,7 +47,7 @@ class TiledReader:
         self._scale = 1.0
 
     def read(self, path: Path, text: str, tile: float | None) -> Layout:
-        """With a `tile`, the map is scaled so that its tiles are that wide."""
+        """Reads a map. With a `tile`, it is scaled so that its tiles are that wide."""
         root = parse(text, str(path))
         _check_kind(root)
         pixels = np.array([root.whole(key, least=1) for key in ("tilewidth", "tileheight")], float)
@@ -79,13 +79,13 @@ class TiledReader:
         )  # fmt: skip
 
     def _blocking(self, layers: list[TiledLayer]) -> set[TiledLayer]:
-        """A group's name stands for all the layers in it."""
+        """The layers that are solid. A group's name stands for all the layers in it."""
         names = [name for layer in layers for name in layer.names]
         known = {name.casefold() for name in names}
         for name, at in (self._solid or {}).items():
             if name.casefold() not in known:
                 raise Fault(at, f"the level has no layer '{name}'", suggest(name, names))
-        wanted = {n.casefold() for n in (SOLID_LAYERS if self._solid is None else self._solid)}
+        wanted = {n.casefold() for n in (_SOLID_LAYERS if self._solid is None else self._solid)}
         return {layer for layer in layers if wanted & {name.casefold() for name in layer.names}}
 
     def _solid_ids(self, tilesets: Tilesets) -> list[int]:
@@ -136,7 +136,7 @@ class TiledReader:
             self._ignored.append((layer.at, f"the tile layer '{name}'", fix))
 
     def _add_marker(self, each: TiledObject) -> bool:
-        """Tells whether the legend has it."""
+        """Adds an object as a marker if the legend has it, and tells whether it did."""
         label = next((word for word in (each.class_name, each.name) if word in self._legend), None)
         if label is not None:
             (point,) = self._in_world(each.centre[None])
@@ -146,7 +146,7 @@ class TiledReader:
         return label is not None
 
     def _add_object(self, each: TiledObject, is_on_solid_layer: bool) -> bool:
-        """Tells whether it has any effect."""
+        """Adds an object as a wall, a place or a path. False if it has no effect."""
         is_solid_tile = each.shape == "tile" and is_solid(each.properties(lambda id: None))
         blocks = is_on_solid_layer or (is_solid_tile and self._solid is None)
         points, name = self._in_world(each.points), _as_name(each.name)
@@ -161,7 +161,7 @@ class TiledReader:
         return True
 
     def _note_ignored(self, objects: list[tuple[TiledObject, TiledLayer]]) -> None:
-        """Those of one layer that are alike are told once."""
+        """Notes objects that have no effect, once for those of a layer that are alike."""
         alike: dict[tuple[str, TiledLayer], list[TiledObject]] = {}
         for each, layer in objects:
             alike.setdefault((str(each), layer), []).append(each)
@@ -175,7 +175,7 @@ class TiledReader:
             self._ignored.append((first.at, what + more, fix))
 
     def _value_of(self, id: int) -> Property:
-        """A property that refers to a line or a polygon holds its points; else the centre."""
+        """The value of a reference to an object: a line's points, or else its centre."""
         if id not in self._objects:
             return None
         self._referred.add(id)
@@ -219,6 +219,6 @@ def _bounds(root: Element, layers: list[TiledLayer], pixels: Array) -> tuple[Arr
 
 
 def _as_name(text: str) -> str:
-    """As it is written after `places.`: 'north exit' is north_exit."""
+    """An object's name as it is written after `places.`: 'north exit' is north_exit."""
     name = re.sub(r"\W+", "_", unicodedata.normalize("NFKC", text).strip())
     return f"_{name}" if name[:1].isdigit() else name

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from bt_ai.runtime.brain import Brain
     from bt_ai.simulation.entity import Entity
 
-Change = tuple[int, str | None]
+BranchChange = tuple[int, str | None]
 """A tick, and the branch taken from then on."""
 
 
@@ -47,7 +47,7 @@ class Harness(ABC):
         self.stubs = Stubs(self)
         self.agents: dict[int, TrackedAgent] = {}
         """Those that the test has asked for."""
-        self.changes: dict[int, list[Change]] = {}
+        self.changes: dict[int, list[BranchChange]] = {}
         self.last_event: dict[tuple[str, int | None], int] = {}
         """The tick of the latest event by name and entity, where None stands for any."""
         self.invariants: list[CheckedEachTick] = []
