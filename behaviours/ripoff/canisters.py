@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from bt_ai.packs import Array, Entities, Flags, Numbers, Points, World, direction, length, scaled
@@ -82,14 +84,14 @@ def keep_claim(world: World, rows: Array) -> None:
 
 
 @pack.order(succeeds="towing", fails="not (claimed or towing)")
-def hitch(world: World, rows: Array, exit: Numbers = -1) -> None:
+def hitch(world: World, rows: Array, exit: Numbers = math.nan) -> None:
     """Attach the claimed canister to the tail, and fix its `exit_point`. Succeeds a tick later.
 
-    `exit` is the direction of that from the middle of the screen, in degrees from 0 to 360. By
-    default it is drawn at random.
+    `exit` is the direction of that point from the middle of the screen, in degrees. By default the
+    point is drawn at random.
     """
     world["hitching"][rows] = True
-    is_chosen = (exit >= 0) & (exit < np.inf)
+    is_chosen = np.isfinite(exit)
     _draw_exits(world, rows[~is_chosen])
     way, middle = direction(exit[is_chosen]), world.size / 2
     reach = 1 / (np.abs(way) / (middle + _EXIT_MARGIN)).max(axis=1)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from bt_ai.packs import (
@@ -10,7 +12,7 @@ from bt_ai.packs import (
     RIGHT,
     UP,
     Array,
-    Flags,
+    Entities,
     Points,
     World,
     contacts,
@@ -19,12 +21,14 @@ from bt_ai.packs import (
     launch,
     length,
     steer,
+    unit,
     vectors,
 )
 
 from .declaration import pack
 
 _EARLY = 1e-6  # so that rounding never costs a tick
+_SLACK = 0.3  # seconds, since two that turn towards each other close ever faster
 
 
 @pack.sense
@@ -34,9 +38,18 @@ def start_point(world: World, rows: Array) -> Points:
 
 
 @pack.order()
-def fire_beam(world: World, rows: Array, when: Flags = True) -> None:
-    """Flash a short beam straight ahead whenever it is reloaded and `when` holds. Keeps running."""
-    world["beaming"][rows[when]] = True
+def fire_beam(world: World, rows: Array, save_for: Entities | None = None) -> None:
+    """Flash a short beam straight ahead whenever reloaded. Keeps running.
+
+    It holds a flash that would leave it still reloading as `save_for` comes within reach.
+    """
+    if save_for is not None and save_for.any():
+        other = world.rows_of(save_for)
+        offset = world.offset(rows, world.positions_of(save_for))
+        closing = dot(unit(offset), world.velocity[rows] - world.velocity[other])
+        short = length(offset) - world["beam_range"][rows] - world.radius[other]
+        rows = rows[~((short > 0) & (short < closing * (world["reload"][rows] + _SLACK)))]
+    world["beaming"][rows] = True
 
 
 @pack.order()
@@ -69,6 +82,17 @@ def obey_pilots(world: World) -> None:
         speed = world["max_speed"][rows] * thrust
         steer(world, rows, direction(world.heading[rows]) * speed[:, None])
         world["shooting"][rows] = fire
+
+
+@pack.system("steering")
+def keep_right(world: World) -> None:
+    """Two that meet exactly head on would otherwise both turn to the same side of the screen."""
+    for row in world["keeps_right"].nonzero()[0].tolist():
+        x, y = world["steer"][row].tolist()
+        heading = world.heading.item(row)
+        is_astern = (x or y) and abs((math.degrees(math.atan2(y, x)) - heading) % 360 - 180) < 1
+        if is_astern and math.isnan(world["face"].item(row)):
+            world["face"][row] = (heading + 90) % 360
 
 
 @pack.system("motion")

@@ -25,6 +25,7 @@ from bt_ai.packs import (
 )
 
 from .declaration import pack
+from .orbits import tangent
 from .single import Point, go_one, length_of, offset_to, steer_one, think_time
 
 
@@ -148,8 +149,13 @@ def _cannot_arrive(
     )
 
 
-def _one_seek(world: World, row: int, target: Point, speed: float, weight: float) -> None:
-    go_one(world, row, *offset_to(world, row, target), speed, weight)
+def _one_seek(
+    world: World, row: int, target: Point, speed: float, weight: float, orbit: float
+) -> None:
+    dx, dy = offset_to(world, row, target)
+    if orbit > 0:
+        dx, dy = tangent(world, np.array([row]), np.array([(dx, dy)]), orbit)[0].tolist()
+    go_one(world, row, dx, dy, speed, weight)
 
 
 def _one_flee(world: World, row: int, target: Point, speed: float, weight: float) -> None:
@@ -185,10 +191,19 @@ def _one_arrive(
 
 @pack.order(scalar=_one_seek)
 def seek(
-    world: World, rows: Array, target: Points, speed: Numbers = 1, weight: Numbers = 1
+    world: World,
+    rows: Array,
+    target: Points,
+    speed: Numbers = 1,
+    weight: Numbers = 1,
+    orbit: float = 0,
 ) -> None:
-    """Head for a target without slowing. Keeps running; fails if there is no target."""
-    _go(world, rows, world.offset(rows, target), speed, weight)
+    """Head for a target without slowing. Keeps running; fails if there is no target.
+
+    With `orbit` it circles the target at that distance, the way round that it is already going.
+    """
+    offset = world.offset(rows, target)
+    _go(world, rows, tangent(world, rows, offset, orbit) if orbit > 0 else offset, speed, weight)
 
 
 @pack.order(

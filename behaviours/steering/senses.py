@@ -15,6 +15,7 @@ from bt_ai.packs import (
     Points,
     World,
     direction,
+    dot,
     heading_of,
     length,
     raycast,
@@ -26,8 +27,16 @@ from .declaration import pack
 from .single import Point, length_of, offset_to
 
 
-def _one_distance(world: World, row: int, target: Point | None) -> float:
-    return math.inf if target is None else length_of(*offset_to(world, row, target))
+def _one_distance(world: World, row: int, target: Point | None, ahead: float = 0) -> float:
+    if target is None:
+        return math.inf
+    dx, dy = offset_to(world, row, target)
+    gap = length_of(dx, dy)
+    if not ahead:
+        return gap
+    closing = dx * world.velocity.item(row, 0) + dy * world.velocity.item(row, 1)
+    closed = ahead * closing / max(gap, 1e-9)
+    return max(gap - closed, 0.0) if closed > 0 else gap
 
 
 def _one_bearing(world: World, row: int, target: Point | None) -> float:
@@ -39,9 +48,17 @@ def _one_bearing(world: World, row: int, target: Point | None) -> float:
 
 
 @pack.sense(scalar=_one_distance)
-def distance(world: World, rows: Array, target: Points) -> Numbers:
-    """From this agent's centre to a point or an entity's centre. Infinite to nobody."""
-    return np.fmin(length(world.offset(rows, target)), np.inf)
+def distance(world: World, rows: Array, target: Points, ahead: float = 0) -> Numbers:
+    """From this agent's centre to a point or an entity's centre. Infinite to nobody.
+
+    With `ahead`, what its own speed towards the target takes off in that many seconds is left out.
+    """
+    offset = world.offset(rows, target)
+    gap = length(offset)
+    if ahead:
+        closed = ahead * dot(offset, world.velocity[rows]) / np.maximum(gap, 1e-9)
+        gap = np.where(closed > 0, np.maximum(gap - closed, 0), gap)
+    return np.fmin(gap, np.inf)
 
 
 @pack.sense

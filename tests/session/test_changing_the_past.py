@@ -66,7 +66,7 @@ def test_the_keyboard_drives_a_player_until_it_is_handed_back(yard):
     assert position(session.frame, player)[0] == x
     assert position(session.frame, player)[1] < y - 20
     assert "driven by the keyboard" in session.why(player)
-    assert do(session, Pilot(player, False), Step()).frame.branch_of(player) == "go home"
+    assert do(session, Pilot(player, False), Step()).frame.branch_of(player) in ("chase", "go home")
 
 
 def test_keys_pressed_in_a_changed_past_replace_those_of_the_former_future(yard):

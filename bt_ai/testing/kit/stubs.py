@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
+import inspect
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any, Protocol, TypeVar
 
@@ -45,6 +46,17 @@ def as_status(result: object, name: str) -> Status:
         f"'{name}' cannot give {show(result)}",
         fix="Use true, false, 'success', 'failure' or 'running'.",
     )
+
+
+def _taken_by(function: Callable[..., Any], arguments: dict[str, Any]) -> dict[str, Any]:
+    """Those that it names, so that a stub outlives a tree's giving its leaf one more argument."""
+    try:
+        named = inspect.signature(function).parameters
+    except ValueError:  # a built-in with no signature
+        return arguments
+    if any(each.kind is each.VAR_KEYWORD for each in named.values()):
+        return arguments
+    return {name: value for name, value in arguments.items() if name in named}
 
 
 class StubResults:
@@ -169,7 +181,7 @@ class Stubs:
             if not self.is_checking:
                 self.calls.setdefault((name, id), []).append((tick, arguments))
             result = stub_results.take(id, tick, peek=self.is_checking)
-            return result(agent, **arguments) if callable(result) else result
+            return result(agent, **_taken_by(result, arguments)) if callable(result) else result
 
         return stub
 

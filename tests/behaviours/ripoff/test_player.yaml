@@ -36,3 +36,26 @@ tests:
       - given: {name: guard, at: [400, 300]}
         always: {branch: go home}
         eventually: distance((500, 300)) < 6
+
+  - test: a player shoots the tank in front of it before it turns for a thief
+    given:
+      - {kind: player, at: [200, 300], heading: 0}
+      - {kind: tank, name: prey, at: [300, 300], with: {max_speed: 0}}
+      - {kind: canister, name: load, at: [200, 480]}
+      - {kind: tank, at: [200, 500], with: {assigned: load, towing: load}}
+    expect: {branch: shoot, check: target == prey}
+
+  - test: a player ignores a thief that is out of sight
+    given:
+      - {kind: player, at: [200, 300], heading: 180}
+      - {kind: tank, name: behind, at: [400, 300], with: {max_speed: 0}}
+      - {kind: canister, name: load, at: [860, 300]}
+      - {kind: tank, at: [880, 300], with: {assigned: load, towing: load}}
+    expect: {branch: chase, check: target == behind}
+
+  - test: a player waits for a tank that circles it, and shoots as it passes
+    given:
+      - {kind: player, at: [500, 300], heading: 180}
+      - {kind: plodder, at: [500, 342], heading: 180, speed: 80}
+    eventually: {branches: [lie in wait, shoot]}
+    within: 2s

@@ -216,3 +216,30 @@ def test_two_never_hold_one_canister_and_none_is_forgotten(bt):
 
     stage.always(each_canister_has_one_tank)
     stage.eventually("metric(stolen) == 3", within="40s")
+
+
+@pytest.mark.parametrize(("degrees", "point"), [(0, (1060, 375)), (-90, (500, -60))])
+def test_the_tree_chooses_the_exit(bt, tmp_path, degrees, point):
+    tree = f"{{sequence: [claim: assigned, parallel: [keep_claim, hitch: {degrees}]]}}"
+    file = tmp_path / "tank.yaml"
+    file.write_text(f"agent: tank\nuses: [ripoff]\ntree: {tree}", encoding="utf-8")
+    stage = bt.stage(file, set={"world.size": [1000, 750]})
+    stage.spawn("canister", (500, 300))
+    tank = stage.spawn("tank", (520, 300))
+    tank.eventually(event="hitched", within="5 ticks")
+    assert tank.exit_point == pytest.approx(point)
+
+
+def test_a_tank_saves_its_beam_until_the_player_is_in_reach(arena, still_player):
+    player = still_player((500, 300))
+    tank = arena.spawn("tank", (380, 300), heading=0, speed=120)
+    player.eventually(event="player_hit", within="1s")
+    assert tank.alive and arena.metrics["beam"] == 1
+
+
+@pytest.mark.parametrize("variant", ["plodder", "scout"])
+def test_the_cheapest_tanks_go_into_orbit_round_a_still_player(arena, still_player, variant):
+    still_player((500, 300))
+    tank = arena.spawn(variant, (380, 300), heading=0)
+    arena.run("2s")
+    tank.always("35 < distance(nearest(player)) < 55", branch="attack", during="2s")

@@ -85,3 +85,10 @@ def test_the_beam_fires_more_than_once(arena, still_player):
     arena.run("2s")
     ticks = [event.tick for event in tank.events if event.name == "beam"]
     assert ticks == [1, 1 + math.ceil(0.8 * 60), 1 + math.ceil(1.6 * 60)]
+
+
+def test_tanks_that_meet_exactly_head_on_pass_each_other(arena):
+    east = arena.spawn("tank", (440, 300), 0, assigned=arena.spawn("canister", (950, 300)))
+    west = arena.spawn("tank", (560, 300), 180, assigned=arena.spawn("canister", (50, 300)))
+    east.always("distance(nearest(tank)) > 20", during="1.5s")
+    assert east.position.x > west.position.x

@@ -162,3 +162,18 @@ def test_a_meander_turns_both_ways_in_long_curves_within_its_sway(tmp_path, body
     assert 20 < rates.max() <= 50 and -50 <= rates.min() < -20
     assert 3 <= np.count_nonzero(np.diff(rates > 0)) <= 7
     assert agent.speed == pytest.approx(50, abs=3)
+
+
+@pytest.mark.parametrize(("target", "gap"), [((400, 100), 250), ((0, 100), 100), ((120, 100), 0)])
+def test_a_distance_ahead_is_less_by_what_it_will_close(tmp_path, target, gap):
+    _, agent = mover(tmp_path, "idle")
+    agent.velocity = (100, 30)
+    assert agent.sense("distance", target, ahead=0.5) == pytest.approx(gap)
+
+
+@pytest.mark.parametrize("target", [[300, 100], [110, 100]])
+def test_seek_with_an_orbit_circles_at_that_distance(tmp_path, target):
+    sim, agent = mover(tmp_path, f"seek: {{target: {target}, orbit: 60}}", "{turn_rate: 180}")
+    sim.step(180)
+    assert all(abs(math.dist(place, target) - 60) < 3 for place in path_of(sim, agent, 60))
+    assert agent.speed == pytest.approx(100)

@@ -155,3 +155,8 @@ def test_a_stages_stub_gives_each_agent_the_whole_series_even_a_newcomer(arena, 
 def test_a_wrong_stub_is_refused_at_once(bt, name, result, fix):
     with pytest.raises(UsageError, match=fix):
         bt.stage("ripoff/tank.yaml", stubs={name: result})
+
+
+def test_a_stub_function_gets_only_the_arguments_that_it_names(bt):
+    stubs = {"nearest": "somebody", "distance": lambda agent, target: 10, "flee": "running"}
+    bt.tree("ripoff/tank.yaml", stubs=stubs).eventually(branch="avoid", within="1 tick")
