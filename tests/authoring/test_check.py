@@ -24,9 +24,8 @@ def codes(project, *arguments):
 
 def test_the_bundled_files_give_no_warnings(project):
     output = project.run("check", "--strict", *catalogue.folders()).output
-    assert (
-        output == f"ok: {sum(len(list(f.glob('*/*.yaml'))) for f in catalogue.folders())} files\n"
-    )
+    files = [file for folder in catalogue.folders() for file in folder.rglob("*.yaml")]
+    assert output == f"ok: {len(files)} files\n"
 
 
 @pytest.mark.parametrize(

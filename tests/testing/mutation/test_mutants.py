@@ -10,7 +10,7 @@ from bt_ai import instruments
 from bt_ai.language import catalogue
 from bt_ai.language.agent.grammar import OPTIONS
 from bt_ai.runtime.brain import spec_of
-from bt_ai.testing.coverage.conditions import guards_of
+from bt_ai.testing.coverage.conditions import variable_tests
 from bt_ai.testing.mutation.edits import mutate
 from bt_ai.testing.mutation.mutants import DROPPED_OPTIONS, mutants_of
 
@@ -174,7 +174,7 @@ def test_every_mutant_loads_differs_and_keeps_all_names(tmp_path):
         trees[-1].write_text(text, encoding="utf-8")
 
     def names(spec):
-        tests = [test for node in spec.nodes for _, test in guards_of(node)]
+        tests = [test for node in spec.nodes for _, test in variable_tests(node)]
         tests += dict(spec.remember).values()
         senses = {part.value for test in tests for part in test.walk() if part.op == "call"}
         return senses | {node.name for node in spec.nodes}
