@@ -79,15 +79,7 @@ def _pairs(ones: Iterator[Frame], others: Iterator[Frame]) -> Iterator[tuple[Fra
 def _in_records(a: Frame, b: Frame) -> Iterator[Difference]:
     ids = sorted(a.records.keys() & b.records.keys())
     for id in ids:
-        archetypes = (a.archetype_of(id), b.archetype_of(id))
-        steps = [
-            [
-                (archetype.nodes[node].path, outcome)
-                for node, outcome in frame.records[id].trace.steps
-            ]
-            for frame, archetype in zip((a, b), archetypes, strict=True)
-            if archetype
-        ]
+        steps = [_steps(a, id), _steps(b, id)]
         if steps[0] != steps[1]:
             place = next(n for n, (x, y) in enumerate(itertools.zip_longest(*steps)) if x != y)
             path = _culprit(steps, place)
@@ -103,6 +95,18 @@ def _in_records(a: Frame, b: Frame) -> Iterator[Difference]:
         common = {key: value for key, value in one.items() if key in other}
         for key, sides in _differences(common, {key: other[key] for key in common}):
             yield _about(a, id, f"private key {key.partition(' of ')[0]}", sides)
+
+
+def _steps(frame: Frame, id: int) -> list[tuple[str, int]]:
+    """The nodes' results in its last think, or none if its tree has been stopped since.
+
+    How long the trace of a stopped tree is kept depends on the engine, and says nothing of the run.
+    """
+    archetype, trace = frame.archetype_of(id), frame.records[id].trace
+    is_stopped = trace.tick != frame.tick and frame.columns["branch"][frame.row(id)] < 0
+    if archetype is None or is_stopped:
+        return []
+    return [(archetype.nodes[node].path, outcome) for node, outcome in trace.steps]
 
 
 def _culprit(steps: list[list[tuple[str, int]]], place: int) -> str:

@@ -7,6 +7,7 @@ import pytest
 from PIL import Image
 
 from bt_ai import Simulation
+from bt_ai import record as record_run
 from support import manual
 from support.sessions import yard_in
 
@@ -141,6 +142,25 @@ def test_diff_finds_nothing_between_the_engines(yard):
         yard.run("run", "ripoff", "--ticks", ticks, "--engine", engine, "--record", name)
     output = yard.run("diff", "a.btr", "b.btr").stdout
     assert output == "They agree on ticks 0 to 280.\na.btr has ticks 0 to 300.\n"
+
+
+@pytest.mark.parametrize("out", ["present", "piloted", "position"])
+@pytest.mark.parametrize(("node", "think_every"), [("{for: 2s, do: idle}", 1), ("succeed", 3)])
+def test_diff_finds_nothing_while_a_tree_is_stopped(yard, out, node, think_every):
+    """Offstage, on the keyboard or asleep, and then back but yet to think."""
+    yard.write("idler.yaml", f"agent: idler\ntree: {{selector: [{node}]}}")
+    item = f"agent: idler.yaml, think_every: {think_every}, sleep: {{beyond: 50, from: lamp}}"
+    spawn = f"[{{{item}, count: 2, at: [9, 9]}}, {{kind: lamp, at: [9, 9]}}]"
+    scenario = yard.write("idle.yaml", f"scenario: idle\nspawn: {spawn}")
+    values = {"present": (False, True), "piloted": (True, False), "position": ((400, 9), (9, 9))}
+    for engine in ("py_trees", "crowd"):
+        sim = Simulation.load(scenario, engine=engine)
+        with record_run(sim, scenario.with_name(f"{engine}.btr")):
+            for value in values[out]:
+                sim.step(7)
+                setattr(sim.entity(1), out, value)
+            sim.step(7)
+    assert yard.run("diff", "py_trees.btr", "crowd.btr").stdout == "They agree on ticks 0 to 21.\n"
 
 
 @pytest.mark.parametrize(
