@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from bt_ai.declarations.pack import Group
+from bt_ai.declarations.pack import EntityGroup
 from bt_ai.world import groups
 from support.worlds import world_with
 
@@ -10,7 +10,7 @@ def teams(count, edges):
     random = np.random.default_rng(count)
     points = random.integers(0, 100, (count, 2))  # whole, so that many lie exactly at a radius
     world, rows = world_with(points, edges=edges, keys=random.integers(0, 3, count))
-    world.groups["rivals"] = Group("keys", lambda world, side: world["keys"] != side)
+    world.groups["rivals"] = EntityGroup("keys", lambda world, side: world["keys"] != side)
     offsets = world.position[None] - world.position[:, None]
     if edges == "wrap":
         offsets = (offsets + 50) % 100 - 50
