@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import repeat
+from operator import is_, itemgetter
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,6 +13,8 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Form = Literal["same", "number", "flag", "entity", "point", "object"]
 SLOT = ""
 """The name of the order with which a `slot` node asks for its slot, or keeps it."""
+SingleOrder = tuple[int, int, str, dict[str, Any], bool]
+"""One agent's order: its id, the node, the order's name, its arguments, and `starting`."""
 
 
 class ValueBatch(NamedTuple):
@@ -57,6 +61,32 @@ class OrderBatch(NamedTuple):
     starting: Any = False
 
 
+class FewOrders(NamedTuple):
+    """One order, given by one node of so few agents that it is not worth making arrays."""
+
+    node: int
+    name: str
+    orders: list[SingleOrder]
+
+    def as_batch(self) -> OrderBatch:
+        if len(self.orders) == 1:
+            id, _, _, values, is_starting = self.orders[0]
+            given = {key: ValueBatch("same", value) for key, value in values.items()}
+            return OrderBatch(self.node, self.name, np.array((id,)), given, (is_starting,))
+        ids, _, _, arguments, starting = zip(*self.orders, strict=True)
+        given = {key: _many(list(map(itemgetter(key), arguments))) for key in arguments[0]}
+        return OrderBatch(self.node, self.name, np.array(ids), given, starting)
+
+
+def _many(values: list[Any]) -> ValueBatch:
+    is_same = all(map(is_, values, repeat(values[0])))
+    return ValueBatch("same", values[0]) if is_same else objects(values)
+
+
+def as_batch(orders: OrderBatch | FewOrders) -> OrderBatch:
+    return orders.as_batch() if isinstance(orders, FewOrders) else orders
+
+
 class Order(NamedTuple):
     """One order of one agent, with the node that gave it."""
 
@@ -65,9 +95,11 @@ class Order(NamedTuple):
     arguments: dict[str, Any]
 
 
-def orders_of(id: int, batches: Iterable[OrderBatch], entity: Callable[[int], Any]) -> list[Order]:
+def orders_of(
+    id: int, batches: Iterable[OrderBatch | FewOrders], entity: Callable[[int], Any]
+) -> list[Order]:
     found = []
-    for batch in batches:
+    for batch in map(as_batch, batches):
         place = int(batch.ids.searchsorted(id))
         if batch.name != SLOT and place < len(batch.ids) and batch.ids[place] == id:
             arguments = {key: many.item(place, entity) for key, many in batch.arguments.items()}

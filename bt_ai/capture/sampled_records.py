@@ -15,18 +15,16 @@ import pickle
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
 from bt_ai.batches import Array
 from bt_ai.capture.tree_adapter import TickPath, TickSamples
 from bt_ai.declarations.types import EntityRef
 from bt_ai.declarations.vector import Vector
-from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords, FlatSeen
+from bt_ai.frames.agent_records import AgentRecordBatch, BatchedRecords
 from bt_ai.frames.frame import SceneInfo
 from bt_ai.frames.stored_values import frozen, thawed
 from bt_ai.plain import Shown, for_display
 from bt_ai.runtime.pen import MOST_MARKS
-from bt_ai.runtime.trace import TraceTable
+from bt_ai.runtime.trace import STEP_BYTES, TraceTable
 
 _SPARE_BYTES, _BYTES_EACH = 100_000, 8_000
 _SLOW_FRAMES = 120
@@ -165,10 +163,9 @@ class SampledRecords(BatchedRecords):
 
 def _batch(samples: TickSamples) -> AgentRecordBatch:
     steps, width = [path.steps for path in samples.paths], samples.widths[0]
-    joined = np.frombuffer(b"".join(steps), np.intc)
-    lengths = np.fromiter(map(len, steps), np.int64, len(steps)) // joined.itemsize
-    seen = FlatSeen(np.array(samples.counts), np.array(samples.slots, np.int64), samples.noted)
-    traces = TraceTable(np.array(samples.ticks), lengths, joined >> 2, joined & 3, seen)
+    lengths = [len(each) // STEP_BYTES for each in steps]
+    seen = (samples.counts, samples.slots, samples.noted)
+    traces = TraceTable(samples.ticks, lengths, b"".join(steps), *seen)
     keys = enumerate(samples.keys[:width])
     values = {str(key): samples.values[place::width] for place, key in keys}
     return AgentRecordBatch(list(samples.ids), traces, values, ())

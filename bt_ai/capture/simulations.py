@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai import __version__
-from bt_ai.batches import SLOT, Array, OrderBatch, ValueBatch, objects
+from bt_ai.batches import SLOT, Array, OrderBatch, ValueBatch, as_batch, objects
 from bt_ai.capture.drawings import pack_drawings
 from bt_ai.capture.frame_capture import MOST_MESSAGES, FrameCapture, TickState
 from bt_ai.declarations.looks import Look
@@ -24,8 +24,9 @@ from bt_ai.frames.frame import (
     SentMessage,
     SolidAreas,
 )
+from bt_ai.frames.packed_columns import ColumnCopier
 from bt_ai.frames.record_values import DRAWINGS, INBOX, LOCAL, inbox_value
-from bt_ai.frames.stored_values import UNCHANGING, frozen, kept, kept_seen
+from bt_ai.frames.stored_values import UNCHANGING, frozen, kept, kept_noted
 from bt_ai.render.candidates import first_asker
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.mail import ARRIVAL
@@ -99,11 +100,13 @@ class RunCapture(FrameCapture):
         named = {name for overlay in scene.overlays for name in (overlay.source, overlay.arc)}
         always = {name for o in scene.overlays if o.always for name in (o.source, o.arc)}
         columns = run.world.table.columns
-        self._few_columns = [*DRAWN_COLUMNS, *(name for name in columns if name in always)]
-        self._columns = list(
-            dict.fromkeys([*DRAWN_COLUMNS, "velocity", "steer", "steer_weight"])
-            | dict.fromkeys(name for name in columns if name in named)
+        few = [*DRAWN_COLUMNS, *(name for name in columns if name in always)]
+        motion = ["velocity", "steer", "steer_weight"]
+        every = [*DRAWN_COLUMNS, *motion, *(name for name in columns if name in named)]
+        self._few_columns, self._columns = (
+            ColumnCopier(list(dict.fromkeys(names))) for names in (few, every)
         )
+        self._drawings = [each for pack in run.spec.packs for each in pack.drawings.items()]
         self._drawn_state = [overlay.source for overlay in scene.overlays]
         self._has_own_code = {
             name
@@ -117,23 +120,22 @@ class RunCapture(FrameCapture):
             self._set_scene(scene_of(run, self.scene))
         if run.drawings and len(run.drawings) > 2 * len(world):  # most are of the departed
             run.drawings = {id: own for id, own in run.drawings.items() if run.entity(id).alive}
-        arrays = world.table.arrays
-        names = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
+        columns = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
         drawn = {key: world.state[key] for key in self._drawn_state if key in world.state}
         return TickState(
             self.scene,
             world.tick,
             world.time,
-            {name: arrays[name].copy() for name in names},
-            sum(len(population.members) for population in run.groups.values()),
+            columns.copy(world.table.arrays),
+            sum([len(population.members) for population in run.groups.values()]),
             {name: population.params for name, population in run.groups.items()},
             world.shared,
             self._events(),
             world.walls,
-            state=drawn | pack_drawings(run, self.watched),
+            state=drawn | pack_drawings(world, self._drawings, self.watched),
             over=bool(world.over),
             metrics=world.metrics,
-            close_up=self._close_up(names),
+            close_up=self._close_up(columns),
             messages=self._messages(),
         )
 
@@ -151,16 +153,16 @@ class RunCapture(FrameCapture):
             if len(ids := wanted[_among(wanted, population.members)])
         ]
 
-    def _close_up(self, taken: list[str]) -> dict[str, Array]:
+    def _close_up(self, taken: ColumnCopier) -> dict[str, Array]:
         if taken is self._columns or not self.watched:
             return {}
         world = self.run.world
         rows = world.rows_of(np.array(sorted(self.watched), np.int64))
-        names = ["id", *(name for name in self._columns if name not in taken)]
+        names = ["id", *(name for name in self._columns.names if name not in taken.names)]
         return {name: world[name][rows[rows >= 0]] for name in names}
 
     def _batch(self, population: Population, ids: Array) -> AgentRecordBatch:
-        engine, listed = population.engine, ids.tolist()
+        engine, spec, listed = population.engine, population.spec, ids.tolist()
         has_own_code = population.archetype.name in self._has_own_code
         if has_own_code:  # a leaf may write keys that were not declared
             boards = [engine.blackboard(id) for id in listed]
@@ -169,25 +171,25 @@ class RunCapture(FrameCapture):
                 str(key): kept([board.get(key) for board in boards], _UNCHANGING) for key in keys
             }
         else:
-            values = {
-                key: kept(engine.values(key, ids), _UNCHANGING)
-                for key in population.spec.blackboard
-            }
-        values |= self._special_values(population, ids)
-        orders = population.orders.batches
+            values = {}
+            for key in spec.blackboard:
+                values[key] = kept(engine.values(key, ids), _UNCHANGING)
+        if spec.locals or spec.heard or self.run.drawings:
+            values |= self._special_values(population, ids)
+        orders = population.orders.grouped[:]
         if len(ids) < len(population.members):
-            orders = [_only(batch, ids) for batch in orders if batch.name != SLOT]
+            orders = [_only(as_batch(batch), ids) for batch in orders if batch.name != SLOT]
         table = engine.table(ids)
         if has_own_code:
-            table = table._replace(seen=kept_seen(table.seen, _UNCHANGING))
+            table = table._replace(noted=kept_noted(table.noted, _UNCHANGING))
         if table.seen_by_many and len(self.run.world) < self.run.world.next_id - 1:
             seen = [(slot, who, self._named(what)) for slot, who, what in table.seen_by_many]
             table = table._replace(seen_by_many=seen)
             orders = [
                 batch._replace(arguments={k: self._named(v) for k, v in batch.arguments.items()})
-                for batch in orders
+                for batch in map(as_batch, orders)
             ]
-        return AgentRecordBatch(listed, table, values, list(orders))
+        return AgentRecordBatch(listed, table, values, orders)
 
     def _special_values(self, population: Population, ids: Array) -> dict[str, list[Any]]:
         engine, spec = population.engine, population.spec

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from array import array
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate
@@ -16,6 +15,7 @@ from bt_ai.events import Event
 from bt_ai.frames.frame import ArchetypeInfo, Failure
 from bt_ai.runtime.environment import Clock
 from bt_ai.runtime.messages import Message
+from bt_ai.runtime.trace import packed_steps
 
 
 class TreeInfo(NamedTuple):
@@ -42,12 +42,11 @@ class TickPath(NamedTuple):
 
     tree: TreeInfo
     steps: bytes = b""
-    """Each as a C int, node * 4 + outcome, so that many agents' steps are joined at no cost."""
     branch: int = -1
 
     @classmethod
     def of(cls, tree: TreeInfo, steps: Iterable[tuple[int, int]], branch: int) -> TickPath:
-        return cls(tree, array("i", [node * 4 + end for node, end in steps]).tobytes(), branch)
+        return cls(tree, packed_steps(steps), branch)
 
 
 class TickSamples:

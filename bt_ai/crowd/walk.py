@@ -11,7 +11,7 @@ import numpy as np
 
 from bt_ai.crowd.values import LazyValues
 from bt_ai.runtime.trace import FAILURE, INTERRUPTED, OUTCOMES, RUNNING, SUCCESS, Trace, TraceTable
-from bt_ai.world.geometry import Array
+from bt_ai.world.geometry import Array, all_true
 from bt_ai.world.kernels import ValueBatch, objects
 
 
@@ -108,37 +108,47 @@ class Walk:
 def tabulate(walks: Reversible[Walk], ids: Array) -> TraceTable:
     """Each agent's part in the latest walk that it took part in."""
     ticks, is_left = np.zeros(len(ids), np.int64), np.ones(len(ids), bool)
-    nodes: list[int] = []
-    rows = [np.empty((0, len(ids)), np.int8)]
-    seen: list[dict[int, Any]] = [{}] * len(ids)
+    ends: list[int] = []
+    masks: list[Array] = []
+    own_seen: dict[int, dict[int, Any]] = {}
     seen_by_many = []
     for walk in reversed(walks):
-        members = np.minimum(walk.ids.searchsorted(ids), len(walk.ids) - 1)
-        took_part = is_left & (walk.ids[members] == ids) & walk.thinking[members]
-        ticks[took_part], is_left = walk.tick, is_left & ~took_part
-        nodes += [step[0] for step in walk.steps]
-        masks = [walk.nobody if mask is None else mask for s in walk.steps for mask in s[1:]]
-        if len(ids) != len(walk.ids) or not took_part.all():
-            masks = [mask.take(members) & took_part for mask in masks]
-        stacked = np.array(masks, np.int8).reshape(len(walk.steps), 3, len(ids))
-        ticked, running, succeeded = stacked.swapaxes(0, 1)
-        ends = np.array([INTERRUPTED if s[2] is None else FAILURE for s in walk.steps], np.int8)
-        outcomes = np.where(running, RUNNING, np.where(succeeded, SUCCESS, ends[:, None]))
-        rows.append(np.where(ticked, outcomes, -1))
-        chosen, is_all = members[took_part], took_part.sum() == walk.thinking.sum()
-        for slot, askers, values in (each for each in walk.seen if len(each[1])):
-            if not is_all:
-                places = np.minimum(askers.searchsorted(chosen), len(askers) - 1)
-                places = places[askers[places] == chosen]
-                askers, is_one = askers[places], isinstance(values, ValueBatch)
-                parts = tuple(part.take(places) for part in ((values,) if is_one else values))  # type: ignore[union-attr]
-                values = parts[0] if is_one else parts
-            if isinstance(values, ValueBatch) and isinstance(values.data, LazyValues):
-                values = objects(values.data.tolist())
-            seen_by_many.append((slot, walk.ids[askers], values))
-        for place in took_part.nonzero()[0].tolist() if walk.own_seen else ():
-            seen[place] = walk.own_seen.get(ids.item(place), seen[place])
-    by_agent = np.concatenate(rows).T
-    is_step = by_agent >= 0
-    listed = np.broadcast_to(np.array(nodes, np.int64), by_agent.shape)[is_step]
-    return TraceTable(ticks, is_step.sum(axis=1), listed, by_agent[is_step], seen, seen_by_many)
+        steps, chosen = walk.steps, None
+        own = [walk.nobody if mask is None else mask for step in steps for mask in step[1:]]
+        if walk.all_think and all_true(is_left) and walk.ids.tobytes() == ids.tobytes():
+            took_part = is_left
+        else:
+            members = np.minimum(walk.ids.searchsorted(ids), len(walk.ids) - 1)
+            took_part = is_left & (walk.ids[members] == ids) & walk.thinking[members]
+            own, chosen = [mask.take(members) & took_part for mask in own], members[took_part]
+        ticks[took_part], is_left = walk.tick, is_left > took_part
+        ends += [4 * step[0] + (INTERRUPTED if step[2] is None else FAILURE) for step in steps]
+        masks += own
+        seen_by_many += _seen_by(walk, chosen)
+        for id in ids[took_part].tolist() if walk.own_seen else ():
+            own_seen[id] = walk.own_seen.get(id, {})
+    stacked = np.frombuffer(b"".join([mask.tobytes() for mask in masks]), np.int8)
+    ticked, running, succeeded = stacked.reshape(len(ends), 3, len(ids)).transpose(1, 2, 0)
+    # RUNNING is FAILURE less two, and SUCCESS less one.
+    codes = np.array(ends, np.intc) - np.maximum(running + running, succeeded)
+    steps_of_all, lengths = codes[ticked.view(bool)].tobytes(), np.add.reduce(ticked, 1).tolist()
+    seen = [own_seen.get(id, {}) for id in ids.tolist()] if own_seen else []
+    counts = list(map(len, seen)) or [0] * len(ids)
+    slots, noted = [slot for each in seen for slot in each], [v for e in seen for v in e.values()]
+    return TraceTable(ticks.tolist(), lengths, steps_of_all, counts, slots, noted, seen_by_many)
+
+
+def _seen_by(walk: Walk, chosen: Array | None) -> list[tuple[int, Array, Any]]:
+    """What these members saw, or all."""
+    found, is_all = [], chosen is None or len(chosen) == np.count_nonzero(walk.thinking)
+    for slot, askers, values in (each for each in walk.seen if len(each[1])):
+        if chosen is not None and not is_all:
+            places = np.minimum(askers.searchsorted(chosen), len(askers) - 1)
+            places = places[askers[places] == chosen]
+            askers, is_one = askers[places], isinstance(values, ValueBatch)
+            parts = tuple(part.take(places) for part in ((values,) if is_one else values))  # type: ignore[union-attr]
+            values = parts[0] if is_one else parts
+        if isinstance(values, ValueBatch) and isinstance(values.data, LazyValues):
+            values = objects(values.data.tolist())
+        found.append((slot, walk.ids if len(askers) == len(walk.ids) else walk.ids[askers], values))
+    return found

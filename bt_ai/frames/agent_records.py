@@ -3,57 +3,20 @@
 from __future__ import annotations
 
 import bisect
-import itertools
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bt_ai.batches import Array, Order, OrderBatch, ValueBatch, orders_of
+from bt_ai.batches import Array, FewOrders, Order, OrderBatch, ValueBatch, orders_of
 from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.frame import AgentRecord, SceneInfo
-from bt_ai.frames.packing import starts
 from bt_ai.frames.record_values import record_from, values_of
 from bt_ai.frames.stored_values import frozen
-from bt_ai.runtime.trace import Trace, TraceTable
+from bt_ai.runtime.trace import Trace, TraceTable, packed_steps
 
 _ALONE, _PARTS = "alone", "parts"
-
-
-class FlatSeen(Sequence[dict[int, Any]]):
-    """The values that many agents' conditions saw in a tick, packed into flat arrays.
-
-    It holds the `seen` of each Trace, one after another, with no dict for each.
-    """
-
-    def __init__(self, counts: Array, slots: Array, noted: list[Any]) -> None:
-        self.counts, self.slots, self.noted = counts, slots, noted
-
-    @classmethod
-    def of(cls, parts: Sequence[Sequence[dict[int, Any]]]) -> FlatSeen:
-        flat = itertools.chain.from_iterable
-        if parts and len(ready := [p for p in parts if isinstance(p, FlatSeen)]) == len(parts):
-            return cls(
-                np.concatenate([part.counts for part in ready]),
-                np.concatenate([part.slots for part in ready]),
-                list(flat(part.noted for part in ready)),
-            )
-        seen = list(flat(parts))
-        counts = np.fromiter(map(len, seen), np.int64, len(seen))
-        seen = seen if counts.any() else []
-        return cls(counts, np.fromiter(flat(seen), np.int64), list(flat(map(dict.values, seen))))
-
-    def __len__(self) -> int:
-        return len(self.counts)
-
-    @cached_property
-    def _starts(self) -> list[int]:
-        return listed(starts(self.counts))
-
-    def __getitem__(self, place: int) -> dict[int, Any]:  # type: ignore[override]
-        own = slice(self._starts[place], self._starts[place + 1])
-        return dict(zip(self.slots[own].tolist(), self.noted[own], strict=True))
 
 
 class AgentRecordBatch(NamedTuple):
@@ -62,7 +25,7 @@ class AgentRecordBatch(NamedTuple):
     ids: list[int]
     traces: TraceTable
     values: Mapping[str, list[Any]]
-    orders: Sequence[OrderBatch]
+    orders: Sequence[OrderBatch | FewOrders]
 
     def seen_batches(self) -> list[OrderBatch]:
         """What many saw at once has the shape of orders, so it is stored and read as they are."""
@@ -96,7 +59,7 @@ class LazyRecords(Mapping[int, AgentRecord]):
     def _make(self, id: int) -> AgentRecord:
         raise NotImplementedError
 
-    def _orders(self, id: int, batches: Sequence[OrderBatch]) -> list[Order]:
+    def _orders(self, id: int, batches: Sequence[OrderBatch | FewOrders]) -> list[Order]:
         return [
             order._replace(arguments={k: frozen(v) for k, v in order.arguments.items()})
             for order in orders_of(id, batches, self._entity)
@@ -124,7 +87,7 @@ class BatchedRecords(LazyRecords):
     ) -> None:
         super().__init__(scene, columns)
         self._batches = batches
-        self._starts: dict[int, list[int]] = {}
+        self._starts: dict[int, list[list[int]]] = {}
 
     @property
     def batches(self) -> list[AgentRecordBatch]:
@@ -139,7 +102,7 @@ class BatchedRecords(LazyRecords):
     @property
     def weight(self) -> int:
         """Roughly the bytes that they take."""
-        return sum((300 if b.traces.seen_by_many else 1000) * len(b.ids) for b in self.batches)
+        return sum([300 * len(b.ids) + 150 * len(b.traces.noted) for b in self.batches])
 
     def __iter__(self) -> Iterator[int]:
         return (id for batch in self.batches for id in batch.ids)
@@ -154,13 +117,13 @@ class BatchedRecords(LazyRecords):
     def _trace(self, batch: AgentRecordBatch, place: int) -> Trace:
         table, key = batch.traces, batch.ids[0]
         if key not in self._starts:
-            self._starts[key] = [0, *itertools.accumulate(listed(table.lengths))]
-        own = slice(*self._starts[key][place : place + 2])
-        pairs = zip(listed(table.nodes[own]), listed(table.outcomes[own]), strict=True)
-        seen = table.seen[place]
+            self._starts[key] = [[0, *accumulate(each)] for each in (table.lengths, table.counts)]
+        steps, own = (slice(*starts[place : place + 2]) for starts in self._starts[key])
+        seen = dict(zip(table.slots[own], table.noted[own], strict=True))
         if table.seen_by_many:
             seen = self._seen(batch.ids[place], batch.seen_batches()) | seen
-        return Trace(int(table.ticks[place]), [pair for pair in pairs if pair[0] >= 0], seen)
+        codes = memoryview(table.steps).cast("i")[steps]
+        return Trace(table.ticks[place], [divmod(code, 4) for code in codes], seen)
 
     def _find(self, id: int) -> tuple[AgentRecordBatch, int] | None:
         for batch in self.batches:
@@ -177,24 +140,6 @@ class BatchedRecords(LazyRecords):
         return record_from(
             frozen_trace(self._trace(batch, place)), values, self._orders(id, batch.orders)
         )
-
-
-def listed(numbers: Any) -> list[int]:
-    found: list[int] = numbers.tolist() if isinstance(numbers, np.ndarray) else numbers
-    return found
-
-
-def steps_of(tables: Sequence[TraceTable]) -> tuple[Array, Array, Array]:
-    """Each agent's tick and number of steps, and all their steps as node * 4 + outcome."""
-    ticks, lengths, nodes, outcomes = (_joined([table[n] for table in tables]) for n in range(4))
-    is_step = nodes >= 0
-    return ticks, np.diff(starts(is_step)[starts(lengths)]), (nodes * 4 + outcomes)[is_step]
-
-
-def _joined(parts: list[Any]) -> Array:
-    if any(isinstance(part, np.ndarray) for part in parts):
-        return np.concatenate(parts).astype(np.int64)
-    return np.fromiter(itertools.chain.from_iterable(parts), np.int64)
 
 
 def frozen_trace(trace: Trace) -> Trace:
@@ -215,11 +160,11 @@ def batches_of(records: Mapping[int, AgentRecord]) -> list[AgentRecordBatch]:
 
 
 def _batch_of_one(id: int, record: AgentRecord) -> AgentRecordBatch:
-    trace, steps = record.trace, record.trace.steps
-    nodes, outcomes = [step[0] for step in steps], [step[1] for step in steps]
+    trace, seen = record.trace, record.trace.seen
     orders = [
         OrderBatch(node, name, np.array([id]), {k: ValueBatch("same", v) for k, v in given.items()})
         for node, name, given in record.orders
     ]
-    table = TraceTable([trace.tick], [len(steps)], nodes, outcomes, [trace.seen])
+    steps = [len(trace.steps)], packed_steps(trace.steps)
+    table = TraceTable([trace.tick], *steps, [len(seen)], list(seen), list(seen.values()))
     return AgentRecordBatch([id], table, {k: [v] for k, v in values_of(record).items()}, orders)

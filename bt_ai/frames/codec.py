@@ -13,6 +13,7 @@ from bt_ai.batches import Array
 from bt_ai.events import Event
 from bt_ai.frames.agent_records import BatchedRecords
 from bt_ai.frames.frame import DRAWN_COLUMNS, Failure, Frame, SceneInfo, SentMessage
+from bt_ai.frames.packed_columns import joined_columns, rows_in
 from bt_ai.frames.packing import VERSION, narrowed, pack, reading, starts, unpack, whole
 from bt_ai.frames.scene_codec import decode_scene, encode_scene, named_values, read_named_values
 from bt_ai.frames.stored_records import Entries, StoredRecords, pack_records
@@ -31,8 +32,9 @@ _SHAPES = {"velocity": (2,), "steer": (2,), "steer_weight": ()}
 
 def encode_frames(frames: Sequence[Frame], version: int = VERSION) -> bytes:
     """They have one scene, and rising ticks."""
-    counts = [len(frame.columns["id"]) for frame in frames]
-    names = set(frames[0].columns).intersection(*(frame.columns for frame in frames))
+    counts = [rows_in(frame.columns) for frame in frames]
+    columns, most = joined_columns([frame.columns for frame in frames]), max(counts)
+    period = most if most == min(counts) else 0
     grids = {overlay.source for overlay in frames[0].scene.overlays if overlay.type == "field"}
     keys = dict.fromkeys(key for frame in frames for key in frame.state)
     return pack(
@@ -40,7 +42,9 @@ def encode_frames(frames: Sequence[Frame], version: int = VERSION) -> bytes:
             "ticks": narrowed([frame.tick for frame in frames]),
             "times": np.array([frame.time for frame in frames], float),
             "counts": narrowed(counts),
-            "columns": [[name, *_pack_column(name, frames, counts)] for name in sorted(names)],
+            "columns": [
+                [name, *_pack_column(name, columns[name], period, most)] for name in columns
+            ],
             "details": pack_records(frames, version),
             "params": _changes(
                 [frame.params for frame in frames],
@@ -74,7 +78,7 @@ def encode_frames(frames: Sequence[Frame], version: int = VERSION) -> bytes:
                 if frame.edits or frame.failure or frame.over
             ],
         },
-        is_dense=max(counts) > _DENSE_FROM,
+        is_dense=most > _DENSE_FROM,
     )
 
 
@@ -94,16 +98,16 @@ def _changes(values: list[Any], plain: Callable[[Any], Any]) -> list[Any]:
     ]
 
 
-def _pack_column(name: str, frames: Sequence[Frame], counts: list[int]) -> tuple[str, Array]:
-    parts = [frame.columns[name] for frame in frames]
-    column, form = np.concatenate(parts) if len(parts) > 1 else parts[0], "each"
-    if len(set(counts)) == 1 and _repeats(column, counts[0]):
-        column, form = parts[0], "once"
+def _pack_column(name: str, column: Array, period: int, most: int) -> tuple[str, Array]:
+    """`period` is the number of rows in each frame, or 0 if they differ; `most` is the largest."""
+    form = "each"
+    if _repeats(column, period):
+        column, form = column[:period], "once"
     if _repeats(column, 1):
         column, form = column[:1], "all"
     if column.dtype.kind == "i":
         return form, narrowed(column)
-    is_exact = name in ("position", "heading", "radius") and max(counts) <= _EXACT_UP_TO
+    is_exact = name in ("position", "heading", "radius") and most <= _EXACT_UP_TO
     if column.dtype.kind == "f" and not is_exact and form != "all":
         with np.errstate(over="ignore"):
             return form, column.astype(np.float32)
@@ -296,8 +300,8 @@ def _read_failure(plain: Any) -> Failure | None:
 
 def weight_of(frame: Frame) -> int:
     """Roughly the bytes that a frame takes before it is encoded."""
-    state = sum(array.nbytes for array in frame.state.values())
+    state = sum([array.nbytes for array in frame.state.values()]) if frame.state else 0
     records = frame.records
     held = records.weight if isinstance(records, BatchedRecords) else 1000 * len(records)
-    columns = 9 * len(frame.columns) * len(frame.columns["id"])
+    columns = 9 * len(frame.columns) * rows_in(frame.columns)
     return 2500 + columns + held + state + 300 * (len(frame.events) + len(frame.messages))

@@ -169,7 +169,7 @@ class Failure(NamedTuple):
     traceback: str = ""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)  # a frozen one is several times slower to make
 class Frame:
     """The record of every entity and agent just after one tick. Nothing in it may be changed."""
 

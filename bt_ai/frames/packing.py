@@ -99,12 +99,23 @@ def _expand(data: memoryview) -> bytes:
     return expanded
 
 
-def narrowed(numbers: Any) -> Array:
+def narrowed(numbers: Array | list[int]) -> Array:
     """Whole numbers in the smallest type that holds them."""
-    array: Array = np.asarray(numbers, np.int64)
-    largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
-    bits = next((bits for bits in (8, 16, 32) if largest < 1 << bits - 1), 64)
-    return array.astype(f"int{bits}", copy=False)
+    if isinstance(numbers, list):
+        try:
+            small = bytes(numbers)  # far quicker than numpy's reading of a list
+        except ValueError:
+            numbers = np.fromiter(numbers, np.int64, len(numbers))
+        else:
+            found = np.frombuffer(small, np.int8 if small.isascii() else np.uint8)
+            return found if small.isascii() else found.astype(np.int16)
+    high, low = (
+        np.maximum.reduce(numbers, None, initial=0),
+        np.minimum.reduce(numbers, None, initial=0),
+    )
+    largest = max(int(high), -int(low))
+    size = 1 if largest < 2**7 else 2 if largest < 2**15 else 4 if largest < 2**31 else 8
+    return numbers.astype(f"i{size}", copy=False)
 
 
 def whole(array: Array, count: int | None = None, low: int = 0, high: int = 2**53) -> Array:

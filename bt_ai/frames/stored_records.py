@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+import functools
+import operator
+from array import array
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from bt_ai.batches import Array, OrderBatch, ValueBatch, objects
-from bt_ai.frames.agent_records import FlatSeen, LazyRecords, batches_of, listed, steps_of
+from bt_ai.batches import Array, FewOrders, OrderBatch, ValueBatch, objects
+from bt_ai.frames.agent_records import LazyRecords, batches_of
 from bt_ai.frames.frame import AgentRecord, Frame, SceneInfo
 from bt_ai.frames.packing import narrowed, starts, whole
 from bt_ai.frames.record_values import SPECIAL, record_from
@@ -36,58 +38,86 @@ def pack_records(frames: Sequence[Frame], version: int) -> dict[str, Any]:
     return {
         "sheets": narrowed(list(map(len, by_frame))),
         "sizes": narrowed([len(batch.ids) for batch in batches]),
-        "ids": narrowed(list(chain.from_iterable(batch.ids for batch in batches))),
+        "ids": _joined([batch.ids for batch in batches]),
         "layout": narrowed([layouts.setdefault(tuple(s.values), len(layouts)) for s in batches]),
         "keys": list(layouts),
         "values": pack_values(values),
         "traces": _pack_traces([batch.traces for batch in batches]),
         "orders": _pack_orders([batch.orders for batch in batches]),
-        "seen_by_many": _pack_orders([batch.seen_batches() for batch in batches]),
+        "seen_by_many": _pack_orders(
+            [b.seen_batches() if b.traces.seen_by_many else () for b in batches]
+        ),
     }
 
 
 def _pack_traces(tables: list[TraceTable]) -> dict[str, Any]:
-    ticks, lengths, steps = steps_of(tables)
-    seen = FlatSeen.of([table.seen for table in tables])
-    noted = seen.noted
+    ticks, lengths, steps, counts, slots, noted, _ = (
+        zip(*tables, strict=True) if tables else [()] * 7
+    )
     # A condition's tuple is spread over several values; a width of 0 is a value on its own.
-    widths = [len(each) if type(each) is tuple else 0 for each in noted]
-    if 0 in widths:
-        noted = [each if width else (each,) for each, width in zip(noted, widths, strict=True)]
+    widths: list[int] = []
+    values: list[Any] = []
+    for each in chain.from_iterable(noted):
+        if type(each) is tuple and each:
+            widths.append(len(each))
+            values += each
+        else:
+            widths.append(0)
+            values.append(each)
     return {
-        "ticks": narrowed(ticks),
-        "lengths": narrowed(lengths),
-        "steps": narrowed(steps),
-        "counts": narrowed(seen.counts),
-        "slots": narrowed(seen.slots),
+        "ticks": _joined(ticks),
+        "lengths": _joined(lengths),
+        "steps": narrowed(np.frombuffer(b"".join(steps), np.intc)),
+        "counts": _joined(counts),
+        "slots": _joined(slots),
         "widths": narrowed(widths),
-        "values": pack_values(list(chain.from_iterable(noted))),
+        "values": pack_values(values),
     }
 
 
-def _pack_orders(by_batch: list[Sequence[OrderBatch]]) -> dict[str, Any]:
+def _joined(parts: Iterable[list[int]]) -> Array:
+    return narrowed(functools.reduce(operator.iadd, parts, []))
+
+
+def _pack_orders(by_batch: Iterable[Sequence[OrderBatch | FewOrders]]) -> dict[str, Any]:
+    """Each of a FewOrders is stored as a batch of its own, which takes no arrays."""
     layouts: dict[tuple[Any, ...], int] = {}
-    chosen, ids, values, numbers = [], [np.empty(0, np.int64)], [], [np.empty(0)]
-    for node, name, given_to, arguments, _ in chain.from_iterable(by_batch):
-        layout: list[Any] = [node, name]
-        for key, (form, data) in arguments.items():
-            layout += (key, form)
-            if form == "same":
-                values.append(data)
-            elif form == "object":
-                values += data.tolist()
-            else:
-                numbers.append(data.ravel())
-        chosen.append(layouts.setdefault(tuple(layout), len(layouts)))
-        ids.append(given_to)
+    by_names: dict[tuple[Any, ...], int] = {}
+    ends, chosen, sizes, ids, numbers = [0], [], [], array("q"), [np.empty(0)]
+    values: list[Any] = []
+    for batches in by_batch:
+        for batch in batches:
+            if isinstance(batch, FewOrders):
+                for id, node, name, given, _ in batch.orders:
+                    if (number := by_names.get(names := (node, name, *given))) is None:
+                        layout = (node, name, *(part for key in given for part in (key, "same")))
+                        number = by_names[names] = layouts.setdefault(layout, len(layouts))
+                    chosen.append(number)
+                    sizes.append(1)
+                    ids.append(id)
+                    values += given.values()
+                continue
+            layout = batch[:2]
+            for key, (form, data) in batch.arguments.items():
+                layout += (key, form)
+                if form == "same":
+                    values.append(data)
+                elif form == "object":
+                    values += data.tolist()
+                else:
+                    numbers.append(data)
+            chosen.append(layouts.setdefault(layout, len(layouts)))
+            sizes.append(len(batch.ids))
+            ids.frombytes(batch.ids.astype(np.int64, copy=False).tobytes())
+        ends.append(len(chosen))
     return {
-        "counts": narrowed(list(map(len, by_batch))),
+        "counts": narrowed(list(map(operator.sub, ends[1:], ends))),
         "layout": narrowed(chosen),
         "layouts": list(layouts),
-        "sizes": narrowed(list(map(len, ids[1:]))),
-        "ids": narrowed(np.concatenate(ids)),
+        "sizes": narrowed(sizes),
+        "ids": narrowed(np.frombuffer(ids, np.int64)),
         "values": pack_values(values),
-        "numbers": np.concatenate(numbers),
+        "numbers": np.concatenate(numbers, axis=None),
     }
 
 
@@ -122,7 +152,7 @@ class Entries:
         self._orders = _StoredOrders(data["orders"], len(self._sizes))
         self._seen_by_many = _StoredOrders(data["seen_by_many"], len(self._sizes))
 
-    @cached_property
+    @functools.cached_property
     def frames(self) -> Array:
         """For each entry, the place of its frame."""
         return np.repeat(np.arange(len(self.frame_starts) - 1), np.diff(self.frame_starts))
@@ -144,7 +174,7 @@ class Entries:
         steps = self.steps[self._step_starts[first] : self._step_starts[end]]
         arrays = (self.ids[first:end], self.lengths[first:end], self._sizes[batches], steps)
         return [
-            [array.tobytes() for array in arrays],
+            [each.tobytes() for each in arrays],
             [self._keys[layout] for layout in self._layout[batches]],
             [self._values.plain(place) for place in values],
         ]
@@ -234,7 +264,7 @@ class StoredRecords(LazyRecords):
         self._ids = entries.ids[self._first : end]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(listed(self._ids))
+        return iter(self._ids.tolist())
 
     def __len__(self) -> int:
         return len(self._ids)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -58,15 +58,12 @@ def kept(values: list[Any], unchanging: Types = UNCHANGING) -> list[Any]:
     return [value if _is_unchanging(value, unchanging) else frozen(value) for value in values]
 
 
-def kept_seen(
-    seen: Sequence[dict[int, Any]], unchanging: Types = UNCHANGING
-) -> Sequence[dict[int, Any]]:
-    """Some traces' `seen`, which may hold a list that a leaf goes on to change."""
-    noted = list(itertools.chain.from_iterable(map(dict.values, seen)))
+def kept_noted(noted: list[Any], unchanging: Types = UNCHANGING) -> list[Any]:
+    """The values of some traces' `seen`, which may hold a list that a leaf goes on to change."""
     parts = itertools.chain.from_iterable([each for each in noted if type(each) is tuple])
     if set(map(type, noted)) - unchanging <= {tuple} and unchanging.issuperset(map(type, parts)):
-        return seen
-    return [{slot: _kept_noted(value, unchanging) for slot, value in each.items()} for each in seen]
+        return noted
+    return [_kept_noted(value, unchanging) for value in noted]
 
 
 def _kept_noted(value: Any, unchanging: Types) -> Any:

@@ -32,7 +32,7 @@ class TreeInstance(Context):
     __slots__ = (
         *("_branch", "_trace", "agent", "blackboard", "clock", "drive", "host", "inbox", "log"),
         *("node", "outer", "params", "program", "root", "seconds", "seen", "site", "starting"),
-        "ticked",
+        *("packed", "ticked"),
     )
 
     def __init__(
@@ -55,6 +55,8 @@ class TreeInstance(Context):
         self.forcing: Forcing | None = None
         self.log: list[Any] = []
         """Nodes and their statuses in turn, from which the Trace is made if it is asked for."""
+        self.packed: tuple[list[Any], bytes] = ([], b"")
+        """The latest log that was recorded, and its steps as a TraceTable has them."""
         self.ticked = 0
         self._trace: Trace | None = None
         self.drive: Callable[[Any, Any, list[Any]], Status] | None = None

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import itertools
-import operator
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from typing import Any
 
 from bt_ai.errors import TickError
 from bt_ai.runtime.building import build
@@ -23,7 +22,7 @@ from bt_ai.runtime.state import (
     unchanged_calls,
     unchanged_paths,
 )
-from bt_ai.runtime.trace import TraceTable
+from bt_ai.runtime.trace import STEP_BYTES, TraceTable, packed_steps
 from bt_ai.runtime.values import owned
 
 
@@ -66,16 +65,27 @@ def prepare_swap(instance: TreeInstance, program: CompiledTree) -> Swap:
     return Swap(release, install, discard)
 
 
-def tabulate(instances: list[TreeInstance]) -> TraceTable:
-    logs = [instance.log for instance in instances]
-    steps = list(itertools.chain.from_iterable(logs))
-    return TraceTable(
-        [instance.ticked for instance in instances],
-        [len(log) // 2 for log in logs],
-        list(map(operator.attrgetter("index"), steps[::2])),
-        list(map((RUNNING, SUCCESS, FAILURE, INVALID).index, steps[1::2])),
-        [instance.seen for instance in instances],
-    )
+def _packed(log: list[Any]) -> bytes:
+    outcomes = map((RUNNING, SUCCESS, FAILURE, INVALID).index, log[1::2])
+    pairs = zip(log[::2], outcomes, strict=True)
+    return packed_steps([(node.index, outcome) for node, outcome in pairs if node.index >= 0])
+
+
+def tabulate(instances: Iterable[TreeInstance]) -> TraceTable:
+    ticks, lengths, steps, counts = [], [], [], []
+    slots: list[int] = []
+    noted: list[Any] = []
+    for instance in instances:
+        log, packed = instance.packed
+        if instance.log != log:  # most ticks go as the one before did
+            log, packed = instance.packed = instance.log[:], _packed(instance.log)
+        ticks.append(instance.ticked)
+        lengths.append(len(packed) // STEP_BYTES)
+        steps.append(packed)
+        counts.append(len(seen := instance.seen))
+        slots += seen
+        noted += seen.values()
+    return TraceTable(ticks, lengths, b"".join(steps), counts, slots, noted)
 
 
 def gather(instances: list[TreeInstance]) -> dict[str, NodeState]:

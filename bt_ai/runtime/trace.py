@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ RUNNING, SUCCESS, FAILURE, INTERRUPTED = range(4)
 OUTCOMES = ("running", "success", "failure", "interrupted")
 FORCED, NOBODY, RAISED = "forced", "nobody", "raised"
 """The first words of a node's note."""
+STEP_BYTES = array("i").itemsize
 INPUTS = ("call", "query", "field", "self", "key", "shared", "random", "pick", "holders")
 """The parts of an expression whose values `why` gives as the causes of a remembered one."""
 ENDINGS = ("failure", "success", "none")
@@ -152,15 +154,22 @@ def _check_seen(node: NodeSpec, seen: dict[int, Any]) -> None:
             raise ValueError(f"what {part.text} was seen to be makes no sense")
 
 
-class TraceTable(NamedTuple):
-    """Many agents' Traces, in a form that costs a recording little. Lists may be arrays."""
+def packed_steps(steps: Iterable[tuple[int, int]]) -> bytes:
+    """Each as a C int, node * 4 + outcome, so that many agents' steps are joined at no cost."""
+    return array("i", [node * 4 + outcome for node, outcome in steps]).tobytes()
 
-    ticks: Any
-    lengths: Any
+
+class TraceTable(NamedTuple):
+    """Many agents' Traces, one agent's after another's, in a form that costs a recording little."""
+
+    ticks: list[int]
+    lengths: list[int]
     """How many of the steps are each agent's."""
-    nodes: Any
-    """Of all their steps, one agent's after another's. A step whose node is -1 is left out."""
-    outcomes: Any
-    seen: Sequence[dict[int, Any]]
+    steps: bytes
+    """As `packed_steps` gives them."""
+    counts: list[int]
+    """How many of `slots` and `noted`, which are the traces' `seen`, are each agent's."""
+    slots: list[int]
+    noted: list[Any]
     seen_by_many: Sequence[tuple[int, Any, Any]] = ()
     """(slot, rising ids, a Many or a tuple of them). An agent's own `seen` wins over these."""

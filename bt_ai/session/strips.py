@@ -9,7 +9,7 @@ import numpy as np
 
 from bt_ai.batches import Array
 from bt_ai.events import Event
-from bt_ai.frames.agent_records import batches_of, steps_of, trace_in
+from bt_ai.frames.agent_records import batches_of, trace_in
 from bt_ai.frames.codec import Frames
 from bt_ai.frames.frame import ArchetypeInfo, Frame, SentMessage
 from bt_ai.language.agent.spec import branch_indices
@@ -139,8 +139,8 @@ def frame_counts(frame: Frame) -> dict[ArchetypeInfo, Array]:
     counts: dict[ArchetypeInfo, Array] = {}
     for batch in batches_of(frame.records):
         if archetype := frame.archetype_of(batch.ids[0]):
-            ticks, lengths, steps = steps_of([batch.traces])
-            tally = _tally(archetype, steps[(ticks == frame.tick).repeat(lengths)])
+            is_fresh = np.equal(batch.traces.ticks, frame.tick).repeat(batch.traces.lengths)
+            tally = _tally(archetype, np.frombuffer(batch.traces.steps, np.intc)[is_fresh])
             counts[archetype] = counts.get(archetype, 0) + tally
     return counts
 

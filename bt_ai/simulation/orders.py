@@ -4,44 +4,24 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection
-from itertools import repeat
-from operator import is_, itemgetter
-from typing import Any, NamedTuple
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
 from bt_ai.batches import SLOT as SLOT
+from bt_ai.batches import FewOrders as FewOrders
 from bt_ai.batches import Order as Order
 from bt_ai.batches import OrderBatch as OrderBatch
-from bt_ai.batches import orders_of
+from bt_ai.batches import SingleOrder, orders_of
 from bt_ai.language.agent.spec import NodeSpec
 from bt_ai.runtime.context import Context
 from bt_ai.simulation import scalar_forms
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch, objects
 
-_Single = tuple[int, int, str, dict[str, Any], bool]
-"""One agent's order: its id, the node, the order's name, its arguments, and `starting`."""
 _NODE_AND_NAME, _IN_TREE_ORDER = itemgetter(0, 1), itemgetter(1, 2, 0)
 _new: Any = tuple.__new__
 """Makes a named tuple in a third of the time that its own constructor takes."""
-
-
-class FewOrders(NamedTuple):
-    """One order, given by one node of so few agents that it is not worth making arrays."""
-
-    node: int
-    name: str
-    orders: list[_Single]
-
-    def as_batch(self) -> OrderBatch:
-        if len(self.orders) == 1:
-            id, _, _, values, is_starting = self.orders[0]
-            given = {key: _new(ValueBatch, ("same", value)) for key, value in values.items()}
-            return _new(OrderBatch, (*self[:2], np.array((id,)), given, (is_starting,)))  # type: ignore[no-any-return]
-        ids, _, _, arguments, starting = zip(*self.orders, strict=True)
-        given = {key: _many(list(map(itemgetter(key), arguments))) for key in arguments[0]}
-        return OrderBatch(self.node, self.name, np.array(ids), given, starting)
 
 
 class Orders:
@@ -52,7 +32,7 @@ class Orders:
         self.lasting = lasting
         self.grouped: list[Any] = []
         """An OrderBatch or a FewOrders for each node and order."""
-        self.single: list[_Single] = []
+        self.single: list[SingleOrder] = []
         """Not yet grouped. Those of the agent now thinking are at the end."""
 
     def clear(self) -> None:
@@ -121,7 +101,7 @@ class Orders:
         return orders_of(id, self.batches, entity)
 
 
-def one_by_one(batch: OrderBatch, entity: Callable[[int], Any]) -> list[_Single]:
+def one_by_one(batch: OrderBatch, entity: Callable[[int], Any]) -> list[SingleOrder]:
     count, names = len(batch.ids), list(batch.arguments)
     columns = [many.items(count, entity) for many in batch.arguments.values()]
     starting = np.asarray(batch.starting).tolist()
@@ -137,11 +117,6 @@ def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
     arguments = {name: many.take(places) for name, many in batch.arguments.items()}
     starting = np.broadcast_to(batch.starting, len(batch.ids))[places]
     return batch._replace(ids=batch.ids[places], arguments=arguments, starting=starting)
-
-
-def _many(values: list[Any]) -> ValueBatch:
-    is_same = all(map(is_, values, repeat(values[0])))
-    return ValueBatch("same", values[0]) if is_same else objects(values)
 
 
 def _each_agent_once(orders: list[Any]) -> list[list[Any]]:

@@ -126,13 +126,15 @@ class PyTreesEngine:
         return dict(zip(listed, copies, strict=True))
 
     def values(self, key: str, ids: Array | None = None) -> Any:
-        return [
-            self.instances[id].blackboard.get(key)
-            for id in (self.instances if ids is None else ids)
-        ]
+        return [instance.blackboard.get(key) for instance in self._chosen(ids)]
+
+    def _chosen(self, ids: Array | None) -> Iterable[TreeInstance]:
+        if ids is None or ids is self._population.members:
+            return self.instances.values()
+        return map(self.instances.__getitem__, ids.tolist())
 
     def local_values(self, key: str, ids: Array) -> list[Any]:
-        return [self.instances[id].locals[key] for id in ids.tolist()]
+        return [instance.locals[key] for instance in self._chosen(ids)]
 
     def inboxes(self, ids: Array) -> dict[int, list[Waiting]]:
         return {id: waiting for id in ids.tolist() if (waiting := self.instances[id].inbox.waiting)}
@@ -164,7 +166,7 @@ class PyTreesEngine:
         return [self.instances[id].trace for id in ids]
 
     def table(self, ids: Array) -> TraceTable:
-        return tabulate([self.instances[id] for id in ids.tolist()])
+        return tabulate(self._chosen(ids))
 
     def force(self, id: int, node: int, result: Forced | None) -> None:
         self.instances[id].force(node, result)
