@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from typing import Any, overload
 
 import numpy as np
@@ -195,8 +196,10 @@ class Frames(Sequence[Frame]):
 
     def track(self, id: int, name: str) -> tuple[Array, Array]:
         """The places of the frames that hold an entity, and its value of a column in each."""
-        rows = np.flatnonzero(self._whole_column("id") == id)
-        return self._starts.searchsorted(rows, "right") - 1, self._whole_column(name)[rows]
+        rows = (self._ids == id).nonzero()[0]
+        form, array = self._columns[name]
+        values = array[rows if form == "each" else rows % max(len(array), 1)]
+        return self._starts.searchsorted(rows, "right") - 1, values
 
     def _whole_column(self, name: str) -> Array:
         form, array = self._columns[name]
@@ -259,18 +262,29 @@ class Frames(Sequence[Frame]):
             if (array.dtype.kind, array.shape[1:]) != (like.dtype.kind, like.shape):
                 raise ValueError(f"the column '{name}' has the wrong type")
         whole(self._columns["breed"][1], high=len(self.scene.archetypes) - 1)
-        ids = whole(self._whole_column("id"), low=1)
-        if not np.isin(np.flatnonzero(np.diff(ids) <= 0) + 1, self._starts).all():
+        ids = self._ids = self._whole_column("id")
+        whole(self._columns["id"][1], low=1)
+        is_first = np.zeros(len(ids) + 1, bool)
+        is_first[self._starts] = True
+        if not (is_first[1:-1] | (ids[1:] > ids[:-1])).all():
             raise ValueError("its ids are not in order")
 
     def _check_entries(self) -> Array:
         """Each must be of an entity that is there, and name only nodes of its tree."""
-        entries, ids = self.entries, self._whole_column("id")
+        entries, ids = self.entries, self._ids
         rows = np.zeros(len(entries.ids), np.int64)
-        for place in np.flatnonzero(np.diff(entries.frame_starts)).tolist():
-            first, end = self._starts[place : place + 2]
-            own = slice(*entries.frame_starts[place : place + 2])
-            rows[own] = first + ids[first:end].searchsorted(entries.ids[own])
+        if self._columns["id"][0] == "once":
+            rows = ids[: self._counts[0]].searchsorted(entries.ids)
+        else:
+            spans = zip(
+                pairwise(self._starts.tolist()),
+                pairwise(entries.frame_starts.tolist()),
+                strict=True,
+            )
+            for (first, end), (start, stop) in spans:
+                if start < stop:
+                    rows[start:stop] = ids[first:end].searchsorted(entries.ids[start:stop])
+        rows += self._starts[entries.frames]
         is_there = (ids[rows] == entries.ids) & (rows < self._starts[entries.frames + 1])
         archetypes: Array = self._whole_column("breed")[rows]
         sizes = np.array([len(archetype.nodes) for archetype in self.scene.archetypes], np.int64)[

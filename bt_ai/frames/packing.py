@@ -27,6 +27,7 @@ _SQUEEZED_UP_TO = 32_000
 _FLOATS_SQUEEZED_UP_TO = 1_000
 _LENGTHS = struct.Struct("<II")
 _DTYPES = ("|b1", "|u1", "|i1", "<i2", "<i4", "<i8", "<f2", "<f4", "<f8")
+_NAMES = {np.dtype(name): name for name in _DTYPES}
 MALFORMED = (
     ValueError, TypeError, LookupError, AttributeError, ArithmeticError, RecursionError,
     struct.error, zlib.error,
@@ -57,13 +58,13 @@ def pack(data: Any, *, is_dense: bool = False) -> bytes:
     def place(array: Any) -> Any:
         if isinstance(array, np.generic):
             return array.item()
-        if array.dtype.str not in _DTYPES:
+        if array.dtype not in _NAMES:
             array = array.astype("<f8" if array.dtype.kind == "f" else "<i8")
         is_noise = is_dense and array.dtype.kind == "f"
         part = int(array.nbytes > (_FLOATS_SQUEEZED_UP_TO if is_noise else _SQUEEZED_UP_TO))
-        reference = {"$at": [part, sizes[part], array.dtype.str, array.shape]}
-        parts[part].append(array.tobytes() + bytes(-array.nbytes % 8))
-        sizes[part] += len(parts[part][-1])
+        reference = {"$at": [part, sizes[part], _NAMES[array.dtype], array.shape]}
+        parts[part].extend((array.tobytes(), bytes(-array.nbytes % 8)))
+        sizes[part] += array.nbytes + -array.nbytes % 8
         return reference
 
     text = json.dumps(data, default=place, separators=(",", ":"), check_circular=False)
@@ -109,11 +110,8 @@ def narrowed(numbers: Array | list[int]) -> Array:
         else:
             found = np.frombuffer(small, np.int8 if small.isascii() else np.uint8)
             return found if small.isascii() else found.astype(np.int16)
-    high, low = (
-        np.maximum.reduce(numbers, None, initial=0),
-        np.minimum.reduce(numbers, None, initial=0),
-    )
-    largest = max(int(high), -int(low))
+    ends = (numbers.argmax(), numbers.argmin()) if numbers.size else ()
+    largest = max([abs(numbers.item(place)) for place in ends], default=0)
     size = 1 if largest < 2**7 else 2 if largest < 2**15 else 4 if largest < 2**31 else 8
     return numbers.astype(f"i{size}", copy=False)
 
@@ -122,11 +120,13 @@ def whole(array: Array, count: int | None = None, low: int = 0, high: int = 2**5
     """A stored list of whole numbers, checked."""
     if array.dtype.kind not in "iu" or array.ndim != 1 or count not in (None, len(array)):
         raise ValueError("a list of numbers has the wrong type or length")
-    if len(array) and not low <= int(array.min()) <= int(array.max()) <= high:
+    if len(array) and not low <= array.item(array.argmin()) <= array.item(array.argmax()) <= high:
         raise ValueError("a number is out of range")
     return array.astype(np.int64)
 
 
 def starts(counts: Array) -> Array:
     """Where each of some runs begins, and where the last ends."""
-    return np.concatenate([[0], np.cumsum(counts)])
+    found = np.zeros(len(counts) + 1, np.int64)
+    np.add.accumulate(counts, out=found[1:])
+    return found

@@ -45,6 +45,8 @@ def frozen_values(values: Mapping[Any, Any]) -> dict[str, Any]:
 
 def thawed(plain: Any) -> Any:
     """The value that stored data stands for. One that is damaged shows as dots."""
+    if type(plain) in _SCALARS:
+        return plain
     try:
         return from_plain(plain)
     except (*MALFORMED, SnapshotError):
@@ -82,8 +84,8 @@ def pack_values(values: list[Any]) -> dict[str, Any]:
     found = map(_TAGS.get, map(type, values), itertools.repeat(_OTHER))
     tags = np.frombuffer(bytearray(found), np.uint8)
     items = np.fromiter(values, object, len(values))
-    ints = np.flatnonzero(tags == _INT)
-    if len(ints) and max(map(abs, items[ints])) > 2**53:
+    ints = (tags == _INT).nonzero()[0]
+    if len(ints) and max(map(abs, set(items[ints].tolist()))) > 2**53:
         tags[ints[[abs(item) > 2**53 for item in items[ints]]]] = _OTHER
     others = items[tags == _OTHER].tolist()
     distinct = dict(zip(map(id, others), others, strict=True))

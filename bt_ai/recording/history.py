@@ -1,4 +1,4 @@
-"""The frames of a run: the newest as they came, the rest encoded in chunks of about a second."""
+"""The frames of a run: the newest as they came, the rest encoded in chunks of a few seconds."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from bt_ai.frames.codec import Frames, decode_frames, encode_frames, weight_of
 from bt_ai.frames.frame import Frame, SceneInfo, SentMessage
 from bt_ai.frames.packing import FormatError
 
-_CHUNK_FRAMES = 60
+_CHUNK_FRAMES = 120
 _CHUNK_WEIGHT = 2_000_000
 _FEW_FRAMES = 8
 """Fewer than this may weigh four times as much, to share a chunk's fixed cost in a crowd."""
@@ -76,7 +76,7 @@ class History:
 
     def add(self, frame: Frame) -> None:
         """A tick that is not after the last one takes the place of all from there on."""
-        if self and frame.tick <= self.last:
+        if (self.open or self.chunks) and frame.tick <= self.last:
             self.cut(frame.tick - 1)
         if self.open and self.open[-1].scene is not frame.scene:
             self.seal()
@@ -137,7 +137,7 @@ class History:
 
     def shrink(self, size: float) -> None:
         """Forget the oldest chunks until it fits, but never the latest tick."""
-        while self.size > size and len(self.chunks) > (not self.open):
+        while len(self.chunks) > (not self.open) and self.size > size:
             self._drop(0)
 
     def _drop(self, place: int) -> None:
