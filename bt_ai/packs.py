@@ -70,7 +70,6 @@ __all__ = [
     "World",
     "all_true",
     "any_true",
-    "blocker_names",
     "cast",
     "closest",
     "contacts",

@@ -14,6 +14,7 @@ import click
 from bt_ai import __version__
 from bt_ai.errors import Error
 from bt_ai.files import os_error_text
+from bt_ai.language.gc_pause import collector_paused
 from bt_ai.plain import printable
 
 _COMMANDS = {
@@ -42,7 +43,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        command: click.Command = importlib.import_module(f"bt_ai.cli.{cmd_name}").command
+        with collector_paused():
+            command: click.Command = importlib.import_module(f"bt_ai.cli.{cmd_name}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -51,6 +51,10 @@ class CrowdHost(Host, Protocol):
         self, node: int, order: str, ids: Array, given: dict[str, ValueBatch], starting: Any
     ) -> None: ...
 
+    @property
+    def has_single_orders(self) -> bool:
+        """Whether any agent's Python code has given an order in this tick."""
+
     def cut_off_all(self, node: NodeSpec, ids: Array, were_ticked: bool) -> None: ...
 
     def emit_all(self, node: int, name: str, ids: Array, data: dict[str, Any]) -> None: ...

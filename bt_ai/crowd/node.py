@@ -158,7 +158,8 @@ class Node:
             self.stop_inside(mask, were_ticked)
             self.running = without(self.running, mask)
             crowd.walk.steps.append((self.spec.index, mask, None, None))
-            if not self.code.hook:  # a hook's one tick counts, though it is left running
+            # A hook's one tick counts, though it is left running.
+            if not self.code.hook and (were_ticked or crowd.host.has_single_orders):
                 crowd.host.cut_off_all(self.spec, crowd.walk.ids[mask], were_ticked)
             self.after_interruption(mask)
             if self.guard is not None:

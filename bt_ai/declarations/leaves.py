@@ -26,6 +26,7 @@ _PLAIN_TYPES: dict[Any, ValueType] = {
     str: "text",
     list: "list",
 }
+_BUILT_IN = {plain.__name__: plain for plain in _PLAIN_TYPES}
 
 
 class Computed(str):
@@ -160,7 +161,8 @@ def array_form(leaf: Callable[..., Any]) -> Callable[[Function], Function]:
 
 def describe(function: Callable[..., Any], role: Role, name: str, *, kernel: bool = False) -> Leaf:
     """Read a leaf's description from a function, or from a py_trees Behaviour's constructor."""
-    parameters = list(inspect.signature(function).parameters.values())
+    signature = inspect.signature(function)
+    parameters = list(signature.parameters.values())
     leading = 0 if role == "behaviour" else 2 if kernel else 1
     if len(parameters) < leading:
         needed = "world, rows" if kernel else "agent"
@@ -173,7 +175,7 @@ def describe(function: Callable[..., Any], role: Role, name: str, *, kernel: boo
     takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
     if role == "behaviour" and takes_any:
         injected.add("name")  # for a constructor that hands its **kwargs on to py_trees
-    returned = read_annotation(function, inspect.signature(function).return_annotation, Param(""))
+    returned = read_annotation(function, signature.return_annotation, Param(""))
     return Leaf(
         name,
         role,
@@ -195,8 +197,12 @@ def describe(function: Callable[..., Any], role: Role, name: str, *, kernel: boo
 def _resolve(owner: Callable[..., Any], annotation: Any) -> Any:
     """One annotation at a time, so that a name imported only for type checkers spoils no other."""
     function = inspect.unwrap(owner.__init__ if inspect.isclass(owner) else owner)
-    holder = types.SimpleNamespace(__annotations__={"value": annotation})
     namespace = getattr(function, "__globals__", {})
+    if type(annotation) is str:  # most are one name, which need not be compiled
+        named = namespace.get(annotation, _BUILT_IN.get(annotation))
+        if type(named) is type or typing.get_origin(named) is typing.Annotated:
+            return named
+    holder = types.SimpleNamespace(__annotations__={"value": annotation})
     try:
         return typing.get_type_hints(holder, namespace, include_extras=True)["value"]
     except (NameError, AttributeError, TypeError, SyntaxError):

@@ -25,6 +25,8 @@ from bt_ai.runtime.values import owned, owned_in_world
 
 Binary = Callable[[Any, Any], Any]
 _NUMBERS = frozenset((int, float, bool))
+_SINGLE = _NUMBERS | {str, type(None)}
+_NOT_VECTORS = (str, bytes, dict, float, int, EntityRef)
 _NOT_TRUTHS = frozenset((Status, GeneratorType, CoroutineType, AsyncGeneratorType))
 
 
@@ -40,6 +42,12 @@ def number(value: Any) -> Any:
 
 def point(value: Any) -> tuple[float, float] | None:
     """A place as a pair of floats. An entity stands for its position; nobody is None."""
+    if value is None:
+        return None
+    if isinstance(value, tuple) and len(value) == 2:
+        x, y = value
+        if type(x) is float and type(y) is float and abs(x + y) < math.inf:
+            return x, y
     if isinstance(value, EntityRef):
         value = getattr(value, "position", None) if value else None
     elif not _is_vector(value):
@@ -75,7 +83,7 @@ def _as_tuple(value: Any) -> Any:
 
 
 def _is_vector(value: Any) -> bool:
-    if isinstance(value, str | bytes | dict):
+    if isinstance(value, _NOT_VECTORS):
         return False
     return hasattr(value, "__len__") and hasattr(value, "__getitem__")
 
@@ -125,6 +133,8 @@ def _arithmetic(on_numbers: Binary) -> Binary:
 
 
 def equal(a: Any, b: Any) -> bool:
+    if type(a) in _SINGLE and type(b) in _SINGLE:
+        return a == b  # type: ignore[no-any-return]
     if type(a) not in _NUMBERS and _is_vector(a) and _is_vector(b):
         return len(a) == len(b) and all(equal(x, y) for x, y in zip(a, b, strict=True))
     result = a == b

@@ -101,7 +101,8 @@ class Query:
             for name in ("within", "up_to", "of", "branch")
             if (arg := expr.named(name)) is not None
         }
-        self._tests = [_test(condition, inner) for condition in conditions(expr)]
+        self._tests = list(enumerate(_test(condition, inner) for condition in conditions(expr)))
+        self._may_draw = any(part.op in ("random", "pick") or part.site for part in expr.walk())
         score = expr.named("lowest") or expr.named("highest")
         self._score, self._sign = (
             inner(score) if score else None,
@@ -154,11 +155,15 @@ class Query:
         outer = env.item, env.item_key
         try:
             for place, env.item in enumerate(items if score or self._tests else ()):
-                env.item_key = item_key(outer[1], keys[place])
-                for verdict, test in enumerate(self._tests):
+                if self._may_draw:
+                    env.item_key = item_key(outer[1], keys[place])
+                for verdict, test in self._tests:
                     holds, measure = test(env)
                     if not holds:
-                        verdicts[place], values[place] = verdict, as_float(measure)
+                        verdicts[place], values[place] = (
+                            verdict,
+                            math.nan if measure is None else as_float(measure),
+                        )
                         break
                 else:
                     if score is not None:
@@ -175,7 +180,7 @@ def _test(
     side = measured_side(condition)
     if side is None:
         evaluate = compile(condition)
-        return lambda env: (truth(evaluate(env)), None)
+        return lambda env: (held if type(held := evaluate(env)) is bool else truth(held), None)
     compare, (left, right) = function_of(condition), map(compile, condition.args)
 
     def test(env: Environment) -> tuple[bool, Any]:

@@ -169,8 +169,8 @@ class ScalarCompiler:
             fraction = closures.random(name, [])
             return lambda env: picked(args[0](env), fraction(env))
         function = function_of(expr)
-        if op == "field" and not senses:
-            return _field(args[0], name, function)
+        if op == "field":
+            return (_field_in_world if senses else _field)(args[0], name, function)
         if len(args) == 1:
             (only,) = args
             return lambda env: function(only(env))
@@ -249,6 +249,14 @@ class ScalarCompiler:
 
 def _field(owner: Evaluate, name: str, plain: Callable[[Any], Any]) -> Evaluate:
     return lambda env: plain(owner(env)) if env.peers is None else env.peers.field(owner(env), name)
+
+
+def _field_in_world(owner: Evaluate, name: str, plain: Callable[[Any], Any]) -> Evaluate:
+    def read(env: Environment) -> Any:
+        value = owner(env)
+        return value._field(name) if isinstance(value, EntityRef) else plain(value)
+
+    return read
 
 
 def settled(expr: Expr, senses: WorldSenses | None) -> Expr:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from py_trees.common import Status
 
+from bt_ai.declarations.columns import Column
 from bt_ai.declarations.types import EntityRef
 from bt_ai.declarations.vector import Vector
 from bt_ai.errors import UsageError
@@ -98,13 +99,18 @@ class Entity(EntityRef):
             return self._run.pen_of(self.id)
         if column is None:
             raise AttributeError(f"an entity has no '{name}'", name=name, obj=self)
-        value = self._run.isolation.column(name)[self.row].tolist()
+        return self._column(column)
+
+    def _column(self, column: Column) -> Any:
+        array = self._run.isolation.column(column.name)
+        if array.ndim == 2:
+            x, y = array[self.row].tolist()
+            return None if math.isnan(x) else Vector(x, y)
+        value = array.item(self.row)
         if column.word:
             return self._run.world.word_of(value)
         if column.entity:
-            return self._run.entity(value) if value else None
-        if isinstance(value, list):
-            return None if math.isnan(value[0]) else Vector(*value)
+            return self._run.handles[value] if value else None
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,21 +23,27 @@ if TYPE_CHECKING:
 
 def field_of(run: Run, entity: Entity, name: str) -> Any:
     """None for nobody. While trees tick it is looked up once, however many agents ask."""
+    if (thinkers := run.isolation.thinking) is None:
+        return _looked_up(run, entity, name) if entity else None
     known = run.isolation.fields
     if (value := known.get((entity.id, name), known)) is not known:
         return value
     value = _looked_up(run, entity, name) if entity else None
-    if run.isolation.asker and type(value) not in CONTAINERS:
+    if thinkers.thinker.id and type(value) not in CONTAINERS:
         known[entity.id, name] = value
     return value
 
 
 def _looked_up(run: Run, entity: Entity, name: str) -> Any:
-    template = run.world.templates[run.world["breed"].item(entity.row)]
+    table = run.world.table
+    template = run.world.templates[table.arrays["breed"].item(entity.row)]
     if name in template.params:
         return template.params[name]
-    is_column = name in ENTITY_FIELDS or name in run.world.table.columns
-    if is_column and name not in _keys(run, template.name):
+    column = table.columns.get(name)
+    if (column or name in ENTITY_FIELDS) and name not in _keys(run, template.name):
+        # Going straight to a column spares the failed search of the class that `getattr` makes.
+        if column and name not in _attributes(type(entity)):
+            return entity._column(column)
         return getattr(entity, name)
     board = run.isolation.blackboard(template.name, entity.id, entity._live_blackboard)
     if name not in board:
@@ -44,6 +51,11 @@ def _looked_up(run: Run, entity: Entity, name: str) -> Any:
         fix = suggest(name, known, "If only some kinds have it, test .kind first.")
         raise LookupError(f"{entity.kind} {entity.id} has no '{name}'. {fix}".strip())
     return board[name]
+
+
+@cache
+def _attributes(kind: type) -> frozenset[str]:
+    return frozenset(dir(kind))
 
 
 def fields_of(run: Run, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:

@@ -62,7 +62,7 @@ class Orders:
                 for o in self.single
                 if o[1] not in below or o[0] not in cut or o[1:3] in self.lasting
             ]
-        if were_ticked:
+        if were_ticked and any(batch.node in below for batch in self.grouped):
             kept = (
                 _without(batch, ids)
                 if batch.node in below and batch[:2] not in self.lasting

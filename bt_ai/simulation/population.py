@@ -241,6 +241,10 @@ class Population:
     def cut_off(self, context: Context, node: NodeSpec) -> None:
         self.orders.cut_off(context, node)
 
+    @property
+    def has_single_orders(self) -> bool:
+        return bool(self.orders.single)
+
     def cut_off_all(self, node: NodeSpec, ids: Array, were_ticked: bool) -> None:
         self.orders.cut_off_all(node, ids, were_ticked)
 

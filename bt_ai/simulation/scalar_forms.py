@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -51,20 +50,9 @@ def bound_sense(leaf: Leaf, world: World, arguments: Sequence[Callable[[Any], An
 def _placed(evaluate: Callable[[Any], Any]) -> Callable[[Any], Any]:
     def place(source: Any) -> tuple[float, float] | None:
         value = evaluate(source)
-        return value._place() if type(value) is Entity else place_of(value)
+        return value._place() if type(value) is Entity else point(value)
 
     return place
-
-
-def place_of(value: Any) -> tuple[float, float] | None:
-    """As `point`, with short cuts for the commonest values."""
-    if value is None or type(value) is Entity:
-        return None if value is None else value._place()
-    if isinstance(value, tuple) and len(value) == 2:
-        x, y = value
-        if type(x) is float and type(y) is float and abs(x + y) < math.inf:
-            return x, y
-    return point(value)
 
 
 class ScalarOrder:
@@ -85,7 +73,8 @@ class ScalarOrder:
         for id, _, _, arguments, is_starting in orders:
             values = {**self._defaults, **arguments}
             for name in self._points:
-                values[name] = place = place_of(values[name])
+                value = values[name]
+                values[name] = place = value._place() if type(value) is Entity else point(value)
                 if place is None:
                     return False
             for name in self._numbers:

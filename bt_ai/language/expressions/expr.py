@@ -28,12 +28,13 @@ _PER_AGENT = (
     "pick",
     "holders",
 )
+_NOWHERE = Position("")
 FOR_EACH_ITEM = ("where", "lowest", "highest")
 """The arguments of a query in which `it` is the item."""
 LIST_FUNCTIONS = ("ring", "append", "without")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Expr:
     """A node of an expression's syntax tree.
 
@@ -63,11 +64,29 @@ class Expr:
     type: ValueType = "any"
     slot: int = field(default=0, compare=False)
     """Where a Trace keeps what this was seen to be. Unique within an agent."""
-    at: Position = field(default=Position(""), compare=False)
+    at: Position = field(default=_NOWHERE, compare=False)
     site: int = field(default=0, compare=False)
     """For a call of a Python leaf: the key of the random numbers that it draws."""
     is_passed: bool = field(default=False, compare=False)
     """Whether it is a subtree's argument, which another call may give differently."""
+
+    def __init__(
+        self,
+        op: str,
+        value: Any = None,
+        args: tuple[Expr, ...] = (),
+        names: tuple[str, ...] = (),
+        type: ValueType = "any",
+        slot: int = 0,
+        at: Position = _NOWHERE,
+        site: int = 0,
+        is_passed: bool = False,
+    ) -> None:
+        """A frozen dataclass's own would take a tenth of the time of loading a file."""
+        own = self.__dict__
+        own["op"], own["value"], own["args"], own["names"] = op, value, args, names
+        own["type"], own["slot"], own["at"] = type, slot, at
+        own["site"], own["is_passed"] = site, is_passed
 
     def walk(self) -> Iterator[Expr]:
         waiting = [self]

@@ -6,6 +6,7 @@ import ast
 import itertools
 import re
 import warnings
+from functools import lru_cache
 
 from bt_ai import limits
 from bt_ai.language.diagnostics import Fault, Position
@@ -59,6 +60,20 @@ _DECIMAL_COMMA = ((r"\b(\d+),(\d+)", "For a decimal write {0}.{1}; a comma makes
 
 
 def parse(scalar: Scalar) -> ast.expr:
+    """The tree is shared by all that are written alike, and must not be changed."""
+    try:
+        return _remembered(scalar.text)
+    except Fault:
+        pass  # found again below, at its own place
+    return _parsed(scalar)
+
+
+@lru_cache(maxsize=1024)
+def _remembered(text: str) -> ast.expr:
+    return _parsed(Scalar(Position(""), text))
+
+
+def _parsed(scalar: Scalar) -> ast.expr:
     if len(scalar.text) > limits.EXPRESSION_CHARACTERS:
         message = f"an expression is longer than {limits.EXPRESSION_CHARACTERS:,} characters"
         raise Fault(scalar.at, message, "Name its parts under 'remember'.")
