@@ -3,11 +3,25 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Flags, Numbers, Points, World, direction, length, scaled
+from bt_ai.packs import (
+    Array,
+    Entities,
+    Flags,
+    Numbers,
+    Points,
+    World,
+    all_true,
+    any_true,
+    direction,
+    length,
+    scaled,
+)
 
+from ..steering.single import direction_of, nearest_of, point_in
 from .declaration import pack
 from .waves import on_border
 
@@ -39,13 +53,27 @@ def towing(world: World, rows: Array) -> Entities:
     return world["towing"][rows]
 
 
-@pack.sense
+@pack.sense(scalar=lambda world, row: point_in(world, "exit_point", row))
 def exit_point(world: World, rows: Array) -> Points:
     """Where this tank will leave the screen. `hitch` sets it anew."""
     return world["exit_point"][rows]
 
 
-@pack.sense
+def _one_nearest_free_canister(world: World, row: int) -> int:
+    def free() -> list[int]:
+        taken, id = {*world["towing"].tolist(), *world["claimed"].tolist()}, world.id.item
+        return [other for other in world.rows_for(row, "canister") if id(other) not in taken]
+
+    return world["claimed"].item(row) or nearest_of(
+        world, row, world.cached("free canisters", free)
+    )
+
+
+def _nearest_with(column: str) -> Callable[[World, int], int]:
+    return lambda world, row: nearest_of(world, row, world[column].nonzero()[0].tolist())
+
+
+@pack.sense(scalar=_one_nearest_free_canister)
 def nearest_free_canister(world: World, rows: Array) -> Entities:
     """The nearest canister that is neither hitched nor claimed, or this tank's own claim."""
     free = world.rows("canister")
@@ -56,13 +84,13 @@ def nearest_free_canister(world: World, rows: Array) -> Entities:
     return np.where(own > 0, own, world.ids_of(world.nearest(rows, free)))
 
 
-@pack.sense
+@pack.sense(scalar=_nearest_with("claimed"))
 def nearest_hitcher(world: World, rows: Array) -> Entities:
     """The nearest other tank that has claimed a canister, or nobody."""
     return world.ids_of(world.nearest(rows, world["claimed"].nonzero()[0]))
 
 
-@pack.sense
+@pack.sense(scalar=_nearest_with("towing"))
 def nearest_thief(world: World, rows: Array) -> Entities:
     """The nearest tank that is towing a canister, or nobody."""
     return world.ids_of(world.nearest(rows, world["towing"].nonzero()[0]))
@@ -77,7 +105,11 @@ def claim(world: World, rows: Array, canister: Entities) -> None:
     world["wants"][rows] = canister
 
 
-@pack.order(fails="not (claimed or towing)", claims="claim")
+def _one_keep_claim(world: World, row: int) -> None:
+    world["wants"][row] = world["claimed"].item(row)
+
+
+@pack.order(fails="not (claimed or towing)", claims="claim", scalar=_one_keep_claim)
 def keep_claim(world: World, rows: Array) -> None:
     """Hold the claim, which lapses on the first tick without this. Keeps running."""
     world["wants"][rows] = world["claimed"][rows]
@@ -106,14 +138,16 @@ def _draw_exits(world: World, rows: Array) -> None:
 def assign_canisters(world: World) -> None:
     tanks = world.rows("tank")
     owned = world["assigned"][tanks]
-    if (world.rows_of(owned) >= 0).all() and not np.isnan(world["exit_point"][tanks]).any():
+    if any_true(lacks_exit := np.isnan(world["exit_point"].take(tanks, axis=0))):
+        _draw_exits(world, tanks[lacks_exit[:, 0]])
+    if all_true(world.rows_of(owned) >= 0):
         return
-    _draw_exits(world, tanks[np.isnan(world["exit_point"][tanks, 0])])
     empty_handed = tanks[world.rows_of(owned) < 0]
     for column in ("assigned", "claimed", "towing"):
         world[column][empty_handed] = 0
     canisters = world.rows("canister")
-    unowned = canisters[~np.isin(world.id[canisters], owned)]
+    taken = set(owned.tolist())
+    unowned = canisters.compress([id not in taken for id in world.id[canisters].tolist()])
     if len(unowned):
         drawn = unowned[world.random(unowned, "assignment").argsort()][: len(empty_handed)]
         world["assigned"][empty_handed[: len(drawn)]] = world.id[drawn]
@@ -122,6 +156,8 @@ def assign_canisters(world: World) -> None:
 @pack.system("steering")
 def settle_claims(world: World) -> None:
     wants, claims, owners = world["wants"], world["claimed"], world["assigned"]
+    if wants.tobytes() == claims.tobytes() and not any_true(world["hitching"]):
+        return
     claims[wants != claims] = 0
     asking = ((wants != claims) & (world["towing"] == 0)).nonzero()[0]
     if len(asking):
@@ -142,24 +178,29 @@ def settle_claims(world: World) -> None:
 
 @pack.system("motion")
 def tow(world: World) -> None:
-    tanks = world["towing"].nonzero()[0]
-    if len(tanks):
-        behind = direction(world.heading[tanks]) * world.rules["tow_length"]
-        loads = world.rows_of(world["towing"][tanks])
-        world.position[loads], world.heading[loads] = (
-            world.position[tanks] - behind,
-            world.heading[tanks],
-        )
+    position, towing, reach = world.position, world["towing"], world.rules["tow_length"]
+    # All are read before any is moved, since what is towed may itself be towing.
+    tanks = [
+        (towing.item(row), position[row].tolist(), world.heading.item(row))
+        for row in towing.nonzero()[0].tolist()
+    ]
+    for id, (x, y), heading in tanks:
+        load, (ahead_x, ahead_y) = world.rows_of(id), direction_of(heading)
+        position[load], world.heading[load] = (x - ahead_x * reach, y - ahead_y * reach), heading
 
 
 @pack.system("rules")
 def leave(world: World) -> None:
     """A tank that is out of sight leaves with its load, or if it has nothing left to do."""
     tanks = world.rows("tank")
-    outside = np.abs(world.position[tanks] - world.size / 2) >= world.size / 2 + _OUT_OF_SIGHT
-    if not outside.any():
+    across, down = (size / 2 for size in world.size.tolist())
+    outside = [
+        abs(x - across) >= across + _OUT_OF_SIGHT or abs(y - down) >= down + _OUT_OF_SIGHT
+        for x, y in world.position.take(tanks, axis=0).tolist()
+    ]
+    if True not in outside:
         return
-    gone = np.setdiff1d(tanks[outside.any(axis=1)], world.leaving())
+    gone = np.setdiff1d(tanks[outside], world.leaving())
     thieves = gone[world["towing"][gone] > 0]
     idle = gone[(world["assigned"][gone] == 0) & (len(world.rows("player")) == 0)]
     world.emit("stolen", thieves, canister=world["towing"][thieves])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from bt_ai.packs import (
     Entities,
     Points,
     World,
+    all_true,
     contacts,
     direction,
     dot,
@@ -25,19 +27,27 @@ from bt_ai.packs import (
     vectors,
 )
 
+from ..steering.single import offset_to, point_in
 from .declaration import pack
 
 _EARLY = 1e-6  # so that rounding never costs a tick
 _SLACK = 0.3  # seconds, since two that turn towards each other close ever faster
 
 
-@pack.sense
+@pack.sense(scalar=lambda world, row: point_in(world, "start_point", row))
 def start_point(world: World, rows: Array) -> Points:
     """Where this player began, and comes back after being hit."""
     return world["start_point"][rows]
 
 
-@pack.order()
+def _one_fire_beam(world: World, row: int, save_for: Any) -> None:
+    if save_for is None:
+        world["beaming"][row] = True
+    else:
+        fire_beam(world, np.array([row]), np.array([save_for.id if save_for.alive else 0]))
+
+
+@pack.order(scalar=_one_fire_beam)
 def fire_beam(world: World, rows: Array, save_for: Entities | None = None) -> None:
     """Flash a short beam straight ahead whenever reloaded. Keeps running.
 
@@ -52,7 +62,11 @@ def fire_beam(world: World, rows: Array, save_for: Entities | None = None) -> No
     world["beaming"][rows] = True
 
 
-@pack.order()
+def _one_fire_shots(world: World, row: int) -> None:
+    world["shooting"][row] = True
+
+
+@pack.order(scalar=_one_fire_shots)
 def fire_shots(world: World, rows: Array) -> None:
     """Fire a shot straight ahead whenever reloaded. Keeps running."""
     world["shooting"][rows] = True
@@ -61,12 +75,13 @@ def fire_shots(world: World, rows: Array) -> None:
 @pack.system("prepare")
 def bring_players_on(world: World) -> None:
     players = world.members("player")
-    new = players[np.isnan(world["start_point"][players, 0])]
-    if len(new):
-        world["start_point"][new] = world.position[new]
+    for row in players.tolist():
+        if math.isnan(world["start_point"].item(row, 0)):
+            world["start_point"][row] = world.position[row]
+    if all_true(world["present"]):
+        return
     away = players[~world["present"][players]]
-    if len(away):
-        back = away[world["returns_at"][away] <= world.time + _EARLY]
+    if len(back := away[world["returns_at"][away] <= world.time + _EARLY]):
         world.position[back], world["present"][back] = world["start_point"][back], True
         world.emit("player_returned", back)
 
@@ -97,9 +112,12 @@ def keep_right(world: World) -> None:
 
 @pack.system("motion")
 def fence_players(world: World) -> None:
-    rows = world.rows("player")
-    margin = world.radius[rows, None]
-    world.position[rows] = np.minimum(np.maximum(world.position[rows], margin), world.size - margin)
+    position, sizes = world.position, world.size.tolist()
+    for row in world.rows("player").tolist():
+        margin = world.radius.item(row)
+        for axis, size in enumerate(sizes):
+            if not margin < (along := position.item(row, axis)) < size - margin:
+                position[row, axis] = min(max(along, margin), size - margin)
 
 
 def _trigger(world: World, column: str) -> Array:
@@ -115,16 +133,29 @@ def _trigger(world: World, column: str) -> Array:
 def fire(world: World) -> None:
     if len(rows := _trigger(world, "shooting")):
         launch(world, rows, "shot", world.rules["shot_speed"], world.rules["shot_time"])
-    world["beam"][world["fired_at"] + world.rules["beam_time"] <= world.time + _EARLY] = 0
+    if len(lit := world["beam"].nonzero()[0]):
+        is_over = world["fired_at"][lit] + world.rules["beam_time"] <= world.time + _EARLY
+        world["beam"][lit[is_over]] = 0
     if len(rows := _trigger(world, "beaming")):
         world["beam"][rows] = world["beam_range"][rows]
         world.emit("beam", rows)
 
 
+def _may_reach(world: World, tanks: Array, players: Array) -> bool:
+    """False only if no beam is long enough, whichever way it points."""
+    for player in players.tolist():
+        place, radius = world.position[player].tolist(), world.radius.item(player)
+        for tank in tanks.tolist():
+            reach = abs(world["beam"].item(tank)) + radius
+            if not math.hypot(*offset_to(world, tank, place)) > reach * 1.001 + 1e-3:
+                return True
+    return False
+
+
 def _burnt(world: World, players: Array) -> Array:
     tanks = world["beam"].nonzero()[0]
-    if not len(tanks):
-        return tanks
+    if not len(tanks) or not _may_reach(world, tanks, players):
+        return tanks[:0]
     near = world.neighbours(tanks, players, world["beam"].max() + world.radius[players].max())
     offset, ahead = vectors(near.dx, near.dy), direction(world.heading[tanks[near.who]])
     along = np.clip(dot(offset, ahead), 0, world["beam"][tanks[near.who]])

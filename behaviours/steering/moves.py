@@ -26,7 +26,16 @@ from bt_ai.packs import (
 
 from .declaration import pack
 from .orbits import tangent
-from .single import Point, go_one, length_of, offset_to, steer_one, think_time
+from .single import (
+    Point,
+    direction_of,
+    go_one,
+    heading_to,
+    length_of,
+    offset_to,
+    steer_one,
+    think_time,
+)
 
 
 def _go(world: World, rows: Array, offset: Array, speed: Array, weight: Array) -> None:
@@ -266,7 +275,15 @@ def evade(
     _go(world, rows, _away(world, rows, future), speed, weight)
 
 
-@pack.order()
+def _one_wander(world: World, row: int, speed: float, jitter: float, weight: float) -> None:
+    rows, dt = np.array([row]), world.dt
+    kick = (world.random(rows, "wander").item() * 2 - 1) * jitter * math.sqrt(2 * dt)
+    angle = world["wander_angle"][row] = world["wander_angle"].item(row) * max(0, 1 - 2 * dt) + kick
+    aim = world.heading.item(row) + angle * min(1, 10 * np.asarray(world.turn_time(rows)).item())
+    go_one(world, row, *direction_of(aim), speed, weight)
+
+
+@pack.order(scalar=_one_wander)
 def wander(
     world: World, rows: Array, speed: Numbers = 0.5, jitter: Numbers = 30, weight: Numbers = 1
 ) -> None:
@@ -279,25 +296,41 @@ def wander(
     _go(world, rows, direction(aim), speed, weight)
 
 
-@pack.order(succeeds="abs(bearing(target)) <= within", claims="heading")
+def _one_face(world: World, row: int, target: Point, within: float) -> None:
+    world["face"][row] = heading_to(*offset_to(world, row, target)) % 360
+
+
+def _one_face_away(world: World, row: int, target: Point, within: float) -> None:
+    world["face"][row] = (heading_to(*offset_to(world, row, target)) + 180) % 360
+
+
+@pack.order(succeeds="abs(bearing(target)) <= within", claims="heading", scalar=_one_face)
 def face(world: World, rows: Array, target: Points, within: Numbers = 2) -> None:
     """Turn towards a target. Succeeds within some degrees of it. Of two, the later one wins."""
     world["face"][rows] = heading_of(world.offset(rows, target)) % 360
 
 
-@pack.order(succeeds="abs(bearing(target)) >= 180 - within", claims="heading")
+@pack.order(
+    succeeds="abs(bearing(target)) >= 180 - within", claims="heading", scalar=_one_face_away
+)
 def face_away(world: World, rows: Array, target: Points, within: Numbers = 2) -> None:
     """Turn its tail to a target. Succeeds within some degrees of that."""
     world["face"][rows] = (heading_of(world.offset(rows, target)) + 180) % 360
 
 
-@pack.sense
+def _one_at_rest(world: World, row: int) -> bool:
+    return bool(length_of(*world.velocity[row].tolist()) <= world["min_speed"].item(row) + 1e-6)
+
+
+@pack.sense(scalar=_one_at_rest)
 def at_rest(world: World, rows: Array) -> Flags:
     """Whether it is going as slowly as its body can."""
     return length(world.velocity[rows]) <= world["min_speed"][rows] + 1e-6
 
 
-@pack.order(succeeds="at_rest")
+@pack.order(
+    succeeds="at_rest", scalar=lambda world, row, weight: steer_one(world, row, 0, 0, weight)
+)
 def stop(world: World, rows: Array, weight: Numbers = 1) -> None:
     """Brake. Succeeds once at rest."""
     steer(world, rows, np.zeros((len(rows), 2)), weight)

@@ -24,14 +24,14 @@ from bt_ai.packs import (
 )
 
 from .declaration import pack
-from .single import Point, length_of, offset_to
+from .single import Point, heading_to, nearest_of, offset_to
 
 
 def _one_distance(world: World, row: int, target: Point | None, ahead: float = 0) -> float:
     if target is None:
         return math.inf
     dx, dy = offset_to(world, row, target)
-    gap = length_of(dx, dy)
+    gap = math.sqrt(dx * dx + dy * dy)
     if not ahead:
         return gap
     closing = dx * world.velocity.item(row, 0) + dy * world.velocity.item(row, 1)
@@ -42,8 +42,7 @@ def _one_distance(world: World, row: int, target: Point | None, ahead: float = 0
 def _one_bearing(world: World, row: int, target: Point | None) -> float:
     if target is None:
         return math.inf
-    aim = heading_of(np.array([offset_to(world, row, target)])).item()
-    change = float(aim - world.heading.item(row))
+    change = heading_to(*offset_to(world, row, target)) - float(world.heading.item(row))
     return change - 360 * round(change / 360, 0)
 
 
@@ -68,7 +67,7 @@ def distance_between(world: World, rows: Array, first: Points, second: Points) -
     return np.fmin(length(world.offset(rows, moved)), np.inf)
 
 
-@pack.sense
+@pack.sense(scalar=lambda world, row, kind: nearest_of(world, row, world.rows_for(row, kind)))
 def nearest(world: World, rows: Array, kind: Kind) -> Entities:
     """The nearest other entity of a kind, or nobody."""
     return world.ids_of(world.nearest(rows, kind))

@@ -61,6 +61,12 @@ def nearest_of(world: World, row: int, others: list[int]) -> int:
     return 0 if best < 0 else world.id.item(best)  # type: ignore[no-any-return]
 
 
+def point_in(world: World, column: str, row: int) -> Point | None:
+    """A column's point, or None for nowhere."""
+    x, y = world[column][row].tolist()
+    return (x, y) if x == x and y == y else None
+
+
 def think_time(world: World, row: int) -> float:
     """As `World.think_time`."""
     archetype: int = world["breed"].item(row)

@@ -237,7 +237,7 @@ class Run:
         return fields.fields_of(self, ids, name, as_numbers)
 
     def count(self, kind: str, within: float, of: Any, branch: str) -> int:
-        return len(self.matching(kind, within, of, branch))
+        return len(counting.matching(self, kind, within, of, branch))
 
     def matching(self, kind: str, within: float, of: Any, branch: str) -> Array:
         """The rows that a scenario's `count` counts."""

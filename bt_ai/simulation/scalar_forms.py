@@ -23,17 +23,27 @@ def takes_place(param: Param) -> bool:
     return param.type == "point" and not param.with_ids
 
 
-def bound_sense(leaf: Leaf, world: World, arguments: Sequence[Callable[[Any], Any]]) -> Ask:
-    """`arguments` has a function that gives the value of each of the leaf's params."""
+def bound_sense(leaf: Leaf, world: World, arguments: Mapping[str, Callable[[Any], Any]]) -> Ask:
+    """`arguments` has, for each param that is given, the function that gives its value."""
     form: Any = leaf.scalar_form
-    pairs = list(zip(leaf.params, arguments, strict=True))
-    parts = [_placed(each) if takes_place(param) else each for param, each in pairs]
-    kinds = [place for place, param in enumerate(leaf.params) if param.type == "kind"]
-    if not parts:
+    params = leaf.params
+    if not params:
         return lambda source, row: form(world, row)
-    first = parts[0]
-    if len(parts) == 1 and not kinds:
-        return lambda source, row: form(world, row, first(source))
+    parts = [arguments.get(param.name) or _always(param.default) for param in params]
+    kinds = [place for place, param in enumerate(params) if param.type == "kind"]
+    points = [param.name for param in params if takes_place(param)]
+    if list(arguments) == points == [params[0].name] and not kinds:  # the commonest
+        target, defaults = parts[0], [param.default for param in params[1:]]
+
+        def ask_about_target(source: Any, row: int) -> Any:
+            value = target(source)
+            place = value._place() if type(value) is Entity else point(value)
+            return form(world, row, place, *defaults)
+
+        return ask_about_target
+    parts = [
+        _placed(each) if takes_place(p) else each for p, each in zip(params, parts, strict=True)
+    ]
 
     def ask(source: Any, row: int) -> Any:
         values = []
@@ -45,6 +55,10 @@ def bound_sense(leaf: Leaf, world: World, arguments: Sequence[Callable[[Any], An
         return form(world, row, *values)
 
     return ask
+
+
+def _always(value: Any) -> Callable[[Any], Any]:
+    return lambda source: value
 
 
 def _placed(evaluate: Callable[[Any], Any]) -> Callable[[Any], Any]:

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from bt_ai.declarations.explained import Explained
-from bt_ai.declarations.leaves import Leaf, Param
+from bt_ai.declarations.leaves import Leaf
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.spec import ScenarioSpec
@@ -250,15 +250,13 @@ class Senses:
         if leaf.scalar_form is None:
             arguments = compiler.arguments(leaf, given.items())
             return lambda env, row: self._by_one_row(leaf, arguments(env), row)
-
-        def argument(param: Param) -> Evaluate:
-            if param.name not in given:
-                return lambda env: param.default
-            if takes_place(param):  # which is checked as it is turned into a place
-                return compiler.value(given[param.name])
-            return compiler.argument(leaf, param, given[param.name])
-
-        return bound_sense(leaf, self.world, list(map(argument, leaf.params)))
+        parts = {
+            # A point is checked as it is turned into a place.
+            p.name: compiler.value(expr) if takes_place(p) else compiler.argument(leaf, p, expr)
+            for p in leaf.params
+            if (expr := given.get(p.name)) is not None
+        }
+        return bound_sense(leaf, self.world, parts)
 
     def _by_one_row(self, leaf: Leaf, arguments: dict[str, Any], row: int) -> Any:
         """A sense's array form, with the result that a scalar form would give."""
@@ -277,7 +275,7 @@ class Senses:
         """For a user's Python leaf, which gives a value for each param."""
         leaf = self.leaves[name]
         if name not in self._by_name:
-            getters = [itemgetter(param.name) for param in leaf.params]
+            getters = {param.name: itemgetter(param.name) for param in leaf.params}
             self._by_name[name] = (
                 bound_sense(leaf, self.world, getters)
                 if leaf.scalar_form
