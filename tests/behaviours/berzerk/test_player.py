@@ -14,6 +14,23 @@ def test_it_steps_out_of_the_way_of_a_shot(bt):
     player.expect(branches=["dodge"])
 
 
+@pytest.mark.parametrize(("kinds", "is_dodged"), [(["robot_shot"], True), (["robot"], False)])
+def test_it_dodges_only_the_kinds_that_its_file_lists(bt, kinds, is_dodged):
+    stage = bt.stage("berzerk", empty=True, set={"player.dodged_kinds": kinds})
+    player = stage.spawn("player", at=at("B3"))
+    stage.spawn("robot_shot", at=at("B3", dx=18), heading=180, speed=60)
+    stage.step()
+    assert (player.branch == "dodge") == is_dodged
+
+
+def test_it_keeps_to_a_safe_step_for_a_moment(bt):
+    stage = room(bt)
+    player = stage.spawn("player", at=at("B3"))
+    stage.stub("route_step", [(1, 0), (-1, 0)])
+    player.always(lambda: way_of(player) == "E", during="0.28s")
+    player.eventually(lambda: way_of(player) == "W", within="3 ticks")
+
+
 def test_it_does_not_fear_a_shot_that_a_wall_will_stop(bt):
     stage = room(bt)
     player = stage.spawn("player", at=at("A3", dx=10))
@@ -130,7 +147,7 @@ def test_there_is_no_route_into_a_sealed_box(bt):
 
 
 def test_it_plays_its_way_out_of_the_first_room(bt):
-    stage = bt.stage("berzerk", seed=1)
+    stage = bt.stage("berzerk")
     stage.eventually(event="escaped", within="20s")
     stage.expect("metric(robot_destroyed) >= 4 and metric(robot_shot) > 0")
 
