@@ -61,19 +61,25 @@ class Keyboard:
 
 
 class Players:
-    """The first two agents that a person can take over."""
+    """The two agents that the keys take over: the first two that are playable, or selected ones."""
 
     def __init__(self, state: DebuggerState) -> None:
         self._state = state
         self._sent: dict[int, int] = {}
+        self._picked: dict[int, int] = {}
 
     def ids(self) -> list[int]:
         frame = self._state.frame
-        found: list[int] = []
+        found: list[tuple[bool, int]] = []  # a pack's own players come first
         for number, archetype in enumerate(frame.scene.archetypes):
             if archetype.playable:
-                found += frame.columns["id"][frame.columns["breed"] == number][:2].tolist()
-        return sorted(found)[: len(PLAYER_KEYS)]
+                firsts = frame.columns["id"][frame.columns["breed"] == number][:2].tolist()
+                found += [(archetype.reads_keys, id) for id in firsts]
+        ids = [id for _, id in sorted(found)[: len(PLAYER_KEYS)]]
+        for place, id in self._picked.items():
+            if place < len(ids) and frame.row(id) >= 0 and id not in ids:
+                ids[place] = id
+        return ids
 
     def is_piloted(self, id: int) -> bool:
         return bool(self._state.frame.columns["piloted"][self._state.frame.row(id)])
@@ -84,6 +90,10 @@ class Players:
 
     def toggle(self, place: int) -> None:
         state = self._state
+        if not any(map(self.is_piloted, self.ids()[place : place + 1])):
+            self._picked.pop(place, None)
+            if state.has_picked_a_player and state.agent not in self.ids():
+                self._picked[place] = state.agent
         for id in self.ids()[place : place + 1]:
             takes_over = not self.is_piloted(id)
             if not state.send(Pilot(id, takes_over)) and takes_over:

@@ -29,7 +29,17 @@ TOOLS = {
     "Place": "Click to name a point.",
     "Spawn": "Click to put one down.",
 }
-_SHOWN_OF_SPAWN = ("count", "at", "heading", "spread", "ring", "area", "params", "think_every")
+_SHOWN_OF_SPAWN = (
+    "count",
+    "at",
+    "heading",
+    "spread",
+    "ring",
+    "area",
+    "params",
+    "think_every",
+    "sleep",
+)
 _MADE_AT_THE_START = ("spawn", "obstacles", "map")
 _GRID, _USUAL_RADIUS = 5, 30
 

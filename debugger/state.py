@@ -80,6 +80,12 @@ class DebuggerState:
         return self.frame.row(self.agent) < 0
 
     @property
+    def has_picked_a_player(self) -> bool:
+        """Whether the user has selected an agent that the keyboard can take over."""
+        is_picked = not (self.is_gone or self._is_provisional)
+        return is_picked and self.frame.archetype_of(self.agent).playable
+
+    @property
     def chosen(self) -> NodeSpec | None:
         """The node that the user picked."""
         index = self.archetype.indices.get(self._chosen) if self.archetype else None

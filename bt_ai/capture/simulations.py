@@ -46,6 +46,7 @@ def scene_of(run: Run, earlier: SceneInfo | None = None) -> SceneInfo:
             run.spec.archetypes.get(template.name),
             run.groups.get(template.name),
         )
+        reads_keys = bool(archetype and archetype.reads_keys)
         infos.append(
             ArchetypeInfo(
                 template.name,
@@ -54,8 +55,8 @@ def scene_of(run: Run, earlier: SceneInfo | None = None) -> SceneInfo:
                 population.spec.nodes if population else (),
                 dict(archetype.params) if archetype else {},
                 population.spec.doc if population else "",
-                not playable.isdisjoint((template.variant, template.kind))
-                or bool(archetype and archetype.reads_keys),
+                not playable.isdisjoint((template.variant, template.kind)) or reads_keys,
+                reads_keys=reads_keys,
             )
         )
     width, height = world.size.tolist()

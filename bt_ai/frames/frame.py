@@ -50,6 +50,8 @@ class ArchetypeInfo:
     playable: bool = False
     key_users: Mapping[str, tuple[tuple[str, ...], tuple[str, ...]]] = field(default_factory=dict)
     """For a hand-written tree: the names of each key's readers, and of its writers."""
+    reads_keys: bool = False
+    """It is playable through its tree, and not as one of a pack's own players."""
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -42,6 +42,7 @@ def encode_scene(scene: SceneInfo, version: int = VERSION) -> bytes:
                     "kind": archetype.kind,
                     "doc": archetype.doc,
                     "playable": archetype.playable,
+                    **({"reads_keys": True} if archetype.reads_keys else {}),
                     "shape": archetype.look.shape,
                     "colour": archetype.look.colour,
                     "params": named_values(archetype.params),
@@ -108,6 +109,7 @@ def _read_archetype(plain: dict[str, Any]) -> ArchetypeInfo:
             str(key): (tuple(map(str, readers)), tuple(map(str, writers)))
             for key, readers, writers in plain.get("key_users", ())
         },
+        bool(plain.get("reads_keys")),
     )
 
 

@@ -167,7 +167,9 @@ def _change_entity(target: SimulationTarget, edit: Move | Remove | Pilot | Keys)
             return f"removed {who}"
         case Pilot(_, enabled):
             playable = {kind for pack in run.spec.packs for kind in pack.playable}
-            if playable.isdisjoint((entity.kind, entity.variant)):
+            group = run.groups.get(run.world.templates[entity.breed].name)
+            reads_keys = group is not None and group.archetype.reads_keys
+            if playable.isdisjoint((entity.kind, entity.variant)) and not reads_keys:
                 raise UsageError(f"{who} cannot be driven by the keyboard")
             target.pilot(entity, enabled)
             return f"took over {who}" if enabled else f"handed back {who}"

@@ -289,6 +289,15 @@ def test_each_level_tool_is_saved_to_the_scenario_and_undone(edit):
     assert text("yard.scenario.yaml") == YARD and len(editor.state.frame.columns["id"]) == 2
 
 
+def test_a_spawn_items_sleep_is_edited_in_its_form(edit):
+    editor = edit("yard.scenario.yaml")
+    tools = LevelTools(editor)
+    assert tools.grab((100, 100), 5)
+    new = row(tools.rows(), "sleep").edited("{beyond: 90, margin: 20, from: thief}")
+    editor.commit("set sleep", editor.texts(tools.document, new))
+    assert editor.project.spec.archetypes["guard"].sleep.margin == 20
+
+
 def test_a_plan_in_a_text_file_is_painted_and_its_marks_move(edit):
     write("room.txt", "#####\n#G..#\n#####\n")
     write("room.yaml", "scenario: room\nmap: {file: room.txt, tile: 40, legend: {G: guard.yaml}}\n")

@@ -65,9 +65,9 @@ def test_a_stored_frame_tells_what_the_engine_did(scenario, settings, start, eng
 def test_a_scene_keeps_its_trees_and_its_yaml():
     scene = scene_of(run_of(Simulation.load("ripoff")))
     read = decode_scene(encode_scene(scene))
-    assert [(c.name, c.look, c.nodes, c.params, c.playable) for c in read.archetypes] == [
-        (c.name, c.look, c.nodes, c.params, c.playable) for c in scene.archetypes
-    ]
+    assert [
+        (c.name, c.look, c.nodes, c.params, c.playable, c.reads_keys) for c in read.archetypes
+    ] == [(c.name, c.look, c.nodes, c.params, c.playable, c.reads_keys) for c in scene.archetypes]
     assert (read.overlays, read.sources, read.about) == (scene.overlays, scene.sources, scene.about)
     assert (read.about["engine"], read.about["kernels"]) == ("py_trees", "numpy")
 

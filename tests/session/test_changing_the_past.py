@@ -222,3 +222,9 @@ def test_a_run_that_never_had_a_checkpoint_can_be_looked_back_on_but_not_changed
 def test_the_run_shown_leaves_the_future_alone(yard):
     session = do(yard.open(ticks=70), Seek(30))
     assert (session.run_shown().world.tick, session.status.last) == (30, 70)
+
+
+def test_an_agent_whose_tree_reads_the_keys_can_be_taken_over(yard):
+    session = yard.open("heist", 1)
+    thief = session.run.world.id[session.run.world.rows("thief")].item()
+    assert do(session, Pilot(thief), Keys(thief, UP), Step()).frame.branch_of(thief) == "played"
