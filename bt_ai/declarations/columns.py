@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal
 
 
@@ -24,10 +24,13 @@ class Column:
     lasts: Literal["always", "thought", "tick"] = "always"
     """When it goes back to its default: never, each time its entity thinks, or each tick."""
     minimum: float = -math.inf
+    _: KW_ONLY
     word: bool = False
     """Holds words, each as its place in `world.words` counted from 1. 0 is none."""
     starts_as: str = ""
     """The column whose value it gets at a spawn that gives it none."""
+    is_added: bool = False
+    """Newer than its pack. Digests leave it out while it is all 0, so that old ones hold."""
 
 
 TURN_SMOOTHING = Column(
@@ -36,10 +39,13 @@ TURN_SMOOTHING = Column(
     "About how many seconds it takes to ease onto a new course. 0.25 cures most jitter.",
     body=True,
     minimum=0,
+    is_added=True,
 )
-SMOOTHED_TURN = Column("smoothed turn", 0.0, "The degrees a second at which it is turning.")
+SMOOTHED_TURN = Column(
+    "smoothed turn", 0.0, "The degrees a second at which it is turning.", is_added=True
+)
 ADDED_COLUMNS = (TURN_SMOOTHING, SMOOTHED_TURN)
-"""Newer than 0.1. A pack's column of the same name wins, and digests skip them while all 0."""
+"""Newer than 0.1. A pack's column of the same name wins."""
 
 CORE_COLUMNS = (
     Column("id", 0, "Never reused. Rows are in order of id."),

@@ -73,6 +73,8 @@ class Pack:
     """Another pack's kind wins over one of its own that has the same name."""
     only_for: Mapping[str, Iterable[str]] = field(default_factory=dict)
     """By kind, the leaves and senses that its systems serve for that kind alone."""
+    needs_body: Mapping[str, Iterable[str]] = field(default_factory=dict)
+    """By body field, the leaves that do nothing for a body without it."""
     makes_walls: bool = False
     """Its systems replace the scenario's walls."""
     leaves: dict[str, Leaf] = field(default_factory=dict, init=False)

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from bt_ai import limits
-from bt_ai.declarations.columns import ADDED_COLUMNS
 from bt_ai.plain import for_display
 from bt_ai.simulation.run import Run
 
@@ -26,7 +25,7 @@ def digest(run: Run) -> str:
 
     add([world.tick, world.next_id, _hashable(sorted(world.shared.items()))])
     for name, array in sorted(world.table.arrays.items()):
-        if world.table.columns[name] in ADDED_COLUMNS and not array.any():
+        if world.table.columns[name].is_added and not array.any():
             continue
         add(
             name,

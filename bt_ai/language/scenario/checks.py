@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Position, Report, closest
 from bt_ai.language.scenario.references import check_references, kinds_named
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
@@ -48,13 +49,27 @@ def check_packs(spec: ScenarioSpec, report: Report) -> None:
         uses = [(node.key, node.at) for node in agent.nodes]
         uses += [(part.value, part.at) for part in agent.expressions() if part.op == "call"]
         for pack in agent.packs:
+            served = {name for name, leaf in pack.leaves.items() if agent.leaves.get(name) is leaf}
+            own = [(name, at) for name, at in uses if name in served]
             for kind, names in pack.only_for.items():
-                own = {name for name in names if agent.leaves.get(name) is pack.leaves[name]}
-                used = [(name, at) for name, at in uses if name in own]
+                used = [(name, at) for name, at in own if name in names]
                 if used and kind not in (agent.kind, agent.name):
                     name, at = used[0]
                     message = f"'{name}' works only for a '{kind}', and this is a '{agent.kind}'"
                     report.warn(at, message, f"Add 'kind: {kind}' to this file.", "ignored")
+            for flag, names in pack.needs_body.items():
+                used = [(name, at) for name, at in own if name in names]
+                if used and not _may_have(spec, agent, flag):
+                    name, at = used[0]
+                    message = f"'{name}' does nothing for a body without '{flag}'"
+                    report.warn(at, message, f"Add '{flag}: true' to its 'body'.", "ignored")
+
+
+def _may_have(spec: ScenarioSpec, agent: AgentSpec, flag: str) -> bool:
+    """Whether its file or one of its spawn items sets a body field."""
+    names = {name for name, each in spec.archetypes.items() if each.variant == agent.name}
+    bodies = [agent.body, *(spawn.body for spawn in spec.spawns if spawn.archetype in names)]
+    return any(body.get(flag) for body in bodies)
 
 
 def check_floor(spec: ScenarioSpec, report: Report) -> None:
