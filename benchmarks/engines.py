@@ -67,6 +67,7 @@ def hive(count, engine):
     """In the bundled cave at its own size, after two seconds in which all have found a surface."""
     settings = {"alien.count": count, "alien.sleep_beyond": math.inf}
     settings["marine.max_health"] = 1e9  # with the marines dead, the aliens would only lurk
+    settings["queen.max_health"] = 1e9  # and with her dead, the game would be over
     sim = bt_ai.Simulation.load("hive", engine=engine, set=settings)
     sim.step(120)
     return stepping(sim.step, count)

@@ -6,22 +6,34 @@ params:
   too_close: 60
   elbow_room: 30
   patience: 4          # seconds
-remember:
-  target: nearest_exposed(alien, gun_range) or nearest_exposed(queen, gun_range)
+remember:              # the queen comes first, and is big enough to hit from farther off
+  target: nearest_exposed(queen, 1.7 * gun_range) or nearest_exposed(alien, gun_range)
 body: {radius: 12, max_speed: 60, jump_speed: 260, respawn_time: 4, clings: true, upright: true}
 look: {shape: trooper, colour: "#7dff9b"}
+
+subtrees:
+  firing:              # for a whole burst, so that he does not stop and start between two targets
+    children: [footwork]
+    tree:
+      for: 0.6s
+      do:
+        parallel:
+          - selector: [gun_down: target, idle]
+          - selector: [footwork, idle]
+          - jostle: {gap: elbow_room, jitter: 0}
 
 tree:
   selector:
     - name: give ground
-      while: distance(target) < too_close
-      parallel:
-        - gun_down: target
-        - crawl_away: {target: target, speed: 0.5}
+      if: distance(target) < too_close
+      firing:
+        footwork: {crawl_away: {target: target, speed: 0.5}}
     - name: open fire
-      parallel:
-        - gun_down: target
-        - jostle: {gap: elbow_room, jitter: 0}
+      if: target
+      firing:
+        footwork:
+          while: distance(nearest(queen)) > gun_range
+          crawl: nearest(queen)
     - name: jump free
       if: stuck_time > patience
       jump: {target: crawl_goal, lift: 0.6}

@@ -8,6 +8,8 @@ __all__ = ["pack"]
 # In one place, because their order matters and they come from five files.
 pack.systems += [
     ("start", clinging.refuse_other_walls),
+    ("start", dormancy.check_roost_tiles),
+    ("start", combat.check_keyboard_targets),
     ("start", combat.take_places),
     ("prepare", clinging.dig),
     ("prepare", clinging.leave_rock),

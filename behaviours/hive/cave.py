@@ -12,6 +12,7 @@ import numpy as np
 from bt_ai.packs import Array, World
 
 from .outlines import ROCK, outlines, read_map
+from .tunnels import Tunnels
 
 _CELLS_A_TILE = 3
 _WALLS_A_CELL = 5
@@ -71,6 +72,7 @@ class Cave:
         self._normal = normalised(facing + facing[self.previous])
         self._normal_change = self._normal[self.next] - self._normal
         self._index_cells()
+        self._tunnels = Tunnels(self._tiles == ROCK)
 
     def _scaled(self, places: Array) -> Array:
         scaled: Array = places.real * self._tile.real + 1j * places.imag * self._tile.imag
@@ -158,6 +160,18 @@ class Cave:
             share[over] = left / self.length[wall[over]] + ~onward
             over = over[(share[over] < 0) | (share[over] > 1)]
         return wall, share
+
+    def way_by_air(self, places: Array, goals: Array) -> Array:
+        """Where each should make for next, to reach its goal without entering rock."""
+        here, there = (
+            np.clip(each.real / self._tile.real, 0, self._tiles.shape[1] - 1).astype(np.int64)
+            + np.clip(each.imag / self._tile.imag, 0, len(self._tiles) - 1).astype(np.int64)
+            * self._tiles.shape[1]
+            for each in (places, goals)
+        )
+        step = self._tunnels.next_tiles(here, there)
+        y, x = np.divmod(step, self._tiles.shape[1])
+        return np.where(step == there, goals, self._scaled(x + 0.5 + 1j * (y + 0.5)))
 
     def scatter(self, world: World, rows: Array, marks: str) -> Array:
         """A random place for each row on the tiles with these marks. NaN if there are none."""

@@ -97,7 +97,10 @@ def leave_rock(world: World) -> None:
     is_moved = plane(world.position) != plane(world["held_at"])
     if len(moved := np.flatnonzero(is_moved & (world["foothold"] != NO_WALL))):
         let_go(world, moved)
-    loose = np.flatnonzero(active(world) & (world["foothold"] == NO_WALL) & ~world["airborne"])
+    # A sleeper that travels by air sets out from a surface, not from inside rock.
+    sets_out = (world["roost_tiles"] != 0) & np.isnan(world["roost"][:, 0]) & world["present"]
+    is_held = (world["foothold"] != NO_WALL) | world["airborne"]
+    loose = np.flatnonzero((active(world) | (sets_out & world["clings"])) & ~is_held)
     if len(loose):
         wall, share, height = cave_of(world).nearest(plane(world.position)[loose])
         if (buried := height <= 0).any():

@@ -14,6 +14,7 @@ from bt_ai.packs import (
     Kind,
     Numbers,
     Points,
+    UsageError,
     World,
     cast,
     length,
@@ -112,6 +113,15 @@ def greet_newcomers(world: World) -> None:
         np.copyto(world[column], world[source], where=np.isnan(world[column]))
 
 
+def check_keyboard_targets(world: World) -> None:
+    known = {*_HOMES, *(name for each in world.templates for name in (each.kind, each.variant))}
+    if unknown := set(world.rules["keyboard_targets"].split()) - known:
+        raise UsageError(
+            f"the rule 'keyboard_targets' names '{min(unknown)}', which this scenario does not "
+            "have. Write kinds with spaces between them, as in 'queen alien'."
+        )
+
+
 def obey_pilots(world: World) -> None:
     rows = np.flatnonzero(world["piloted"] & world["present"])
     if len(rows):
@@ -123,7 +133,9 @@ def obey_pilots(world: World) -> None:
         ask_to_crawl(world, rows, way, left != right, TANGENT_WEIGHT)
         up &= world["foothold"][rows] != NO_WALL
         ask_to_jump(world, rows[up], way[up], 0.7)
-        gun_down(world, rows[fire], nearest_exposed(world, rows[fire], "alien", _PILOTS_RANGE))
+        # The first kind that is in sight takes the shot, after which the gun is not ready.
+        for kind in world.rules["keyboard_targets"].split():
+            gun_down(world, rows[fire], nearest_exposed(world, rows[fire], kind, _PILOTS_RANGE))
 
 
 def die_and_respawn(world: World) -> None:

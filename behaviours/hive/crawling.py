@@ -4,16 +4,19 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Kind, Numbers, Points, World
+from bt_ai.packs import Array, Numbers, Points, World
 
+from ..controls import key_direction
 from .cave import Cave, cave_of, inner, normalised, pairs, plane
 from .clinging import active, hold, point
 from .declaration import NO_WALL, NOWHERE, pack
+from .spacing import Queue
 
 TANGENT_WEIGHT = 0.4
+_KEYS_TANGENT_WEIGHT = 0.2  # lower, so that a key turns it round on a slope
 _SHOVE = 0.8  # under 1, so that two who meet head on can squeeze past
+_PUSHED_SPEED = 3  # times its top speed, or a crowd could land faster than it made room
 _RADII_OF_HEADWAY = 3
-_STEPS_A_UNIT = 64  # how finely places along a surface are sorted
 
 
 def ask_to_crawl(
@@ -44,6 +47,17 @@ def crawl_away(
     ask_to_crawl(world, rows, -plane(world.offset(rows, target)), speed, tangent)
 
 
+@pack.order(claims="crawl")
+def crawl_by_keys(world: World, rows: Array, speed: Numbers = 1) -> None:
+    """Follow the surface the way that the held keys point, or stop if none is. Keeps running.
+
+    An upright body heeds only left and right.
+    """
+    way = key_direction(world, rows)
+    pull = way[:, 0] + 1j * way[:, 1] * ~world["upright"][rows]
+    ask_to_crawl(world, rows, pull, speed * (pull != 0), _KEYS_TANGENT_WEIGHT)
+
+
 @pack.order()
 def jostle(world: World, rows: Array, gap: Numbers = 14, jitter: Numbers = 0.3) -> None:
     """Keep a gap from others who jostle on its surface. Keeps running.
@@ -66,50 +80,24 @@ def crawl_goal(world: World, rows: Array) -> Points:
     return pairs(np.where(pull != 0, plane(world.position)[rows] + 100 * pull, complex(*NOWHERE)))
 
 
-def _spacing(cave: Cave, wall: Array, share: Array) -> Array:
-    """Two rows: how far along its surface each has the next body, onward and backward."""
-    place, count = cave.before.take(wall) + cave.length.take(wall) * share, len(wall)
-    steps = (place * _STEPS_A_UNIT).astype(np.int64) + cave.loop.take(wall)
-    order = np.sort(steps * count + np.arange(count)) % count
-    place, loop = place[order], cave.loop.take(wall[order])
-    # The last on each loop has the first ahead of it.
-    last = np.append(np.flatnonzero(loop[1:] != loop[:-1]), count - 1)
-    first = np.append(0, last[:-1] + 1)
-    ahead, behind = np.empty(count), np.empty(count)
-    ahead[:-1] = behind[1:] = place[1:] - place[:-1]
-    ahead[last] = behind[first] = place[first] + cave.girth[loop[last]] - place[last]
-    spacing = np.empty((2, count))
-    spacing[0, order], spacing[1, order] = ahead, behind
-    return spacing
-
-
 def _crowding(cave: Cave, wall: Array, share: Array, gap: Array) -> Array:
     """From -1 to 1: how hard each is pushed along its surface by the one behind and the one ahead.
 
     Only those two count, so one sort does for any number in one place.
     """
-    ahead, behind = np.minimum(_spacing(cave, wall, share), gap)
-    push: Array = (ahead - behind) / gap
-    return push
+    queue = Queue(cave, wall, share)
+    gap = gap[queue.order]
+    return queue.unsorted((np.minimum(queue.ahead, gap) - np.minimum(queue.behind, gap)) / gap)
 
 
-def _room_ahead(world: World, kind: str) -> Array:
-    room, rows = np.full(len(world), np.inf), world.rows(kind)
-    rows = rows[active(world)[rows] & (world["foothold"][rows] != NO_WALL)]
-    if len(rows):
-        spacing = _spacing(cave_of(world), world["foothold"][rows], world["foothold_share"][rows])
-        room[rows] = np.where(world["crawl_way"][rows] > 0, *spacing)
-    return room
-
-
-@pack.sense
-def room_ahead(world: World, rows: Array, kind: Kind) -> Numbers:
-    """How far along its surface the next of its kind is, the way that it faces. Sleepers aside.
-
-    Infinite for one that has no hold, or is not of that kind.
-    """
-    room: Array = world.cached(("room ahead", kind), lambda: _room_ahead(world, kind))
-    return room[rows]
+def _keeping_gaps(world: World, rows: Array, speed: Array) -> Array:
+    """The signed speeds at which those with a `surface_gap` keep it, or open it again."""
+    if len(shy := np.flatnonzero(world["surface_gap"][rows])) > 1:
+        rows, top = rows[shy], _PUSHED_SPEED * world["max_speed"][rows[shy]]
+        queue = Queue(cave_of(world), world["foothold"][rows], world["foothold_share"][rows])
+        steps = queue.spaced(speed[shy] * world.dt, world["surface_gap"][rows])
+        speed[shy] = np.clip(steps * world.rate, -top, top)
+    return speed
 
 
 def _pace(world: World, rows: Array, wall: Array, share: Array, slope: Array) -> Array:
@@ -137,13 +125,16 @@ def _note_headway(world: World, rows: Array, gained: Array) -> None:
 
 
 def move_along_surfaces(world: World) -> None:
-    rows = np.flatnonzero(active(world) & (world["foothold"] != NO_WALL))
+    # Sleepers with a gap shuffle apart too, so that they do not wake in a heap.
+    is_shuffling = (world["surface_gap"] > 0) & world["clings"] & world["present"]
+    rows = np.flatnonzero((active(world) | is_shuffling) & (world["foothold"] != NO_WALL))
     if not len(rows):
         return
     wall, share = world["foothold"][rows], world["foothold_share"][rows]
     onward = plane(world["surface_normal"])[rows] * 1j
     slope = inner(plane(world["crawl_pull"])[rows], onward)
     speed = _pace(world, rows, wall, share, slope) * world["max_speed"][rows]
+    speed = _keeping_gaps(world, rows, speed)
     _note_headway(world, rows, speed * slope * world.dt)
     plane(world.velocity)[rows] = onward * speed
     point(world, rows, onward * world["crawl_way"][rows])

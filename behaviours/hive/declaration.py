@@ -1,14 +1,16 @@
 """Declares the pack `hive`: the columns, kinds and rules that its modules share."""
 
+import functools
 import math
 
 from bt_ai.packs import Column, Overlay, Pack
 
 from .. import steering
-from .outlines import CHAMBER, QUEENS_CHAMBER
 
 NOWHERE = (math.nan, math.nan)
 NO_WALL = -1
+
+_added = functools.partial(Column, body=True, minimum=0, is_added=True)
 
 _ONE_CHAMBER = """\
 ############
@@ -31,6 +33,20 @@ pack = Pack(
         Column("jump_speed", 420.0, "Units a second, at take-off.", body=True, minimum=0),
         Column("max_health", 100.0, "The damage that kills it.", body=True, minimum=0),
         Column("respawn_time", 0.0, "Seconds for which it stays dead.", body=True, minimum=0),
+        _added(
+            "surface_gap", 0.0, "It keeps this far along a surface from others that have a gap."
+        ),
+        _added(
+            "roost_tiles",
+            0,
+            "Letters of the map. Asleep, it goes by air to one such tile and clings beside it.",
+            word=True,
+        ),
+        _added(
+            "call_earshot",
+            0.0,
+            "With `roost_tiles`: asleep, it obeys a rally within this distance.",
+        ),
         Column("foothold", NO_WALL, "The wall that it clings to, or -1."),
         Column("foothold_share", 0.0, "How far along that wall it is, from 0 to 1."),
         Column("held_at", NOWHERE, "Where the cave last put it."),
@@ -40,7 +56,7 @@ pack = Pack(
         Column("stuck_time", 0.0, "Seconds of crawling since then."),
         Column("airborne", False, "It has jumped or fallen, and not yet landed."),
         Column("roost", NOWHERE, "Where it drifts while dormant."),
-        Column("has_woken", False, "It has been awake since it was born or last died."),
+        Column("has_woken", False, "It has been awake, or has roosted, since it last set out."),
         Column("health", math.nan, "What is left of its `max_health`."),
         Column("birthplace", NOWHERE, "Where it first appeared."),
         Column("respawns_at", math.inf, "When one who is dead comes back."),
@@ -59,8 +75,7 @@ pack = Pack(
         "cave": _ONE_CHAMBER,
         "gravity": 500,
         "drift_speed": 160,
-        "roosts": CHAMBER + QUEENS_CHAMBER,
-        "sleepers_obey": True,
+        "keyboard_targets": "alien",
     },
     shapes={
         "bug": (
@@ -90,6 +105,9 @@ pack = Pack(
         Overlay("roost", "mark", "roost", kind="alien"),
     ],
     playable=["marine"],
+    needs_body={
+        "clings": ["crawl", "crawl_away", "crawl_by_keys", "jostle", "jump", "snap_to_surface"]
+    },
 )
 pack.kind("alien", shape="bug", radius=6)
 pack.kind("marine", shape="trooper", radius=12)

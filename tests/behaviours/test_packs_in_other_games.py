@@ -30,3 +30,19 @@ def test_walls_that_a_pack_would_replace_are_warned_of():
     assert warnings(bt_ai.Simulation.loads(scenario)) == []
     (warning,) = warnings(bt_ai.Simulation.loads(scenario + "walls: [[0, 0, 9, 9]]"))
     assert "'berzerk' replaces this scenario's walls" in warning
+
+
+@pytest.mark.parametrize(
+    ("in_file", "in_item"), [("", ""), ("body: {clings: true}", ""), ("", "body: {clings: true}")]
+)
+def test_a_crawler_that_does_not_cling_is_told_to(tmp_path, in_file, in_item):
+    spider = f"agent: spider\nuses: [hive]\ntree: {{crawl: [600, 700]}}\n{in_file}"
+    (tmp_path / "spider.yaml").write_text(spider, encoding="utf-8")
+    scenario = f"scenario: s\nspawn: [{{agent: spider.yaml, at: [300, 690], {in_item}}}]"
+    sim = bt_ai.Simulation.loads(scenario, name=str(tmp_path / "s.yaml"))
+    sim.step(30)
+    if in_file or in_item:
+        assert warnings(sim) == [] and sim.entities("spider")[0].position.x > 310
+    else:
+        (warning,) = warnings(sim)
+        assert "'crawl' does nothing for a body without 'clings'" in warning

@@ -10,7 +10,7 @@ from bt_ai.debugger.state import DebuggerState
 from bt_ai.debugger.widgets import theme
 from bt_ai.debugger.widgets.geometry import Camera
 from bt_ai.runtime.trace import RUNNING
-from bt_ai.session.commands import Remove, Spawn, Step, StepNode
+from bt_ai.session.commands import Pause, Remove, Spawn, Step, StepNode
 from bt_ai.session.opening import open_session
 
 
@@ -40,6 +40,30 @@ def test_a_player_stands_in_only_until_there_is_an_enemy_to_watch(state):
     send(state, Spawn("scout", (10, 10)))
     state.keep_someone_selected()
     assert state.archetype.kind == "tank"
+
+
+def test_the_keys_take_the_first_player_unless_the_user_has_selected_another():
+    pytest.importorskip("dearpygui")
+    from bt_ai.debugger.keyboard import Players
+
+    session = open_session("hive", watch_files=False)
+    state = DebuggerState(session)
+    players, marine, queen = Players(state), 2, 1
+
+    def after_pressing(place):
+        players.toggle(place)
+        send(state, Pause())
+        return state.frame.columns["id"][state.frame.columns["piloted"]].tolist()
+
+    state.keep_someone_selected()
+    assert after_pressing(0) == [marine]
+    state.select(queen)
+    assert after_pressing(1) == [queen, marine]
+    assert after_pressing(0) == [queen]
+    assert after_pressing(0) == [queen, marine], "she is taken already"
+    state.select(marine)
+    assert after_pressing(1) == [marine]
+    session.close()
 
 
 def test_a_player_that_the_user_selected_stays_selected(state):

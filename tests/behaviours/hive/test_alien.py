@@ -5,7 +5,8 @@ import math
 
 import pytest
 
-from support.caves import CEILING, FLOOR, gang, hall, on_floor
+from bt_ai.packs import FIRE, LEFT, RIGHT
+from support.caves import CEILING, FLOOR, drawn, gang, hall, on_floor
 
 ALWAYS_BOLD = {"alien__timid_group": 0}
 
@@ -35,18 +36,75 @@ def test_only_fellows_nearby_count(bt):
     alien = gang(stage, 5, 500)[0]
     gang(stage, 5, 595)
     stage.step()
-    alien.expect("group == 5", branch="flee")
+    alien.expect("group == 5 and bold_until < 0")
 
 
-def test_a_runaway_turns_on_finding_reinforcements_and_runs_again_on_losing_them(bt):
-    stage = hall(bt)
+def test_a_runaway_turns_on_finding_reinforcements_and_runs_a_while_after_losing_them(bt):
+    stage = hall(bt, alien__nerve_time=0.5)
     on_floor(stage, "marine", 300)
     alien = on_floor(stage, "alien", 420)
     fellows = gang(stage, 5, 500, max_speed=0)
     alien.eventually(branches=["flee", "charge"], within="2s")
     for fellow in fellows:
         stage.remove(fellow)
-    alien.eventually(branch="flee", within="1 tick")
+    assert alien.eventually(branch="flee", within="1s") == pytest.approx(0.5, abs=0.04)
+
+
+@pytest.mark.parametrize("size", [6, 8])
+def test_a_group_presses_its_attack_after_the_first_has_leapt(bt, size):
+    stage = hall(bt, marine__max_health=1000)
+    on_floor(stage, "marine", 300)
+    aliens = gang(stage, size, 420)
+    stage.run("2.5s")
+    for alien in aliens:
+        assert "flee" not in alien.branches[: alien.branches.index("pounce")]
+
+
+def test_out_of_danger_two_timid_groups_make_for_each_other_and_then_attack(bt):
+    stage = hall(bt, alien__sleep_beyond=math.inf)
+    on_floor(stage, "marine", 100)
+    near, far = gang(stage, 3, 400), gang(stage, 3, 600)
+    stage.run("0.3s")
+    assert near[0].velocity.x > 0 > far[0].velocity.x
+    far[0].eventually(branches=["seek company", "charge"], within="2s")
+
+
+@pytest.mark.parametrize(("fellow_at", "branch"), [(490, "seek company"), (450, "flee")])
+def test_it_seeks_no_fellow_who_is_near_a_marine(bt, fellow_at, branch):
+    stage = hall(bt, alien__sleep_beyond=math.inf)
+    on_floor(stage, "marine", 300)
+    alien = on_floor(stage, "alien", 620)
+    on_floor(stage, "alien", fellow_at, max_speed=0)
+    alien.always(branch=branch, during="0.2s")
+
+
+def test_one_that_seeks_company_runs_only_once_a_marine_is_within_a_jump(bt):
+    stage = hall(bt)
+    marine, alien = on_floor(stage, "marine", 300), on_floor(stage, "alien", 480, max_speed=0)
+    on_floor(stage, "alien", 600, max_speed=0)
+    for x, branch in [(300, "seek company"), (360, "seek company"), (380, "flee"), (360, "flee")]:
+        marine.position = (x, FLOOR)
+        stage.step(2)
+        alien.expect(branch=branch)
+
+
+def test_the_keys_crawl_an_alien_and_fire_leaps_at_a_marine_in_range(bt):
+    stage = hall(bt)
+    alien = on_floor(stage, "alien", 500, max_speed=60, piloted=True)
+    for keys, x in [(RIGHT, 530), (0, 530), (LEFT, 500)]:
+        alien.keys = keys
+        stage.run("0.5s")
+        assert alien.position.x == pytest.approx(x, abs=1)
+    on_floor(stage, "marine", 400)
+    alien.keys = FIRE
+    alien.eventually(event="mauled", branches=["played", "fly", "hit and run"], within="0.5s")
+
+
+def test_with_no_marine_in_range_a_played_alien_leaps_the_way_of_the_keys(bt):
+    alien = on_floor(hall(bt), "alien", 500, piloted=True)
+    alien.keys = FIRE | RIGHT
+    alien.eventually(event="jumped", within="1 tick")
+    assert alien.velocity.x > 300
 
 
 def test_it_jumps_once_in_range_and_bites_in_the_air_for_eight(bt):
@@ -149,7 +207,29 @@ def test_a_fast_alien_keeps_its_distance_behind_a_slow_one(bt):
     on_floor(stage, "marine", 300)
     slow, fast = on_floor(stage, "alien", 580, max_speed=60), on_floor(stage, "alien", 600)
     fast.max_speed = 85
-    fast.always(lambda: fast.position.x - slow.position.x > 5, during="2s")
+    fast.always(lambda: fast.position.x - slow.position.x > 14.9, during="2s")
+
+
+def test_two_who_meet_head_on_do_not_pass_through_each_other(bt):
+    stage = hall(bt, alien__sleep_beyond=math.inf, shared__rally=[500, FLOOR])
+    left, right = on_floor(stage, "alien", 470), on_floor(stage, "alien", 520)
+    left.always(lambda: right.position.x - left.position.x > 14.9, during="1s")
+
+
+def test_a_heap_of_twenty_sleepers_opens_into_a_row_within_a_second(bt):
+    stage = hall(bt)
+    aliens = [on_floor(stage, "alien", 500) for _ in range(20)]
+    stage.run("1s")
+    places = sorted(alien.position.x for alien in aliens)
+    assert [b - a for a, b in itertools.pairwise(places)] == pytest.approx([15] * 19, abs=0.1)
+
+
+def test_on_a_rock_too_small_for_all_they_share_the_room(bt):
+    stage = hall(bt, drawn(rock=[(20, 3), (21, 3)]))
+    aliens = [stage.spawn("alien", at=(525, 70)) for _ in range(12)]
+    stage.run("1s")
+    assert min(math.dist(a.position, b.position) for a, b in itertools.combinations(aliens, 2)) > 7
+    assert max(alien.speed for alien in aliens) < 1
 
 
 def test_chance_varies_its_pace_a_little(bt):

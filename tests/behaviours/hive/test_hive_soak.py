@@ -9,10 +9,12 @@ from support.caves import awake_in_rock, world_of
 
 pytestmark = pytest.mark.soak
 
+ENDLESS = {"shared.marine_lives": np.inf, "shared.queen_lives": np.inf}
+
 
 @pytest.mark.parametrize("seed", range(10))
 def test_no_awake_alien_leaves_the_cave(seed):
-    sim = bt_ai.Simulation.load("hive", seed=seed, engine="crowd")
+    sim = bt_ai.Simulation.load("hive", seed=seed, engine="crowd", set=ENDLESS)
     for _ in range(2400):
         sim.step()
         assert not awake_in_rock(world_of(sim)), f"tick {sim.tick}"
@@ -20,7 +22,7 @@ def test_no_awake_alien_leaves_the_cave(seed):
 
 
 def test_a_long_game_has_no_nan_and_nobody_stalls_unless_asleep_or_told_to_stand():
-    sim = bt_ai.Simulation.load("hive", seed=1, engine="crowd")
+    sim = bt_ai.Simulation.load("hive", seed=1, engine="crowd", set=ENDLESS)
     world, marines = world_of(sim), sim.entities("marine")
     anchor, moved_at, kills = world.position.copy(), np.zeros(len(world)), []
     while sim.tick < 20_000:

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+import bt_ai
 from bt_ai.packs import FIRE, LEFT, RIGHT, UP
 from support.caves import FLOOR, drawn, hall, on_floor
 
@@ -66,20 +67,40 @@ def test_the_call_ends_when_the_queen_dies(bt):
 
 def test_a_marine_advances_kills_the_queen_and_walks_back_out(bt):
     stage = hall(bt, armed=True, queen__max_health=20)
-    marine, queen = on_floor(stage, "marine", 300), on_floor(stage, "queen", 520)
+    marine, queen = on_floor(stage, "marine", 300), on_floor(stage, "queen", 600)
     marine.eventually(branches=["advance", "open fire", "withdraw", "stand guard"], within="4s")
     queen.expect(event="queen_killed")
     assert marine.position.x < 331
 
 
-def test_a_marine_shoots_the_nearest_alien_at_his_rate_and_before_the_queen(bt):
-    stage = hall(bt, armed=True, alien__max_speed=0, alien__jump_speed=0)
-    marine, queen = on_floor(stage, "marine", 300), on_floor(stage, "queen", 370)
+def test_a_marine_shoots_the_queen_first_and_then_the_nearest_alien_at_his_rate(bt):
+    still = {"alien__max_speed": 0, "alien__jump_speed": 0}
+    stage = hall(bt, armed=True, queen__max_health=10, **still)
+    marine, queen = on_floor(stage, "marine", 300), on_floor(stage, "queen", 440)
     far, near = on_floor(stage, "alien", 430), on_floor(stage, "alien", 180)
     far.respawn_time = near.respawn_time = 9
     stage.step(40)
     shots = [(event.tick, event.data["target"]) for event in marine.events]
-    assert shots == [(1, near.id), (19, far.id), (37, queen.id)]
+    assert shots == [(1, queen.id), (19, near.id), (38, far.id)]  # a burst ends at tick 37
+
+
+def test_a_marine_presses_on_as_he_fires_until_he_is_near_the_queen(bt):
+    stage = hall(bt, armed=True)
+    marine = on_floor(stage, "marine", 300)
+    on_floor(stage, "queen", 500)
+    marine.always(branch="open fire", during="1.5s")
+    assert marine.position.x == pytest.approx(350, abs=2)
+
+
+@pytest.mark.parametrize("loser", ["marine", "queen"])
+def test_the_game_ends_when_either_side_has_no_lives_left(bt, loser):
+    settings = {"rules.cave": drawn(M=[(10, 6)], Q=[(12, 6)]), "world.size": [1000, 200]}
+    settings |= {"alien.count": 6, "alien.sleep_beyond": math.inf, "marine.count": 1}
+    settings |= {"shared.marine_lives": 1, "queen.max_health": 1e9}
+    settings[f"{loser}.max_health"] = 5
+    stage = bt.stage("hive", set=settings)
+    stage.eventually(lambda: stage.over, within="10s")
+    assert stage.metrics[f"{loser}_killed"] == 1
 
 
 def test_a_marine_does_not_shoot_through_rock(bt):
@@ -93,8 +114,8 @@ def test_a_marine_gives_ground_as_he_shoots_what_is_close(bt):
     stage = hall(bt, armed=True, alien__max_speed=0, alien__max_health=1000)
     marine = on_floor(stage, "marine", 300)
     on_floor(stage, "alien", 340)
-    marine.eventually(branches=["give ground", "open fire"], event="gunshot", within="1s")
-    assert marine.position.x == pytest.approx(280, abs=2)
+    marine.eventually(branches=["give ground", "open fire"], event="gunshot", within="1.5s")
+    assert 260 < marine.position.x < 280
 
 
 @pytest.mark.parametrize("queen_at", [420, 900], ids=["firing", "advancing"])
@@ -144,3 +165,31 @@ def test_the_keys_walk_jump_and_fire(bt):
     marine.keys = UP | FIRE
     alien.eventually(event="alien_killed", within="1 tick")
     marine.expect("airborne", event="jumped")
+
+
+def test_a_played_marine_shoots_the_queen_before_an_alien(bt):
+    stage = hall(bt, armed=True, alien__max_speed=0)
+    marine = on_floor(stage, "marine", 300, piloted=True)
+    queen, alien = on_floor(stage, "queen", 540), on_floor(stage, "alien", 450)
+    marine.keys = FIRE
+    stage.step()
+    assert (queen.max_health - queen.health, alien.health) == (10, 10)
+
+
+def test_keyboard_targets_must_be_kinds(bt):
+    with pytest.raises(bt_ai.Error, match="names 'queeen', which this scenario does not have"):
+        hall(bt, rules__keyboard_targets="queeen alien")
+
+
+def test_the_keys_walk_the_queen_and_while_fire_is_held_the_hive_comes_to_her(bt):
+    stage = hall(bt)
+    queen, sleeper = on_floor(stage, "queen", 500, piloted=True), on_floor(stage, "alien", 250)
+    for keys, x in [(RIGHT, 520), (UP, 520), (LEFT, 500)]:
+        queen.keys = keys
+        stage.run("0.5s")
+        assert queen.position.x == pytest.approx(x, abs=1)
+    assert not stage.shared["rally"]
+    queen.keys = FIRE
+    sleeper.eventually(lambda: sleeper.position.x > 490, within="2s")
+    queen.keys = 0
+    stage.eventually("not shared.rally", within="1 tick")
