@@ -16,7 +16,9 @@ pack = Pack(
         Column("points", 10, "What destroying it scores.", body=True, minimum=0),
         Column("reload", 0.8, "Seconds between beams or shots.", body=True, minimum=0),
         Column("beam_range", 36.0, "How far its beam reaches.", body=True, minimum=0),
-        Column("keeps_right", False, "To go straight back, it always turns right.", body=True),
+        Column(
+            "keeps_right", False, "It turns right to go straight back.", body=True, is_added=True
+        ),
         Column("assigned", 0, "The canister that it is to fetch.", entity=True),
         Column("claimed", 0, "The canister that it alone may hitch.", entity=True),
         Column("towing", 0, "The canister on its tail.", entity=True),
