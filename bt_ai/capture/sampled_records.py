@@ -24,7 +24,7 @@ from bt_ai.frames.frame import SceneInfo
 from bt_ai.frames.stored_values import frozen, thawed
 from bt_ai.plain import Shown, for_display
 from bt_ai.runtime.pen import MOST_MARKS
-from bt_ai.runtime.trace import STEP_BYTES, TraceTable
+from bt_ai.runtime.trace import STEP_BYTES, TraceTable, spread_out
 
 _SPARE_BYTES, _BYTES_EACH = 100_000, 8_000
 _SLOW_FRAMES = 120
@@ -164,7 +164,7 @@ class SampledRecords(BatchedRecords):
 def _batch(samples: TickSamples) -> AgentRecordBatch:
     steps, width = [path.steps for path in samples.paths], samples.widths[0]
     lengths = [len(each) // STEP_BYTES for each in steps]
-    seen = (samples.counts, samples.slots, samples.noted)
+    seen = (samples.counts, samples.slots, *spread_out(samples.noted))
     traces = TraceTable(samples.ticks, lengths, b"".join(steps), *seen)
     keys = enumerate(samples.keys[:width])
     values = {str(key): samples.values[place::width] for place, key in keys}

@@ -26,7 +26,7 @@ from bt_ai.frames.frame import (
 )
 from bt_ai.frames.packed_columns import ColumnCopier
 from bt_ai.frames.record_values import DRAWINGS, INBOX, LOCAL, inbox_value
-from bt_ai.frames.stored_values import UNCHANGING, frozen, kept, kept_noted
+from bt_ai.frames.stored_values import UNCHANGING, frozen, kept
 from bt_ai.render.candidates import first_asker
 from bt_ai.simulation.entity import Entity
 from bt_ai.simulation.mail import ARRIVAL
@@ -182,7 +182,7 @@ class RunCapture(FrameCapture):
             orders = [_only(as_batch(batch), ids) for batch in orders if batch.name != SLOT]
         table = engine.table(ids)
         if has_own_code:
-            table = table._replace(noted=kept_noted(table.noted, _UNCHANGING))
+            table = table._replace(values=kept(table.values, _UNCHANGING))
         if table.seen_by_many and len(self.run.world) < self.run.world.next_id - 1:
             seen = [(slot, who, self._named(what)) for slot, who, what in table.seen_by_many]
             table = table._replace(seen_by_many=seen)

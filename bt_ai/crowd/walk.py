@@ -10,7 +10,16 @@ from typing import Any
 import numpy as np
 
 from bt_ai.crowd.values import LazyValues
-from bt_ai.runtime.trace import FAILURE, INTERRUPTED, OUTCOMES, RUNNING, SUCCESS, Trace, TraceTable
+from bt_ai.runtime.trace import (
+    FAILURE,
+    INTERRUPTED,
+    OUTCOMES,
+    RUNNING,
+    SUCCESS,
+    Trace,
+    TraceTable,
+    spread_out,
+)
 from bt_ai.world.geometry import Array, all_true
 from bt_ai.world.kernels import ValueBatch, objects
 
@@ -134,8 +143,9 @@ def tabulate(walks: Reversible[Walk], ids: Array) -> TraceTable:
     steps_of_all, lengths = codes[ticked.view(bool)].tobytes(), np.add.reduce(ticked, 1).tolist()
     seen = [own_seen.get(id, {}) for id in ids.tolist()] if own_seen else []
     counts = list(map(len, seen)) or [0] * len(ids)
-    slots, noted = [slot for each in seen for slot in each], [v for e in seen for v in e.values()]
-    return TraceTable(ticks.tolist(), lengths, steps_of_all, counts, slots, noted, seen_by_many)
+    slots = [slot for each in seen for slot in each]
+    noted = spread_out([value for each in seen for value in each.values()])
+    return TraceTable(ticks.tolist(), lengths, steps_of_all, counts, slots, *noted, seen_by_many)
 
 
 def _seen_by(walk: Walk, chosen: Array | None) -> list[tuple[int, Array, Any]]:

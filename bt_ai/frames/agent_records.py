@@ -14,7 +14,7 @@ from bt_ai.declarations.types import EntityRef
 from bt_ai.frames.frame import AgentRecord, SceneInfo
 from bt_ai.frames.record_values import record_from, values_of
 from bt_ai.frames.stored_values import frozen
-from bt_ai.runtime.trace import Trace, TraceTable, packed_steps
+from bt_ai.runtime.trace import Trace, TraceTable, packed_steps, spread_out
 
 _ALONE, _PARTS = "alone", "parts"
 
@@ -102,7 +102,7 @@ class BatchedRecords(LazyRecords):
     @property
     def weight(self) -> int:
         """Roughly the bytes that they take."""
-        return sum([300 * len(b.ids) + 150 * len(b.traces.noted) for b in self.batches])
+        return sum([300 * len(b.ids) + 40 * len(b.traces.values) for b in self.batches])
 
     def __iter__(self) -> Iterator[int]:
         return (id for batch in self.batches for id in batch.ids)
@@ -117,9 +117,13 @@ class BatchedRecords(LazyRecords):
     def _trace(self, batch: AgentRecordBatch, place: int) -> Trace:
         table, key = batch.traces, batch.ids[0]
         if key not in self._starts:
-            self._starts[key] = [[0, *accumulate(each)] for each in (table.lengths, table.counts)]
-        steps, own = (slice(*starts[place : place + 2]) for starts in self._starts[key])
-        seen = dict(zip(table.slots[own], table.noted[own], strict=True))
+            sizes = (table.lengths, table.counts, [width or 1 for width in table.widths])
+            self._starts[key] = [[0, *accumulate(each)] for each in sizes]
+        step_starts, slot_starts, value_starts = self._starts[key]
+        steps, seen = slice(*step_starts[place : place + 2]), {}
+        for n in range(*slot_starts[place : place + 2]):
+            parts = table.values[value_starts[n] : value_starts[n + 1]]
+            seen[table.slots[n]] = tuple(parts) if table.widths[n] else parts[0]
         if table.seen_by_many:
             seen = self._seen(batch.ids[place], batch.seen_batches()) | seen
         codes = memoryview(table.steps).cast("i")[steps]
@@ -166,5 +170,5 @@ def _batch_of_one(id: int, record: AgentRecord) -> AgentRecordBatch:
         for node, name, given in record.orders
     ]
     steps = [len(trace.steps)], packed_steps(trace.steps)
-    table = TraceTable([trace.tick], *steps, [len(seen)], list(seen), list(seen.values()))
+    table = TraceTable([trace.tick], *steps, [len(seen)], list(seen), *spread_out(seen.values()))
     return AgentRecordBatch([id], table, {k: [v] for k, v in values_of(record).items()}, orders)

@@ -51,27 +51,16 @@ def pack_records(frames: Sequence[Frame], version: int) -> dict[str, Any]:
 
 
 def _pack_traces(tables: list[TraceTable]) -> dict[str, Any]:
-    ticks, lengths, steps, counts, slots, noted, _ = (
-        zip(*tables, strict=True) if tables else [()] * 7
-    )
-    # A condition's tuple is spread over several values; a width of 0 is a value on its own.
-    widths: list[int] = []
-    values: list[Any] = []
-    for each in chain.from_iterable(noted):
-        if type(each) is tuple and each:
-            widths.append(len(each))
-            values += each
-        else:
-            widths.append(0)
-            values.append(each)
+    fields = zip(*tables, strict=True) if tables else [()] * len(TraceTable._fields)
+    ticks, lengths, steps, counts, slots, widths, values, _ = fields
     return {
         "ticks": _joined(ticks),
         "lengths": _joined(lengths),
         "steps": narrowed(np.frombuffer(b"".join(steps), np.intc)),
         "counts": _joined(counts),
         "slots": _joined(slots),
-        "widths": narrowed(widths),
-        "values": pack_values(values),
+        "widths": _joined(widths),
+        "values": pack_values(functools.reduce(operator.iadd, values, [])),
     }
 
 

@@ -60,20 +60,6 @@ def kept(values: list[Any], unchanging: Types = UNCHANGING) -> list[Any]:
     return [value if _is_unchanging(value, unchanging) else frozen(value) for value in values]
 
 
-def kept_noted(noted: list[Any], unchanging: Types = UNCHANGING) -> list[Any]:
-    """The values of some traces' `seen`, which may hold a list that a leaf goes on to change."""
-    parts = itertools.chain.from_iterable([each for each in noted if type(each) is tuple])
-    if set(map(type, noted)) - unchanging <= {tuple} and unchanging.issuperset(map(type, parts)):
-        return noted
-    return [_kept_noted(value, unchanging) for value in noted]
-
-
-def _kept_noted(value: Any, unchanging: Types) -> Any:
-    if _is_unchanging(value, unchanging):
-        return value
-    return tuple(kept(list(value), unchanging)) if type(value) is tuple else frozen(value)
-
-
 def _is_unchanging(value: Any, unchanging: Types) -> bool:
     kind = type(value)
     return kind in unchanging or (kind is tuple and unchanging.issuperset(map(type, value)))

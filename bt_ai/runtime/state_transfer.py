@@ -22,7 +22,7 @@ from bt_ai.runtime.state import (
     unchanged_calls,
     unchanged_paths,
 )
-from bt_ai.runtime.trace import STEP_BYTES, TraceTable, packed_steps
+from bt_ai.runtime.trace import STEP_BYTES, TraceTable, packed_steps, spread_out
 from bt_ai.runtime.values import owned
 
 
@@ -85,7 +85,7 @@ def tabulate(instances: Iterable[TreeInstance]) -> TraceTable:
         counts.append(len(seen := instance.seen))
         slots += seen
         noted += seen.values()
-    return TraceTable(ticks, lengths, b"".join(steps), counts, slots, noted)
+    return TraceTable(ticks, lengths, b"".join(steps), counts, slots, *spread_out(noted))
 
 
 def gather(instances: list[TreeInstance]) -> dict[str, NodeState]:

@@ -159,6 +159,23 @@ def packed_steps(steps: Iterable[tuple[int, int]]) -> bytes:
     return array("i", [node * 4 + outcome for node, outcome in steps]).tobytes()
 
 
+def spread_out(noted: Iterable[Any]) -> tuple[list[int], list[Any]]:
+    """The length of each tuple, or 0 for any other value; and all their parts in one list.
+
+    Tuples by the thousand, if they were kept, would keep the garbage collector busy.
+    """
+    widths: list[int] = []
+    values: list[Any] = []
+    for each in noted:
+        if type(each) is tuple and each:
+            widths.append(len(each))
+            values += each
+        else:
+            widths.append(0)
+            values.append(each)
+    return widths, values
+
+
 class TraceTable(NamedTuple):
     """Many agents' Traces, one agent's after another's, in a form that costs a recording little."""
 
@@ -168,8 +185,10 @@ class TraceTable(NamedTuple):
     steps: bytes
     """As `packed_steps` gives them."""
     counts: list[int]
-    """How many of `slots` and `noted`, which are the traces' `seen`, are each agent's."""
+    """How many of `slots` and `widths`, which stand for the traces' `seen`, are each agent's."""
     slots: list[int]
-    noted: list[Any]
+    widths: list[int]
+    values: list[Any]
+    """With `widths`, as `spread_out` gives them."""
     seen_by_many: Sequence[tuple[int, Any, Any]] = ()
     """(slot, rising ids, a Many or a tuple of them). An agent's own `seen` wins over these."""
