@@ -20,7 +20,10 @@ pack = Pack(
         Column("open", False, "Of a door: it lets everything through.", body=True),
         Column("locked", False, "Of a door: it cannot be opened.", body=True),
         Column(
-            "door_form", 0, "How a door lies: 1 along x, 2 along y, 3 a block; 0 not yet known."
+            "door_form",
+            0,
+            "How a door lies: 1 along x, 2 along y, 3 a block; 0 not yet known.",
+            fitted=True,
         ),
         Column("door_closing", False, "A door that will close as soon as nobody is in it."),
         Column("door_requests", 0, "What has been asked of a door, as bits.", lasts="tick"),

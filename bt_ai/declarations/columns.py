@@ -31,6 +31,8 @@ class Column:
     """The column whose value it gets at a spawn that gives it none."""
     is_added: bool = False
     """Newer than its pack. Digests leave it out while it is all 0, so that old ones hold."""
+    fitted: bool = False
+    """Worked out from the level, so it goes back to its default when a reload changes that."""
 
 
 TURN_SMOOTHING = Column(

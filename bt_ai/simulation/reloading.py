@@ -55,8 +55,17 @@ def swap(run: Run, spec: ScenarioSpec) -> None:
         keep_inside(world)
     if old.walls != spec.walls or old.level or spec.level:
         placement.set_level(world, spec)
+    if _layout(old) != _layout(spec):
+        for column in world.table.columns.values():
+            if column.fitted:
+                world[column.name][:] = column.default
     errors += reloading_spawns.follow(run, old)
     raise_first(errors + (run.finish_hooks() if run.has_exits else []))
+
+
+def _layout(spec: ScenarioSpec) -> tuple[object, ...]:
+    """Its walls, and the points that its level marks."""
+    return spec.walls, [spawn.points for spawn in spec.spawns if spawn.is_marked]
 
 
 def _rows_of(run: Run, archetype: str) -> Array:

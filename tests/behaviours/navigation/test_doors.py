@@ -2,6 +2,7 @@ import sys
 
 import pytest
 
+import bt_ai
 from bt_ai.language import catalogue
 from support.navigation import on_map, once, outcome
 from support.worlds import simulate
@@ -104,3 +105,21 @@ def test_two_bodies_that_share_a_doorway_both_arrive_at_its_closed_door(tmp_path
     sim.step(60)
     assert {event.entity for event in sim.events if event.name == "there"} == {1, 2}
     assert all(each.position.x > 185 for each in sim.entities("a"))
+
+
+def test_a_door_is_fitted_again_when_its_map_is_reloaded(tmp_path):
+    def draw(rows):
+        file.write_text(
+            f"scenario: s\nuses: [navigation]\nmap: {{plan: {rows}, legend: {{D: door}}}}"
+        )
+
+    file = tmp_path / "s.yaml"
+    draw(["...", "#D#", "..."])
+    sim = bt_ai.Simulation.load(file)
+    sim.step()
+    (door,) = sim.entities("door")
+    assert door.heading == 0
+    draw([".#.", ".D.", ".#."])
+    sim.reload()
+    sim.step()
+    assert door.heading == 90
