@@ -59,6 +59,14 @@ def pack_with(leaf: str) -> str | None:
     return None
 
 
+def pack_with_body_field(field: str) -> str | None:
+    for name in pack_names():
+        with suppress(UsageError):
+            if any(column.body and column.name == field for column in load_pack(name).columns):
+                return name
+    return None
+
+
 def folders() -> list[Path]:
     found = []
     for entry in sorted(

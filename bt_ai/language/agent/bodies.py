@@ -3,16 +3,33 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from bt_ai.declarations.columns import CORE_COLUMNS, Column
 from bt_ai.declarations.looks import SHAPES, Look, Shape
 from bt_ai.declarations.pack import Pack
+from bt_ai.language import catalogue
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.diagnostics import Fault, Report, suggest
-from bt_ai.language.yaml.literals import as_flag, as_name, as_number, as_numbers, as_whole
-from bt_ai.language.yaml.values import Scalar, Value, YamlList, as_choice, as_text, fields, is_empty
+from bt_ai.language.yaml.literals import (
+    as_flag,
+    as_name,
+    as_number,
+    as_numbers,
+    as_whole,
+    parse_seconds,
+)
+from bt_ai.language.yaml.values import (
+    Scalar,
+    Value,
+    YamlList,
+    YamlMap,
+    as_choice,
+    as_text,
+    fields,
+    is_empty,
+)
 
 _LIKELY = {"speed": "Did you mean 'max_speed'?", "size": "Did you mean 'radius'?"}
 
@@ -25,10 +42,22 @@ def body_columns(packs: Iterable[Pack]) -> dict[str, Column]:
 def read_body(section: Value | None, packs: Iterable[Pack], report: Report) -> dict[str, Any]:
     columns, body = body_columns(packs), {}
     with report.recovering():
-        for name, value in fields(section, "'body'", columns, report, _LIKELY).items():
+        fixes = _LIKELY | {
+            name: f"It is in the pack '{pack}': add that to 'uses'."
+            for name, pack in packs_with_fields(section, columns)
+        }
+        for name, value in fields(section, "'body'", columns, report, fixes).items():
             with report.recovering():
                 body[name] = body_value(value, columns[name])
     return body
+
+
+def packs_with_fields(section: Value | None, known: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each key that is not known here but is a body field of an installed pack, with that pack."""
+    for key, _ in section.pairs if isinstance(section, YamlMap) else ():
+        name = key.text.lower()
+        if name not in known and (pack := catalogue.pack_with_body_field(name)):
+            yield name, pack
 
 
 def body_value(value: Value, column: Column) -> Any:
@@ -44,9 +73,16 @@ def body_value(value: Value, column: Column) -> Any:
         return as_numbers(value, what, "x, y")
     if isinstance(value, Scalar) and ".." in value.text:
         ends = value.text.split("..", 1)
-        return Between(*(as_number(Scalar(value.at, end), what, column.minimum) for end in ends))
+        return Between(*(_number(Scalar(value.at, end), column, finite=True) for end in ends))
     may_be_infinite = column.name == "acceleration" or column.default == float("inf")
-    return as_number(value, what, column.minimum, finite=not may_be_infinite)
+    return _number(value, column, finite=not may_be_infinite)
+
+
+def _number(value: Value, column: Column, *, finite: bool) -> float:
+    """As for a param, a time such as 4s is its seconds."""
+    if isinstance(value, Scalar) and (seconds := parse_seconds(value.text)) is not None:
+        value = Scalar(value.at, repr(seconds))
+    return as_number(value, f"'{column.name}'", column.minimum, finite=finite)
 
 
 def read_look(section: Value | None, base: Look, packs: Iterable[Pack], report: Report) -> Look:

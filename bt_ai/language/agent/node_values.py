@@ -30,6 +30,7 @@ from bt_ai.language.yaml.values import (
 
 Fields = dict[str, Any]
 _KEEP_SECONDS = 1
+_ASK_OTHER = "Use 'add' with 'to' for a number, or 'send' a message that the other's handler sets."
 
 
 def read_option(name: str, value: Value, reader: ExpressionReader) -> Fields:
@@ -111,8 +112,11 @@ def _duration(value: Value, reader: ExpressionReader, what: str) -> Fields:
 
 
 def _writes(value: Value, reader: ExpressionReader, what: str) -> Fields:
-    writes = []
-    for key, item in as_pairs(value, what):
+    writes, pairs, scope = [], as_pairs(value, what), reader.scope
+    for key, _ in pairs:
+        if key.text == "to" and "to" not in (*scope.keys, *scope.params, *scope.local):
+            raise Fault(key.at, f"{what} has no 'to': it writes the agent's own keys", _ASK_OTHER)
+    for key, item in pairs:
         with reader.scope.report.recovering():
             name = _writable(plain_characters(key.text), key.at, reader.scope)
             writes.append((name, reader.read(item)))
@@ -131,6 +135,13 @@ def _writable(name: str, at: Position, scope: Scope) -> str:
         check_shared(name.removeprefix("shared."), scope, at)
     elif name in scope.params:
         raise Fault(at, f"'{name}' is a param, which is constant", "Move it to 'blackboard'.")
+    elif name not in scope.keys and "." in name:
+        owner, _, key = name.rpartition(".")
+        if owner == "self":
+            fix = f"Write '{key}' for a key of the blackboard. Only a leaf can change the agent."
+            raise Fault(at, f"'{name}' cannot be written", fix)
+        fix = f"For a number write 'add: {{to: {owner}, {key}: ...}}'. Else 'send' it a message."
+        raise Fault(at, f"'{name}' is another's key, which cannot be written like this", fix)
     elif name not in scope.keys:
         fix = suggest(name, scope.keys, "Declare it under 'blackboard', with a starting value.")
         raise Fault(at, f"unknown key '{name}'", fix)

@@ -105,6 +105,8 @@ class Vocabulary:
             self._use_library(catalogue.locate(name, folder), at)
         elif suffix == "py":
             self._use_python(catalogue.locate(name, folder), at)
+        elif "," in name:
+            raise Fault(at, "several packs go in brackets", f"Write 'uses: [{name}]'.")
         else:
             try:
                 self._take_pack(catalogue.load_pack(name.lower()), at)

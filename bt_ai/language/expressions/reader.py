@@ -40,6 +40,7 @@ class ExpressionReader:
         self.scope, self._site, self._depth = scope, site, depth
         self.has_item = False
         """Whether it is reading the part of a query in which `it` has a meaning."""
+        self._is_one_word = False
         self._draws = 0
         self._calls: dict[str, int] = {}
 
@@ -165,6 +166,7 @@ class ExpressionReader:
             parsed = self.scope.tally.parsed
             if scalar.text not in parsed:
                 parsed[scalar.text] = syntax.parse(scalar)
+            self._is_one_word = isinstance(parsed[scalar.text], ast.Name)
             expr = self.convert(parsed[scalar.text], scalar.at)
             if (
                 wanted == "any"
@@ -296,15 +298,17 @@ class ExpressionReader:
     def _fix_for(self, name: str) -> str:
         if name.lower() in ("yes", "no", "on", "off"):
             return "Write true or false."
+        # YAML takes a pair of quotes off a whole value, but none inside an expression.
+        quoted = f"\"'{name}'\"" if self._is_one_word else f"it in quotes: '{name}'"
         if name in (self.scope.shared or ()):
-            return f"Write 'shared.{name}'."
+            return f"Write 'shared.{name}', or for text write {quoted}."
         if name == "message":
             return "Read message.value, .sender or .position, in or below a node that has 'on'."
         if name in ("places", "paths"):
             return f"Name one of the scenario's: {name}.NAME."
         if name in CALLABLE:
             return f"Call it: {name}(...)."
-        declare = f"Declare it under 'params' or 'blackboard', or for text write \"'{name}'\"."
+        declare = f"Declare it under 'params' or 'blackboard', or for text write {quoted}."
         if "nearest" in self.scope.leaves:
             declare = f"If it is a kind, write nearest({name}). If not, d{declare[1:]}"
         else:

@@ -42,7 +42,8 @@ _KEYS = ("after", "when")
 def _advice(name: str) -> str:
     return (
         "Here there is no agent to sense anything. Use count(KIND), count(KIND, within=70, "
-        "of=(x, y)), count(KIND, branch=NAME), metric(NAME) or shared.KEY."
+        "of=(x, y)), count(KIND, branch=NAME), count(KIND, where=it.KEY > 3), metric(NAME) or "
+        "shared.KEY."
     )
 
 

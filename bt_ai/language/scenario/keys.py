@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bt_ai.language.agent.bodies import body_columns
+from bt_ai.language.agent.bodies import body_columns, packs_with_fields
 from bt_ai.language.yaml.forms import (
     FixedKeys,
     Key,
@@ -17,6 +17,7 @@ from bt_ai.language.yaml.forms import (
     Text,
     Whole,
 )
+from bt_ai.language.yaml.values import Value
 
 EDGES = ("wrap", "bounce", "open")
 POINT, SEGMENT = NumberList("x, y"), NumberList("x1, y1, x2, y2")
@@ -128,3 +129,10 @@ SCENARIO = FixedKeys(
     dict.fromkeys(MAP_KEYS, "Indent it under 'map:'.")
     | dict.fromkeys(WORLD_KEYS, "Indent it under 'world:'."),
 )
+
+
+def with_body_hints(form: FixedKeys, item: Value | None) -> FixedKeys:
+    """The form of a spawn item, with the fix for each pack's body field that `item` has loose."""
+    loose = packs_with_fields(item, form.keys)
+    fixes = {name: f"Write 'body: {{{name}: ...}}'." for name, _ in loose}
+    return FixedKeys(form.keys, fixes | dict(form.fixes))

@@ -14,7 +14,7 @@ from bt_ai.language.agent.bodies import body_columns, body_value
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.landmarks import Landmarks, written_point
 from bt_ai.language.scenario.archetypes import SpawnCollector
-from bt_ai.language.scenario.keys import LEGEND_ITEM
+from bt_ai.language.scenario.keys import LEGEND_ITEM, with_body_hints
 from bt_ai.language.scenario.spawns import like
 from bt_ai.language.scenario.spec import OBSTACLE, Archetype, Spawn
 from bt_ai.language.yaml.forms import Fields
@@ -56,7 +56,7 @@ def _item(value: Value, what: str, folder: Path, report: Report) -> Fields:
             fix = f"For the agent write '{word}.yaml'. If it is meant, write {{kind: {word}}}."
             report.warn(value.at, f"'{word}' is a kind with no tree here", fix, "absent-kind")
         value = YamlMap(value.at, ((Scalar(value.at, key), value),))
-    item = Fields(value, what, LEGEND_ITEM, report)
+    item = Fields(value, what, with_body_hints(LEGEND_ITEM, value), report)
     if ("agent" in item) == ("kind" in item) and item.written.keys() != {"place"}:
         fix = (
             "Write FILE.yaml, a kind, {agent: FILE.yaml, ...}, {kind: NAME, ...} or {place: NAME}."

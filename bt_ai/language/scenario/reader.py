@@ -21,7 +21,7 @@ from bt_ai.language.landmarks import Landmarks
 from bt_ai.language.scenario.archetypes import SpawnCollector
 from bt_ai.language.scenario.checks import check_floor, check_kinds, check_packs
 from bt_ai.language.scenario.endings import read_end
-from bt_ai.language.scenario.keys import SCENARIO, SPAWN_ITEM, WORLD_KEYS
+from bt_ai.language.scenario.keys import SCENARIO, SPAWN_ITEM, WORLD_KEYS, with_body_hints
 from bt_ai.language.scenario.legend import LegendEntry, add_marked, read_legend
 from bt_ai.language.scenario.maps import read_landmarks, read_level
 from bt_ai.language.scenario.never import read_never
@@ -201,7 +201,9 @@ class _ScenarioReader:
                     add(entry.at, entry.item, entry.label)
         for index, item in enumerate(as_items(self._sections["spawn"])):
             with self._report.recovering():
-                fields = Fields(item, "a spawn item", SPAWN_ITEM, self._report)
+                fields = Fields(
+                    item, "a spawn item", with_body_hints(SPAWN_ITEM, item), self._report
+                )
                 if ("agent" in fields) == ("kind" in fields):
                     fix = "Write {agent: FILE.yaml}, or {kind: NAME} for a thing with no tree."
                     raise Fault(item.at, "a spawn item needs either 'agent' or 'kind'", fix)

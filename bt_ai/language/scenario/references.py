@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from bt_ai.declarations.columns import CORE_COLUMNS
-from bt_ai.language.agent.spec import AgentSpec
+from bt_ai.language.agent.spec import AgentSpec, branch_indices
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.expressions.expr import FOR_EACH_ITEM, Expr
-from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.expressions.operands import NOUNS
+from bt_ai.language.scenario.spec import Archetype, ScenarioSpec
 
 ENTITY_FIELDS = ("kind", "variant", "speed", "branch")
 """What every entity has besides its columns."""
@@ -53,6 +54,10 @@ def _outermost(parts: list[Expr]) -> list[Expr]:
     return [part for part in parts if id(part) not in inner]
 
 
+def _declared(owner: Archetype) -> list[str]:
+    return [*owner.params, *(owner.agent.blackboard if owner.agent else owner.blackboard)]
+
+
 class _Checker:
     """Checks the kinds and fields that expressions name against their scenario.
 
@@ -72,6 +77,9 @@ class _Checker:
                 self._report.error(expr.at, f"this scenario has no {expr.text}", fix)
         elif expr.op == "field" and (kinds := self._kinds(expr.args[0], among)):
             self._check_field(expr, kinds)
+        elif expr.op in ("==", "!="):
+            self._check_compared(*expr.args, among)
+            self._check_compared(*expr.args[::-1], among)
         for place, arg in enumerate(expr.args):
             is_for_items = expr.op == "query" and expr.names[place] in FOR_EACH_ITEM
             self.check(arg, expr.args[0] if is_for_items else among)
@@ -98,14 +106,33 @@ class _Checker:
         is_kind = among.op == "word" or (among.op == "kind" and among.value in self._spec.kinds())
         return frozenset([among.value]) if is_kind else None
 
-    def _check_field(self, expr: Expr, kinds: frozenset[str]) -> None:
-        spec = self._spec
-        is_anyone = not kinds <= set(spec.kinds())
-        owners = [
+    def _owners(self, kinds: frozenset[str]) -> list[Archetype]:
+        is_anyone = not kinds <= set(self._spec.kinds())
+        return [
             archetype
-            for archetype in spec.archetypes.values()
+            for archetype in self._spec.archetypes.values()
             if is_anyone or not kinds.isdisjoint((archetype.kind, archetype.variant))
         ]
+
+    def _check_compared(self, field: Expr, other: Expr, among: Expr | None) -> None:
+        """Another's `branch` is text, and can equal only the name of one of its branches."""
+        if field.op != "field" or field.value != "branch":
+            return
+        owners = self._owners(kinds) if (kinds := self._kinds(field.args[0], among)) else []
+        agents = [owner.agent for owner in owners if owner.agent]
+        if not agents or any("branch" in _declared(owner) for owner in owners):
+            return
+        names = [agent.nodes[i].name for agent in agents for i in branch_indices(agent.nodes)]
+        if other.type in ("number", "flag", "point", "list", "entity"):
+            message = f"{field.text} is text, but {other.text} is {NOUNS[other.type]}"
+            self._report.error(other.at, message, f"For text write it in quotes: '{other.text}'.")
+        elif other.op == "const" and other.type == "text" and other.value not in names:
+            message = f"{field.text} is never '{other.value}'"
+            self._report.error(other.at, message, suggest(other.value, names))
+
+    def _check_field(self, expr: Expr, kinds: frozenset[str]) -> None:
+        spec, owners = self._spec, self._owners(kinds)
+        is_anyone = not kinds <= set(spec.kinds())
         spawned = {spawn.archetype for spawn in spec.spawns if spawn.count}
         groups = {"", *(group for pack in spec.packs for group in pack.groups)}
         if kinds - groups - set(spec.kinds()) or not any(
@@ -114,11 +141,7 @@ class _Checker:
             return  # of a kind that is absent or only named, nothing is known
         columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
         known = [*ENTITY_FIELDS, *(column.name for column in columns)]
-        for owner in owners:
-            known += [
-                *owner.params,
-                *(owner.agent.blackboard if owner.agent else owner.blackboard),
-            ]
+        known += [name for owner in owners for name in _declared(owner)]
         if expr.value not in known:
             who = "no entity has" if is_anyone else f"{' or '.join(sorted(kinds))} has no"
             fix = suggest(expr.value, known, "Declare it under its 'params' or 'blackboard'.")

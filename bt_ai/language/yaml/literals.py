@@ -73,6 +73,15 @@ def parse_number(text: str) -> int | float | None:
     return int(number) if whole else number
 
 
+def parse_seconds(text: str) -> float | None:
+    """The length of a time that has a unit, such as 2s or 250ms."""
+    timed = _WITH_UNIT.fullmatch(text[:400].strip())
+    if not timed or timed[2].lower() not in SECONDS_PER_UNIT:
+        return None
+    amount = parse_number(timed[1])
+    return None if amount is None else round(amount * SECONDS_PER_UNIT[timed[2].lower()], 12)
+
+
 def refuse_decimal_comma(scalar: Scalar) -> None:
     if _DECIMAL_COMMA.fullmatch(scalar.text.strip()):
         text = scalar.text.strip()
@@ -106,13 +115,12 @@ def _plain_literal(scalar: Scalar) -> Any:
         parts = [parse_number(part) for part in text[1:-1].split(",")]
         if len(parts) == 2 and None not in parts:
             return tuple(parts)
+    if (seconds := parse_seconds(text)) is not None:
+        return seconds
     timed = _WITH_UNIT.fullmatch(text[:400])
-    if timed and (amount := parse_number(timed[1])) is not None:
-        if timed[2].lower() in SECONDS_PER_UNIT:
-            return round(amount * SECONDS_PER_UNIT[timed[2].lower()], 12)
-        if timed[2].lower() in ("tick", "ticks"):
-            fix = f"Write {timed[1]} here, and the unit where it is used: 'wait: NAME ticks'."
-            raise Fault(scalar.at, "a value cannot be in ticks", fix)
+    if timed and timed[2].lower() in ("tick", "ticks") and parse_number(timed[1]) is not None:
+        fix = f"Write {timed[1]} here, and the unit where it is used: 'wait: NAME ticks'."
+        raise Fault(scalar.at, "a value cannot be in ticks", fix)
     if re.match(r"[-+.]?\d|\(", plain_characters(text)) or re.search(r"\s[-+*/]\s|\w\(", text):
         fix = "Write a number, a point or a list, or quote text. Expressions go in the tree."
         raise Fault(scalar.at, f"'{text}' is not a literal value", fix)
