@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from bt_ai.errors import UsageError
 from bt_ai.events import Event
@@ -12,6 +16,7 @@ from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.language.yaml.literals import plain_name
+from bt_ai.level.layout import XY
 from bt_ai.level.scatter import fault_in_placing
 from bt_ai.plain import Convert
 from bt_ai.runtime.brain import load_options
@@ -107,6 +112,39 @@ class Simulation:
     def shared(self) -> MutableMapping[str, Any]:
         return self._run.world.shared
 
+    @property
+    def rate(self) -> float:
+        """Ticks a second."""
+        return self._run.world.rate
+
+    @property
+    def size(self) -> XY:
+        """The world's width and height."""
+        width, height = self._run.world.size.tolist()
+        return width, height
+
+    @property
+    def walls(self) -> list[tuple[XY, XY]]:
+        """Each wall as its two ends."""
+        return _as_lines(self._run.world.walls)
+
+    @property
+    def places(self) -> Mapping[str, XY]:
+        """The scenario's named points, with its level's."""
+        return MappingProxyType(self._run.spec.places)
+
+    def lines(self, label: str) -> list[tuple[XY, XY]]:
+        """The lines that the debugger would now draw under a label, such as "shot"."""
+        world, packs = self._run.world, self._run.spec.packs
+        known = {o.label: o.source for p in packs for o in p.overlays if o.type == "segments"}
+        if label not in known:
+            fix = suggest(label, known) or "Its packs draw none."
+            raise UsageError(f"this scenario draws no '{label}'. {fix}")
+        for pack in packs:
+            if (draw := pack.drawings.get(known[label])) and len(world):
+                return _as_lines(draw(world, np.arange(len(world))))
+        return _as_lines(world.state.get(known[label], ()))
+
     def entities(self, kind: str | None = None) -> list[Entity]:
         """All of a kind or a variant, or all there are, in order of id. Some may be offstage."""
         run = self._run
@@ -126,7 +164,7 @@ class Simulation:
         run = self._run
         run.between_steps("spawn")
         archetypes = run.spec.archetypes
-        name = kind = self._known(kind)
+        name = kind = kind if kind in archetypes else self._known(kind)
         if name not in archetypes:
             name = next(n for n in archetypes if archetypes[n].kind == kind)
         columns = run.world.table.columns
@@ -186,6 +224,11 @@ class Simulation:
         if kind not in kinds:
             raise UsageError(f"this scenario has no '{kind}'. {suggest(str(kind), kinds)}")
         return kind
+
+
+def _as_lines(segments: ArrayLike) -> list[tuple[XY, XY]]:
+    """From rows that end in x1, y1, x2, y2."""
+    return [((x1, y1), (x2, y2)) for *_, x1, y1, x2, y2 in np.asarray(segments).tolist()]
 
 
 def run_of(simulation: Simulation) -> Run:

@@ -4,7 +4,6 @@ import bt_ai
 import pygame
 from bt_ai.packs import DOWN, FIRE, LEFT, RIGHT, UP
 
-RATE = 30  # the scenario's
 KEYS = {
     pygame.K_UP: UP,
     pygame.K_DOWN: DOWN,
@@ -36,9 +35,9 @@ def news(sim, thief):
     return "Get out!" if thief.blackboard["has_jewel"] else "Steal the jewel."
 
 
-def draw(screen, font, level, sim, thief):
+def draw(screen, font, sim, thief):
     screen.fill("#141824")
-    for ends in level.walls:
+    for ends in sim.walls:
         pygame.draw.line(screen, "#6c7aa0", *ends, width=3)
     for entity in sim.entities():
         at, radius = pygame.Vector2(entity.position), entity.radius
@@ -59,18 +58,17 @@ def draw(screen, font, level, sim, thief):
 
 def main():
     pygame.init()
-    level = bt_ai.Level.load("heist/museum.tmx")
-    screen = pygame.display.set_mode(level.size)
     font, clock, seed = pygame.Font(size=22), pygame.Clock(), 0
     sim, thief = start(seed)
+    screen = pygame.display.set_mode(sim.size)
     while not pygame.event.peek(pygame.QUIT):
         if any(event.key == pygame.K_r for event in pygame.event.get(pygame.KEYDOWN)):
             sim, thief = start(seed := seed + 1)
         pygame.event.get(exclude=(pygame.QUIT, pygame.KEYDOWN))
         update(sim, thief, pygame.key.get_pressed())
-        draw(screen, font, level, sim, thief)
+        draw(screen, font, sim, thief)
         pygame.display.flip()
-        clock.tick(RATE)
+        clock.tick(sim.rate)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 
-import bt_ai
 import pygame
 import pytest
 
@@ -12,9 +11,8 @@ import play_heist
 @pytest.fixture(scope="module")
 def show():
     pygame.font.init()
-    level = bt_ai.Level.load("heist/museum.tmx")
-    screen, font = pygame.Surface(level.size), pygame.Font(size=22)
-    return lambda sim, thief: (play_heist.draw(screen, font, level, sim, thief), screen)[1]
+    screen, font = pygame.Surface(play_heist.start(0)[0].size), pygame.Font(size=22)
+    return lambda sim, thief: (play_heist.draw(screen, font, sim, thief), screen)[1]
 
 
 def test_the_keys_move_the_thief_while_the_guards_patrol(show):
@@ -30,7 +28,7 @@ def test_the_keys_move_the_thief_while_the_guards_patrol(show):
 def test_a_thief_who_stands_before_a_guard_is_caught(show):
     sim, thief = play_heist.start(0)
     thief.position = sim.entities("guard")[0].position - (90, 0)
-    for _ in range(10 * play_heist.RATE):
+    for _ in range(int(10 * sim.rate)):
         play_heist.update(sim, thief, defaultdict(bool))
     show(sim, thief)
     assert play_heist.news(sim, thief) == "The heist has failed."
