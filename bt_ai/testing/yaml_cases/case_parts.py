@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 from bt_ai.authoring.case_files import find_near
 from bt_ai.errors import SnapshotError, UsageError
-from bt_ai.language.diagnostics import Fault, Position
+from bt_ai.language.diagnostics import Fault, Position, Report
+from bt_ai.language.landmarks import Landmarks
 from bt_ai.language.scenario.settings import SettingText
+from bt_ai.language.scenario.spawns import read_placement
+from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.language.yaml.literals import literal
 from bt_ai.language.yaml.values import Scalar
 from bt_ai.testing.kit.stage_source import StageSource
-from bt_ai.testing.yaml_cases.cases import Case
+from bt_ai.testing.yaml_cases.cases import Case, Given
 
 
 def stubbed_names(case: Case) -> list[str]:
@@ -39,6 +42,19 @@ def stage_source_of(case: Case) -> StageSource:
         [kind.text for kind in case.kinds],
         case.walls,
     )
+
+
+def placement_of(given: Given, spec: ScenarioSpec, report: Report) -> Mapping[str, Any]:
+    """With the points of the places and paths that its `at` names."""
+    if given.landmark is None:
+        return given.placement
+    if not spec.places and not spec.paths:
+        raise Fault(given.landmark.at, "this stage has no places or paths", "Write [x, y].")
+    at = Landmarks(spec.places, spec.paths).resolve(given.landmark)
+    placement = {**read_placement({"at": at}, report), **given.placement}
+    if given.name is not None and placement["count"] != 1:
+        raise Fault(given.name.at, "a name is for one entity", "Give each an item of its own.")
+    return placement
 
 
 def snapshot_of(case: Case, written: Scalar) -> Any:

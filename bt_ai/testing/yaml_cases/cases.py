@@ -25,6 +25,8 @@ class Given:
     columns: Values
     blackboard: Values
     stubs: Values
+    landmark: Value | None = None
+    """Its `at`, if that names a place or a path, which only the scenario knows."""
 
 
 @dataclass(frozen=True)

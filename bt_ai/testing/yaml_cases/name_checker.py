@@ -13,7 +13,7 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.operands import NOUNS
-from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.scenario.spec import Archetype, ScenarioSpec
 from bt_ai.language.yaml.literals import as_flag, literal, type_of
 from bt_ai.language.yaml.values import Scalar, as_text
 from bt_ai.testing.kit.check_reader import (
@@ -25,8 +25,12 @@ from bt_ai.testing.kit.check_reader import (
     read_stage_check,
 )
 from bt_ai.testing.kit.stubs import StubResults, stub_target
-from bt_ai.testing.yaml_cases.case_parts import located, names_in, snapshot_of
+from bt_ai.testing.yaml_cases.case_parts import located, names_in, placement_of, snapshot_of
 from bt_ai.testing.yaml_cases.cases import Case, CaseStep, Given, Send, Values, WrittenClaim
+
+_ASK_ABOUT_A_THING = (
+    "Ask an agent about NAME.KEY, or the stage about count(KIND, where=it.KEY > 0)."
+)
 
 
 class NameChecker:
@@ -36,7 +40,7 @@ class NameChecker:
         self._case, self._report, self._spec = case, report, spec
         self._mentions = Mentions(spec)
         self._checks: list[Expr] = []
-        self._named: dict[str, AgentSpec | None] = {}
+        self._named: dict[str, Archetype] = {}
         self._first = spec if isinstance(spec, AgentSpec) else None
 
     def check(self) -> None:
@@ -111,9 +115,9 @@ class NameChecker:
                 is_sense = isinstance(target, Leaf) and target.in_expressions
                 StubResults(key.text, results, statuses=not is_sense)
 
-    def _agent_of(
+    def _archetype_of(
         self, kind: Scalar, spec: ScenarioSpec, others: Collection[str] = ()
-    ) -> AgentSpec | None:
+    ) -> Archetype:
         of_kind = [
             archetype for archetype in spec.archetypes.values() if archetype.kind == kind.text
         ]
@@ -121,14 +125,15 @@ class NameChecker:
         if archetype is None:
             fix = suggest(kind.text, [*others, *spec.kinds()])
             raise Fault(kind.at, f"this stage has no '{kind.text}'", fix)
-        return archetype.agent
+        return archetype
 
     def _add(self, given: Given, spec: ScenarioSpec) -> None:
+        placement_of(given, spec, self._report)
         if given.kind is None:
             self._keys({given.name: None} if given.name else {}, self._named, "name")
             return
-        agent = self._agent_of(given.kind, spec)
-        self._first = self._first or agent
+        archetype = self._archetype_of(given.kind, spec)
+        self._first = self._first or archetype.agent
         if (name := given.name) is not None:
             taken = [
                 *self._named,
@@ -137,22 +142,23 @@ class NameChecker:
             taken += [n for a in spec.agents() for n, x in a.leaves.items() if x.in_expressions]
             if name.text in taken:
                 raise Fault(name.at, f"'{name.text}' already has a meaning", "Choose another name.")
-            self._named[name.text] = agent
+            self._named[name.text] = archetype
 
     def _given(self, given: Given, spec: ScenarioSpec) -> None:
         name = given.name.text if given.name else ""
-        agent = self._agent_of(given.kind, spec) if given.kind else self._named[name]
+        archetype = self._archetype_of(given.kind, spec) if given.kind else self._named[name]
         columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
         known = {c.name: c for c in columns if c.name not in ("id", "breed", "branch")}
         self._keys(given.columns, known, "column")
         for key, value in given.columns.items():
             if key.text in known:
                 self._column(key, value, known[key.text])
-        if agent is None and (given.blackboard or given.stubs):
-            raise Fault(given.at, "this has no tree", "Remove its 'blackboard' and 'stub'.")
+        agent = archetype.agent
+        self._keys(given.blackboard, (agent or archetype).blackboard, "blackboard key")
         if agent is not None:
-            self._keys(given.blackboard, agent.blackboard, "blackboard key")
             self._stubs(given.stubs, [agent])
+        elif given.stubs:
+            raise Fault(given.at, "this has no tree", "Remove its 'stub'.")
 
     def _column(self, key: Scalar, value: Any, column: Column) -> None:
         wanted, default = NOUNS[type_of(column.default)], column.default
@@ -180,8 +186,7 @@ class NameChecker:
             raise Fault(who.at, "a tree has only its own agent", "Remove 'who'.")
         if who.text == "stage" or who.text.isdecimal():
             return ([], True) if who.text == "stage" else (spec.agents(), False)
-        is_named = who.text in self._named
-        agent = self._named[who.text] if is_named else self._agent_of(who, spec, self._named)
+        agent = (self._named.get(who.text) or self._archetype_of(who, spec, self._named)).agent
         return [agent] if agent else [], False
 
     def _written_claim(self, claim: WrittenClaim) -> None:
@@ -201,6 +206,8 @@ class NameChecker:
                         raise Fault(each.at, "a tree has no game to be over", "Use a 'stage'.")
                     elif word == "over":
                         as_flag(each, "'over'")
+                    elif not agents and claim.who and not is_stage:
+                        raise Fault(each.at, f"'{claim.who.text}' has no tree", _ASK_ABOUT_A_THING)
                     elif not agents:
                         raise Fault(each.at, f"'{word}' is about an agent", "Name one with 'who'.")
                     elif len(agents) == 1:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.scope import declared_name
+from bt_ai.language.landmarks import reference_in
 from bt_ai.language.scenario.spawns import read_placement
 from bt_ai.language.yaml.literals import as_flag, as_number, as_numbers, as_whole, literal
 from bt_ai.language.yaml.reader import read_file
@@ -27,6 +28,11 @@ from bt_ai.testing.yaml_cases import grammar
 from bt_ai.testing.yaml_cases.cases import Case, CaseStep, Given, Send, Values, WrittenClaim
 
 _MOST_SEEDS = 100_000
+_NOT_GIVEN = {
+    "body": "Write its fields under 'with'.",
+    "params": "Write 'set: {KIND.PARAM: ...}' in the test, or give a variant as the kind.",
+    "agent": "Write 'kind:' with the agent's name.",
+}
 
 
 def read_cases(path: Path) -> list[Case]:
@@ -178,9 +184,10 @@ class _Reader:
         return Send(_word(found["message"], "a message's name"), to, value, sender)
 
     def _given(self, item: Value) -> Given:
-        written = fields(item, "an entity", grammar.ENTITY_KEYS, self._report)
+        written = fields(item, "an entity", grammar.ENTITY_KEYS, self._report, _NOT_GIVEN)
         found = {key: value for key, value in written.items() if not is_empty(value)}
         kind, name = (_word(found[k], f"'{k}'") if k in found else None for k in ("kind", "name"))
+        landmark = found.pop("at") if any(map(reference_in, as_items(found.get("at")))) else None
         placement = read_placement(found, self._report)
         if kind is None and name is None:
             raise Fault(item.at, "an entity needs a kind", "Write {kind: NAME, at: [x, y]}.")
@@ -188,8 +195,10 @@ class _Reader:
             raise Fault(name.at, "a name is for one entity", "Give each an item of its own.")
         if name is not None and declared_name(name) == "stage":
             raise Fault(name.at, "'stage' already has a meaning", "Choose another name.")
-        tables = (self._values(found.get(k), f"'{k}'") for k in ("with", "blackboard", "stub"))
-        return Given(item.at, kind, name, placement, *tables)
+        columns, blackboard, stubs = (
+            self._values(found.get(k), f"'{k}'") for k in ("with", "blackboard", "stub")
+        )
+        return Given(item.at, kind, name, placement, columns, blackboard, stubs, landmark)
 
     def _written_claim(self, item: Value, key: str) -> WrittenClaim:
         if isinstance(item, Scalar) and item.text == "over":

@@ -13,6 +13,7 @@ from bt_ai.language.yaml.literals import as_flag, literal
 from bt_ai.language.yaml.values import Scalar, as_text
 from bt_ai.runtime.brain import Tree, load
 from bt_ai.simulation.entity import Entity
+from bt_ai.simulation.simulation import run_of
 from bt_ai.testing.kit import assertions
 from bt_ai.testing.kit.assertions import Claim, Invariant
 from bt_ai.testing.kit.harness import CheckedEachTick, Harness, TrackedAgent
@@ -22,6 +23,7 @@ from bt_ai.testing.kit.time_spans import TimeSpan
 from bt_ai.testing.yaml_cases.case_parts import (
     located,
     names_in,
+    placement_of,
     snapshot_of,
     stage_source_of,
     stubbed_names,
@@ -192,13 +194,14 @@ class _Runner:
         return found[0]
 
     def _add(self, given: Given, stage: Stage) -> list[Actor]:
-        points = given.placement.get("points") or (None,)
+        placement = placement_of(given, run_of(stage).spec, self._report)
+        points = placement.get("points") or (None,)
         if given.kind is None:
             actor = self.harness.names[given.name.text if given.name else ""]
             with located(given.at):
                 actor.position = points[0] or actor.position
             return [actor]
-        count = given.placement.get("count", 1)
+        count = placement.get("count", 1)
         actors = [stage.spawn(given.kind.text, points[n % len(points)]) for n in range(count)]
         if given.name is not None:
             self.harness.names[given.name.text] = actors[0]

@@ -147,7 +147,7 @@ def test_each_claim_can_fail(write, claim):
         ("at: [580, 300]", "name: towing", "5:26: error: 'towing' already has a meaning"),
         ("branch: avoid", "branch: avoyd", "6:18: .*Did you mean 'avoid'"),
         ("branch: avoid", "check: nearest(tnak)", "6:25: .*Did you mean 'tank'"),
-        ("branch: avoid", "who: canister, order: seek", "6:32: error: 'order' is about an agent"),
+        ("branch: avoid", "who: canister, order: seek", "6:32: error: 'canister' has no tree"),
         ("branch: avoid", "who: tank", "6:9: error: this says nothing"),
         ("expect: {branch: avoid}", "after: 2s", "1:1: error: this test expects nothing"),
         ("expect:", "after: 1,5s\nexpect:", "6:8: error: '1,5s' has a comma"),
@@ -195,3 +195,55 @@ def test_a_test_can_wait_for_the_end_of_the_game_and_read_metrics(write):
         run_case(
             *read_cases(write(text.replace("5 t", "4 t"))), 0, "py_trees", lambda harness: None
         )
+
+
+DEPOT = """
+    scenario: depot
+    places: {gate: [10, 20]}
+    paths: {row: [[1, 1], [2, 2], [3, 3]]}
+    spawn:
+      - {kind: crate, blackboard: {wood: 5}}
+      - {agent: porter.yaml}
+      - {agent: porter.yaml, params: {pay: 2}}
+"""
+
+
+@pytest.fixture
+def in_depot(write):
+    write(DEPOT, "depot.yaml")
+    write("agent: porter\nparams: {pay: 1}\ntree: idle", "porter.yaml")
+
+    def run(given, expect):
+        text = f"test: t\nstage: depot.yaml\ngiven: [{given}]\nexpect: {expect}"
+        (case,) = read_cases(write(text))
+        run_case(case, 0, "py_trees", lambda harness: None)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("given", "expect"),
+    [
+        ("{kind: porter, at: places.gate}", "self.position == (10, 20)"),
+        ("{kind: crate, at: paths.row}", "count(crate, within=5, of=(0, 0)) == 3"),
+        ("{kind: porter}, {kind: crate, name: box, blackboard: {wood: 2}}", "box.wood == 2"),
+        ("{kind: 'porter#2'}", "pay == 2"),
+    ],
+)
+def test_given_takes_what_the_scenario_names(in_depot, given, expect):
+    in_depot(given, expect)
+
+
+@pytest.mark.parametrize(
+    ("given", "expect", "words"),
+    [
+        ("{kind: porter, at: places.gat}", "pay == 1", "Did you mean 'places.gate'"),
+        ("{kind: porter, name: pat, at: paths.row}", "pay == 1", "a name is for one"),
+        ("{kind: crate, blackboard: {wod: 1}}", "count(crate) == 1", "Did you mean 'wood'"),
+        ("{kind: porter, body: {radius: 1}}", "pay == 1", "under 'with'"),
+        ("{kind: crate}", "{who: crate, check: wood == 5}", "Ask an agent about NAME.KEY"),
+    ],
+)
+def test_a_slip_in_given_is_told_with_its_fix(in_depot, given, expect, words):
+    with pytest.raises(LoadError, match=words):
+        in_depot(given, expect)
