@@ -40,7 +40,7 @@ def test_anothers_branch_is_compared_only_with_a_name_that_it_has(project, test,
     ],
 )
 def test_a_packs_body_field_in_a_spawn_item_is_sent_to_its_body(project, section):
-    with pytest.raises(bt_ai.LoadError, match="Write 'body: {team: "):
+    with pytest.raises(bt_ai.LoadError, match=r"Write 'body: \{team: "):
         load(project, "tree: idle", f"scenario: s\n{section}")
 
 
