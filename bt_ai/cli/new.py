@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,6 +16,9 @@ from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import suggest
 from bt_ai.plain import printable
 from bt_ai.shell import command_line
+
+if TYPE_CHECKING:
+    from bt_ai.simulation.simulation import Simulation
 
 _STARTER = Path(__file__).with_name("starter")
 _SCHEMA = "bt-ai.schema.json"
@@ -66,13 +70,24 @@ def _copy_of(name: str) -> dict[str, bytes]:
     # A file of another bundled game is still found among the bundled files.
     paths = [Path(source).resolve() for source in run_of(sim).spec.sources]
     home = scenario.resolve().parent
-    files = {}
-    for path in (path for path in (*paths, *home.rglob("*.png")) if path.is_relative_to(home)):
+    files, tests = {}, sorted(home.glob("tests/test_*.yaml"))
+    for path in (
+        path for path in (*paths, *home.rglob("*.png"), *tests) if path.is_relative_to(home)
+    ):
         inside = path.relative_to(home)
         schema = f"{_SCHEMA_LINE}{'../' * (len(inside.parts) - 1)}{_SCHEMA}\n"
         files[inside.as_posix()] = (
             schema.encode() if path.suffix in YAML_SUFFIXES else b""
         ) + path.read_bytes()
+    if not tests:
+        files[f"tests/test_{name}.yaml"] = _first_tests(sim, scenario).encode()
+    return files | {"pytest.ini": _starter()["pytest.ini"]}
+
+
+def _first_tests(sim: Simulation, scenario: Path) -> str:
+    """For a game that ships no tests: the branch in which each kind of agent starts."""
+    from bt_ai.simulation.simulation import run_of
+
     sim.step()
     first = {entity.kind: entity.branch for entity in reversed(sim.entities())}
     lines = [f"{_SCHEMA_LINE}../{_SCHEMA}", f"stage: {scenario.name}", "tests:"]
@@ -80,5 +95,4 @@ def _copy_of(name: str) -> dict[str, bytes]:
         branch = "none" if first[kind] is None else json.dumps(first[kind], ensure_ascii=False)
         lines.append(f"  - test: how the first {kind} starts")
         lines.append(f"    expect: {{who: {kind}, branch: {branch}}}")
-    files[f"tests/test_{name}.yaml"] = "\n".join([*lines, ""]).encode()
-    return files | {"pytest.ini": _starter()["pytest.ini"]}
+    return "\n".join([*lines, ""])

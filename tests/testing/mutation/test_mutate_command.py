@@ -157,3 +157,11 @@ def test_a_bundled_name_means_the_projects_own_copy(project):
     )
     with pytest.raises(LoadError, match=re.escape(f"{Path('ripoff/tank.yaml').resolve()} has no")):
         run_case(*read_cases(path.resolve()), 0, "py_trees", lambda harness: None)
+
+
+def test_a_copy_of_a_game_that_ships_tests_has_them_and_they_run_on_the_copy(project):
+    project.run("new", "copy", "--from", "heist")
+    project.run("check", "copy/tests/test_heist.yaml")
+    guard = Path("copy/guard.yaml")
+    guard.write_text(guard.read_text("utf-8").replace("name: search", "name: seek"), "utf-8")
+    assert "'search'" in project.run("check", "copy/tests/test_heist.yaml", exit_code=1).output

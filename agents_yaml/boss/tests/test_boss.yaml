@@ -1,4 +1,4 @@
-stage: boss
+stage: boss.scenario.yaml
 tests:
   - test: a smash is marked, and lands only after its wind-up
     given:

@@ -1,4 +1,4 @@
-stage: squad
+stage: squad.scenario.yaml
 tests:
   - test: a soldier who has emptied its clip reloads in cover
     set: {soldier.reload_time: 0.3}

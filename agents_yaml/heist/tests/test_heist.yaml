@@ -1,4 +1,4 @@
-stage: heist
+stage: heist.scenario.yaml
 tests:
   - test: a guard who sees the thief raises the alarm, and the others come
     given:
