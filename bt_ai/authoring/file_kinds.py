@@ -55,7 +55,9 @@ def kind_of(path: Path) -> FileKind:
 
 def keys_set_at_spawn(folder: Path) -> set[str]:
     """The blackboard keys to which a spawn item in this folder gives values. It runs no Python."""
-    items = (item for value in _values_under("spawn", folder) for item in as_items(value))
+    items = [item for value in _values_under("spawn", folder) for item in as_items(value)]
+    legends = (value for value in _values_under("legend", folder) if isinstance(value, YamlMap))
+    items += (item for legend in legends for _, item in legend)
     given = (by_key(item).get("blackboard") for item in items)
     return {key.text for values in given if isinstance(values, YamlMap) for key, _ in values}
 

@@ -38,6 +38,19 @@ def hurt(agent) -> bool:
 
 OPTIONS = LoadOptions((shoot, chase, stalk, hurt))
 WARNED = {
+    "priorities that wait for ever once they succeed": """
+        parallel:
+          - {repeat: forever, do: shoot}
+          - selector: [{if: hurt, arrive: [5, 5]}, wander]  # ends-early""",
+    "an endless repeat that its cooldown ends": """
+        parallel:
+          - wander
+          - {repeat: forever, do: {cooldown: 1s, do: shoot}}  # ends-early""",
+    "a state whose hook runs on every tick": """
+        states:
+          - {name: a, on_enter: {emit: hello}, emit: step, next: [{to: b, if: hurt}]}  # ends-early
+          - {name: b, on_enter: {emit: hello}, emit: step, next: [{to: c, result: any}]}
+          - {name: c, on_enter: {emit: hello}, idle: }""",
     "a plus where append is meant": """
         check: len(self.bag + [1]) > 2  # list-plus""",
     "a target that is drawn on each tick": """
@@ -270,3 +283,42 @@ def test_adding_to_a_shared_key_is_reported_only_for_a_simulation():
     text = "agent: a\nshared: {n: 0}\ntree:\n  set: {shared.n: shared.n + 1}  # lost-update\n"
     assert warnings_of(f"{text}uses: [steering]") == marked(text) != []
     assert warnings_of(text) == []
+
+
+@pytest.mark.parametrize(
+    "slot",
+    [
+        "{slot: bed, per: mine, max: 1, do: idle}  # redrawn",
+        "{retry: 2, do: {slot: bed, per: mine, max: 1, do: idle}}",
+    ],
+)
+def test_a_slot_is_not_asked_for_a_thing_that_is_chosen_anew_meanwhile(slot):
+    text = agent_with(f"""
+        sequence:
+          - set: {{mine: "best(bed, where=holders(bed, it) == 0)"}}
+          - {slot}""")
+    text += "blackboard: {mine: none}"
+    assert warnings_of(text) == marked(text)
+
+
+@pytest.mark.parametrize(("kept", "mark"), [("", "  # redrawn"), ("mine or ", "")])
+def test_nor_for_one_that_is_remembered_anew(kept, mark):
+    text = agent_with(f"{{slot: bed, per: mine, max: 1, do: idle}}{mark}")
+    text += f"remember:\n  mine: {kept}best(bed, lowest=holders(bed, it))"
+    assert warnings_of(text) == marked(text)
+
+
+def test_a_misspelt_metric_in_the_end_is_reported(project):
+    project.write("a.yaml", "agent: a\ntree: {emit: delivered}")
+    scenario = "scenario: s\nspawn: [{agent: a.yaml}]\nend: {when: metric(%s) > 3}"
+    project.run("check", "--strict", project.write("s.yaml", scenario % "delivered"))
+    result = project.run("check", project.write("s.yaml", scenario % "deliverd"))
+    assert "s.yaml:3:" in result.output and "Did you mean 'delivered'?" in result.output
+
+
+def test_a_key_that_a_legend_sets_counts_as_written(project):
+    project.write("a.yaml", "agent: a\nblackboard: {side: 0}\ntree: {check: side == 1}")
+    project.run("check", "--strict", "a.yaml", exit_code=1)
+    legend = "{a: {agent: a.yaml, blackboard: {side: 1}}, A: rock}"
+    project.write("s.yaml", f"scenario: s\nmap: {{plan: [a], legend: {legend}}}")
+    project.run("check", "--strict", "a.yaml")

@@ -10,6 +10,7 @@ from pathlib import Path
 from bt_ai.authoring.file_kinds import keys_set_at_spawn, messages_heard_in
 from bt_ai.authoring.lint import usage
 from bt_ai.authoring.lint.clashes import clash_findings
+from bt_ai.authoring.lint.endings import ending_findings
 from bt_ai.authoring.lint.exits import exit_findings
 from bt_ai.authoring.lint.findings import CODES, HUNT_CODES, NAMED_CODES, Finding
 from bt_ai.authoring.lint.flow import flow_findings, state_findings
@@ -18,6 +19,8 @@ from bt_ai.authoring.lint.outcomes import Outcomes
 from bt_ai.authoring.lint.python_hints import PythonNames
 from bt_ai.authoring.lint.races import race_findings
 from bt_ai.authoring.lint.slips import slip_findings
+from bt_ai.authoring.mentions import Mentions, metrics_in
+from bt_ai.errors import UsageError
 from bt_ai.language.agent.spawn_items import items_of
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Diagnostic, Position, Report, suggest
@@ -51,6 +54,7 @@ def _of_agent(
 ) -> Iterator[Finding]:
     outcomes = Outcomes(spec)
     yield from flow_findings(outcomes)
+    yield from ending_findings(outcomes)
     yield from clash_findings(outcomes)
     yield from exit_findings(outcomes)
     yield from state_findings(spec)
@@ -76,8 +80,19 @@ def _of_scenario(spec: ScenarioSpec, offered: Iterable[object]) -> Iterator[Find
     # An agent's own shared keys may be for another scenario, so only this one's are judged.
     declared = [(name, at) for name, at in spec.declared.items() if at.file == spec.at.file]
     found = [*usage.unused_shared(declared, agents, spec.end_when, python)]
+    found += _absent_metrics(spec, offered)
     found += _unknown_codes(spec.allow, Position(spec.at.file), spec.sources)
     yield from (finding for finding in found if not _silences(spec.allow, finding))
+
+
+def _absent_metrics(spec: ScenarioSpec, offered: Iterable[object]) -> Iterator[Finding]:
+    mentions = Mentions(spec, filter(callable, offered))
+    for name in metrics_in(spec.end_when) if spec.end_when else ():
+        try:
+            if name.value.removeprefix("shared.") not in spec.shared or "." not in name.value:
+                mentions.require_event(name.value, "metric")
+        except UsageError as error:
+            yield Finding("absent-metric", name.at, error.message, error.fix)
 
 
 def _from_loader(spec: AgentSpec | ScenarioSpec) -> Iterator[Finding]:

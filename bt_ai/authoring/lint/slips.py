@@ -1,6 +1,6 @@
 """Warnings about expressions that load, but seldom do what was meant.
 
-These are `+` for append, and a target drawn anew.
+These are `+` for append, and a target or a slot's `per` that is chosen anew.
 """
 
 from __future__ import annotations
@@ -20,6 +20,7 @@ def slip_findings(spec: AgentSpec) -> Iterator[Finding]:
         for expr in node.expressions():
             yield from _additions(spec, expr, (node.index,))
         yield from _redrawn(spec, node, drawn)
+        yield from _chosen_anew(spec, node)
 
 
 def _additions(spec: AgentSpec, expr: Expr, nodes: tuple[int, ...]) -> Iterator[Finding]:
@@ -77,3 +78,23 @@ def _redrawn(spec: AgentSpec, node: NodeSpec, drawn: Mapping[str, Expr]) -> Iter
             )
             fix = "Draw it once: put 'set: {goal: ...}' before it in a sequence, and give it goal."
             yield Finding("redrawn", given[param.name].at, message, fix, (node.index,))
+
+
+def _chosen_anew(spec: AgentSpec, node: NodeSpec) -> Iterator[Finding]:
+    """A slot fails in the tick that it asks, so what writes its `per` runs again meanwhile."""
+    if node.per is None or node.per.op != "key":
+        return
+    key, writes, fix = node.per.value, dict(spec.remember), "Keep the choice: 'KEY: KEY or ...'."
+    if node.parent >= 0 and (parent := spec.nodes[node.parent]).type == "sequence":
+        for step in (spec.nodes[index] for index in parent.children if index < node.index):
+            if step.type == "set" and key in dict(step.arguments):
+                writes = dict(step.arguments)
+                fix = "Put the slot under 'retry: 2', which asks again without choosing again."
+    parts = list(writes[key].walk()) if key in writes else []
+    is_kept = any(part.op == "key" and part.value == key for part in parts)
+    if not is_kept and any(part.op in ("holders", "random", "pick") for part in parts):
+        message = (
+            f"'{key}' is chosen anew in the tick between asking for this slot and getting it, "
+            "so the agent may hold one and use another"
+        )
+        yield Finding("redrawn", node.per.at, message, fix.replace("KEY", key), (node.index,))

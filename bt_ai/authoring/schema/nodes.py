@@ -12,10 +12,10 @@ from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
 from bt_ai.language.agent.descriptions import Option, Takes
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, SEND_KEYS, TRANSITION_KEYS
 from bt_ai.language.agent.spawn_items import MAPPINGS, SETTINGS
-from bt_ai.language.agent.vocabulary import LATER_PACKS
 
 KNOWN, OPEN = "node", "open node"
 """An open node may also be a word that only its own file knows, such as a subtree's name."""
+_BUNDLED = "bt_ai.behaviours."
 _ARGUMENT_TYPES = {
     "number": ["number", "string", "boolean"],
     "flag": ["boolean", "string", "number"],
@@ -81,7 +81,7 @@ def _node(leaves: dict[str, list[Leaf]], variety: str) -> Schema:
         # In a subtree, the name of one of its params may stand where a choice is wanted.
         is_loose = is_open and any(param.choices for leaf in alike for param in leaf.params)
         keys[name] = _either(alike, True) if is_loose else parts.reference(f"leaf {name}")
-        if is_open and all(map(_is_later, alike)):  # it may be a user's leaf
+        if is_open and all(map(_may_be_replaced, alike)):
             keys[name] = {"description": _doc(alike[0]), "anyOf": [keys[name], {}]}
         if not all(leaf.needs_arguments for leaf in alike):
             bare[name] = _doc(alike[0])
@@ -99,9 +99,10 @@ def _node(leaves: dict[str, list[Leaf]], variety: str) -> Schema:
     return {"if": {"type": "object"}, "then": mapping, "else": {"anyOf": parts.words(bare)}}
 
 
-def _is_later(leaf: Leaf) -> bool:
-    modules = tuple(f"bt_ai.behaviours.{name}." for name in LATER_PACKS)
-    return f"{leaf.function.__module__}.".startswith(modules)
+def _may_be_replaced(leaf: Leaf) -> bool:
+    """Whether a user's leaf or subtree may have its name. All of bt-ai's packs take in steering."""
+    module = f"{leaf.function.__module__}."
+    return module.startswith(_BUNDLED) and not module.startswith(f"{_BUNDLED}steering.")
 
 
 def _dependencies(leaves: Collection[str], is_open: bool) -> Schema:
