@@ -141,8 +141,16 @@ def _summarise(sim: Simulation, branches: BranchTime, elapsed: float) -> None:
         metrics.add_row(Text(printable(name)), Text(show(value)))
     times = Table("kind", "branch", "time", "", box=None, padding=(0, 2))
     entered = branches.branches_entered()
+    # These act and then fail on purpose, for those below them to run, and so take no time.
+    passing = {
+        (agent.kind, node.name)
+        for agent in run_of(sim).spec.agents()
+        for node in agent.nodes
+        if node.type == "force_failure"
+    }
     for kind, shares in branches.shares().items():
-        for number, (branch, share) in enumerate(shares.items()):
+        shown = [each for each in shares.items() if each[1] or (kind, each[0]) not in passing]
+        for number, (branch, share) in enumerate(shown):
             cells = (
                 "" if number else kind,
                 branch,

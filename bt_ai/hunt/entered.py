@@ -60,4 +60,6 @@ def _choices(agent: AgentSpec) -> list[NodeSpec]:
         *branch_indices(agent.nodes),
         *(child for node in machines for child in node.children),
     }
-    return [agent.nodes[index] for index in sorted(indices)]
+    nodes = (agent.nodes[index] for index in sorted(indices))
+    # One that acts and then fails on purpose, for those below it to run, never counts as entered.
+    return [node for node in nodes if node.type != "force_failure"]

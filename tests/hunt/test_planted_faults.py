@@ -158,3 +158,13 @@ def test_an_invariant_that_could_never_be_broken_is_refused(project, never, erro
     assert error in project.run("hunt", "yard.yaml", "--never", never, exit_code=1).stderr
     replace_in("yard.yaml", "{spender: gold < 0}", json.dumps(never))
     assert "yard.yaml:5:" in project.run("check", "yard.yaml", exit_code=1).stdout
+
+
+def test_a_branch_that_fails_on_purpose_is_not_noted_as_unentered(project):
+    branches = "[{name: fire, force_failure: {emit: shot}}, idle, {name: spare, idle: }]"
+    project.write("a.yaml", f"agent: a\ntree: {{selector: {branches}}}")
+    project.write("s.yaml", "scenario: s\nspawn: [{agent: a.yaml}]")
+    printed = project.run("hunt", "s.yaml", "--seeds", 1, "--ticks", 5, "--jobs", 1).output
+    assert "'spare'" in printed and "'fire'" not in printed
+    printed = project.run("run", "s.yaml", "--ticks", 5).output
+    assert "spare" in printed and "fire" not in printed
