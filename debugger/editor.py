@@ -54,6 +54,8 @@ class Editor:
         """Set to send the keyboard to the chosen node's fields."""
         self.typed: dict[str, EditorText] = {}
         """The text editor's texts that have not been saved, by file."""
+        self._draft_restarts = False
+        """Whether the draft has an edit that needs a restart, once it loads."""
 
     def switch(self, is_on: bool) -> None:
         if is_on and not any(each.agent for each in self.project.spec.archetypes.values()):
@@ -62,7 +64,8 @@ class Editor:
 
     @property
     def is_on_level(self) -> bool:
-        return self.is_on and self.page == "Level" and not self.project.scene.is_agent
+        is_shown = self.is_on and self.page == "Level"
+        return is_shown and self.project.has_loaded and not self.project.scene.is_agent
 
     def keep_typed(self, file: str, base: str, text: str) -> None:
         self.typed.pop(file, None)
@@ -149,6 +152,8 @@ class Editor:
         texts = {file: text for file, text in texts.items() if text != project.state(file).text}
         if not texts:
             return
+        restarts |= self._draft_restarts and bool(project.drafts)
+        self._draft_restarts = restarts
         owned = {file: project.own(file) for file in texts}
         step = self._step(words, restarts)
         change = project.apply(
@@ -165,7 +170,9 @@ class Editor:
         self._show(Restart() if restarts else Reload(), wrote)
         self._choose(choose, step.chosen)
         if project.faults:
-            self.state.say(f"A draft, not saved: {in_words(project.faults[0])}", "warning")
+            fault = project.faults[0]
+            elsewhere = f"{fault.at.brief}: " * (fault.at.file not in owned.values())
+            self.state.say(f"A draft, not saved: {elsewhere}{in_words(fault)}", "warning")
         else:
             is_copy = list(owned) != list(owned.values())
             names = (file if is_copy else Path(file).name for file in change)

@@ -51,6 +51,8 @@ def launch(
         window = Window(state, opener, size or _SIZE, scale)
         if opened.file:
             window.editor.switch(True)
+        if opened.project and not opened.project.has_loaded:
+            window.panes.edit_text()
         if screenshot:
             window.run_until_idle()
             window.screenshot(screenshot)

@@ -29,17 +29,21 @@ TOOLS = {
     "Place": "Click to name a point.",
     "Spawn": "Click to put one down.",
 }
-_SHOWN_OF_SPAWN = (
-    "count",
-    "at",
-    "heading",
-    "spread",
-    "ring",
-    "area",
-    "params",
-    "think_every",
-    "sleep",
-)
+_SHOWN_OF_SPAWN = {
+    "count": "1",
+    "at": "at random",
+    "body": "{FIELD: VALUE}",
+    "params": "{NAME: VALUE}",
+    "blackboard": "{KEY: VALUE}",
+    "look": "{colour: NAME}",
+    "heading": "at random",
+    "spread": "0",
+    "ring": "0",
+    "area": "[x1, y1, x2, y2]",
+    "think_every": "1",
+    "sleep": "{beyond: D, from: KIND}",
+}
+"""With what an empty field shows: its default, or the form of its value."""
 _MADE_AT_THE_START = ("spawn", "obstacles", "map")
 _GRID, _USUAL_RADIUS = 5, 30
 
@@ -58,6 +62,8 @@ class LevelTools:
     @property
     def document(self) -> YamlText:
         project = self._editor.project
+        if not project.has_loaded:
+            raise EditRefused("The files do not load. Press E to mend them as text.")
         if project.scene.is_agent:
             raise EditRefused("This agent has no scenario yet. New scenario makes one.")
         return project.document(project.spec.at.file)
@@ -233,10 +239,10 @@ class LevelTools:
         """The fields of the chosen thing, or else of the world."""
         document, item = self.document, self.item
 
-        def field(route: Route, doc: str, *choices: str) -> FormField:
+        def field(route: Route, doc: str, *choices: str, hint: str = "") -> FormField:
             write = writer(document, route, "spawn" if route[0] != "spawn" else None)
             return FormField(
-                str(route[-1]), document.written(route), write, "value", "", doc, choices
+                str(route[-1]), document.written(route), write, "value", hint, doc, choices
             )
 
         if not item or document.get(item) is None:
@@ -246,6 +252,7 @@ class LevelTools:
             else:
                 yield field(("world", "size"), WORLD_KEYS["size"].doc)
             yield field(("world", "edges"), WORLD_KEYS["edges"].doc, *EDGES)
+            yield from level_edits.game_rows(document)
             return
         section = str(item[0])
         label = level_edits.spawn_label(document, item) if section == "spawn" else item[-1]
@@ -253,7 +260,8 @@ class LevelTools:
         yield Heading("CHOSEN")
         yield Removal(title, functools.partial(level_edits.remove_item, document, item))
         if section == "spawn":
-            yield from (field((*item, key), SPAWN_KEYS[key].doc) for key in _SHOWN_OF_SPAWN)
+            for key, hint in _SHOWN_OF_SPAWN.items():
+                yield field((*item, key), SPAWN_KEYS[key].doc, hint=hint)
         elif section == "obstacles":
             yield from (field((*item, name), key.doc) for name, key in OBSTACLE_KEYS.items())
         else:

@@ -176,7 +176,7 @@ class DebuggerState:
         if agents and any(rank(best := max(agents, key=rank))):
             self.show_archetype(best)
         self.keep_someone_selected()
-        if node is not None:
+        if node is not None and self.project.has_loaded:
             self.choose(find_nodes(self.nodes, node)[0])
 
     def select_next(self, direction: int) -> None:

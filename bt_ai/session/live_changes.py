@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bt_ai.authoring.editing.edited_scene import is_placeholder
 from bt_ai.batches import Array
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
@@ -107,6 +108,9 @@ class LiveChanges:
         if files.error:
             if str(files.error) != had_error or not only_if_changed:
                 self._view.notify("error", str(files.error))
+        elif is_placeholder(self._past.log.present.run.spec):
+            run = self._past.log.present.run
+            yield from self._start_over(Run(files.spec, run.world.seed, run.engine))
         elif is_changed or not only_if_changed:
             yield from self.run_on(AppliedReload(files.spec))
             self._view.notify("info", f"Reloaded at tick {self._view.frame.tick}.")

@@ -12,6 +12,7 @@ from bt_ai.authoring.editing.project import Project
 from bt_ai.language import catalogue
 from bt_ai.language.agent.vocabulary import LoadOptions
 from bt_ai.recording.store import is_recording
+from bt_ai.session.commands import Reload
 from bt_ai.session.live import LiveSession
 from bt_ai.session.opening import open_session
 from bt_ai.session.protocol import Session
@@ -52,6 +53,13 @@ class Opener:
         return self._live(scene_for(file, self.options, settings or {}), str(file))
 
     def _live(self, scene: EditedScene, file: str) -> Opened:
-        project = Project(scene)
-        session = LiveSession(Simulation(project.load, self.seed, self.engine))
+        project = Project(scene, may_be_faulty=bool(file))
+        ready = [project.spec]
+        simulation = Simulation(
+            lambda: ready.pop() if ready else project.load(), self.seed, self.engine
+        )
+        session = LiveSession(simulation)
+        if not project.has_loaded:  # a reload reports the faults, and watches their files
+            session.send(Reload())
+            session.run_until_idle()
         return Opened(session, scene.name, project, file)

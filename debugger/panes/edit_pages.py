@@ -112,7 +112,8 @@ class EditPages:
 
         def apply(words: str, new: YamlText) -> None:
             editor.require_unchanged(document.file, document.text)
-            tools.commit(words, new, item or ("map",))
+            is_of_end = new.written(("end",)) != document.written(("end",))
+            tools.commit(words, new, item or ("end" if is_of_end else "map",))
 
         form.heading("TOOL")
         form.buttons(

@@ -74,7 +74,10 @@ class Inspector:
             editor.page = tabs.chosen
         elif tabs.chosen != self._drawn_tab:
             self._debug_tab = tabs.chosen
-        tabs.chosen = self._drawn_tab = editor.page if editor.is_on else self._debug_tab
+        wanted = editor.page if editor.is_on else self._debug_tab
+        if wanted != self._drawn_tab:
+            self._form.scroll_to_top()
+        tabs.chosen = self._drawn_tab = wanted
         tabs.draw(_EDIT_TABS if editor.is_on else _TABS)
         if (
             self._state.status.playing

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import math
+from collections import Counter
 
 from ..level_tools import LevelTools
 from ..widgets import theme
@@ -48,6 +49,7 @@ class LevelOverlay:
     def draw(self) -> None:
         tools, px, layer, to_view = self._tools, self._px, self._canvas.back, self._camera.to_view
         view, chosen, drawn = Box(0, 0, *self._camera.size), tools.chosen, 0
+        labels_at: Counter[Point] = Counter()
         for _, group in itertools.groupby(tools.handles(), lambda handle: handle.item):
             handles = list(group)
             points = [to_view(handle.point) for handle in handles]
@@ -60,10 +62,11 @@ class LevelOverlay:
                     layer.box(box, theme.WHITE if handle == chosen else theme.BACKDROP, colour)
             label = Box(
                 points[0][0] + px(9),
-                points[0][1] + px(5),
+                points[0][1] + px(5) + px(13) * labels_at[points[0]],
                 theme.width(handles[0].label, px(12)),
                 px(12),
             )
+            labels_at[points[0]] += bool(handles[0].label)
             if view.holds(label[:2]) and view.holds((label.right, label.bottom)):
                 layer.text(label[:2], handles[0].label, colour, px(12))
         if self._points:

@@ -149,7 +149,10 @@ class SourceView(TabView):
         text = self._faulty_text if fault_line else state.frame.scene.sources.get(self._file, "")
         text = drafts[self._file].text if self._file in drafts else text
         error = in_words(fault) if fault else state.status.load_error.partition("\n")[0]
-        error = error and f"{error} The old tree runs on."
+        if fault and not fault_line and Path(fault.at.file).suffix:
+            error = f"{fault.at.brief}: {error}"
+        if error and (state.project is None or state.project.has_loaded):
+            error += " The old tree runs on."
         size, left = px(13), px(50)
         height -= draw_banner(self._canvas, error, self._dialogs.style.scale)
         advance = theme.width("m", size, True)

@@ -58,6 +58,9 @@ class Form:
         self._next = 0
         self.finish()
 
+    def scroll_to_top(self) -> None:
+        dpg.set_y_scroll(self.item, 0)
+
     def finish(self) -> None:
         """Call it after the last row."""
         while len(self._rows) > self._next:

@@ -441,3 +441,101 @@ def test_a_param_tuned_for_one_spawn_item_is_saved_to_that_item_alone(edit):
     do(editor := edit(), SetParam("guard#2", "sight", 31))
     editor.save_params()
     assert text("yard.scenario.yaml") == YARD + other.replace("30", "31")
+
+
+MINE = {
+    "miner.yaml": "agent: miner\nblackboard: {KEY: 0}\ntree: {check: best(miner).KEY > KEY}\n",
+    "boss.yaml": """\
+agent: boss
+tree:
+  if: best(miner, highest=it.KEY).KEY > shared.gold and self.kind != 'a.gold'
+  add: {to: best(miner), KEY: 1}
+""",
+    "mine.yaml": """\
+scenario: mine
+shared: {gold: 0}
+spawn: [{agent: miner.yaml}, {agent: boss.yaml}]
+end:
+  when: count(miner, where=it.KEY > 3) > 0
+""",
+}
+
+
+def test_renaming_a_key_reaches_those_who_read_it_as_a_field_or_add_to_it(edit):
+    for name, words in MINE.items():
+        write(name, words.replace("KEY", "gold"))
+    tree_commands.rename_name(edit("miner.yaml"), "gold", "ore")
+    assert {name: text(name) for name in MINE} == {
+        name: words.replace("KEY", "ore") for name, words in MINE.items()
+    }
+
+
+def test_renaming_a_key_leaves_the_field_of_another_kind_that_has_one_so_named(edit):
+    miner = "agent: miner\nblackboard: {KEY: 0}\ntree: {check: best(seam).gold > KEY}\n"
+    write("miner.yaml", miner.replace("KEY", "gold"))
+    write(
+        "mine.yaml",
+        "scenario: m\nspawn: [{agent: miner.yaml}, {kind: seam, blackboard: {gold: 5}}]",
+    )
+    tree_commands.rename_name(edit("miner.yaml"), "gold", "ore")
+    assert text("miner.yaml") == miner.replace("KEY", "ore")
+
+
+def fill_level(tools, label, typed):
+    found = row(tools.rows(), label)
+    new = found.edited(typed) if isinstance(found, FormField) else found.add(typed)
+    tools.commit("set", new, tools.item)
+
+
+def test_a_spawn_made_during_a_draft_appears_when_the_draft_loads(edit):
+    editor = edit("yard.scenario.yaml")
+    tools = LevelTools(editor)
+    tools.choose(None, ("spawn", 0))
+    fill_level(tools, "params", "{pace: 2}")
+    tools.spawning, tools.tool = "guard.yaml", "Spawn"
+    tools.use([(200, 50)])
+    assert editor.project.drafts and len(editor.state.frame.agents()) == 1
+    prompt = row(agent_form.agent_rows(editor.agent, editor.agent_files()), "add a param")
+    editor.commit("added", {"guard.yaml": prompt.add("pace: 1.5").text})
+    assert "pace: 1.5}" in text() and len(editor.state.frame.agents()) == 2
+
+
+def test_a_draft_names_the_file_of_a_fault_that_is_not_in_the_one_edited(edit):
+    editor = edit()
+    editor.commit("typed", {"guard.yaml": GUARD + "    - nonsense\n"})
+    editor.commit("typed", {"yard.scenario.yaml": YARD + "rate: 30\n"})
+    assert "not saved: guard.yaml:12: " in editor.state.log[-1][1].text
+
+
+def test_teams_a_score_and_an_end_need_no_yaml_typed(edit):
+    editor = edit()
+    uses = row(agent_form.agent_rows(editor.agent, editor.agent_files()), "uses")
+    editor.commit("set", {"guard.yaml": uses.edited("steering, combat").text})
+    tools = LevelTools(editor)
+    fill_level(tools, "add a shared key", "score: 1")
+    fill_level(tools, "after", "2s")
+    fill_level(tools, "when", "max(shared.score, 0) >= 3")
+    tools.choose(None, ("spawn", 0))
+    fill_level(tools, "body", "{team: red}")
+    spec = editor.project.load()
+    assert (spec.shared, spec.end_after, spec.spawns[0].body) == (
+        {"score": 1},
+        120,
+        {"team": "red"},
+    )
+    assert spec.end_when.text == "max(shared.score, 0) >= 3"
+
+
+@pytest.mark.parametrize("opened", ["yard.scenario.yaml", "guard.yaml"])
+@pytest.mark.parametrize("is_outside", [False, True])
+def test_a_file_that_does_not_load_is_opened_and_runs_once_it_is_mended(edit, opened, is_outside):
+    write("guard.yaml", GUARD.replace("selector:", "selector"))
+    editor = edit(opened, "chase")
+    assert editor.state.status.load_faults[0].at.file == "guard.yaml"
+    if is_outside:
+        write("guard.yaml", GUARD)
+        do(editor, commands.Reload())
+    else:
+        editor.commit("typed", {"guard.yaml": GUARD}, is_typed=True)
+    assert (text(), editor.state.status.load_error) == (GUARD, "")
+    assert (editor.project.spec.name, len(editor.state.frame.agents())) == ("yard", 1)

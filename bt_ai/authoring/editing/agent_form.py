@@ -5,9 +5,16 @@ from __future__ import annotations
 import functools
 from collections.abc import Iterable, Iterator
 
-from bt_ai.authoring.editing import fragments
 from bt_ai.authoring.editing.agent_files import AgentFiles
-from bt_ai.authoring.editing.fields import FLAGS, FormField, Heading, Prompt, Row, writer
+from bt_ai.authoring.editing.fields import (
+    FLAGS,
+    FormField,
+    Heading,
+    Prompt,
+    Row,
+    name_and_value,
+    writer,
+)
 from bt_ai.authoring.editing.palette import Offer
 from bt_ai.authoring.editing.renaming import DECLARING, require_new_name
 from bt_ai.authoring.editing.syntax import Route
@@ -65,9 +72,10 @@ def agent_rows(agent: AgentSpec, files: AgentFiles) -> Iterator[Row]:
     yield field(("doc",), "text", "", AGENT_KEYS["doc"])
 
 
-def _declared(files: AgentFiles, section: str, value: str, name: str) -> YamlText:
+def _declared(files: AgentFiles, section: str, usual: str, typed: str) -> YamlText:
+    name, value = name_and_value(typed, usual)
     require_new_name(name, files.names(section))
-    return files.lineage[0].put((section, name), fragments.from_text(value), "tree")
+    return files.lineage[0].put((section, name), value, "tree")
 
 
 def landmarks(scenario: ScenarioSpec) -> list[Offer]:

@@ -19,7 +19,7 @@ from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.references import kinds_named
 from bt_ai.language.scenario.spec import ScenarioSpec
 
-_EMPTY_WORLD = "(empty world)"
+_EMPTY_WORLD, _NOT_LOADED = "(empty world)", "(not loaded)"
 
 
 class EditedScene:
@@ -59,6 +59,15 @@ class EditedScene:
                 if missed <= kinds:
                     raise
                 kinds |= missed
+
+
+def placeholder() -> ScenarioSpec:
+    """A world with nobody in it, which the window shows until its files first load."""
+    return load_scenario_text("scenario: not loaded", _NOT_LOADED, LoadOptions(), {})
+
+
+def is_placeholder(spec: ScenarioSpec) -> bool:
+    return spec.at.file == _NOT_LOADED
 
 
 def _empty_world(agent: AgentSpec, file: Path, kinds: set[str]) -> dict[str, object]:
@@ -106,9 +115,19 @@ def scene_for(file: Path, options: LoadOptions, settings: Mapping[str, object]) 
                 return scene
         except LoadError:
             continue  # the file is still worth editing, and its own faults show when it is alone
+    if scenes and alone and not _loads(alone[0]):
+        return scenes[0]  # it must be mended first, and should then run in its own game
     if not alone:
         raise EditRefused(f"no agent beside {file} uses its subtrees. Edit an agent that does.")
     return alone[0]
+
+
+def _loads(scene: EditedScene) -> bool:
+    try:
+        scene.load()
+    except LoadError:
+        return False
+    return True
 
 
 def _mentions(path: Path, other: Path) -> bool:

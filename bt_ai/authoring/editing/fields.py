@@ -32,6 +32,8 @@ class FormField:
     """Its label is a param or a key, which can be renamed."""
 
     def edited(self, text: str) -> YamlText:
+        if self.takes == "words" and "," in text and not text.lstrip().startswith(("[", '"')):
+            text = f"[{text.strip()}]"
         return self.write(fragments.from_typed(text) if text.strip() else None)
 
 
@@ -64,6 +66,12 @@ class Heading(NamedTuple):
 
 
 Row: TypeAlias = FormField | Prompt | Removal | HookSlot | Heading
+
+
+def name_and_value(typed: str, usual: str) -> tuple[str, Fragment]:
+    """What was typed to declare something: `name`, or `name: value`."""
+    name, _, value = typed.partition(":")
+    return name.strip(), fragments.from_typed(value.strip() or usual)
 
 
 def writer(

@@ -1,4 +1,4 @@
-"""Edits of what a scenario places: walls, obstacles, places, paths and spawns."""
+"""Edits of a scenario: its walls, obstacles, places, paths, spawns, shared keys and end."""
 
 from __future__ import annotations
 
@@ -7,8 +7,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple, TypeAlias
 
 from bt_ai.authoring.editing import fragments
+from bt_ai.authoring.editing.fields import FormField, Heading, Prompt, Row, name_and_value, writer
+from bt_ai.authoring.editing.renaming import require_new_name
 from bt_ai.authoring.editing.syntax import Route, Syntax
 from bt_ai.authoring.editing.yaml_text import YamlText
+from bt_ai.language.scenario.keys import SCENARIO_KEYS
 from bt_ai.language.yaml.literals import parse_number
 
 Point: TypeAlias = tuple[float, float]
@@ -106,3 +109,29 @@ def extend_path(document: YamlText, after: Handle, point: Point) -> YamlText:
     if isinstance(place, int):
         return document.insert(after.item, place + 1, new)
     return document.replace(after.item, fragments.from_value([after.point, point]))
+
+
+def game_rows(document: YamlText) -> Iterator[Row]:
+    """The fields of the scenario's shared keys, such as a score, and of its end."""
+
+    def declared(typed: str) -> YamlText:
+        name, value = name_and_value(typed, "0")
+        require_new_name(name, shared.keys if shared else ())
+        return document.put(("shared", name), value, "spawn")
+
+    shared, end = document.get(("shared",)), document.get(("end",))
+    yield Heading("SHARED")
+    for route in (("shared", name) for name in (shared.keys if shared else ())):
+        write = writer(document, route)
+        yield FormField(
+            route[1], document.written(route), write, "value", "", SCENARIO_KEYS["shared"].doc
+        )
+    yield Prompt("add a shared key", declared)
+    yield Heading("END")
+    is_bare = end is not None and end.form == "scalar" and end.text
+    hints = {("end", "after"): "a time, such as 3min", ("end", "when"): "a condition"}
+    for route, hint in ({("end",): ""} if is_bare else hints).items():
+        write = writer(document, route)
+        yield FormField(
+            route[-1], document.written(route), write, "text", hint, SCENARIO_KEYS["end"].doc
+        )

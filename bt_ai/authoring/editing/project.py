@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from bt_ai import instruments
 from bt_ai.authoring.editing import bundled, fragments
-from bt_ai.authoring.editing.edited_scene import EditedScene
+from bt_ai.authoring.editing.edited_scene import EditedScene, is_placeholder, placeholder
 from bt_ai.authoring.editing.source_file import SourceFile, newer_edit
 from bt_ai.authoring.editing.syntax import EditRefused
 from bt_ai.authoring.editing.yaml_text import YamlText
@@ -37,8 +37,8 @@ FileChanges: TypeAlias = Mapping[str, tuple[FileState, FileState]]
 class Project:
     """A scenario's files, with the drafts of those whose edits do not load yet."""
 
-    def __init__(self, scene: EditedScene) -> None:
-        """Raises LoadError."""
+    def __init__(self, scene: EditedScene, *, may_be_faulty: bool = False) -> None:
+        """Raises LoadError, unless it `may_be_faulty` and the fault is in a file to mend."""
         self.scene = scene
         self.drafts: dict[str, FileState] = {}
         self.faults: tuple[Diagnostic, ...] = ()
@@ -47,8 +47,18 @@ class Project:
         """Changes whenever a text may have."""
         self._home: Path | None = None
         """Where a bundled scenario was copied to."""
-        self.spec = scene.load()
+        try:
+            spec = scene.load()
+        except LoadError as error:
+            if not (may_be_faulty and Path(error.diagnostics[0].at.file).is_file()):
+                raise
+            spec = placeholder()
+        self.spec = spec
         """As the files were when they last loaded."""
+
+    @property
+    def has_loaded(self) -> bool:
+        return not is_placeholder(self.spec)
 
     def load(self) -> ScenarioSpec:
         """Loads the scene from the disk. A session reads its files through this."""

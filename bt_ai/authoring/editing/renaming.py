@@ -11,10 +11,14 @@ from bt_ai.authoring.editing.agent_files import AgentFiles, file_named_in
 from bt_ai.authoring.editing.nodes import WrittenNode
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
+from bt_ai.declarations.columns import CORE_COLUMNS
+from bt_ai.language.scenario.references import ENTITY_FIELDS
 from bt_ai.language.scenario.spec import ScenarioSpec
 
 DECLARING = ("params", "blackboard", "remember")
 _WITH_EXPRESSIONS = ("tree", "subtrees", "remember", "handlers", "changes")
+_NO_ENTITIES = ("self", "shared", "places", "paths", "message")
+"""The words after whose dot stands no entity's key."""
 
 
 def require_new_name(name: str, taken: Collection[str]) -> None:
@@ -35,6 +39,7 @@ def rename_name(
     require_new_name(new, [name for r in family for part in DECLARING for name in r.names(part)])
     documents = {each.file: each for files in family for each in files.documents}
     renamed = {name: _in_agent(each, old, new) for name, each in documents.items()}
+    is_unique = _is_theirs_alone(spec, documents, old)
     if Path(spec.at.file).is_file():
         scenario = documents[spec.at.file] = document(spec.at.file)
         for route, value in scenario.root.walk():
@@ -42,7 +47,43 @@ def rename_name(
             if named and file_named_in(scenario, named.text) in documents:
                 scenario = _in_sections(scenario, route, old, new)
         renamed[spec.at.file] = scenario
+        if is_unique:
+            for agent in spec.agents():
+                for each in AgentFiles(agent.at.file, document).documents:
+                    documents.setdefault(each.file, each)
+            renamed = {
+                name: _as_a_field(renamed.get(name, each), old, new)
+                for name, each in documents.items()
+            }
     return {name: each.text for name, each in renamed.items() if each.text != documents[name].text}
+
+
+def _is_theirs_alone(spec: ScenarioSpec, files: Collection[str], name: str) -> bool:
+    """Whether a field of this name, of whatever entity, can only be that of these files' agents."""
+    columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
+    taken = {*ENTITY_FIELDS, "x", "y", *(column.name for column in columns)}
+    for each in spec.archetypes.values():
+        if each.agent is None or each.agent.at.file not in files:
+            taken |= {*each.params, *(each.agent or each).blackboard}
+    return name not in taken
+
+
+def _as_a_field(document: YamlText, old: str, new: str) -> YamlText:
+    """Renames `other.old`, and `old` in an `add` to another."""
+    owners = "".join(rf"(?<!\b{owner})" for owner in _NO_ENTITIES)
+    mention = re.compile(rf"""'[^']*'|"[^"]*"|(?<=[\w)\]]){owners}(\.{re.escape(old)})(?![\w(])""")
+    for route, value in reversed(list(document.root.walk())):
+        section = str(route[0]).lower() if route else ""
+        is_of_scenario = section in ("end", "never")
+        if not is_of_scenario and (len(route) < 2 or section not in _WITH_EXPRESSIONS):
+            continue
+        if value.form == "scalar" and (is_of_scenario or not _is_word(document, route)):
+            text = mention.sub(lambda found: f".{new}" if found[1] else found[0], value.text)
+            if text != value.text:
+                document = document.replace(route, fragments.from_text(text))
+        if route[-1] == old and _adds_to_another(document, route[:-1]):
+            document = document.rename(route, new)
+    return document
 
 
 def _in_sections(document: YamlText, holder: Route, old: str, new: str) -> YamlText:
@@ -89,6 +130,11 @@ def _writes_own_keys(document: YamlText, route: Route) -> bool:
         return False
     is_set = words.takes(str(route[-1]).lower()) == "writes"
     return is_set or document.written((*route, "to")) in ("", "self")
+
+
+def _adds_to_another(document: YamlText, route: Route) -> bool:
+    is_a_node = len(route) > 1 and _maps_keys_to_values(route)
+    return is_a_node and not _writes_own_keys(document, route)
 
 
 def _is_word(document: YamlText, route: Route) -> bool:
