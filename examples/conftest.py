@@ -3,4 +3,6 @@
 import sys
 from pathlib import Path
 
-sys.path += [str(Path(__file__).with_name(name)) for name in ("stealth", "heist")]
+sys.path += [
+    str(Path(__file__).with_name(name)) for name in ("stealth", "heist", "capture_the_flag")
+]
