@@ -119,19 +119,17 @@ def game_rows(document: YamlText) -> Iterator[Row]:
         require_new_name(name, shared.keys if shared else ())
         return document.put(("shared", name), value, "spawn")
 
+    def field(route: Route, takes: str, hint: str = "") -> FormField:
+        text, doc = document.written(route), SCENARIO_KEYS[str(route[0])].doc
+        return FormField(str(route[-1]), text, writer(document, route), takes, hint, doc)
+
     shared, end = document.get(("shared",)), document.get(("end",))
     yield Heading("SHARED")
-    for route in (("shared", name) for name in (shared.keys if shared else ())):
-        write = writer(document, route)
-        yield FormField(
-            route[1], document.written(route), write, "value", "", SCENARIO_KEYS["shared"].doc
-        )
+    yield from (field(("shared", name), "value") for name in (shared.keys if shared else ()))
     yield Prompt("add a shared key", declared)
     yield Heading("END")
-    is_bare = end is not None and end.form == "scalar" and end.text
-    hints = {("end", "after"): "a time, such as 3min", ("end", "when"): "a condition"}
-    for route, hint in ({("end",): ""} if is_bare else hints).items():
-        write = writer(document, route)
-        yield FormField(
-            route[-1], document.written(route), write, "text", hint, SCENARIO_KEYS["end"].doc
-        )
+    if end is not None and end.form == "scalar" and end.text:  # a bare condition
+        yield field(("end",), "text")
+    else:
+        yield field(("end", "after"), "text", "a time, such as 3min")
+        yield field(("end", "when"), "text", "a condition")

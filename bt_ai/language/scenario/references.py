@@ -78,8 +78,9 @@ class _Checker:
         elif expr.op == "field" and (kinds := self._kinds(expr.args[0], among)):
             self._check_field(expr, kinds)
         elif expr.op in ("==", "!="):
-            self._check_compared(*expr.args, among)
-            self._check_compared(*expr.args[::-1], among)
+            left, right = expr.args
+            self._check_compared(left, right, among)
+            self._check_compared(right, left, among)
         for place, arg in enumerate(expr.args):
             is_for_items = expr.op == "query" and expr.names[place] in FOR_EACH_ITEM
             self.check(arg, expr.args[0] if is_for_items else among)

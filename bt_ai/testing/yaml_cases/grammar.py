@@ -49,7 +49,7 @@ FILE_KEYS = {**SETTING_KEYS, "tests": "Several tests, which share the keys besid
 ENTITY_KEYS = {
     "kind": "A kind or a variant.",
     "name": "What the rest of the test calls it, in expressions and values too.",
-    "at": "A point, a list of points for several, `places.NAME` or `paths.NAME`. Random by default.",
+    "at": "A point, a list of them for several, `places.NAME` or `paths.NAME`. Random by default.",
     "count": "How many. 1 by default, or one for each point of `at`.",
     "heading": "Degrees. Random by default.",
     "speed": "Along its heading.",
