@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from bt_ai.errors import UsageError
 from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
+from bt_ai.language.scenario.checks import warn_of_packs
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.language.yaml.literals import plain_name
@@ -38,6 +39,7 @@ class Simulation:
     def __init__(self, read: Callable[[], ScenarioSpec], seed: int, engine: str) -> None:
         self._read = read
         self._run = Run(read(), seed, engine)
+        warn_of_packs(self._run.spec)
 
     def __reduce__(self) -> Any:
         raise TypeError("a Simulation cannot be pickled or copied. Use snapshot() and restore().")

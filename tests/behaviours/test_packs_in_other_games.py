@@ -5,6 +5,7 @@ import pytest
 import bt_ai
 from bt_ai.simulation.simulation import run_of
 
+pytestmark = pytest.mark.filterwarnings(r"ignore:.*\[ignored\]")
 THIEF = "agent: thief\nuses: [steering, ripoff]\ntree: {seek: assigned}\n"
 
 
@@ -23,6 +24,16 @@ def test_a_tank_under_another_name_is_told_what_kind_to_be(tmp_path, cure):
     else:
         (warning,) = warnings(sim)
         assert "'assigned' works only for a 'tank'" in warning and "kind: tank" in warning
+
+
+def test_loading_says_so_unless_the_file_allows_it(tmp_path, recwarn):
+    scenario = "scenario: s\nspawn: [{agent: thief.yaml}]"
+    for allow in ("allow: [ignored]", ""):
+        (tmp_path / "thief.yaml").write_text(THIEF + allow, encoding="utf-8")
+        bt_ai.Simulation.loads(scenario, name=str(tmp_path / "s.yaml"))
+        assert len(recwarn) == (not allow)
+    assert recwarn[0].filename.endswith("thief.yaml") and recwarn[0].lineno == 3
+    assert "Add 'kind: tank'" in str(recwarn[0].message)
 
 
 def test_walls_that_a_pack_would_replace_are_warned_of():

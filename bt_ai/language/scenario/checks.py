@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from collections.abc import Iterable
 
 from bt_ai.language.agent.spec import AgentSpec
@@ -10,6 +11,7 @@ from bt_ai.language.diagnostics import Position, Report, closest
 from bt_ai.language.scenario.references import check_references, kinds_named
 from bt_ai.language.scenario.spec import OBSTACLE, ScenarioSpec
 from bt_ai.language.yaml.literals import plain_characters
+from bt_ai.plain import printable
 
 
 def check_kinds(spec: ScenarioSpec, also: Iterable[tuple[str, Position]], report: Report) -> None:
@@ -44,8 +46,8 @@ def check_packs(spec: ScenarioSpec, report: Report) -> None:
     for pack in spec.packs:
         if pack.makes_walls and spec.walls:
             message = f"the pack '{pack.name}' replaces this scenario's walls with its own"
-            report.warn(spec.at, message, "Leave out the walls, or the pack.", "ignored")
-    for agent in spec.agents():
+            report.warn(spec.at, message, "Leave out the walls, or the pack.", "ignored", pack.name)
+    for agent in (each for each in spec.agents() if "ignored" not in each.allow):
         uses = [(node.key, node.at) for node in agent.nodes]
         uses += [(part.value, part.at) for part in agent.expressions() if part.op == "call"]
         for pack in agent.packs:
@@ -56,13 +58,25 @@ def check_packs(spec: ScenarioSpec, report: Report) -> None:
                 if used and kind not in (agent.kind, agent.name):
                     name, at = used[0]
                     message = f"'{name}' works only for a '{kind}', and this is a '{agent.kind}'"
-                    report.warn(at, message, f"Add 'kind: {kind}' to this file.", "ignored")
+                    report.warn(
+                        at, message, f"Add 'kind: {kind}' to this file.", "ignored", pack.name
+                    )
             for flag, names in pack.needs_body.items():
                 used = [(name, at) for name, at in own if name in names]
                 if used and not _may_have(spec, agent, flag):
                     name, at = used[0]
                     message = f"'{name}' does nothing for a body without '{flag}'"
-                    report.warn(at, message, f"Add '{flag}: true' to its 'body'.", "ignored")
+                    report.warn(
+                        at, message, f"Add '{flag}: true' to its 'body'.", "ignored", pack.name
+                    )
+
+
+def warn_of_packs(spec: ScenarioSpec) -> None:
+    """Repeats `check_packs` as Python warnings, since such a game would run wrongly in silence."""
+    for each in spec.warnings:
+        if each.code == "ignored" and any(each.name == pack.name for pack in spec.packs):
+            words = printable(f"{each.message}. {each.fix} [{each.code}]")
+            warnings.warn_explicit(words, UserWarning, str(each.at.file), each.at.line)
 
 
 def _may_have(spec: ScenarioSpec, agent: AgentSpec, flag: str) -> bool:
