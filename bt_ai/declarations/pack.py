@@ -125,8 +125,8 @@ class Pack:
         `instant` leaf gives its order and succeeds; any other gives it and keeps running. After all
         have thought, `function(world, rows, ...)` is called once for each node that gave the order,
         in tree order, and writes it into columns for a system to carry out. With `seldom_fails`,
-        `bt-ai check` warns of what lies below it as if it had no `fails`. With `takes_item`, its
-        value is a spawn item, and its parameters are those of `combat`'s `spawn`.
+        `bt-ai check` warns of what lies below it as if it had no `fails`. `takes_item` is for the
+        bundled `spawn`, whose value is a spawn item, and may change.
 
         `scalar(world, row, ...)` is an optional quick form for one agent, equal to the bit. It may
         be called when few give the order, and its numbers and points are all finite. An entity

@@ -1,6 +1,7 @@
 """A program written against a release keeps working: its names and arguments are all still here."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
@@ -18,6 +19,15 @@ def test_everything_that_a_release_offered_is_still_offered(release):
         if then[name] is not None:
             broken += [f"{name} {how}" for how in breaks(then[name], now[name])]
     assert broken == []
+
+
+def test_each_name_that_the_next_release_would_promise_is_in_the_manual():
+    then = json.loads(RELEASES[-1].read_text(encoding="utf-8"))
+    pages = (Path(__file__).parents[2] / "docs").rglob("*.md")
+    manual = " ".join(page.read_text(encoding="utf-8") for page in pages)
+    shown = set(re.findall(r"\w+", " ".join(re.findall(r"(?s)```.*?```|`[^`]+`", manual))))
+    new = [name for name in public_surface() if re.fullmatch(r"bt_ai[\w.]+", name)]
+    assert [name for name in new if name not in then and name.split(".")[-1] not in shown] == []
 
 
 A, B = ["a", "positional_or_keyword", None], ["b", "positional_or_keyword", "1"]

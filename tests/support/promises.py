@@ -20,6 +20,12 @@ import bt_ai.packs
 MODULES = ("bt_ai", "bt_ai.packs", "bt_ai.testing")
 OTHER_NAMES = ("bt_ai.behaviours.steering:pack", "bt_ai.behaviours.berzerk:pillar_walls")
 """Outside every `__all__`, but shown by the manual."""
+INTERNAL = {
+    "Pack": "drawings groups",
+    "World": "barriers groups is_group is_settled outbox request_spawn rows_for spawn_requests "
+    "stored withdrawals words",
+}
+"""By class, the members that serve only the engines and the bundled packs, and may change."""
 
 
 def _default(value):
@@ -44,6 +50,7 @@ def _attributes(cls):
         names |= {*vars(base), *inspect.get_annotations(base)}
         if inspect.isfunction(start := vars(base).get("__init__")):
             names |= {name for name in start.__code__.co_names if _assigns(base, name)}
+    names -= {name for base in cls.__mro__ for name in INTERNAL.get(base.__name__, "").split()}
     return sorted(name for name in names if not name.startswith("_"))
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, MutableMapping
 from pathlib import Path
 from typing import Any
@@ -136,10 +137,18 @@ class StagedGroup(Group, Runnable):
         for node in nodes.get(tree_of(brain).name, ()):
             instance_of(brain).force(node, result)
 
-    def send(self, name: str, value: Any = None, sender: Any = None, **receivers: Any) -> None:
+    def send(
+        self,
+        name: str,
+        value: Any = None,
+        sender: Any = None,
+        *,
+        to: str = "",
+        within: float = math.inf,
+    ) -> None:
         """As `Group.send`, but it raises unless some brain's tree listens for the message."""
         check_heard(self._harness.specs(), name)
-        super().send(name, value, sender, **receivers)
+        super().send(name, value, sender, to=to, within=within)
 
     def tick(self, dt: float | None = None) -> None:
         __tracebackhide__ = True
