@@ -17,7 +17,7 @@ _FAR = 1e300
 
 def kind_or_own(world: World, rows: Array, kind: str) -> str:
     """A kernel's rows are all of one breed."""
-    return kind or str(world.templates[world["breed"][rows[0]]].kind)
+    return kind or str(world.templates[world["breed"].item(rows[0])].kind)
 
 
 def sums_in_view(

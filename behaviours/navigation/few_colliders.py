@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from bt_ai.packs import World
+from bt_ai.packs import World, short_way
 
 from ..steering.single import Point, length_of, offset_to, think_time, unit_of
 
@@ -28,7 +28,7 @@ def _within_reach(world: World, rows: list[int], bodies: list[int], widths: floa
         for other, other_x, other_y in others:
             dx, dy = other_x - x, other_y - y
             if width:
-                dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+                dx, dy = short_way(dx, width), short_way(dy, height)
             if dx * dx + dy * dy <= most and other != row:
                 near.append((other, dx, dy, math.sqrt(dx * dx + dy * dy)))
         found.append(near)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 
-from bt_ai.packs import World
+from bt_ai.packs import World, short_way
 
 from ..steering.single import Point, length_of, offset_to, steer_one, think_time, unit_of
 from .declaration import NOWHERE
@@ -32,8 +32,8 @@ def walk_one(
     moved_x, moved_y = target[0] - goals.item(row, 0), target[1] - goals.item(row, 1)
     if world.edges == "wrap":
         width, height = world.size.tolist()
-        moved_x -= width * round(moved_x / width, 0)
-        moved_y -= height * round(moved_y / height, 0)
+        moved_x = short_way(moved_x, width)
+        moved_y = short_way(moved_y, height)
     goals[row, 0], goals[row, 1] = target
     moved = length_of(moved_x, moved_y)
     is_new, bonus = starting or not moved <= period * 1e4, 0.0

@@ -17,6 +17,7 @@ from bt_ai.packs import (
     World,
     length,
     members_near,
+    short_way,
     vectors,
 )
 
@@ -114,7 +115,7 @@ def _few_sightings(world: World, watchers: list[int]) -> list[list[float]]:
             x, y = positions[other]
             dx, dy = x - own_x, y - own_y
             if width:
-                dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+                dx, dy = short_way(dx, width), short_way(dy, height)
             gap = math.sqrt(dx * dx + dy * dy)
             if gap <= eye.farthest and other != row and eye.sees(dx, dy, gap, ids[other]):
                 found.append([ids[row], ids[other], x, y, now, archetypes[other], 1])

@@ -6,7 +6,7 @@ import math
 
 import numpy as np
 
-from bt_ai.packs import World
+from bt_ai.packs import World, short_way
 
 from . import records
 
@@ -44,7 +44,7 @@ class Eye:
         if self._view >= 360 or not gap > 1e-9:
             return 0
         change = float(np.arctan2(dy, dx)) * _DEGREES - self._heading  # math's last bit may differ
-        return float(abs(change - 360 * round(change / 360, 0)) - self._view / 2)
+        return float(abs(short_way(change, 360)) - self._view / 2)
 
     def blocker(self, dx: float, dy: float, target: int) -> int | None:
         """The id of the first door or obstacle in the way; 0 for a wall, and None for nothing."""

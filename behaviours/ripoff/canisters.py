@@ -21,7 +21,7 @@ from bt_ai.packs import (
     scaled,
 )
 
-from ..steering.single import direction_of, nearest_of, point_in
+from ..steering.single import direction_of, point_in
 from .declaration import pack
 from .waves import on_border
 
@@ -64,13 +64,11 @@ def _one_nearest_free_canister(world: World, row: int) -> int:
         taken, id = {*world["towing"].tolist(), *world["claimed"].tolist()}, world.id.item
         return [other for other in world.rows_for(row, "canister") if id(other) not in taken]
 
-    return world["claimed"].item(row) or nearest_of(
-        world, row, world.cached("free canisters", free)
-    )
+    return world["claimed"].item(row) or world.nearest_to(row, world.cached("free canisters", free))
 
 
 def _nearest_with(column: str) -> Callable[[World, int], int]:
-    return lambda world, row: nearest_of(world, row, world[column].nonzero()[0].tolist())
+    return lambda world, row: world.nearest_to(row, world[column].nonzero()[0].tolist())
 
 
 @pack.sense(scalar=_one_nearest_free_canister)

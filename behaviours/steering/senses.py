@@ -19,12 +19,13 @@ from bt_ai.packs import (
     heading_of,
     length,
     raycast,
+    short_way,
     turn,
     unit,
 )
 
 from .declaration import pack
-from .single import Point, heading_to, nearest_of, offset_to
+from .single import Point, heading_to, offset_to
 
 
 def _one_distance(world: World, row: int, target: Point | None, ahead: float = 0) -> float:
@@ -43,7 +44,7 @@ def _one_bearing(world: World, row: int, target: Point | None) -> float:
     if target is None:
         return math.inf
     change = heading_to(*offset_to(world, row, target)) - float(world.heading.item(row))
-    return change - 360 * round(change / 360, 0)
+    return short_way(change, 360)
 
 
 @pack.sense(scalar=_one_distance)
@@ -67,7 +68,7 @@ def distance_between(world: World, rows: Array, first: Points, second: Points) -
     return np.fmin(length(world.offset(rows, moved)), np.inf)
 
 
-@pack.sense(scalar=lambda world, row, kind: nearest_of(world, row, world.rows_for(row, kind)))
+@pack.sense(scalar=lambda world, row, kind: world.nearest_to(row, world.rows_for(row, kind)))
 def nearest(world: World, rows: Array, kind: Kind) -> Entities:
     """The nearest other entity of a kind, or nobody."""
     return world.ids_of(world.nearest(rows, kind))

@@ -6,11 +6,10 @@ import math
 
 import numpy as np
 
-from bt_ai.packs import World, steer
+from bt_ai.packs import World, short_way, steer
 
 Point = tuple[float, float]
 _DEGREE = math.pi / 180
-_FEW_TARGETS = 40
 
 
 def offset_to(world: World, row: int, target: Point) -> Point:
@@ -19,7 +18,7 @@ def offset_to(world: World, row: int, target: Point) -> Point:
     dx, dy = target[0] - position.item(row, 0), target[1] - position.item(row, 1)
     if world.edges == "wrap":
         width, height = world.size.tolist()
-        return dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+        return short_way(dx, width), short_way(dy, height)
     return dx, dy
 
 
@@ -43,22 +42,6 @@ def direction_of(heading: float) -> Point:
     """As `direction`."""
     radians = heading * _DEGREE
     return float(np.cos(radians)), float(np.sin(radians))
-
-
-def nearest_of(world: World, row: int, others: list[int]) -> int:
-    """As `World.nearest` among some rising rows, but gives an id, or 0."""
-    if len(others) > _FEW_TARGETS:
-        return int(world.ids_of(world.nearest(np.array([row]), np.array(others)))[0])
-    position, least, best = world.position.item, math.inf, -1
-    x, y = position(row, 0), position(row, 1)
-    width, height = world.size.tolist() if world.edges == "wrap" else (0, 0)
-    for other in others:
-        dx, dy = position(other, 0) - x, position(other, 1) - y
-        if width:
-            dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
-        if (squared := dx * dx + dy * dy) < least and other != row:
-            least, best = squared, other
-    return 0 if best < 0 else world.id.item(best)  # type: ignore[no-any-return]
 
 
 def point_in(world: World, column: str, row: int) -> Point | None:

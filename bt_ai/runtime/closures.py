@@ -33,14 +33,16 @@ def reader(op: str, name: str) -> Evaluate:
     return operator.attrgetter({"starting": "starting", "it": "item"}.get(op, f"clock.{op}"))
 
 
-def number_param(name: str) -> Evaluate:
-    """A short cut for a param that is given where a number is needed."""
+def key_test(name: str, slot: int) -> Evaluate:
+    """A short cut for a condition that is only a key, which notes what it saw as others do."""
 
-    def read(env: Environment) -> Any:
-        value = env.params[name]
-        return value if type(value) is int or type(value) is float else number(value)
+    def test(env: Environment) -> bool:
+        value = env.blackboard[name]
+        holds = value if type(value) is bool else value is not None and truth(value)
+        env.seen[slot] = (holds, value)
+        return holds
 
-    return read
+    return test
 
 
 def shared_value(shared: Mapping[str, Any], name: str) -> Any:

@@ -174,9 +174,11 @@ class TreeInstance(Context):
         if self._branch is not None:
             return self._branch
         log, places, counted = self.log, self.program.branch_of, self.program.branch_results
-        for step in range(len(log) - 2, -1, -2):
-            if log[step].index in places and log[step + 1] in counted:
-                return places[log[step].index]
+        step = len(log) - 2
+        while step >= 0:
+            if log[step + 1] in counted and (index := log[step].index) in places:
+                return places[index]
+            step -= 2
         return -1
 
     @branch.setter

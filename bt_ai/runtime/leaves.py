@@ -154,7 +154,7 @@ class Order(LeafNode):
             return FAILURE
         if code.succeeds is not None and code.succeeds(instance):
             return SUCCESS
-        instance.host.give(instance, code.index, self.spec.key, arguments)
+        instance.host.give(instance, code.index, code.spec.key, arguments)
         return SUCCESS if code.leaf.instant else RUNNING
 
 

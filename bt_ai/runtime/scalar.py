@@ -52,6 +52,8 @@ class ScalarCompiler:
                 return not decisive
 
             return joined
+        if expr.op == "key" and slot not in self._noted:
+            return closures.key_test(expr.value, slot)
         evaluate = self.value(expr)
 
         def atom(env: Environment) -> bool:
@@ -115,7 +117,8 @@ class ScalarCompiler:
         def remember(env: Environment) -> Any:
             value = evaluate(env)
             env.seen[slot] = (True, value)
-            return value if type(value) in _UNCHANGING else keep(value)
+            is_safe = type(value) in _UNCHANGING or isinstance(value, EntityRef)
+            return value if is_safe else keep(value)
 
         return remember
 
@@ -187,16 +190,28 @@ class ScalarCompiler:
         """A leaf's arguments by name, each in the form that its annotation promises."""
         params = {param.name: param for param in leaf.params}
         given = [(name, settled(expr, self._senses)) for name, expr in given]
+        # A param that is wanted as a number is the commonest, and is read with no call.
+        numbers = tuple(
+            (name, expr.value)
+            for name, expr in given
+            if expr.op == "param"
+            and leaf.kernel
+            and name in params
+            and params[name].type == "number"
+        )
         parts = {n: self.argument(leaf, params.get(n) or Param(n), expr) for n, expr in given}
         fixed = {name: parts.pop(name)(_NOBODY) for name, expr in given if expr.literal}
         if not parts:  # only a user's leaf may have more added to its arguments
             return (lambda env: fixed) if leaf.kernel else lambda env: fixed.copy()
-        changing = tuple(parts.items())
+        changing = tuple(each for each in parts.items() if each[0] not in dict(numbers))
 
         def arguments(env: Environment) -> dict[str, Any]:
             values = fixed.copy()
             for name, evaluate in changing:
                 values[name] = evaluate(env)
+            for name, param in numbers:
+                value = env.params[param]
+                values[name] = value if type(value) in _NUMBERS else number(value)
             return values
 
         return arguments
@@ -211,7 +226,7 @@ class ScalarCompiler:
                 given = convert(given)
             return lambda env: given
         if convert is number:
-            return closures.number_param(expr.value) if expr.op == "param" else self.number(expr)
+            return self.number(expr)
         evaluate = self.value(expr)
         if convert is None and self._senses and not leaf.kernel and _may_be_common(expr):
             convert = owned

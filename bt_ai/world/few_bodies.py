@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from bt_ai.world.geometry import DEGREE, TINY, Array
+from bt_ai.world.geometry import DEGREE, TINY, Array, short_way
 from bt_ai.world.world import World
 
 FEW_BODIES = 32
@@ -87,7 +87,7 @@ def _drive_vehicles(arrays: dict[str, Array], wishes: list[_Wish], dt: float) ->
         if aim != aim:
             aim = angles[place] / DEGREE if wanted > TINY else heading
         most, turned = arrays["turn_rate"].item(row) * dt, aim - heading
-        turned -= 360 * round(turned / 360, 0)
+        turned = short_way(turned, 360)
         heading = headings[row] = (heading + min(max(turned, -most), most)) % 360
         speed += min(max(wanted - speed, -change), change)
         speed = min(max(speed, arrays["min_speed"].item(row)), arrays["max_speed"].item(row))

@@ -27,7 +27,7 @@ def any_true(mask: Array) -> bool:
 
 def vectors(x: ArrayLike, y: ArrayLike) -> Array:
     """Vectors from their x and y parts."""
-    result = np.empty((*np.shape(x), 2))
+    result = np.empty((*np.asarray(x).shape, 2))
     result[..., 0], result[..., 1] = x, y
     return result
 
@@ -72,6 +72,13 @@ def turn(start: Any, end: Any) -> Any:
     """The shortest turn from one heading to another, from -180 to 180."""
     change = end - start
     return change - 360 * np.rint(change / 360)
+
+
+def short_way(offset: float, size: float) -> float:
+    """One offset along an axis that wraps, or one turn: `offset - size * rint(offset / size)`."""
+    if -size < offset + offset < size:  # as nearly all are, and `round` is slow
+        return offset + 0.0
+    return offset - size * round(offset / size, 0)
 
 
 def own_way(ids: Array) -> Array:

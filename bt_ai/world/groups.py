@@ -13,7 +13,7 @@ import numpy as np
 
 from bt_ai.declarations.pack import GroupKind
 from bt_ai.world import neighbours
-from bt_ai.world.geometry import Array, length
+from bt_ai.world.geometry import Array, length, short_way
 from bt_ai.world.neighbours import FEW_TARGETS, Pairs
 from bt_ai.world.world import World
 
@@ -98,7 +98,7 @@ def _near_one_of_few(world: World, row: int, among: str, radius: float) -> tuple
     for other in world.rows_for(row, among):
         dx, dy = positions[other][0] - x, positions[other][1] - y
         if width:
-            dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+            dx, dy = short_way(dx, width), short_way(dy, height)
         if (distance := math.sqrt(dx * dx + dy * dy)) <= radius and other != row:
             rows.append(other)
             distances.append(distance)

@@ -13,7 +13,7 @@ import numpy as np
 
 from bt_ai.world import grid, small_grid
 from bt_ai.world.bodies import Bodies
-from bt_ai.world.geometry import Array, vectors
+from bt_ai.world.geometry import Array, short_way, vectors
 from bt_ai.world.grid import BLOCK
 
 FEW_TARGETS = 48
@@ -148,7 +148,8 @@ def nearest(position: Array, rows: Array, targets: Array, period: Array | None) 
     if len(targets) == 1:
         return np.where(rows == targets[0], -1, targets[0])
     if len(rows) * len(targets) <= _FEW_PAIRS:
-        return np.array(_nearest_of_few(position, rows.tolist(), targets, period))
+        others = targets.tolist()
+        return np.array([nearest_of_few(position, row, others, period) for row in rows.tolist()])
     if min(len(targets), len(rows)) > FEW_TARGETS:
         origins, points = position.take(rows, axis=0), position.take(targets, axis=0)
         return _nearest_by_tree(origins, rows, points, targets, period)
@@ -163,22 +164,17 @@ def nearest(position: Array, rows: Array, targets: Array, period: Array | None) 
     return found
 
 
-def _nearest_of_few(
-    position: Array, rows: list[int], targets: Array, period: Array | None
-) -> list[int]:
-    """In plain Python, which beats numpy's fixed cost, and to the same bits."""
-    others = list(zip(targets.tolist(), position.take(targets, axis=0).tolist(), strict=True))
-    (width, height), found = (0, 0) if period is None else period.tolist(), []
-    for row in rows:
-        x, y, least, best = position.item(row, 0), position.item(row, 1), np.inf, others[0][0]
-        for other, (other_x, other_y) in others:
-            dx, dy = other_x - x, other_y - y
-            if width:
-                dx, dy = dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
-            if (squared := dx * dx + dy * dy) < least and other != row:
-                least, best = squared, other
-        found.append(best)
-    return found
+def nearest_of_few(position: Array, row: int, targets: list[int], period: Array | None) -> int:
+    """As `nearest` for one row, in plain Python, which beats numpy's fixed cost."""
+    at, (width, height) = position.item, (0, 0) if period is None else period.tolist()
+    x, y, least, best = at(row, 0), at(row, 1), np.inf, -1
+    for other in targets:
+        dx, dy = at(other, 0) - x, at(other, 1) - y
+        if width:
+            dx, dy = short_way(dx, width), short_way(dy, height)
+        if (squared := dx * dx + dy * dy) < least and other != row:
+            least, best = squared, other
+    return best
 
 
 def _first_least(table: Array) -> Array:

@@ -324,6 +324,15 @@ class World:
         """The nearest other row of a kind, or of some sorted rows, to each row; or -1."""
         return neighbours.nearest(self.position, rows, self.rows(among), self.period)
 
+    def nearest_to(self, row: int, among: list[int]) -> int:
+        """As `nearest` for one row and a sorted list of rows, but it gives an id, or 0."""
+        arrays, period = self._table.arrays, self.size if self.edges == "wrap" else None
+        if len(among) <= neighbours.FEW_TARGETS:
+            found = neighbours.nearest_of_few(arrays["position"], row, among, period)
+        else:
+            found = self.nearest(np.array([row]), np.array(among)).item()
+        return 0 if found < 0 else arrays["id"].item(found)  # type: ignore[no-any-return]
+
     def cached(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """Shares work between senses and orders. It is forgotten whenever a system has run."""
         if key not in self._cache:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from bt_ai.world.barriers import SLACK, Barriers
-from bt_ai.world.geometry import Array, direction, heading_of, length, scaled, vectors
+from bt_ai.world.geometry import Array, direction, heading_of, length, scaled, short_way, vectors
 from bt_ai.world.segment_grid import runs
 from bt_ai.world.tile_map import TileMap
 
@@ -69,7 +69,7 @@ class Roadmap:
         if self.period is None:
             return dx, dy
         width, height = self.period.tolist()
-        return dx - width * round(dx / width, 0), dy - height * round(dy / height, 0)
+        return short_way(dx, width), short_way(dy, height)
 
     def point_of(self, node: int) -> Point:
         return self.points.item(node, 0), self.points.item(node, 1)
