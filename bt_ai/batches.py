@@ -74,7 +74,10 @@ class FewOrders(NamedTuple):
             given = {key: ValueBatch("same", value) for key, value in values.items()}
             return OrderBatch(self.node, self.name, np.array((id,)), given, (is_starting,))
         ids, _, _, arguments, starting = zip(*self.orders, strict=True)
-        given = {key: _many(list(map(itemgetter(key), arguments))) for key in arguments[0]}
+        if all(map(is_, arguments, repeat(arguments[0]))):
+            given = {key: ValueBatch("same", value) for key, value in arguments[0].items()}
+        else:
+            given = {key: _many(list(map(itemgetter(key), arguments))) for key in arguments[0]}
         return OrderBatch(self.node, self.name, np.array(ids), given, starting)
 
 

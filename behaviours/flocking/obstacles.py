@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -14,20 +15,23 @@ from bt_ai.packs import (
     Pairs,
     Points,
     World,
+    all_true,
     any_true,
     direction,
     heading_of,
     length,
+    short_way,
     turn,
     vectors,
 )
 
-from ..steering.single import offset_to
+from ..steering.single import Point, direction_of, heading_to, length_of, offset_to
 from .declaration import pack
 from .perception import kind_or_own, least
 
 _PLACEMENT_TRIES = 20
 _FEW_OBSTACLES = 12
+_FEW_AIMING = 4
 _AFTER_ALL_HITS = 1e9
 
 
@@ -93,7 +97,32 @@ def _in_front(
     return world.cached(("obstacles", kind, gap, rows.tobytes()), search)
 
 
-@pack.sense
+def _one_past_silhouette(world: World, row: int, target: Any, clearance: float) -> Point | None:
+    if target is None:
+        return None
+    x, y = _one_past(world, row, target.row, clearance)
+    return (x, y) if x == x and y == y else None
+
+
+def _one_past(world: World, row: int, other: int, clearance: float) -> Point:
+    """As `_past`."""
+    dx, dy = offset_to(world, row, world.position[other].tolist())
+    radius = max(world.radius.item(other) + world.radius.item(row) + clearance, 1e-9)
+    if not (radius < math.inf and world["present"].item(other) and other >= 0):
+        given = np.array([row]), world.ids_of(np.array([other])), np.array([clearance], float)
+        x, y = _past(world, *given)[0].tolist()
+        return x, y
+    away, centre = max(length_of(dx, dy), 1e-9), heading_to(dx, dy)
+    tangent = float(np.degrees(np.arcsin(min(radius / away, 1.0))))
+    course = short_way(world.heading.item(row) - centre, 360)
+    aside = max(tangent + 90 * max(1 - away / radius, 0), abs(course))
+    ahead_x, ahead_y = direction_of(centre + (aside if course >= 0 else -aside))
+    reach = math.sqrt(max(away * away - radius * radius, radius * radius / 4))
+    x, y = world.position[row].tolist()
+    return x + ahead_x * reach, y + ahead_y * reach
+
+
+@pack.sense(scalar=_one_past_silhouette)
 def past_silhouette(world: World, rows: Array, target: Entities, clearance: Numbers = 10) -> Points:
     """A point `clearance` beyond the edge of an entity's silhouette that needs the smaller turn.
 
@@ -101,8 +130,12 @@ def past_silhouette(world: World, rows: Array, target: Entities, clearance: Numb
     Nowhere for nobody.
     """
     points, aiming = np.full((len(rows), 2), np.nan), target.nonzero()[0]
-    if len(aiming):  # most of a flock have nothing in their way
+    if len(aiming) > _FEW_AIMING:
         points[aiming] = _past(world, rows[aiming], target[aiming], clearance[aiming])
+        return points
+    for place in aiming.tolist():  # most of a flock have nothing in their way
+        other = int(world.rows_of(target.item(place)))
+        points[place] = _one_past(world, rows.item(place), other, clearance.item(place))
     return points
 
 
@@ -130,6 +163,22 @@ def _touching(world: World, rows: Array, margin: float) -> Array:
     return touching
 
 
+def _are_well_clear(world: World, rows: Array) -> bool:
+    """True only if none touches an obstacle. For a few, that is quicker to see than who does."""
+    obstacles, (width, height) = world.rows("obstacle").tolist(), world.size.tolist()
+    if len(obstacles) > _FEW_OBSTACLES or not len(rows):
+        return False
+    places, radii = world.position.view(np.complex128)[:, 0].take(rows), world.radius.take(rows)
+    widest = np.maximum.reduce(radii).item()
+    for obstacle in obstacles:
+        (x, y), radius = world.position[obstacle].tolist(), world.radius.item(obstacle) + 1e-3
+        if world.edges == "wrap" and not radius + widest < min(x, y, width - x, height - y):
+            return False
+        if not all_true(np.abs(places - complex(x, y)) - radii > radius * 1.001):
+            return False
+    return True
+
+
 @pack.system("start")
 def start_clear_of_obstacles(world: World) -> None:
     """With the rule `spawn_clearance`, none starts too near an obstacle to turn away in time."""
@@ -146,6 +195,9 @@ def start_clear_of_obstacles(world: World) -> None:
 def count_obstacle_hits(world: World) -> None:
     if len(world.rows("obstacle")):
         rows = world["thinks"].nonzero()[0]
+        if _are_well_clear(world, rows):
+            world["in_obstacle"][rows] = False
+            return
         touching = _touching(world, rows, 1e-6)  # a solid body has been pushed out to just touch
         if any_true(touching):
             world.emit("obstacle_hit", rows[touching & ~world["in_obstacle"][rows]])

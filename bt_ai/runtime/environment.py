@@ -119,6 +119,9 @@ class WorldSenses(Protocol):
     def named(self, table: str, name: str) -> Any:
         """One of the scenario's `places` or `paths`."""
 
+    def once_a_tick(self, arguments: Arguments) -> Arguments:
+        """For arguments that are the same for all who think together, who then share one dict."""
+
     def sense(self, call: Expr, compiler: Any, reason_slot: int | None) -> Evaluate:
         """A call of a pack's sense, for one agent. Its reason, if any, is noted in `seen`.
 

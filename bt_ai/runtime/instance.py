@@ -32,7 +32,7 @@ class TreeInstance(Context):
     __slots__ = (
         *("_branch", "_trace", "agent", "blackboard", "clock", "drive", "host", "inbox", "log"),
         *("node", "outer", "params", "program", "root", "seconds", "seen", "site", "starting"),
-        *("packed", "ticked"),
+        *("id", "packed", "place", "ticked"),
     )
 
     def __init__(

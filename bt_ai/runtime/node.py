@@ -124,7 +124,7 @@ class Node(py_trees.behaviour.Behaviour):
     """A Behaviour without py_trees' per-node logger, uuid and global blackboard client."""
 
     # What each tick reads lies in the object itself, which spares a miss of the cache.
-    __slots__ = ("children", "code", "index", "instance", "logger", "status")
+    __slots__ = ("children", "code", "index", "instance", "logger", "spec", "status")
     blackbox_level = py_trees.common.BlackBoxLevel.NOT_A_BLACKBOX
     feedback_message = ""
 

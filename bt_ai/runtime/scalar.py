@@ -214,6 +214,8 @@ class ScalarCompiler:
                 values[name] = value if type(value) in _NUMBERS else number(value)
             return values
 
+        if self._senses and leaf.role == "order" and all(expr.uniform for _, expr in given):
+            return self._senses.once_a_tick(arguments)
         return arguments
 
     def argument(self, leaf: Leaf, param: Param, expr: Expr) -> Evaluate:

@@ -253,14 +253,14 @@ class Entity(EntityRef):
         return self._population.thinker
 
 
-class Handles(dict[int, Entity]):
-    """A run's Entity for each id, made when it is first asked for."""
+class Handles(dict[int, Any]):
+    """A run's Entity for each id, made when it is first asked for. For 0 it gives None."""
 
     def __init__(self, run: Run) -> None:
         self._run = run
 
-    def __missing__(self, id: int) -> Entity:
-        return self.make(id, "entity")
+    def __missing__(self, id: int) -> Entity | None:
+        return self.make(id, "entity") if id else self.setdefault(id, None)
 
     def make(self, id: int, kind: str) -> Entity:
         """`kind` is what to call it if it was removed long ago. The removed are not kept."""
@@ -269,5 +269,5 @@ class Handles(dict[int, Entity]):
             kind = run.departed.get(id, kind)
             return Entity(run, id, kind, kind)
         template = run.world.templates[run.world["breed"][row]]
-        self[id] = Entity(run, id, template.kind, template.variant)
-        return self[id]
+        entity = self[id] = Entity(run, id, template.kind, template.variant)
+        return entity

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Collection
+from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
@@ -19,7 +20,7 @@ from bt_ai.runtime.context import Context
 from bt_ai.simulation import scalar_forms
 from bt_ai.world.geometry import Array
 
-_NODE_AND_NAME, _IN_TREE_ORDER = itemgetter(0, 1), itemgetter(1, 2, 0)
+_ID, _NODE, _NAME, _NODE_AND_NAME = itemgetter(0), itemgetter(1), itemgetter(2), itemgetter(0, 1)
 _new: Any = tuple.__new__
 """Makes a named tuple in a third of the time that its own constructor takes."""
 
@@ -77,22 +78,15 @@ class Orders:
         Only those named in `scalar` may be left as FewOrders.
         """
         single, grouped, self.single = self.single, self.grouped, []
-        has_batches, groups, last = bool(grouped), [], (0, -1, "")
-        single.sort(key=_IN_TREE_ORDER)
-        has_repeats = False
-        for order in single:
-            if order[1] != last[1] or order[2] != last[2]:
-                groups.append(orders := [order])
-            else:
-                has_repeats = has_repeats or order[0] == last[0]
-                orders.append(order)
-            last = order  # type: ignore[assignment]
-        if has_repeats:
-            groups = [layer for orders in groups for layer in _each_agent_once(orders)]
-        for orders in groups:
-            few = _new(FewOrders, (orders[0][1], orders[0][2], orders))
-            is_few = few.name in scalar and len(orders) <= scalar_forms.FEW_AGENTS
-            grouped.append(few if is_few else few.as_batch())
+        has_batches = bool(grouped)
+        single.sort(key=_NODE)
+        for node, given in groupby(single, _NODE):
+            orders = list(given)
+            for layer in _layers(orders) if len(orders) > 1 else (orders,):
+                name = layer[0][2]
+                few = _new(FewOrders, (node, name, layer))
+                is_few = name in scalar and len(layer) <= scalar_forms.FEW_AGENTS
+                grouped.append(few if is_few else few.as_batch())
         if has_batches:
             grouped.sort(key=_NODE_AND_NAME)
         return grouped
@@ -119,11 +113,18 @@ def _without(batch: OrderBatch, ids: Array) -> OrderBatch:
     return batch._replace(ids=batch.ids[places], arguments=arguments, starting=starting)
 
 
-def _each_agent_once(orders: list[Any]) -> list[list[Any]]:
-    """A user's leaf may give one order twice, and a kernel is promised distinct rows."""
-    layers: dict[int, list[Any]] = {}
-    counts: Counter[int] = Counter()
+def _layers(orders: list[SingleOrder]) -> list[list[SingleOrder]]:
+    """One node's orders by name, in order of id.
+
+    A user's leaf may give several, or one twice, and a kernel is promised distinct rows.
+    """
+    orders.sort(key=_ID)
+    if len(set(map(_NAME, orders))) == 1 and len(set(map(_ID, orders))) == len(orders):
+        return [orders]
+    layers: dict[tuple[str, int], list[SingleOrder]] = {}
+    counts: Counter[tuple[str, int]] = Counter()
     for order in orders:
-        layers.setdefault(counts[order[0]], []).append(order)
-        counts[order[0]] += 1
-    return list(layers.values())
+        id, _, name = order[:3]
+        layers.setdefault((name, counts[name, id]), []).append(order)
+        counts[name, id] += 1
+    return [layers[key] for key in sorted(layers)]

@@ -129,7 +129,7 @@ class Population:
         return self.archetype.think_every
 
     def entity(self, id: int) -> Entity:
-        return self.run.handles[id]
+        return self.run.entity(id)
 
     def branches(self) -> list[str]:
         return [self.spec.nodes[child].name for child in branch_indices(self.spec.nodes)]

@@ -213,7 +213,8 @@ class Run:
 
     def entity(self, id: int, kind: str = "entity") -> Entity:
         """`kind` is what to call it if it was removed long ago."""
-        return self.handles[id] if id in self.handles else self.handles.make(id, kind)
+        found: Entity | None = self.handles.get(id)
+        return self.handles.make(id, kind) if found is None else found
 
     def archetype_of(self, entity: Entity) -> str:
         """Its key in `groups` and `spec.archetypes`: its variant, or a name such as `guard#2`."""

@@ -18,7 +18,7 @@ from bt_ai.declarations.leaves import Leaf
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.scenario.spec import ScenarioSpec
-from bt_ai.runtime.environment import Environment, Evaluate
+from bt_ai.runtime.environment import Arguments, Environment, Evaluate
 from bt_ai.runtime.operations import point
 from bt_ai.runtime.queries import Candidates
 from bt_ai.runtime.scalar import ScalarCompiler, settled
@@ -76,6 +76,7 @@ class Senses:
         self._reasons: dict[str, Callable[[int], str]] = {}
         self._explained: dict[str, list[Any]] = {}
         """As `_lists`, for the calls that gave reasons, so that the others need not ask."""
+        self._arguments: dict[Arguments, dict[str, Any]] = {}
         self._shared: dict[str, _SharedCall] = {}
         self._by_name: dict[str, Ask] = {}
         self._size, self._first_turn = _NO_BATCH, 0
@@ -125,7 +126,7 @@ class Senses:
 
     def begin(self, rows: Array) -> None:
         """These agents are about to ask. An Environment's `place` is its index among them."""
-        if self._arrays:
+        if self._rows is not None:
             self.end()
         self._rows, self._size = rows, len(rows)
         if self._size <= scalar_forms.FEW_AGENTS:
@@ -136,6 +137,7 @@ class Senses:
         self._rows, self._size = None, _NO_BATCH
         self._arrays.clear()
         self._lists.clear()
+        self._arguments.clear()
         if self._reasons:
             self._reasons.clear()
             self._explained.clear()
@@ -177,6 +179,17 @@ class Senses:
         """Finds, by place, the reasons that a call which `for_all` has computed gave, if any."""
         return partial(self._reasons.get, _key(call))
 
+    def once_a_tick(self, arguments: Arguments) -> Arguments:
+        known = self._arguments
+
+        def shared(env: Environment) -> dict[str, Any]:
+            if shared in known:
+                return known[shared]
+            values = arguments(env)
+            return values if self._rows is None else known.setdefault(shared, values)
+
+        return shared
+
     def sense(self, call: Expr, compiler: ScalarCompiler, reason_slot: int | None) -> Evaluate:
         """Arguments are compiled when they are first needed, since most calls use only one way."""
         alone = self._alone(call, compiler, reason_slot)
@@ -202,9 +215,7 @@ class Senses:
             value = shared.result
             if type(value) is Explained:
                 value = _noted(value, env, reason_slot)
-            if gives_id and type(value) is int:
-                return handles[value] if value else None
-            return value
+            return handles[value] if gives_id and type(value) is int else value
 
         return look_up
 
@@ -216,7 +227,12 @@ class Senses:
         def answer(env: Environment) -> Any:
             nonlocal batch
             batch = batch or self.for_all(call)
-            values = explained[key] if key in explained else batch().items(self._size, self.entity)
+            if (values := explained.get(key)) is None:
+                many = batch()
+                if many.form == "entity":
+                    values = list(map(self.entity, many.data.tolist()))
+                else:
+                    values = many.items(self._size, self.entity)
             if key not in reasons:
                 lists[key] = values
             else:
@@ -239,9 +255,7 @@ class Senses:
             value = ask(env, env.agent.row)
             if type(value) is Explained:
                 value = _noted(value, env, reason_slot)
-            if gives_id and type(value) is int:
-                return handles[value] if value else None
-            return value
+            return handles[value] if gives_id and type(value) is int else value
 
         return answer
 
@@ -283,9 +297,7 @@ class Senses:
             )
         value = self._by_name[name](arguments, self.entity(id).row)
         value = value.value if type(value) is Explained else value
-        if leaf.returns == "entity" and type(value) is int:
-            return self.entity(value) if value else None
-        return value
+        return self.entity(value) if leaf.returns == "entity" and type(value) is int else value
 
 
 def _noted(result: Explained, env: Environment, slot: int | None) -> Any:

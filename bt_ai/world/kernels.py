@@ -60,6 +60,9 @@ def as_array(world: World, kind: str, many: ValueBatch, count: int) -> Array:
             return filled
         if kind == "point" and isinstance(data, EntityRef):
             return world.positions_of([data.id] * count)
+        if kind == "entity":
+            is_there = data is not None and world.rows_of(data.id) >= 0
+            return np.array((data.id if is_there else 0,), np.int64).repeat(count)
         if kind == "point" and isinstance(data, tuple) and len(data) == 2:
             return np.array([data], float).repeat(count, axis=0)
         return as_array(world, kind, objects([data]), 1).repeat(count, axis=0)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bt_ai.world import grid, neighbours
 from bt_ai.world.bodies import Bodies
-from bt_ai.world.geometry import Array, own_way, vectors
+from bt_ai.world.geometry import Array, any_true, own_way, vectors
 
 ON_TOP = 1e-12
 """The squared distance below which there is no direction from one to another."""
@@ -64,11 +64,16 @@ def _add_block(
         forward = dx * ahead[askers, 0].take(who) + dy * ahead[askers, 1].take(who)
         seen = (forward >= cosine * np.sqrt(squared)).nonzero()[0]
         who, other, dx, dy, squared = (part.take(seen) for part in (who, other, dx, dy, squared))
-    for line, values in enumerate((None, dx, dy, speeds[0].take(other), speeds[1].take(other))):
-        sums[line, askers] = np.bincount(who, values, len(askers))
-    near = (squared < close * close).nonzero()[0]
+    count, near = len(askers), (squared < close * close).nonzero()[0]
+    parts = (None, dx, dy, speeds[0].take(other), speeds[1].take(other))
+    for line, values in enumerate(parts):
+        sums[line][askers] = np.bincount(who, values, count)
+    if not len(near):
+        return
     who, squared = who.take(near), squared.take(near)
-    share = np.where(squared < ON_TOP, 0.0, -1 / np.maximum(squared, ON_TOP))
-    parts = (dx.take(near) * share, dy.take(near) * share, squared < ON_TOP)
-    for line, values in enumerate(parts, 5):
-        sums[line, askers] = np.bincount(who, values, len(askers))
+    share, is_on_top = -1 / np.maximum(squared, ON_TOP), squared < ON_TOP
+    if any_true(is_on_top):
+        share[is_on_top] = 0.0
+        sums[7][askers] = np.bincount(who, is_on_top, count)
+    sums[5][askers] = np.bincount(who, dx.take(near) * share, count)
+    sums[6][askers] = np.bincount(who, dy.take(near) * share, count)

@@ -37,6 +37,7 @@ class Table:
         self.count = 0
         self._buffers: dict[str, Array] = {}
         self._lookup: Array | None = None
+        self._ids: Array | None = None
         self._fills: list[tuple[Column, Callable[[Any], None], Any]] | None = None
 
     def declare(self, columns: Iterable[Column]) -> None:
@@ -109,6 +110,13 @@ class Table:
         self._lookup[known] = np.arange(self.count)
         return self.rows_of(ids)
 
+    def ids_of(self, rows: Array) -> Array:
+        """The id in each row, or 0 for -1."""
+        if self._ids is None:
+            self._ids = np.append(self.arrays["id"], 0)
+        ids: Array = self._ids.take(rows)
+        return ids
+
     def _resize(self, count: int) -> None:
-        self.count, self._lookup, self._fills = count, None, None
+        self.count, self._lookup, self._ids, self._fills = count, None, None, None
         self.arrays = {name: buffer[:count] for name, buffer in self._buffers.items()}

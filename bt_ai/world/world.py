@@ -19,7 +19,7 @@ from bt_ai.world import neighbours
 from bt_ai.world.acceleration import FAST_FROM, is_numba_wanted, numba_kernels
 from bt_ai.world.barriers import Barriers
 from bt_ai.world.event_log import Batch, EventLog, PackMessage
-from bt_ai.world.geometry import Array, all_true, any_true, direction
+from bt_ai.world.geometry import Array, all_true, direction
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.requests import SpawnRequest, Withdrawal
 from bt_ai.world.routes.cache import PathFinders
@@ -117,7 +117,7 @@ class World:
 
     def _fast(self) -> ModuleType | None:
         """The module of numba kernels, if a world of this size uses them."""
-        return numba_kernels() if self._wants_numba and len(self) >= FAST_FROM else None
+        return numba_kernels() if self._wants_numba and self._table.count >= FAST_FROM else None
 
     @property
     def period(self) -> Array | None:
@@ -239,7 +239,7 @@ class World:
 
     def ids_of(self, rows: Array) -> Array:
         """The id in each row, or 0 for -1."""
-        return self.id.take(rows) * (rows >= 0) if len(self) else np.zeros_like(rows)
+        return self._table.ids_of(rows)
 
     def positions_of(self, ids: int | Sequence[int] | Array) -> Array:
         """NaN for nobody, and for those offstage."""
@@ -270,7 +270,7 @@ class World:
     def _smooths_turns(self) -> bool:
         table = self._table
         is_ours = table.columns["turn_smoothing"] is TURN_SMOOTHING
-        return is_ours and any_true(table.arrays["turn_smoothing"] != 0)
+        return is_ours and len(table.arrays["turn_smoothing"].nonzero()[0]) > 0
 
     def offset(self, rows: Array, places: ArrayLike) -> Array:
         """From each row to its place, the short way round."""
@@ -288,7 +288,7 @@ class World:
 
     def facing(self, rows: Array) -> Array:
         """Each row's heading as a vector of length 1."""
-        if 4 * len(rows) < len(self):
+        if 4 * len(rows) < self._table.count:
             return direction(self.heading[rows])
         return self.cached("facing", lambda: direction(self.heading)).take(rows, axis=0)
 
