@@ -22,11 +22,11 @@ def read_world_expression(
     for part in expr.walk():
         if part.op == "self":
             raise Fault(part.at, "the whole world has no 'self'", "Ask this of one agent.")
-    check_kinds(expr, spec)
+    check_in_scenario(expr, spec)
     return expr
 
 
-def check_kinds(expr: Expr, spec: ScenarioSpec) -> None:
+def check_in_scenario(expr: Expr, spec: ScenarioSpec) -> None:
     """Raises Fault for a kind, field, place or path that the scenario does not have.
 
     Nobody is ever of a misspelt kind, which would make many a check pass.

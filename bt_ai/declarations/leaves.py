@@ -14,7 +14,7 @@ from bt_ai.declarations.types import EntityRef, Reads, ValueType
 from bt_ai.errors import UsageError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Role = Literal["action", "condition", "sense", "behaviour", "order"]
+LeafRole = Literal["action", "condition", "sense", "behaviour", "order"]
 PortRole = Literal["input", "output"]
 REQUIRED: Any = inspect.Parameter.empty
 MARK = "__bt_ai_leaf__"
@@ -64,7 +64,7 @@ class Leaf:
     """A leaf or a sense: its function, its arguments and how it ends."""
 
     name: str
-    role: Role
+    role: LeafRole
     function: Callable[..., Any]
     params: tuple[Param, ...] = ()
     doc: str = ""
@@ -116,7 +116,7 @@ class Leaf:
 class _Decorator:
     """Marks a user's function as a leaf of one role, with or without `name=`."""
 
-    def __init__(self, role: Role, doc: str) -> None:
+    def __init__(self, role: LeafRole, doc: str) -> None:
         self._role = role
         self.__doc__ = doc
 
@@ -159,7 +159,9 @@ def array_form(leaf: Callable[..., Any]) -> Callable[[Function], Function]:
     return attach
 
 
-def describe(function: Callable[..., Any], role: Role, name: str, *, kernel: bool = False) -> Leaf:
+def describe(
+    function: Callable[..., Any], role: LeafRole, name: str, *, kernel: bool = False
+) -> Leaf:
     """Read a leaf's description from a function, or from a py_trees Behaviour's constructor."""
     signature = inspect.signature(function)
     parameters = list(signature.parameters.values())

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, Literal, overload
 
-from bt_ai.declarations.columns import Column
+from bt_ai.declarations.columns import CORE_COLUMNS, Column
 from bt_ai.declarations.leaves import Function, Leaf, describe
 from bt_ai.declarations.looks import SHAPES, Look, Overlay, Shape
 
@@ -197,6 +197,11 @@ def with_requirements(packs: Iterable[Pack]) -> tuple[Pack, ...]:
         ordered |= dict.fromkeys(with_requirements(pack.requires))
         ordered[pack] = None
     return tuple(ordered)
+
+
+def columns_with(packs: Iterable[Pack]) -> list[Column]:
+    """The columns of a world that uses these packs: the core ones, and then theirs."""
+    return [*CORE_COLUMNS, *(column for pack in packs for column in pack.columns)]
 
 
 def functions_of(packs: Iterable[Pack]) -> list[Callable[..., Any]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from bt_ai.authoring.mentions import Mentions
-from bt_ai.authoring.world_expressions import check_kinds
+from bt_ai.authoring.world_expressions import check_in_scenario
 from bt_ai.errors import Error
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.expressions.expr import Expr
@@ -68,7 +68,7 @@ def _read(never: Never, spec: ScenarioSpec, report: Report) -> list[NeverRule]:
             fix = f"Write count({kind.text}, where=...) > 0, with no kind before it."
             raise Fault(kind.at, f"'{kind.text}' has no tree", fix)
     for archetype, expr, _ in found:
-        check_kinds(expr, spec)
+        check_in_scenario(expr, spec)
         for name in metrics_read(expr, spec.archetypes[archetype].agent if archetype else None):
             with located(name.at):
                 Mentions(spec).require_event(name.value, "metric")

@@ -11,7 +11,7 @@ from bt_ai.authoring.editing.agent_files import AgentFiles, file_named_in
 from bt_ai.authoring.editing.nodes import WrittenNode
 from bt_ai.authoring.editing.syntax import EditRefused, Route
 from bt_ai.authoring.editing.yaml_text import YamlText
-from bt_ai.declarations.columns import CORE_COLUMNS
+from bt_ai.declarations.pack import columns_with
 from bt_ai.language.scenario.references import ENTITY_FIELDS
 from bt_ai.language.scenario.spec import ScenarioSpec
 
@@ -60,7 +60,7 @@ def rename_name(
 
 def _is_theirs_alone(spec: ScenarioSpec, files: Collection[str], name: str) -> bool:
     """Whether a field of this name, of whatever entity, can only be that of these files' agents."""
-    columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
+    columns = columns_with(spec.packs)
     taken = {*ENTITY_FIELDS, "x", "y", *(column.name for column in columns)}
     for each in spec.archetypes.values():
         if each.agent is None or each.agent.at.file not in files:

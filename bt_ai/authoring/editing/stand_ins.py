@@ -6,7 +6,7 @@ import dataclasses
 from collections.abc import Collection
 from pathlib import Path
 
-from bt_ai.declarations.leaves import Leaf, Role
+from bt_ai.declarations.leaves import Leaf, LeafRole
 from bt_ai.language import catalogue
 from bt_ai.language.agent.grammar import CORE_NODES
 from bt_ai.language.agent.reader import load_agent
@@ -27,7 +27,7 @@ def _false(agent: object, **arguments: object) -> bool:
     return False
 
 
-def _stand_in(name: str, role: Role) -> Leaf:
+def _stand_in(name: str, role: LeafRole) -> Leaf:
     function = _keep_running if role == "action" else _false
     return Leaf(name, role, function, doc=DOC, takes_anything=True)
 
@@ -40,7 +40,7 @@ def load_with_stand_ins(
     Given the `known` stand-ins, it takes a new name for a slip if a pack has it, or if it is bare
     in an expression, where it is likelier to be a misspelt key.
     """
-    roles: dict[str, Role] = {}
+    roles: dict[str, LeafRole] = {}
     while True:
         leaves = [_stand_in(name, role) for name, role in roles.items()]
         offered = dataclasses.replace(options, leaves=(*options.leaves, *leaves))

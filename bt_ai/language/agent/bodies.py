@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
-from bt_ai.declarations.columns import CORE_COLUMNS, Column
+from bt_ai.declarations.columns import Column
 from bt_ai.declarations.looks import SHAPES, Look, Shape
-from bt_ai.declarations.pack import Pack
+from bt_ai.declarations.pack import Pack, columns_with
 from bt_ai.language import catalogue
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.diagnostics import Fault, Report, suggest
@@ -35,8 +35,7 @@ _LIKELY = {"speed": "Did you mean 'max_speed'?", "size": "Did you mean 'radius'?
 
 
 def body_columns(packs: Iterable[Pack]) -> dict[str, Column]:
-    columns = [*CORE_COLUMNS, *(column for pack in packs for column in pack.columns)]
-    return {column.name: column for column in columns if column.body}
+    return {column.name: column for column in columns_with(packs) if column.body}
 
 
 def read_body(section: Value | None, packs: Iterable[Pack], report: Report) -> dict[str, Any]:

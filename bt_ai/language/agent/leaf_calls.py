@@ -7,7 +7,7 @@ from typing import Any
 
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.language.agent import spawn_items
-from bt_ai.language.agent.node_keys import Written
+from bt_ai.language.agent.node_keys import NodeParts
 from bt_ai.language.diagnostics import Fault, Position
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader, param_named
@@ -15,7 +15,7 @@ from bt_ai.language.expressions.scope import Passed, Scope
 from bt_ai.language.yaml.values import Scalar, Value, YamlMap, as_text, is_empty
 
 
-def read(leaf: Leaf, node: Written, reader: ExpressionReader) -> dict[str, Any]:
+def read(leaf: Leaf, node: NodeParts, reader: ExpressionReader) -> dict[str, Any]:
     """The fields of the leaf's NodeSpec."""
     at = node.key_at
     given = reader.arguments(leaf, _given(leaf, node, reader), at)
@@ -67,7 +67,7 @@ def order_conditions(
     return {name: reader.read(Scalar(at, text)) for name, text in conditions.items() if text}
 
 
-def _given(leaf: Leaf, node: Written, reader: ExpressionReader) -> dict[str, Expr]:
+def _given(leaf: Leaf, node: NodeParts, reader: ExpressionReader) -> dict[str, Expr]:
     value = node.value
     if leaf.takes_item:
         return spawn_items.read(leaf, value, node.key_at, reader)

@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, OTHER_WORDS, SEND_KEYS, options_for
 from bt_ai.language.agent.vocabulary import Vocabulary
 from bt_ai.language.diagnostics import Fault, MissingLeaf, Position, Report, closest
-from bt_ai.language.yaml.swallowed import report_swallowed
+from bt_ai.language.yaml.misindented import report_misindented
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, is_empty
 
 
 @dataclass(frozen=True)
-class Written:
-    """A node as written, with its options told apart from its one node key."""
+class NodeParts:
+    """A node as written, with its options separated from its one node key."""
 
     at: Position
     key: str
@@ -46,14 +46,14 @@ class NodeKeys:
     def _word(self, text: str) -> str | None:
         return text if text in self._own else self._by_case.get(text.casefold())
 
-    def sort(self, node: Value, parent: str) -> Written:
+    def sort(self, node: Value, parent: str) -> NodeParts:
         """`parent` is the type of the node whose child it is."""
         if isinstance(node, YamlList):
             fix = "Put the list under 'sequence:', 'selector:' or 'parallel:'."
             raise Fault(node.at, "one node is needed here, not a list", fix)
         if is_empty(node):
             raise Fault(node.at, "a node is missing", "Write it here, or indent it further.")
-        report_swallowed(node, OPTIONS, self._report, self._by_case.values())
+        report_misindented(node, OPTIONS, self._report, self._by_case.values())
         pairs = ((node, Scalar(node.at, "")),) if isinstance(node, Scalar) else node.pairs
         nodes: list[tuple[Scalar, str, Value]] = []
         options: dict[str, tuple[Scalar, Value]] = {}
@@ -104,7 +104,7 @@ class NodeKeys:
                 self._report.error(written.at, f"'{name}' means nothing without '{beside}'", fix)
             else:
                 kept[name] = given
-        return Written(node.at, word, key.at, value, kept, is_core)
+        return NodeParts(node.at, word, key.at, value, kept, is_core)
 
     def _as_argument(self, name: str, word: str) -> str:
         leaf, subtree = self._vocabulary.leaves.get(word), self._vocabulary.subtrees.get(word)

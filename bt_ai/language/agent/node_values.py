@@ -28,12 +28,12 @@ from bt_ai.language.yaml.values import (
     is_empty,
 )
 
-Fields = dict[str, Any]
+SpecFields = dict[str, Any]
 _KEEP_SECONDS = 1
 _ASK_OTHER = "Use 'add' with 'to' for a number, or 'send' a message that the other's handler sets."
 
 
-def read_option(name: str, value: Value, reader: ExpressionReader) -> Fields:
+def read_option(name: str, value: Value, reader: ExpressionReader) -> SpecFields:
     """For an option that fills one field."""
     option, what = OPTIONS[name], f"'{name}'"
     forms: dict[Takes, Callable[[], object]] = {
@@ -101,17 +101,17 @@ def _limit(value: Value, reader: ExpressionReader, what: str) -> Expr:
     return limit
 
 
-def _count(value: Value, reader: ExpressionReader, what: str) -> Fields:
+def _count(value: Value, reader: ExpressionReader, what: str) -> SpecFields:
     fix = "Write a whole number from 0 up, an expression, or 'forever'; a child goes in 'do:'."
     count, known = _amount(value, reader, what, fix)
     return {"count": count, "count_at_entry": not count.uniform or known == 0}
 
 
-def _duration(value: Value, reader: ExpressionReader, what: str) -> Fields:
+def _duration(value: Value, reader: ExpressionReader, what: str) -> SpecFields:
     return dict(zip(("duration", "in_ticks"), read_duration(value, reader), strict=True))
 
 
-def _writes(value: Value, reader: ExpressionReader, what: str) -> Fields:
+def _writes(value: Value, reader: ExpressionReader, what: str) -> SpecFields:
     writes, pairs, scope = [], as_pairs(value, what), reader.scope
     for key, _ in pairs:
         if key.text == "to" and "to" not in (*scope.keys, *scope.params, *scope.local):
@@ -148,7 +148,7 @@ def _writable(name: str, at: Position, scope: Scope) -> str:
     return name
 
 
-def _additions(value: Value, reader: ExpressionReader, what: str) -> Fields:
+def _additions(value: Value, reader: ExpressionReader, what: str) -> SpecFields:
     pairs, scope = as_pairs(value, what), reader.scope
     to = next((item for key, item in pairs if key.text.lower() == "to"), None)
     target, additions = None if to is None else reader.read(to, "entity", "'to'"), []
@@ -168,13 +168,13 @@ def _additions(value: Value, reader: ExpressionReader, what: str) -> Fields:
     return {"target": None if is_own else target, "arguments": tuple(additions)}
 
 
-def _message(value: Value, reader: ExpressionReader, what: str) -> Fields:
+def _message(value: Value, reader: ExpressionReader, what: str) -> SpecFields:
     given = {"message": value}
     if isinstance(value, YamlMap):
         given = fields(value, what, SEND_KEYS, reader.scope.report)
     if "message" not in given:
         raise Fault(value.at, f"{what} needs the message's name", "Add 'message: NAME'.")
-    found: Fields = {"word": reader.name_in(given["message"], "the message's name").value}
+    found: SpecFields = {"word": reader.name_in(given["message"], "the message's name").value}
     if "to" in given:
         found["target"] = _receivers(given["to"], reader)
     if "after" in given:
@@ -197,7 +197,7 @@ def _receivers(value: Value, reader: ExpressionReader) -> Expr:
     return reader.make("word", value.at, text, type="kind")
 
 
-VALUE_READERS: dict[Takes, Callable[[Value, ExpressionReader, str], Fields]] = {
+VALUE_READERS: dict[Takes, Callable[[Value, ExpressionReader, str], SpecFields]] = {
     "count": _count,
     "duration": _duration,
     "name": lambda value, reader, what: {"word": reader.word(value, f"the name of {what}").value},

@@ -24,8 +24,8 @@ from bt_ai.language.expressions.scope import Scope, declared_name
 from bt_ai.language.gc_pause import collector_paused
 from bt_ai.language.landmarks import Landmarks, reference_in
 from bt_ai.language.yaml.literals import as_flag, as_name, literal
+from bt_ai.language.yaml.misindented import report_misindented
 from bt_ai.language.yaml.reader import read_file, read_text
-from bt_ai.language.yaml.swallowed import report_swallowed
 from bt_ai.language.yaml.values import (
     Scalar,
     Value,
@@ -170,7 +170,7 @@ class AgentReader:
             fix = "An agent file starts with 'agent: NAME' and has a 'tree:'."
             raise self._report.abort(document.at, message, fix)
         found = fields(document, "an agent file", AGENT_KEYS, self._report)
-        report_swallowed(document, AGENT_KEYS, self._report)
+        report_misindented(document, AGENT_KEYS, self._report)
         name, at = path.stem, found.get("agent", document).at
         with self._report.recovering():
             if "agent" not in found:

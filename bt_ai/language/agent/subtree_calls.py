@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 
-from bt_ai.language.agent.node_keys import Written
+from bt_ai.language.agent.node_keys import NodeParts
 from bt_ai.language.agent.spec import MESSAGE_FIELDS, local_name
 from bt_ai.language.agent.vocabulary import Subtree
 from bt_ai.language.diagnostics import Fault, suggest
@@ -13,7 +13,7 @@ from bt_ai.language.expressions.scope import Passed, Scope
 from bt_ai.language.yaml.values import Scalar, Value, YamlMap, is_empty
 
 
-def given_arguments(subtree: Subtree, call: Written) -> dict[str, Value]:
+def given_arguments(subtree: Subtree, call: NodeParts) -> dict[str, Value]:
     """A call's arguments by name, nodes included. Raises Fault if a needed one is missing."""
     given = _named(subtree, call.value)
     for name in subtree.arguments:

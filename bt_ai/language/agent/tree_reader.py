@@ -20,10 +20,10 @@ from bt_ai.language.agent.changes import (
 )
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS
 from bt_ai.language.agent.hooks import check_hooks
-from bt_ai.language.agent.node_keys import NodeKeys, Written, option_of
+from bt_ai.language.agent.node_keys import NodeKeys, NodeParts, option_of
 from bt_ai.language.agent.node_values import (
     VALUE_READERS,
-    Fields,
+    SpecFields,
     read_listener,
     read_option,
     with_message,
@@ -60,8 +60,8 @@ class _Place:
     path: str = ""
     depth: int = 0
     disabled: bool = False
-    told: frozenset[str] = frozenset()
-    """Under `states`: those to which a transition hands its message."""
+    given_a_message: frozenset[str] = frozenset()
+    """Under `states`: the states to which a transition hands its message."""
     siblings: Counter[str] = field(default_factory=Counter)
 
     def with_names_of(self, caller: _Place) -> _Place:
@@ -128,7 +128,7 @@ class TreeReader:
             place, role = dataclasses.replace(place, scope=scope, disabled=True), "disabled"
         self._below.setdefault(place.parent, []).append(index)
         self._nodes.append(NodeSpec(index, "fail", "fail", "", "", value.at))
-        found: Fields = {
+        found: SpecFields = {
             "type": "fail",
             "key": "fail",
             "name": written_name(value),
@@ -150,13 +150,13 @@ class TreeReader:
         )
         return index
 
-    def _sort(self, value: Value, place: _Place) -> Written:
+    def _sort(self, value: Value, place: _Place) -> NodeParts:
         words = (place.scope.report, tuple(place.passed))
         if words not in self._keys:
             self._keys[words] = NodeKeys(self._vocabulary, *words)
         return self._keys[words].sort(value, place.parent_type)
 
-    def _fields(self, index: int, node: Written, place: _Place, role: Role) -> Fields:
+    def _fields(self, index: int, node: NodeParts, place: _Place, role: Role) -> SpecFields:
         name, report, options = node.key, place.scope.report, node.options
         if "name" in options:
             self._named.add(index)
@@ -164,11 +164,11 @@ class TreeReader:
                 name = as_text(options["name"], "'name'")
         path = _path(place, name if role == "child" else f"{role}:{name}")
         scope = place.scope
-        if "on" in options or name in place.told:
+        if "on" in options or name in place.given_a_message:
             scope = with_message(scope, path)
             self.locals |= dict.fromkeys(local_name(each, path) for each in MESSAGE_FIELDS)
         self._exits[index] = options.get("next"), scope
-        found: Fields = {"type": node.key, "key": node.key, "name": name, "path": path}
+        found: SpecFields = {"type": node.key, "key": node.key, "name": name, "path": path}
         for option in (option for option in options if OPTIONS[option].field):
             # A parent reads a score or a weight before any message is taken.
             reader = ExpressionReader(
@@ -195,8 +195,8 @@ class TreeReader:
             raise Fault(options["resume"].at, "'resume' needs memory", "Remove 'memory'.")
         return found
 
-    def _core(self, node: Written, inside: _Place) -> Fields:
-        found: Fields = {}
+    def _core(self, node: NodeParts, inside: _Place) -> SpecFields:
+        found: SpecFields = {}
         with inside.scope.report.recovering():
             found = self._value(node, inside)
         for option in (each for each in CORE_NODES[node.key].needs if each not in node.options):
@@ -219,7 +219,7 @@ class TreeReader:
             self._only_child(node.options["do"], inside)
         return found
 
-    def _value(self, node: Written, inside: _Place) -> Fields:
+    def _value(self, node: NodeParts, inside: _Place) -> SpecFields:
         value, what, takes = node.value, f"'{node.key}'", CORE_NODES[node.key].takes
         if takes == "nothing":
             if not is_empty(value):
@@ -239,18 +239,18 @@ class TreeReader:
         reader = ExpressionReader(inside.scope, inside.path)
         return {"detail": written_as(value)} | VALUE_READERS[takes](value, reader, what)
 
-    def _children(self, node: Written, items: list[Pending], inside: _Place) -> Fields:
+    def _children(self, node: NodeParts, items: list[Pending], inside: _Place) -> SpecFields:
         has_states = "any" in CORE_NODES[node.key].options
         exits = [node.options.get("any"), *(option_of(item, "next") for item, _ in items)]
-        told = frozenset(entered_by_messages(exits) if has_states else ())
-        place = dataclasses.replace(inside, parent_type=node.key, told=told)
+        given_a_message = frozenset(entered_by_messages(exits) if has_states else ())
+        place = dataclasses.replace(inside, parent_type=node.key, given_a_message=given_a_message)
         made = [
             self._nodes[self._node(item, dataclasses.replace(place, changes=later))]
             for item, later in items
         ]
         return self._transitions(node, made, inside) if has_states else {}
 
-    def _transitions(self, node: Written, made: list[NodeSpec], inside: _Place) -> Fields:
+    def _transitions(self, node: NodeParts, made: list[NodeSpec], inside: _Place) -> SpecFields:
         states = [each for each in made if each.role == "child"]
         if not states:
             raise Fault(node.key_at, f"'{node.key}' has no state", "List its states below it.")
@@ -265,9 +265,9 @@ class TreeReader:
         self.locals |= {way.drawn_local(inside.path): -1.0 for way in drawn}
         return {"transitions": tuple(found)}
 
-    def _call(self, node: Written, inside: _Place) -> Fields:
+    def _call(self, node: NodeParts, inside: _Place) -> SpecFields:
         """A leaf, a subtree, or a subtree's child that has options of its own here."""
-        found: Fields = {"detail": written_as(node.value), "type": "fail"}
+        found: SpecFields = {"detail": written_as(node.value), "type": "fail"}
         with inside.scope.report.recovering():
             if node.key in inside.passed:
                 if not is_empty(node.value):
@@ -281,7 +281,7 @@ class TreeReader:
                 found |= leaf_calls.read(self._vocabulary.leaves[node.key], node, reader)
         return found
 
-    def _subtree(self, subtree: Subtree, node: Written, caller: _Place) -> Fields:
+    def _subtree(self, subtree: Subtree, node: NodeParts, caller: _Place) -> SpecFields:
         if subtree.name in caller.calls:
             cycle = " -> ".join([*caller.calls[caller.calls.index(subtree.name) :], subtree.name])
             raise Fault(node.key_at, f"a subtree calls itself: {cycle}", "To loop, use 'repeat'.")

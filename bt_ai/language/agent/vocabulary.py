@@ -18,8 +18,8 @@ from bt_ai.language.agent import python_leaves
 from bt_ai.language.agent.grammar import LIBRARY_KEYS, RESERVED, SUBTREE_KEYS
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.scope import declared_name
+from bt_ai.language.yaml.misindented import report_misindented
 from bt_ai.language.yaml.reader import read_file
-from bt_ai.language.yaml.swallowed import report_swallowed
 from bt_ai.language.yaml.values import Scalar, Value, as_items, as_pairs, as_text, fields, is_empty
 
 LATER_PACKS = ("navigation", "perception", "combat", "controls")
@@ -83,7 +83,7 @@ class Vocabulary:
             with self._report.recovering():
                 self._check_free(key.text, key.at, may_replace=replace)
                 found = fields(value, f"the subtree '{key.text}'", SUBTREE_KEYS, self._report)
-                report_swallowed(value, SUBTREE_KEYS, self._report)
+                report_misindented(value, SUBTREE_KEYS, self._report)
                 if is_empty(found.get("tree")):
                     raise Fault(key.at, f"'{key.text}' has no tree", "Put its node under 'tree:'.")
                 self.subtrees[key.text] = _subtree(key, found)

@@ -14,7 +14,7 @@ from bt_ai.language.agent.bodies import read_body, read_look
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.scope import declared_name
-from bt_ai.language.scenario.spawns import read_changes, read_placement
+from bt_ai.language.scenario.spawns import read_overrides, read_placement
 from bt_ai.language.scenario.spec import OBSTACLE, Archetype, Sleep, Spawn
 from bt_ai.language.yaml.forms import Fields
 from bt_ai.language.yaml.literals import literal
@@ -42,7 +42,7 @@ class SpawnCollector:
         report, written = self.report, item.written
         if agent:
             base = Archetype(agent.name, agent.kind, agent.look, agent.body, agent, agent.params)
-            keys = read_changes(
+            keys = read_overrides(
                 written.get("blackboard"), agent.blackboard, "blackboard key", report
             )
         else:
@@ -56,7 +56,7 @@ class SpawnCollector:
             given = item["sleep"]
             sleep = Sleep(given["beyond"], given["from"], given["margin"])
             self.kinds_named.append((sleep.kind, written["sleep"].at))
-        params = read_changes(written.get("params"), base.params, "param", report)
+        params = read_overrides(written.get("params"), base.params, "param", report)
         archetype = dataclasses.replace(
             base,
             look=read_look(written.get("look"), base.look, self.packs, report),

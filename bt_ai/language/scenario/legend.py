@@ -15,7 +15,7 @@ from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.landmarks import Landmarks, written_point
 from bt_ai.language.scenario.archetypes import SpawnCollector
 from bt_ai.language.scenario.keys import LEGEND_ITEM, with_body_hints
-from bt_ai.language.scenario.spawns import like
+from bt_ai.language.scenario.spawns import with_type_of
 from bt_ai.language.scenario.spec import OBSTACLE, Archetype, Spawn
 from bt_ai.language.yaml.forms import Fields
 from bt_ai.language.yaml.literals import as_number, literal, plain_name
@@ -66,7 +66,7 @@ def _item(value: Value, what: str, folder: Path, report: Report) -> Fields:
 
 
 def add_marked(
-    roster: SpawnCollector,
+    collector: SpawnCollector,
     archetype: Archetype,
     spawn: Spawn,
     markers: Sequence[Marker],
@@ -74,7 +74,7 @@ def add_marked(
 ) -> None:
     """Puts what an entry asks for at each of its markers. With none, its kind is still known."""
     if not markers:
-        roster.add(archetype, dataclasses.replace(spawn, count=0))
+        collector.add(archetype, dataclasses.replace(spawn, count=0))
     spawn = dataclasses.replace(spawn, is_marked=True)
     is_simple = spawn.count == 1 and not spawn.ring
     for is_alike, run in itertools.groupby(
@@ -87,8 +87,8 @@ def add_marked(
             placed = dataclasses.replace(
                 spawn, at=first.at, points=points, count=spawn.count * len(group), heading=heading
             )
-            with roster.report.recovering():
-                roster.add(*_with_properties(archetype, placed, first, roster, named))
+            with collector.report.recovering():
+                collector.add(*_with_properties(archetype, placed, first, collector, named))
 
 
 def _span(marker: Marker, archetype: Archetype) -> float:
@@ -97,12 +97,12 @@ def _span(marker: Marker, archetype: Archetype) -> float:
 
 
 def _with_properties(
-    archetype: Archetype, spawn: Spawn, marker: Marker, roster: SpawnCollector, named: Landmarks
+    archetype: Archetype, spawn: Spawn, marker: Marker, collector: SpawnCollector, named: Landmarks
 ) -> tuple[Archetype, Spawn]:
     """An object's property sets the param, key or body field that has its name, or the heading."""
     params, blackboard, body = dict(archetype.params), dict(spawn.blackboard), dict(spawn.body)
     keys = archetype.agent.blackboard if archetype.agent else spawn.blackboard
-    columns, heading = body_columns(roster.packs), spawn.heading
+    columns, heading = body_columns(collector.packs), spawn.heading
     if span := _span(marker, archetype):
         body.setdefault("radius", span / 2)
     for written, given in marker.properties.items():
@@ -110,7 +110,9 @@ def _with_properties(
         if given is None or given == "":
             continue
         if name in params:
-            params[name] = like(params[name], _as_value(given, params[name], at, named), name)
+            params[name] = with_type_of(
+                params[name], _as_value(given, params[name], at, named), name
+            )
         elif name in keys:
             blackboard[name] = literal(_as_value(given, keys[name], at, named))
         elif name in columns:
@@ -120,7 +122,7 @@ def _with_properties(
         else:
             otherwise = f"'{archetype.name}' has no param, key or body field of that name."
             fix = suggest(name, [*params, *keys, *columns], otherwise)
-            roster.report.warn(at, f"the property '{written}' is ignored", fix, "ignored")
+            collector.report.warn(at, f"the property '{written}' is ignored", fix, "ignored")
     own = tuple(name for name in params if params[name] != archetype.params[name])
     spawn = dataclasses.replace(
         spawn, blackboard=blackboard, body=body, heading=heading, level_params=own

@@ -27,7 +27,7 @@ from bt_ai.language.scenario.maps import read_landmarks, read_level
 from bt_ai.language.scenario.never import read_never
 from bt_ai.language.scenario.settings import apply_settings, checked_world
 from bt_ai.language.scenario.spawned import add_spawned
-from bt_ai.language.scenario.spawns import read_changes
+from bt_ai.language.scenario.spawns import read_overrides
 from bt_ai.language.scenario.spec import Never, ScenarioSpec
 from bt_ai.language.yaml.forms import Fields
 from bt_ai.language.yaml.literals import literal
@@ -94,16 +94,16 @@ class _ScenarioReader:
         packs = with_requirements([*self._vocabulary.packs, *used])
         if clash := clash_among(packs):
             raise report.abort(self._at, clash, "Use one or the other in all of its agents.")
-        roster = SpawnCollector(packs, report)
-        self._fill(roster, items, agents, level, landmarks)
+        collector = SpawnCollector(packs, report)
+        self._fill(collector, items, agents, level, landmarks)
         spawned: dict[tuple[str, str], str] = {}
         for spawner, name, item, reader in sorted(later, key=lambda each: each[3] is None):
             with report.recovering():
                 agent = agents[reader] if reader else None
-                spawned[spawner, str(name)] = add_spawned(roster, name, item, agent)
+                spawned[spawner, str(name)] = add_spawned(collector, name, item, agent)
         rules = {name: default for pack in packs for name, default in pack.rules.items()}
         with report.recovering():
-            rules |= read_changes(sections["rules"], rules, "rule", report)
+            rules |= read_overrides(sections["rules"], rules, "rule", report)
         rate, end_after, end_when = sections.get("rate"), None, None
         with report.recovering():
             end_after, end_when = read_end(sections["end"], rate, shared, report)
@@ -122,8 +122,8 @@ class _ScenarioReader:
             doc=sections.get("doc"),
             rate=rate,
             walls=(*map(tuple, level.walls.tolist() if level else ()), *sections.get("walls")),
-            archetypes=roster.archetypes(),
-            spawns=tuple(roster.spawns),
+            archetypes=collector.archetypes(),
+            spawns=tuple(collector.spawns),
             shared=shared,
             rules=rules,
             end_after=end_after,
@@ -142,7 +142,7 @@ class _ScenarioReader:
         )
         report.raise_errors()
         spec = apply_settings(spec, settings, report)
-        check_kinds(spec, roster.kinds_named, report)
+        check_kinds(spec, collector.kinds_named, report)
         if sum(spawn.count for spawn in spec.spawns) > limits.ENTITIES:
             raise report.abort(self._at, f"more than {limits.ENTITIES:,} entities", "Spawn fewer.")
         check_floor(spec, report)
@@ -218,10 +218,8 @@ class _ScenarioReader:
         for agent in waiting:
             for name in items_of(agent):
                 with self._report.recovering():
-                    item, reader = (
-                        Fields(name.settings, "a spawn item", SPAWN_ITEM, self._report),
-                        None,
-                    )
+                    item = Fields(name.settings, "a spawn item", SPAWN_ITEM, self._report)
+                    reader = None
                     if "params" in item:
                         item.written["params"] = landmarks.resolve(item.written["params"])
                     if "agent" in item:
@@ -259,7 +257,7 @@ class _ScenarioReader:
 
     def _fill(
         self,
-        roster: SpawnCollector,
+        collector: SpawnCollector,
         items: list[_Item],
         agents: Mapping[AgentReader, AgentSpec],
         level: Layout | None,
@@ -267,13 +265,13 @@ class _ScenarioReader:
     ) -> None:
         for at, fields, reader, label in items:
             with self._report.recovering():
-                archetype, spawn = roster.read(at, fields, agents[reader] if reader else None)
+                archetype, spawn = collector.read(at, fields, agents[reader] if reader else None)
                 spawn = dataclasses.replace(spawn, item=label)
                 if isinstance(label, int) or level is None:
-                    roster.add(archetype, spawn)
+                    collector.add(archetype, spawn)
                 else:
                     markers = [marker for marker in level.markers if marker.label == label]
-                    add_marked(roster, archetype, spawn, markers, landmarks)
+                    add_marked(collector, archetype, spawn, markers, landmarks)
         for obstacle in self._sections.get("obstacles"):
             with self._report.recovering():
-                roster.add_obstacle(obstacle)
+                collector.add_obstacle(obstacle)

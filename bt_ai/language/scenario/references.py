@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from bt_ai.declarations.columns import CORE_COLUMNS
+from bt_ai.declarations.pack import columns_with
 from bt_ai.language.agent.spec import AgentSpec, branch_indices
 from bt_ai.language.diagnostics import Position, Report, suggest
 from bt_ai.language.expressions.expr import FOR_EACH_ITEM, Expr
@@ -140,7 +140,7 @@ class _Checker:
             o.agent or o.name in spawned for o in owners
         ):
             return  # of a kind that is absent or only named, nothing is known
-        columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
+        columns = columns_with(spec.packs)
         known = [*ENTITY_FIELDS, *(column.name for column in columns)]
         known += [name for owner in owners for name in _declared(owner)]
         if expr.value not in known:

@@ -11,7 +11,7 @@ from bt_ai.language.agent.bodies import body_columns, body_value
 from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.landmarks import Landmarks
 from bt_ai.language.scenario.keys import SPAWN_KEYS, WORLD_KEYS
-from bt_ai.language.scenario.spawns import checked_count, like
+from bt_ai.language.scenario.spawns import checked_count, with_type_of
 from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
 from bt_ai.language.yaml.forms import read
 from bt_ai.language.yaml.literals import as_number, literal, plain_name
@@ -80,7 +80,7 @@ def _apply(spec: ScenarioSpec, key: str, value: Value, report: Report) -> Scenar
         return dataclasses.replace(spec, **{name: given})
     if owner == "rules" and name in spec.rules:
         return dataclasses.replace(
-            spec, rules={**spec.rules, name: like(spec.rules[name], value, name)}
+            spec, rules={**spec.rules, name: with_type_of(spec.rules[name], value, name)}
         )
     if owner == "shared" and name in spec.shared:
         return dataclasses.replace(spec, shared={**spec.shared, name: literal(value)})
@@ -96,7 +96,7 @@ def _apply(spec: ScenarioSpec, key: str, value: Value, report: Report) -> Scenar
     archetypes, spawns, columns = dict(spec.archetypes), spec.spawns, body_columns(spec.packs)
     if having := [archetype for archetype in chosen if name in archetype.params]:
         for archetype in having:
-            params = {**archetype.params, name: like(archetype.params[name], value, name)}
+            params = {**archetype.params, name: with_type_of(archetype.params[name], value, name)}
             archetypes[archetype.name] = dataclasses.replace(
                 archetype,
                 params=params,

@@ -13,16 +13,16 @@ _BLANKS = {"number": 0, "flag": False}
 
 
 def add_spawned(
-    roster: SpawnCollector, name: ItemName, item: Fields, agent: AgentSpec | None
+    collector: SpawnCollector, name: ItemName, item: Fields, agent: AgentSpec | None
 ) -> str:
     """Checks the names that the item gives values to. Returns its archetype's name, or a kind."""
-    columns = body_columns(roster.packs)
+    columns = body_columns(collector.packs)
     for field, (key, written, expr) in name.body.items():
         if field not in columns:
             raise Fault(key.at, f"a body has no '{field}'", suggest(field, columns))
         if expr.op == "const":
             body_value(written, columns[field])
-    owner = agent or roster.agent_of_kind(item["kind"])
+    owner = agent or collector.agent_of_kind(item["kind"])
     for field, expr in name.keys.items() if owner else ():
         if owner and field not in owner.blackboard:
             fix = suggest(field, owner.blackboard) or f"Declare it in the file of '{owner.name}'."
@@ -31,8 +31,8 @@ def add_spawned(
         if len(name.settings.pairs) > 1:
             raise Fault(name.settings.at, f"'{item['kind']}' is an agent", "Write 'agent: FILE'.")
         return str(item["kind"])
-    archetype, _ = roster.read(name.settings.at, item, agent)
+    archetype, _ = collector.read(name.settings.at, item, agent)
     if not agent:
         blanks = {field: _BLANKS.get(expr.type) for field, expr in name.keys.items()}
-        roster.later_keys.setdefault(archetype.name, {}).update(blanks)
-    return roster.register(archetype, name.settings.at)
+        collector.later_keys.setdefault(archetype.name, {}).update(blanks)
+    return collector.register(archetype, name.settings.at)

@@ -37,7 +37,7 @@ def checked_count(count: int, at: Position) -> int:
     return count
 
 
-def read_changes(
+def read_overrides(
     section: Value | None, known: Mapping[str, Any], noun: str, report: Report
 ) -> dict[str, Any]:
     """New values for names that are already declared."""
@@ -49,11 +49,11 @@ def read_changes(
                 fix = suggest(name, known) or "There are none."
                 raise Fault(key.at, f"unknown {noun} '{key.text}'", fix)
             is_key = noun == "blackboard key"
-            changes[name] = literal(value) if is_key else like(known[name], value, name)
+            changes[name] = literal(value) if is_key else with_type_of(known[name], value, name)
     return changes
 
 
-def like(old: Any, value: Value, name: str) -> Any:
+def with_type_of(old: Any, value: Value, name: str) -> Any:
     """A new value for a constant. It keeps its type, which the expressions were checked against."""
     if isinstance(old, str) and isinstance(value, Scalar):
         return value.text

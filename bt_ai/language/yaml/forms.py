@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias, assert_never
 
 from bt_ai.language.diagnostics import Fault, Report
 from bt_ai.language.yaml.literals import as_name, as_number, as_numbers, as_whole
-from bt_ai.language.yaml.swallowed import report_swallowed
+from bt_ai.language.yaml.misindented import report_misindented
 from bt_ai.language.yaml.values import (
     Scalar,
     Value,
@@ -148,7 +148,7 @@ class Fields:
     def __init__(self, value: Value | None, what: str, record: FixedKeys, report: Report) -> None:
         self._keys, self._report = record.keys, report
         found = fields(value, what, record.keys, report, record.fixes)
-        report_swallowed(value, record.keys, report)
+        report_misindented(value, record.keys, report)
         self.written = {key: item for key, item in found.items() if not is_empty(item)}
         needed = [name for name, key in record.keys.items() if key.required]
         if value is not None and not self.written.keys() >= set(needed):

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bt_ai.authoring.mentions import Mentions
-from bt_ai.authoring.world_expressions import check_kinds
+from bt_ai.authoring.world_expressions import check_in_scenario
 from bt_ai.declarations.leaves import Leaf
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.spec import AgentSpec
@@ -244,5 +244,5 @@ class _StageAgent(TrackedAgent):
 
     def expression(self, written: Scalar, report: Report) -> CheckExpression:
         check = super().expression(written, report)
-        check_kinds(check.expr, self.harness.run.spec)
+        check_in_scenario(check.expr, self.harness.run.spec)
         return check

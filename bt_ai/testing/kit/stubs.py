@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from py_trees.common import Status
 
-from bt_ai.declarations.leaves import Leaf, Role
+from bt_ai.declarations.leaves import Leaf, LeafRole
 from bt_ai.errors import UsageError
 from bt_ai.language.agent.grammar import RESERVED
 from bt_ai.language.agent.python_leaves import collect
@@ -134,7 +134,7 @@ class Stubs:
             for name, role in fresh.items():
                 self.leaves[name] = Leaf(name, role, self._function(name), takes_anything=True)
 
-    def _fresh(self, roles: Mapping[str, Role]) -> dict[str, Role]:
+    def _fresh(self, roles: Mapping[str, LeafRole]) -> dict[str, LeafRole]:
         """A condition can be a node too, so it is never made an action again."""
         return {
             name: role

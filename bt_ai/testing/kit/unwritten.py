@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from bt_ai.declarations.leaves import Role
+from bt_ai.declarations.leaves import LeafRole
 from bt_ai.language.agent.grammar import CORE_NODES, OPTIONS, RESERVED
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import LoadError
@@ -14,7 +14,7 @@ from bt_ai.language.scenario.spec import ScenarioSpec
 _LATER_SENSES = (*LATER_FUNCTIONS, "best", "select", "count", "dt")
 
 
-def missing_roles(error: LoadError, names: Collection[str]) -> dict[str, Role]:
+def missing_roles(error: LoadError, names: Collection[str]) -> dict[str, LeafRole]:
     """The roles of the names that the loader missed. One used in both ways is a condition."""
     missing = sorted(each.missing for each in error.diagnostics if each.missing)
     return {
@@ -24,7 +24,7 @@ def missing_roles(error: LoadError, names: Collection[str]) -> dict[str, Role]:
     }
 
 
-def roles_of_later_words(names: Collection[str]) -> dict[str, Role]:
+def roles_of_later_words(names: Collection[str]) -> dict[str, LeafRole]:
     """The roles of the names that the language gained after 0.1, over which a stub wins."""
     nodes = sorted({*CORE_NODES, *OPTIONS} - RESERVED)
     return {
@@ -34,7 +34,7 @@ def roles_of_later_words(names: Collection[str]) -> dict[str, Role]:
     }
 
 
-def shadowed_roles(spec: AgentSpec | ScenarioSpec, names: Collection[str]) -> dict[str, Role]:
+def shadowed_roles(spec: AgentSpec | ScenarioSpec, names: Collection[str]) -> dict[str, LeafRole]:
     """The roles of the names that loaded as something which cannot be stubbed.
 
     These are words that were added after 0.1 and, with no world, the kinds that a query searches.

@@ -6,9 +6,10 @@ from collections.abc import Collection
 from typing import Any
 
 from bt_ai.authoring.mentions import Mentions
-from bt_ai.authoring.world_expressions import check_kinds
-from bt_ai.declarations.columns import CORE_COLUMNS, Column
+from bt_ai.authoring.world_expressions import check_in_scenario
+from bt_ai.declarations.columns import Column
 from bt_ai.declarations.leaves import Leaf
+from bt_ai.declarations.pack import columns_with
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Fault, Report, suggest
 from bt_ai.language.expressions.expr import Expr
@@ -147,7 +148,7 @@ class NameChecker:
     def _given(self, given: Given, spec: ScenarioSpec) -> None:
         name = given.name.text if given.name else ""
         archetype = self._archetype_of(given.kind, spec) if given.kind else self._named[name]
-        columns = [*CORE_COLUMNS, *(column for pack in spec.packs for column in pack.columns)]
+        columns = columns_with(spec.packs)
         known = {c.name: c for c in columns if c.name not in ("id", "breed", "branch")}
         self._keys(given.columns, known, "column")
         for key, value in given.columns.items():
@@ -219,7 +220,7 @@ class NameChecker:
             return
         expr = read_check(written, agent, self._named, self._report, self._case.has_world)
         if isinstance(self._spec, ScenarioSpec):
-            check_kinds(expr, self._spec)
+            check_in_scenario(expr, self._spec)
         self._expression(expr, agent)
 
     def _expression(self, expr: Expr, agent: AgentSpec | None) -> None:

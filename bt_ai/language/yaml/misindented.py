@@ -14,7 +14,7 @@ _KEY_LINE = re.compile(r"(\s*(?:- +)?)(\w+):(?:\s+(.*))?")
 _PROSE = re.compile(r"[^\W\d][\w']*([,;]? (?!(and|or|not|in|is)\b)[\w']+){2,}.*")
 
 
-def report_swallowed(
+def report_misindented(
     mapping: Value | None, known: Collection[str], report: Report, items: Collection[str] = ()
 ) -> None:
     """Reports a key of a mapping that was indented into the value above it.
