@@ -29,7 +29,7 @@ def _sign(value: float) -> float:
     return 1.0 if value > 0 else -1.0 if value < 0 else 0.0
 
 
-def _cell(x: float, y: float, grid: list[list[float]]) -> tuple[int, int]:
+def cell_of(x: float, y: float, grid: list[list[float]]) -> tuple[int, int]:
     (left, top), (width, height) = grid
     column, row = (x - left) / width, (y - top) / height
     return (
@@ -61,7 +61,7 @@ def stride(world: World, row: int, way: Point, speed: float) -> None:
 
 def same_cell(world: World, row: int, target: Point | None) -> bool:
     grid, (x, y) = _grid(world), world.position[row].tolist()
-    return target is not None and _cell(x, y, grid) == _cell(*target, grid)
+    return target is not None and cell_of(x, y, grid) == cell_of(*target, grid)
 
 
 def cell_wall_gap(world: World, row: int, way: Point | None) -> float:
@@ -69,8 +69,8 @@ def cell_wall_gap(world: World, row: int, way: Point | None) -> float:
         return math.inf
     (left, top), (width, height) = grid = _grid(world)
     (x, y), radius, least = world.position[row].tolist(), world.radius.item(row), math.inf
-    first_x, first_y = _cell(x - radius, y - radius, grid)
-    last_x, last_y = _cell(x + radius, y + radius, grid)
+    first_x, first_y = cell_of(x - radius, y - radius, grid)
+    last_x, last_y = cell_of(x + radius, y + radius, grid)
     x, y, walled = (x - left) / width, (y - top) / height, world.state["walled"]
     for side, (step_x, step_y) in enumerate(_STEPS):
         if way[0] * step_x + way[1] * step_y > 0:
@@ -126,7 +126,7 @@ def step_into_line(world: World, row: int, target: Point | None) -> Point:
 
 def nearest_door(world: World, row: int) -> Point:
     (left, top), (width, height) = grid = _grid(world)
-    column, line = _cell(*world.position[row].tolist(), grid)
+    column, line = cell_of(*world.position[row].tolist(), grid)
     moves = world.state["moves"][column + COLUMNS * line].tolist()
     sides = [side for side in range(4) if side != world.state["entrance"]]
     side = min(sides, key=lambda side: moves[_DOOR_CELLS[side]])
@@ -142,7 +142,7 @@ def route_step(world: World, row: int, target: Point | None, slack: float) -> Po
         return 0.0, 0.0
     (left, top), (width, height) = grid = _grid(world)
     (x, y), moves = world.position[row].tolist(), world.state["moves"].item
-    (column, line), (goal_column, goal_line) = _cell(x, y, grid), _cell(*target, grid)
+    (column, line), (goal_column, goal_line) = cell_of(x, y, grid), cell_of(*target, grid)
     here, goal = column + COLUMNS * line, goal_column + COLUMNS * goal_line
     if moves(here, goal) == math.inf:
         return 0.0, 0.0

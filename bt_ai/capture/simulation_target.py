@@ -74,8 +74,9 @@ class SimulationTarget(Target):
                 self.pilot(entity, False)
 
     def frame(self, edits: Sequence[str] = ()) -> Frame:
-        error = min(self.run.errors, key=lambda error: error.entity, default=None)
-        return self.capture.frame(edits=edits, failure=failure_of(error) if error else None)
+        errors = self.run.errors
+        failure = failure_of(min(errors, key=lambda error: error.entity)) if errors else None
+        return self.capture.frame(edits=edits, failure=failure)
 
     def outline(self) -> Frame:
         return frame_of(self.run, self.capture.scene)

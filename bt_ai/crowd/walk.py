@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Callable, Reversible
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,7 @@ from bt_ai.runtime.trace import (
     TraceTable,
     spread_out,
 )
-from bt_ai.world.geometry import Array, all_true
+from bt_ai.world.geometry import Array
 from bt_ai.world.kernels import ValueBatch, objects
 
 
@@ -114,38 +114,48 @@ class Walk:
         return {outcome: self.ids[mask] for outcome, mask in masks.items()}
 
 
-def tabulate(walks: Reversible[Walk], ids: Array) -> TraceTable:
+def tabulate(walks: Sequence[Walk], ids: Array) -> TraceTable:
     """Each agent's part in the latest walk that it took part in."""
-    ticks, is_left = np.zeros(len(ids), np.int64), np.ones(len(ids), bool)
-    ends: list[int] = []
-    masks: list[Array] = []
-    own_seen: dict[int, dict[int, Any]] = {}
-    seen_by_many = []
-    for walk in reversed(walks):
-        steps, chosen = walk.steps, None
-        own = [walk.nobody if mask is None else mask for step in steps for mask in step[1:]]
-        if walk.all_think and all_true(is_left) and walk.ids.tobytes() == ids.tobytes():
-            took_part = is_left
-        else:
+    if len(walks) == 1 and walks[0].all_think and walks[0].ids.tobytes() == ids.tobytes():
+        walk = walks[0]
+        ticks, steps, masks = [walk.tick] * len(ids), walk.steps, _masks(walk)
+        own_seen, seen_by_many = walk.own_seen, _seen_by(walk, None)
+    else:
+        latest, is_left = np.zeros(len(ids), np.int64), np.ones(len(ids), bool)
+        steps, masks, own_seen, seen_by_many = [], [], {}, []
+        for walk in reversed(walks):
             members = np.minimum(walk.ids.searchsorted(ids), len(walk.ids) - 1)
             took_part = is_left & (walk.ids[members] == ids) & walk.thinking[members]
-            own, chosen = [mask.take(members) & took_part for mask in own], members[took_part]
-        ticks[took_part], is_left = walk.tick, is_left > took_part
-        ends += [4 * step[0] + (INTERRUPTED if step[2] is None else FAILURE) for step in steps]
-        masks += own
-        seen_by_many += _seen_by(walk, chosen)
-        for id in ids[took_part].tolist() if walk.own_seen else ():
-            own_seen[id] = walk.own_seen.get(id, {})
-    stacked = np.frombuffer(b"".join([mask.tobytes() for mask in masks]), np.int8)
-    ticked, running, succeeded = stacked.reshape(len(ends), 3, len(ids)).transpose(1, 2, 0)
-    # RUNNING is FAILURE less two, and SUCCESS less one.
-    codes = np.array(ends, np.intc) - np.maximum(running + running, succeeded)
-    steps_of_all, lengths = codes[ticked.view(bool)].tobytes(), np.add.reduce(ticked, 1).tolist()
-    seen = [own_seen.get(id, {}) for id in ids.tolist()] if own_seen else []
-    counts = list(map(len, seen)) or [0] * len(ids)
+            latest[took_part], is_left = walk.tick, is_left > took_part
+            steps += walk.steps
+            masks += [mask.take(members) & took_part for mask in _masks(walk)]
+            seen_by_many += _seen_by(walk, members[took_part])
+            for id in ids[took_part].tolist() if walk.own_seen else ():
+                own_seen[id] = walk.own_seen.get(id, {})
+        ticks = latest.tolist()
+    ends = [4 * step[0] + (INTERRUPTED if step[2] is None else FAILURE) for step in steps]
+    lengths, packed = _packed(ends, masks, len(ids))
+    if not own_seen:
+        return TraceTable(ticks, lengths, packed, [0] * len(ids), [], [], [], seen_by_many)
+    seen = [own_seen.get(id, {}) for id in ids.tolist()]
     slots = [slot for each in seen for slot in each]
     noted = spread_out([value for each in seen for value in each.values()])
-    return TraceTable(ticks.tolist(), lengths, steps_of_all, counts, slots, *noted, seen_by_many)
+    return TraceTable(ticks, lengths, packed, list(map(len, seen)), slots, *noted, seen_by_many)
+
+
+def _masks(walk: Walk) -> list[Array]:
+    """For each step, who took it, who was left running, and who succeeded."""
+    return [walk.nobody if mask is None else mask for step in walk.steps for mask in step[1:]]
+
+
+def _packed(ends: list[int], masks: list[Array], count: int) -> tuple[list[int], bytes]:
+    """Each agent's number of steps, and the steps. `ends` has each step as if it had failed."""
+    stacked = np.frombuffer(b"".join(map(np.ndarray.tobytes, masks)), np.int8)
+    ticked, running, succeeded = stacked.reshape(len(ends), 3, count).swapaxes(0, 1)
+    # RUNNING is FAILURE less two, and SUCCESS less one.
+    codes = np.array(ends, np.intc)[:, None] - np.maximum(running + running, succeeded)
+    taken = ticked.view(bool).T.ravel().nonzero()[0]
+    return np.add.reduce(ticked, 0, np.intc).tolist(), codes.T.take(taken).tobytes()
 
 
 def _seen_by(walk: Walk, chosen: Array | None) -> list[tuple[int, Array, Any]]:
