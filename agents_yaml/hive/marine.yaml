@@ -12,7 +12,7 @@ body: {radius: 12, max_speed: 60, jump_speed: 260, respawn_time: 4, clings: true
 look: {shape: trooper, colour: "#7dff9b"}
 
 subtrees:
-  firing:              # for a whole burst, so that he does not stop and start between two targets
+  fire_a_burst:        # timed, so that he does not stop and start between two targets
     children: [footwork]
     tree:
       for: 0.6s
@@ -26,11 +26,11 @@ tree:
   selector:
     - name: give ground
       if: distance(target) < too_close
-      firing:
+      fire_a_burst:
         footwork: {crawl_away: {target: target, speed: 0.5}}
     - name: open fire
       if: target
-      firing:
+      fire_a_burst:
         footwork:
           while: distance(nearest(queen)) > gun_range
           crawl: nearest(queen)

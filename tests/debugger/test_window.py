@@ -86,6 +86,22 @@ def test_it_opens_on_rip_off_running_with_a_tank_selected_and_a_player_can_be_pl
         assert paused_at(window) > 0
 
 
+@pytest.mark.soak
+def test_a_click_and_1_take_the_queen_whose_fire_key_rallies_the_hive():
+    with open_window("hive", "--ticks", 400) as window:
+        paused_at(window)
+        x, y = window.entity("queen 1")["position"]
+        window.click(window.at(x, y - 6))
+        window.wait_for("queen 1", under="TREE")
+        window.press("1")
+        window.wait_for("You are queen 1")
+        with window.holding("Left"):
+            window.until(lambda: window.entity("queen 1")["position"][0] < x - 10, "her walk")
+        assert not window.matching("rally:", under="WORLD")
+        with window.holding("Return"):
+            window.wait_for("rally:", under="WORLD")
+
+
 def test_select_step_scrub_and_why_agree_with_the_simulation():
     sim = Simulation.load("ripoff")
     sim.step(200)

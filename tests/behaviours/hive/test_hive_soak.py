@@ -39,4 +39,6 @@ def test_a_long_game_has_no_nan_and_nobody_stalls_unless_asleep_or_told_to_stand
         assert sim.time - moved_at.min() < 8, f"{world.id[moved_at.argmin()]} at tick {sim.tick}"
         if sim.tick % 4000 == 0:
             kills.append(sim.metrics["alien_killed"])
+            x, y = world.position[world.rows("alien")].T
+            assert ((x > 950) & (y > 325)).mean() < 0.75, "the cave emptied into her chamber"
     assert (np.diff(kills) > 20).all(), "the fighting died down"
