@@ -29,9 +29,9 @@ from bt_ai.world.geometry import (
 from bt_ai.world.motion import steer
 from bt_ai.world.neighbours import Pairs
 from bt_ai.world.rays import raycast
+from bt_ai.world.space import CLOSED_DOORS
 from bt_ai.world.sums import NeighbourSums
 from bt_ai.world.walls import cast, closest
-from bt_ai.world.world import CLOSED_DOORS
 
 # isort: split
 # These serve the bundled packs. They are not in `__all__`, and may change.

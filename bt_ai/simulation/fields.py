@@ -42,7 +42,7 @@ def _looked_up(run: Run, entity: Entity, name: str) -> Any:
     column = table.columns.get(name)
     if (column or name in ENTITY_FIELDS) and name not in _keys(run, template.name):
         # Going straight to a column spares the failed search of the class that `getattr` makes.
-        if column and name not in _attributes(type(entity)):
+        if column and name not in _attributes():
             return entity._column(column)
         return getattr(entity, name)
     board = run.isolation.blackboard(template.name, entity.id, entity._live_blackboard)
@@ -54,8 +54,10 @@ def _looked_up(run: Run, entity: Entity, name: str) -> Any:
 
 
 @cache
-def _attributes(kind: type) -> frozenset[str]:
-    return frozenset(dir(kind))
+def _attributes() -> frozenset[str]:
+    from bt_ai.simulation.entity import Entity  # which imports this module
+
+    return frozenset(dir(Entity))
 
 
 def fields_of(run: Run, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:

@@ -13,7 +13,7 @@ from bt_ai.level.layout import Layout
 from bt_ai.level.scatter import nearest_floor, scatter
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array, direction
-from bt_ai.world.world import Template
+from bt_ai.world.rows import Template
 
 
 def set_level(world: EngineWorld, spec: ScenarioSpec) -> None:

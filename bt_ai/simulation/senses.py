@@ -39,7 +39,8 @@ class _SharedCall:
 
     def __init__(self) -> None:
         self.ask: Ask | None = None
-        self.turn, self.result = -1, None
+        self.turn = -1
+        self.result: Any = None
         """The last answer, and the number of the agent's turn in which it was given."""
 
 

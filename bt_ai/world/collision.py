@@ -13,7 +13,8 @@ import numpy as np
 from bt_ai.world.barriers import DOOR, OBSTACLE, SLACK, WALL, Barriers, first_least
 from bt_ai.world.few_solids import LEAST_RADIUS, shift_few, step_one
 from bt_ai.world.geometry import TINY, Array, dot, length, own_way, scaled, unit, vectors
-from bt_ai.world.world import CLOSED_DOORS, World
+from bt_ai.world.space import CLOSED_DOORS
+from bt_ai.world.world import World
 
 FEW_SOLIDS = 16
 """Up to this many solid bodies are first tried in plain Python."""

@@ -22,8 +22,8 @@ OTHER_NAMES = ("bt_ai.behaviours.steering:pack", "bt_ai.behaviours.berzerk:pilla
 """Outside every `__all__`, but shown by the manual."""
 INTERNAL = {
     "Pack": "drawings groups",
-    "World": "barriers groups is_group is_settled outbox request_spawn rows_for spawn_requests "
-    "stored withdrawals words",
+    "World": "barriers groups is_group is_settled nearest_to outbox request_spawn rows_for "
+    "spawn_requests stored withdrawals words",
 }
 """By class, the members that serve only the engines and the bundled packs, and may change."""
 

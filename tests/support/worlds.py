@@ -6,7 +6,7 @@ import numpy as np
 
 import bt_ai
 from bt_ai.world.engine_world import EngineWorld
-from bt_ai.world.world import Template
+from bt_ai.world.rows import Template
 
 
 def world_with(points, *, edges="open", size=(100, 100), **columns):

@@ -6,7 +6,8 @@ import pytest
 from bt_ai.packs import cast, closest, contacts, direction, length, raycast, shift
 from bt_ai.world import motion
 from bt_ai.world.barriers import Barriers
-from bt_ai.world.world import CLOSED_DOORS, Template
+from bt_ai.world.rows import Template
+from bt_ai.world.space import CLOSED_DOORS
 from support.worlds import world_with
 
 

@@ -139,8 +139,8 @@ def test_numba_finds_numpys_pairs_in_numpys_order(edges, targets, most):
 def test_a_numba_that_cannot_be_loaded_gives_way_to_numpy_with_one_warning(monkeypatch):
     monkeypatch.setitem(sys.modules, "numba", None)
     monkeypatch.delitem(sys.modules, "bt_ai.world.fast", raising=False)
-    monkeypatch.setattr("bt_ai.world.world.numba_kernels", cache(numba_kernels.__wrapped__))
-    monkeypatch.setattr("bt_ai.world.world.is_numba_wanted", lambda: True)
+    monkeypatch.setattr("bt_ai.world.space.numba_kernels", cache(numba_kernels.__wrapped__))
+    monkeypatch.setattr("bt_ai.world.space.is_numba_wanted", lambda: True)
     world, rows = world_with([(x, 0) for x in range(2000)])
     with pytest.warns(UserWarning, match="numba is installed but cannot run") as warned:
         counts = [world.count_near(rows, "dot", 1.5).sum() for _ in range(2)]
