@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 import math
-from array import array
+import struct
+from typing import Any
 
 import numpy as np
 
@@ -27,19 +28,21 @@ def draw_cells(world: World) -> None:
         world.state["cell_lines"] = Grid.of(world).segments(cells, np.where(axes, SOUTH, EAST))
 
 
-def _among(world: World, kinds: tuple[str, ...], wanted: Array) -> list[int]:
+def _bodies(world: World, kinds: tuple[str, ...], wanted: Array) -> list[tuple[Any, ...]]:
+    """The id, position and radius of each of some kinds that is wanted."""
     rows = [row for kind in kinds for row in world.rows(kind).tolist()]
-    return rows if len(wanted) == len(world) else [row for row in rows if row in wanted]
+    rows = rows if len(wanted) == len(world) else [row for row in rows if row in wanted]
+    ids, positions, radii = world.id.tolist(), world.position.tolist(), world.radius.tolist()
+    return [(ids[row], positions[row], radii[row]) for row in rows]
 
 
 @pack.drawing("berzerk.known_walls")
 def known_walls(world: World, rows: Array) -> Array:
     grid, walled = world.state["grid"], world.state["walled"]
     room, frame, lines = (grid.tobytes(), walled.tobytes()), grid.tolist(), []
-    for row in _among(world, ("robot",), rows):
-        (x, y), radius = world.position[row].tolist(), world.radius.item(row)
+    for id, (x, y), radius in _bodies(world, ("robot",), rows):
         corners = cell_of(x - radius, y - radius, frame), cell_of(x + radius, y + radius, frame)
-        lines.append(_walls_round(world.id.item(row), *corners, *room))
+        lines.append(_walls_round(id, *corners, *room))
     return np.frombuffer(b"".join(lines)).reshape(-1, 5)
 
 
@@ -61,19 +64,18 @@ def firing_lines(world: World, rows: Array) -> Array:
     """Each runs to the edge of the room, through any wall."""
     (left, top), (width, height) = world.state["grid"].tolist()
     room = (left, top, left + width * COLUMNS, top + height * ROWS)
-    armed = _among(world, ("robot", "player"), rows)
-    lines = [_lines_from(world.id.item(r), *world.position[r].tolist(), room) for r in armed]
+    armed = _bodies(world, ("robot", "player"), rows)
+    lines = [_lines_from(id, x, y, room) for id, (x, y), _ in armed]
     return np.frombuffer(b"".join(lines)).reshape(-1, 5)
 
 
 @functools.lru_cache(128)
 def _lines_from(id: int, x: float, y: float, room: tuple[float, ...]) -> bytes:
-    across, down = (
-        (math.inf, abs(room[2] - x), abs(room[0] - x)),
-        (math.inf, abs(room[3] - y), abs(room[1] - y)),
-    )
+    # How far it is to the edge, for a way of 0, 1 and -1.
+    across = (math.inf, abs(room[2] - x), abs(room[0] - x))
+    down = (math.inf, abs(room[3] - y), abs(room[1] - y))
     numbers: list[float] = []
     for way_x, way_y in _EIGHT_WAYS:
-        reach = min(across[way_x], down[way_y])
+        reach = across[way_x] if across[way_x] < down[way_y] else down[way_y]
         numbers += (id, x, y, x + way_x * reach, y + way_y * reach)
-    return array("d", numbers).tobytes()
+    return struct.pack("40d", *numbers)

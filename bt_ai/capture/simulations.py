@@ -109,6 +109,7 @@ class RunCapture(FrameCapture):
         )
         self._drawings = [each for pack in run.spec.packs for each in pack.drawings.items()]
         self._drawn_state = [overlay.source for overlay in scene.overlays]
+        self._version = -1
         self._has_own_code = {
             name
             for name, population in run.groups.items()
@@ -121,45 +122,50 @@ class RunCapture(FrameCapture):
             self._set_scene(scene_of(run, self.scene))
         if run.drawings and len(run.drawings) > 2 * len(world):  # most are of the departed
             run.drawings = {id: own for id, own in run.drawings.items() if run.entity(id).alive}
+        if run.version != self._version:
+            self._version, self._params = run.version, {n: p.params for n, p in run.groups.items()}
+            self._populations = [each for each in run.groups.values() if len(each.members)]
+            self._agents = sum(len(each.members) for each in self._populations)
         columns = self._columns if len(world) <= _MOTION_UP_TO else self._few_columns
-        drawn = {key: world.state[key] for key in self._drawn_state if key in world.state}
+        drawn = pack_drawings(world, self._drawings, self.watched)
+        for key in self._drawn_state:
+            if key in world.state:
+                drawn.setdefault(key, world.state[key])
         return TickState(
             self.scene,
             world.tick,
             world.time,
             columns.copy(world.table.arrays),
-            sum([len(population.members) for population in run.groups.values()]),
-            {name: population.params for name, population in run.groups.items()},
+            self._agents,
+            self._params,
             world.shared,
             self._events(),
             world.walls,
-            state=drawn | pack_drawings(world, self._drawings, self.watched),
+            state=drawn,
             over=bool(world.over),
             metrics=world.metrics,
-            close_up=self._close_up(columns),
-            messages=self._messages(),
+            close_up={} if columns is self._columns else self._close_up(),
+            messages=self._messages() if run.mail.sent else (),
         )
 
     def _records(self, now: TickState, only: set[int] | None) -> BatchedRecords:
-        return BatchedRecords(now.scene, now.columns, self._batches(only))
-
-    def _batches(self, only: set[int] | None) -> list[AgentRecordBatch]:
-        populations = [each for each in self.run.groups.values() if len(each.members)]
         if only is None:
-            return [self._batch(population, population.members) for population in populations]
-        wanted = np.array(sorted(only), np.int64)
-        return [
-            self._batch(population, ids)
-            for population in populations
-            if len(ids := wanted[_among(wanted, population.members)])
-        ]
+            batches = [self._batch(each, each.members) for each in self._populations]
+        else:
+            wanted = np.array(sorted(only), np.int64)
+            chosen = ((each, wanted[_among(wanted, each.members)]) for each in self._populations)
+            batches = [self._batch(population, ids) for population, ids in chosen if len(ids)]
+        return BatchedRecords(now.scene, now.columns, batches)
 
-    def _close_up(self, taken: ColumnCopier) -> dict[str, Array]:
-        if taken is self._columns or not self.watched:
+    def _close_up(self) -> dict[str, Array]:
+        if not self.watched:
             return {}
         world = self.run.world
         rows = world.rows_of(np.array(sorted(self.watched), np.int64))
-        names = ["id", *(name for name in self._columns.names if name not in taken.names)]
+        names = [
+            "id",
+            *(name for name in self._columns.names if name not in self._few_columns.names),
+        ]
         return {name: world[name][rows[rows >= 0]] for name in names}
 
     def _batch(self, population: Population, ids: Array) -> AgentRecordBatch:
@@ -214,8 +220,7 @@ class RunCapture(FrameCapture):
         return values
 
     def _messages(self) -> list[SentMessage]:
-        if not (sent := self.run.mail.sent):
-            return []
+        sent = self.run.mail.sent
         table, tick = sent[0].joined(*sent[1:]), self.run.world.tick
         if len(table) > MOST_MESSAGES:
             watched = list(self.watched)
