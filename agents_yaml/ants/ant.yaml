@@ -7,7 +7,7 @@ params:
   trail_strength: 10   # scent a second
   faintest: 0.15       # the weakest scent that it notices
   feelers: 15          # how far ahead it sniffs
-body: {radius: 4, max_speed: 70, turn_rate: 400}
+body: {radius: 4, max_speed: 70, turn_rate: 400, turn_smoothing: 0.18}
 look: {shape: ant}
 
 tree:
@@ -29,10 +29,17 @@ tree:
         - pick_up: nearest(pile)
     - name: turn outward
       doc: A trail has two ends, and the food is not at the nest's.
-      while: scent > faintest and abs(bearing(nearest(nest))) < 90
+      if: scent > faintest and abs(bearing(nearest(nest))) < 80
+      while: abs(bearing(nearest(nest))) < 140
       flee: nearest(nest)
     - name: follow trail
-      while: scent_ahead(feelers) > faintest
-      follow_scent: feelers
+      if: scent_ahead(feelers) > faintest and abs(bearing(nearest(nest))) > 90
+      while: scent_ahead(feelers) > faintest / 4
+      follow_scent: {reach: feelers, blend: true}
     - name: explore
-      wander: {speed: 1, jitter: 40}
+      selector:
+        - name: turn from the edge
+          if: near_edge(feelers)
+          while: near_edge(2 * feelers)
+          seek: nearest(nest)
+        - meander: {speed: 1, sway: 130, period: 3}

@@ -27,11 +27,13 @@ body:
   max_speed: 115
   acceleration: 250
   turn_rate: 300
+  turn_smoothing: 0.3
+  nourishment: 0.1       # to a shark
   appetite: 4
   stomach: 2..4
-  digestion_time: 70
+  digestion_time: 90
   desire: 0..0.5
-  desire_time: 70
+  desire_time: 45
 look: {shape: fish}
 
 tree:
@@ -56,16 +58,22 @@ tree:
         - for: school_time
           do:
             parallel:
-              - separate: {gap: spacing, view: view_angle}
+              - separate: {gap: spacing, view: view_angle, weight: 4, drift: 0.25}
               - align: {view: view_angle, weight: 3}
               - selector:
+                  - name: get away
+                    while: distance(nearest(shark)) < view_radius
+                    flee: {target: nearest(shark), speed: 0.7, weight: 2}
+                  - idle
+              - selector:
                   - name: catch up
-                    while: distance(schoolmate) > 1.5 * spacing
+                    if: distance(schoolmate) > 2 * spacing
+                    while: distance(schoolmate) > 1.3 * spacing
                     seek: schoolmate
                   - name: keep station
                     match_velocity: schoolmate
                   - name: lead
-                    wander: {speed: 0.55, jitter: 15}
+                    meander: {speed: 0.55}
 
     - name: eat
       while: hunger > urge_threshold and hunger >= libido
@@ -73,7 +81,7 @@ tree:
         - eat: {target: food, reach: reach}
         - arrive: {target: food, speed: 0.7}
         - name: forage
-          wander: {speed: 0.6, jitter: 15}
+          meander: {speed: 0.6}
 
     - name: mate
       while: libido > urge_threshold
@@ -89,5 +97,5 @@ tree:
 
     - name: wander
       parallel:
-        - separate: {gap: spacing, view: view_angle}
-        - wander: {speed: 0.3, jitter: 15}
+        - separate: {gap: spacing, view: view_angle, drift: 0.2}
+        - meander: {speed: 0.3}

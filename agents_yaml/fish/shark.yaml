@@ -6,19 +6,21 @@ params:
   view_angle: 300
   look_ahead: 110
   clearance: 12
-  urge_threshold: 0.4
+  urge_threshold: 0.7    # it starts a feast at this hunger, and goes on until it is nearly full
   reach: 20
 remember:
   quarry: nearest_seen(prey, view_radius, view_angle)
+  is_feasting: hunger > (0.1 if is_feasting else urge_threshold)
 body:
   radius: 15
   min_speed: 20
-  max_speed: 130
-  acceleration: 120
-  turn_rate: 140
+  max_speed: 160
+  acceleration: 180
+  turn_rate: 180
+  turn_smoothing: 0.2
   appetite: 3
-  stomach: 2..3
-  digestion_time: 45
+  stomach: 1..1.4
+  digestion_time: 150
 look: {shape: shark, colour: "#f0f3ff"}
 
 tree:
@@ -27,11 +29,11 @@ tree:
       if: obstacle_ahead(look_ahead, clearance / 2)
       seek:                # until it is passed, and there is no target
         target: past_silhouette(obstacle_ahead(look_ahead, clearance * 2), clearance)
-        speed: 0.5
+        speed: 0.45
     - name: eat
-      while: hunger > urge_threshold
+      while: is_feasting
       selector:
         - eat: {target: quarry, reach: reach}
         - pursue: quarry
     - name: wander
-      wander: {speed: 0.4, jitter: 8}
+      meander: {speed: 0.33, sway: 30, period: 10}

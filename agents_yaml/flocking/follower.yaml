@@ -11,6 +11,7 @@ body:
   acceleration: 90
   mass: 0.6..3          # drawn for each follower
   turn_rate: 35..140
+  turn_smoothing: 0.35
 
 tree:
   selector:

@@ -10,7 +10,13 @@ params:
   look_ahead: 100
   clearance: 12
 blackboard: {tires_at: 0}
-body: {radius: 10, min_speed: 45, max_speed: 135, acceleration: 260, solid: false}
+body:
+  radius: 10
+  min_speed: 45
+  max_speed: 135
+  acceleration: 260
+  turn_smoothing: 0.2
+  solid: false
 look: {shape: hawk, colour: "#ffd75e"}
 
 tree:
@@ -32,4 +38,4 @@ tree:
       if: time >= tires_at + rest and distance(nearest(boid)) < sight
       set: {tires_at: time + stamina}
     - name: soar
-      wander: {speed: cruise, jitter: 10}
+      meander: {speed: cruise}

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from bt_ai.packs import Array, Entities, Flags, World, direction, scaled
+from bt_ai.packs import Array, Entities, Flags, Numbers, World, direction, scaled
 
 from .declaration import pack
 
@@ -18,6 +18,15 @@ _NEAREST, _FARTHEST = 0.28, 0.45  # a new pile from the centre, in shares of the
 def carrying(world: World, rows: Array) -> Flags:
     """Whether it holds a crumb."""
     return world["crumbs"][rows] > 0
+
+
+@pack.sense
+def near_edge(world: World, rows: Array, within: Numbers) -> Flags:
+    """Whether it is within a distance of an edge of the world that it would bounce off."""
+    place = world.position[rows]
+    gap = np.minimum(place, world.size - place).min(axis=1)
+    is_near: Array = (gap < within) & (world.edges == "bounce")
+    return is_near
 
 
 @pack.order(succeeds="carrying")

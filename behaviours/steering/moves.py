@@ -96,7 +96,8 @@ def clear_of_orbit(world: World, rows: Array, offset: Array, within: Array, scal
         least, turn_rate = world["min_speed"][own], np.radians(world["turn_rate"][own])
         swerve = world["acceleration"][own] / world["mass"][own] / least
         radius = least / np.maximum(np.where(turn_rate < np.inf, turn_rate, swerve), 1e-9)
-        radius += 2 * least * (world.turn_time(own) - world.dt)  # room to ease into the turn
+        # Room to ease into the turn. A vehicle needs less, as it slows for one.
+        radius += np.where(turn_rate < np.inf, 2, 3) * least * (world.turn_time(own) - world.dt)
         if (length(offset[slow]) > 2 * radius).all():
             return velocity
         ahead = unit(world.velocity[own])

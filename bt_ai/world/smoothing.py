@@ -44,10 +44,13 @@ def ease_free(
     speed = np.maximum(speed, TINY)
     ahead = velocity * (1 / speed)
     asked = wish * ahead.conj()
-    off_course = asked.imag / (np.maximum(np.abs(asked), speed) * DEGREE)
+    size = np.abs(asked)
+    off_course = asked.imag / (np.maximum(size, speed) * DEGREE)
+    # Braking only beyond about 50 degrees, or those who match each other's velocity would stall.
+    forward = np.minimum(np.maximum(1.5 * asked.real, -size), size)
     sideways = speed * (DEGREE * world.dt)  # the change that turns it by a degree a second
     asked.imag = sideways * _turning(world, rows, is_eased, off_course, change / sideways)
-    asked.real = np.minimum(np.maximum(asked.real - speed, -change), change)
+    asked.real = np.minimum(np.maximum(forward - speed, -change), change)
     return np.where(is_eased, asked * ahead, wish - velocity)
 
 

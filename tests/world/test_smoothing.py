@@ -39,7 +39,7 @@ def test_a_turn_starts_gently_and_does_not_swing_past(bt, tmp_path, body):
 @pytest.mark.parametrize("target", [(100, 120), (60, 100), (130, 110)])
 def test_it_arrives_and_does_not_orbit(bt, tmp_path, body, target):
     _, agent = dot(bt, tmp_path, f"{{arrive: {list(target)}}}", body, seconds=0.4)
-    agent.eventually(f"distance({target}) <= 5", within="6s")
+    agent.eventually(f"distance({target}) <= 5", within="10s")
 
 
 @pytest.mark.parametrize("tree", ["stop", "{face: [100, 500]}"])

@@ -24,7 +24,7 @@ def test_with_nothing_to_go_on_it_roams_and_lays_no_scent(bt):
     stage, _ = colony(bt)
     ant = stage.spawn("ant", at=(600, 350), heading=180)
     stage.spawn("pile", at=(100, 100))
-    ant.always(branch="explore", order="wander", during="1s")
+    ant.always(branch="explore", order="meander", during="1s")
     ant.expect("distance((600, 350)) > 25")
     assert stage.metrics["total_scent"] == 0
 
@@ -69,6 +69,26 @@ def test_on_a_trail_and_facing_the_nest_it_turns_outward(bt):
     ant = stage.spawn("ant", at=(600, 350), heading=170)
     ant.eventually(branches=["turn outward", "follow trail"], within="1s")
     ant.expect("abs(bearing(nearest(nest))) >= 90")
+
+
+def test_it_turns_from_the_edge_of_the_world_and_does_not_skip_along_it(bt):
+    stage, _ = colony(bt)
+    ant = stage.spawn("ant", at=(200, 17), heading=-10, speed=70)
+    ant.eventually(running="turn from the edge", within="0.5s")
+    ant.eventually(lambda: ant.position.y > 30, within="1s")
+    ant.eventually(order="meander", within="2 ticks")
+
+
+def test_blended_sniffs_do_not_jump_at_the_edge_of_a_cell(bt):
+    def way_from(y):
+        stage, _ = colony(bt, LASTING)
+        scent_of(stage)[35, 46:80] = 1
+        ant = stage.spawn("ant", at=(600, y), heading=0)
+        stage.step()
+        return ant.scent_found.y
+
+    assert way_from(349.9) == pytest.approx(way_from(350.1), abs=0.02)
+    assert way_from(350) > 0.2 and way_from(360) < -0.2
 
 
 def test_a_scent_too_faint_is_not_noticed(bt):

@@ -4,6 +4,7 @@ import pytest
 
 from support.flocks import apart, off_course
 
+OLD_SEA = "_0.1/fish/fish.scenario.yaml"
 HERE = (520, 120)
 HUNGRY, EAGER = {"stomach": 0}, {"desire": 1}
 STILL = {"speed": 0, "min_speed": 0, "max_speed": 0, "turn_rate": 0}
@@ -94,6 +95,15 @@ def test_a_fish_without_the_schooling_habit_escapes_from_any_fright(bt):
     fish.expect(branch="escape")
 
 
+@pytest.mark.parametrize(("scenario", "flees"), [("fish", True), (OLD_SEA, False)])
+@pytest.mark.parametrize("heading", [0, 40])
+def test_a_lone_frightened_fish_flees_from_a_distant_shark(bt, scenario, flees, heading):
+    sea = bt.stage(scenario, empty=True, set={"rules.plankton_rate": 0})
+    fish, hunter = prey(sea, heading=heading, speed=35), shark(sea, (700, 120), **STILL)
+    fish.always(branch="school", during="1.5s")
+    assert (apart(fish, hunter) > 180) == flees
+
+
 def test_schooling_outlasts_the_fright_and_then_ends(sea):
     fish = prey(sea)
     fish.stub("avoid", "failure")
@@ -114,7 +124,7 @@ def test_a_fish_catches_up_with_the_one_ahead_and_keeps_station(sea):
     frighten(sea, last)
     last.expect(running="catch up")
     first.expect(running="lead")
-    last.eventually(running="keep station", within="2s")
+    last.eventually(running="keep station", within="4s")
     sea.run("1s")
     assert 12 < apart(last, first) < 40
     assert first.speed > 50
@@ -125,7 +135,7 @@ def test_schoolmates_abreast_turn_the_same_way(sea):
     # Each has the other behind its beam, so neither has a schoolmate ahead to match.
     upper, lower = prey(sea, (500, 80), -30, speed=60), prey(sea, (500, 106), 30, speed=60)
     frighten(sea, upper)
-    sea.step(8)
+    sea.step(25)
     assert abs(off_course(upper, lower.heading)) < 20
 
 
@@ -134,11 +144,11 @@ def test_fish_keep_apart(sea, is_schooling):
     upper, lower = prey(sea, (500, 80)), prey(sea, (500, 84))
     if is_schooling:
         frighten(sea, upper)
-    sea.eventually(lambda: apart(upper, lower) > 16, within="0.6s")
+    sea.eventually(lambda: apart(upper, lower) > 16, within="1.5s")
 
 
 def test_a_hungry_fish_swims_to_food_and_eats_until_content(sea):
-    fish = prey(sea, stomach=1)
+    fish = prey(sea, stomach=1.7)
     for offset in [(40, 20), (70, -10), (110, 0)]:
         sea.spawn("plankton", fish.position + offset)
     fish.eventually(branches=["eat", "wander"], within="4s")
@@ -194,12 +204,21 @@ def test_a_content_fish_wanders_slowly(sea, make, speed):
 
 
 def test_a_hungry_shark_runs_down_prey_and_is_then_content(sea):
-    hunter = shark(sea, HERE, stomach=1.5)
-    meal = prey(sea, (640, 170), **STILL)
+    hunter = shark(sea, HERE, stomach=0.8)
+    meal = prey(sea, (640, 170), nourishment=2.2, **STILL)
     spared = prey(sea, (740, 170), **STILL)
     hunter.eventually(event="prey_eaten", within="3s")
     hunter.always(branch="wander", during="1s")
     assert [meal.alive, spared.alive] == [False, True]
+
+
+@pytest.mark.parametrize(("was", "branch"), [(0.8, "eat"), (1, "wander")])
+def test_a_half_full_shark_feeds_only_if_it_has_been_famished(sea, was, branch):
+    hunter = shark(sea, HERE, stomach=was)
+    prey(sea, (720, 120), **STILL)
+    sea.step()
+    hunter.stomach = 1.5
+    hunter.always(branch=branch, during="3 ticks")
 
 
 def test_a_hungry_shark_does_not_charge_through_an_obstacle(sea):

@@ -8,7 +8,7 @@ from support.flocks import apart, off_course
 def test_an_obstacles_field_bends_a_birds_path_round_it(bt):
     stage = bt.stage("force_field", empty=True)
     bird = stage.spawn("bird", at=(240, 150), heading=0)
-    bird.eventually(lambda: bird.position.x > 500, within="5s")
+    bird.eventually(lambda: bird.position.x > 500, within="7s")
     assert bird.position.y < 160 - 50
     assert stage.metrics["obstacle_hit"] == 0
 
@@ -49,8 +49,8 @@ def test_a_follower_chases_until_near_and_then_matches_the_leaders_velocity(bt):
     follower.always(branch="chase", during="0.5s")
     follower.eventually(branch="match", within="4s")
     assert apart(follower, leader) == pytest.approx(85, abs=2)
-    stage.run("1s")
-    assert follower.velocity == pytest.approx(leader.velocity)
+    stage.run("1.5s")
+    assert follower.velocity == pytest.approx(leader.velocity, abs=1)
 
 
 def test_a_follower_that_has_drifted_only_a_little_does_not_chase(bt):

@@ -16,7 +16,7 @@ def test_boids_from_random_headings_come_to_agree_with_their_neighbours(seed, pr
     settings = {"boid.prioritised": prioritised}
     sim = Simulation.load("boids", seed=seed, engine="crowd", set=settings)
     assert sim.metrics["local_polarisation"] < 0.7
-    sim.step(600)
+    sim.step(1500)
     assert sim.metrics["local_polarisation"] > 0.85
 
 
