@@ -8,6 +8,8 @@ from types import MethodType
 from typing import Any, NoReturn
 
 from bt_ai.chance import draw
+from bt_ai.declarations.types import EntityRef
+from bt_ai.language import catalogue
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.yaml.literals import EXACT_INTEGER
 from bt_ai.runtime.environment import Environment, Evaluate
@@ -89,7 +91,16 @@ def _unread(agent: Any, name: str, error: Exception) -> NoReturn:
     if getattr(error, "name", name) != name:
         raise error
     known = [n for n in (agent if type(agent) is dict else dir(agent)) if n[:1] != "_"]
-    raise LookupError(f"the agent has no '{name}'. {suggest(name, known)}".strip()) from None
+    fix = _fix_for_entity(agent, name) if isinstance(agent, EntityRef) else ""
+    fix = fix or suggest(name, known)
+    raise LookupError(f"the agent has no '{name}'. {fix}".strip()) from None
+
+
+def _fix_for_entity(entity: Any, name: str) -> str:
+    if name in entity.blackboard or name in entity.params:
+        return f"For its own key or param write just '{name}'."
+    pack = catalogue.pack_with_body_field(name)
+    return f"It is in the pack '{pack}': add that to 'uses'." if pack else ""
 
 
 def _uncalled(name: str) -> NoReturn:

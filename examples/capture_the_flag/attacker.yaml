@@ -20,6 +20,7 @@ tree:
         cooldown: reload
         do: {shoot: {target: seen(enemies), spread: spread}}
     - name: played
+      allow: [unentered]  # only a person at the keys enters it
       while: piloted
       move_by_keys:
     - name: run home

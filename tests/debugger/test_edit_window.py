@@ -95,3 +95,19 @@ def test_no_text_is_cut_off_or_overlaps_in_any_page_of_the_editor(size, tmp_path
         for tab in ("Agent", "Level", "Agents", "All", "Node", "Add…"):
             window.click(tab)
             assert window.faults() == [], tab
+
+
+def test_a_broken_file_opens_as_text_and_then_a_new_leaf_asks_for_its_argument(guard):
+    guard.write_text(GUARD.replace("wander:", "ander:"), encoding="utf-8")
+    with open_window("yard.yaml", verb="edit", cwd=guard.parent) as window:
+        window.wait_for("Did you mean 'wander'")
+        window.press("w")
+        window.press("ctrl+s")
+        window.wait_for("1 agent")
+        assert guard.read_text(encoding="utf-8") == GUARD
+        window.press("Escape")
+        window.press("a")
+        window.type("flee")
+        window.wait_for("needs its argument")
+        window.type("(5, 5)")
+        window.until(lambda: "flee: (5, 5)" in guard.read_text(encoding="utf-8"), "the target")

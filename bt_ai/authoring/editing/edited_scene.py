@@ -61,9 +61,10 @@ class EditedScene:
                 kinds |= missed
 
 
-def placeholder() -> ScenarioSpec:
+def placeholder(file: str) -> ScenarioSpec:
     """A world with nobody in it, which the window shows until its files first load."""
-    return load_scenario_text("scenario: not loaded", _NOT_LOADED, LoadOptions(), {})
+    text = fragments.from_value({"scenario": Path(file).name.partition(".")[0] or "game"}).text
+    return load_scenario_text(text, _NOT_LOADED, LoadOptions(), {})
 
 
 def is_placeholder(spec: ScenarioSpec) -> bool:

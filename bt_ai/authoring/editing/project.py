@@ -52,7 +52,7 @@ class Project:
         except LoadError as error:
             if not (may_be_faulty and Path(error.diagnostics[0].at.file).is_file()):
                 raise
-            spec = placeholder()
+            spec = placeholder(scene.name)
         self.spec = spec
         """As the files were when they last loaded."""
 

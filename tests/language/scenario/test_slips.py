@@ -48,3 +48,12 @@ def test_a_packs_body_field_in_a_spawn_item_is_sent_to_its_body(project, section
 def test_a_body_field_takes_a_time_with_its_unit(project, written, seconds):
     sim = load(project, f"body: {{respawn_time: {written}}}\ntree: idle")
     assert sim.entities("a")[0].respawn_time == seconds
+
+
+@pytest.mark.parametrize(
+    ("field", "words"), [("hp", "write just 'hp'"), ("sight", "in the pack 'perception'")]
+)
+def test_what_self_lacks_is_told_with_where_it_is(project, field, words):
+    sim = load(project, f"blackboard: {{hp: 1}}\ntree: {{check: self.{field} > 0}}")
+    with pytest.raises(bt_ai.TickError, match=words):
+        sim.step()
