@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from bt_ai.packs import Array, Column, Overlay, Pack, World
 
 from .. import steering
@@ -54,12 +56,13 @@ pack = Pack(
 @pack.group(by="team")
 def allies(world: World, team: int) -> Array:
     """The others of its team."""
-    members: Array = (world["team"] == team) & (team != 0)
+    members: Array = world["team"] == team if team else np.zeros(len(world), bool)
     return members
 
 
 @pack.group(by="team")
 def enemies(world: World, team: int) -> Array:
     """Those of any other team. One with no team has no enemies, and is nobody's."""
-    members: Array = (world["team"] != team) & (world["team"] != 0) & (team != 0)
+    teams = world["team"]
+    members: Array = np.logical_and(teams, teams != team) if team else np.zeros(len(world), bool)
     return members

@@ -155,5 +155,5 @@ def note_headway(world: World) -> None:
     gone = length(world.offset(np.arange(len(world)), world["headway_at"]))
     is_stalled = (asked > 1e-6) & (gone < asked * STUCK_AFTER / 5)
     world["stalled_for"][...] = (world["stalled_for"] + world.dt) * is_stalled
-    moving = np.flatnonzero(~is_stalled)
+    moving = (~is_stalled).nonzero()[0]
     world["headway_at"][moving] = world.position.take(moving, axis=0)

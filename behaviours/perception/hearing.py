@@ -43,6 +43,7 @@ def _add_ripples(world: World, rows: Array, reach: Array) -> None:
     """One at a time for each maker, or gunfire would hide the game."""
     shown = world.state.get(NOISES, np.empty((0, 5)))
     shown = shown[shown[:, 3] > world.time - RIPPLE_TIME]
-    rows = rows[~np.isin(world.id[rows], shown[:, 4])]
+    makers = set(shown[:, 4].tolist())
+    rows = rows.compress([id not in makers for id in world.id[rows].tolist()])
     new = [world.position[rows], reach[rows], np.full(len(rows), world.time), world.id[rows]]
     world.state[NOISES] = np.concatenate([shown, np.column_stack(new)])

@@ -31,6 +31,7 @@ from .single import Eye, name_of
 
 FEW_ENTITIES = 14
 """The most in a world whose records are kept in plain Python."""
+_NEVER = -math.inf
 
 
 def _kinds_watched(world: World, archetype: int) -> Iterable[str]:
@@ -89,7 +90,7 @@ def _update_few(world: World) -> None:
     """The same in plain Python, to the bit."""
     now, ids, spans = world.time, world.id.tolist(), world["forget_after"].tolist()
     able = can_perceive(world).nonzero()[0].tolist()
-    lasts = {ids[row]: spans[row] + 1e-9 for row in able}
+    lasts = {float(ids[row]): spans[row] + 1e-9 for row in able}
     news = records.table(world).tolist()
     for each in news:
         each[IN_SIGHT] = 0
@@ -99,7 +100,7 @@ def _update_few(world: World) -> None:
     known = {
         (each[OWNER], each[TARGET]): each
         for each in news
-        if now - each[TIME] <= lasts.get(each[OWNER], -np.inf)
+        if now - each[TIME] <= lasts.get(each[OWNER], _NEVER)
     }
     numbers = itertools.chain.from_iterable(map(known.__getitem__, sorted(known)))
     world.state[records.RECORDS] = np.fromiter(numbers, float, 7 * len(known)).reshape(-1, 7)
@@ -123,8 +124,10 @@ def _few_sightings(world: World, watchers: list[int]) -> list[list[float]]:
 
 
 def _watched_by(world: World, row: int) -> set[int]:
-    kinds = _kinds_watched(world, world["breed"].item(row))
-    return {other for kind in kinds for other in world.rows_for(row, kind)}
+    watched: set[int] = set()
+    for kind in _kinds_watched(world, world["breed"].item(row)):
+        watched.update(world.rows_for(row, kind))
+    return watched
 
 
 def _latest(world: World, rows: Array, kind: str) -> tuple[Array, Callable[[int], str]]:

@@ -94,7 +94,7 @@ def _one_look(world: World, eye: Eye, dx: float, dy: float, target: int) -> Expl
 
 
 def _one_sees(world: World, row: int, target: Any) -> Explained:
-    other = world.rows_of(target.id).item() if hasattr(target, "id") and target else -1
+    other = target.row if hasattr(target, "id") and target else -1
     if other >= 0:
         place, id = world.position[other].tolist(), target.id
     else:

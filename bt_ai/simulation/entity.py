@@ -99,14 +99,14 @@ class Entity(EntityRef):
             return self._run.pen_of(self.id)
         if column is None:
             raise AttributeError(f"an entity has no '{name}'", name=name, obj=self)
-        return self._column(column)
+        return self._column(column, self.row)
 
-    def _column(self, column: Column) -> Any:
+    def _column(self, column: Column, row: int) -> Any:
         array = self._run.isolation.column(column.name)
         if array.ndim == 2:
-            x, y = array[self.row].tolist()
+            x, y = array[row].tolist()
             return None if math.isnan(x) else Vector(x, y)
-        value = array.item(self.row)
+        value = array.item(row)
         if column.word:
             return self._run.world.word_of(value)
         if column.entity:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
-from functools import cache
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,49 +14,52 @@ from bt_ai.language.scenario.references import ENTITY_FIELDS
 from bt_ai.runtime.values import CONTAINERS
 from bt_ai.world.geometry import Array, length
 from bt_ai.world.kernels import ValueBatch
+from bt_ai.world.rows import Template
 
 if TYPE_CHECKING:
     from bt_ai.simulation.entity import Entity
     from bt_ai.simulation.run import Run
 
 
+Reader = Callable[["Entity", int], Any]
+"""Gives one field of an entity, whose row it also takes."""
+
+
 def field_of(run: Run, entity: Entity, name: str) -> Any:
     """None for nobody. While trees tick it is looked up once, however many agents ask."""
-    if (thinkers := run.isolation.thinking) is None:
-        return _looked_up(run, entity, name) if entity else None
-    known = run.isolation.fields
-    if (value := known.get((entity.id, name), known)) is not known:
+    thinkers, known = run.isolation.thinking, run.isolation.fields
+    if known and (value := known.get((entity.id, name), known)) is not known:
         return value
-    value = _looked_up(run, entity, name) if entity else None
-    if thinkers.thinker.id and type(value) not in CONTAINERS:
+    value = None
+    if entity:
+        key = run.world.table.arrays["breed"].item(entity._row), name
+        if key not in run.field_readers:
+            run.field_readers[key] = _reader(run, run.world.templates[key[0]], name, type(entity))
+        value = run.field_readers[key](entity, entity._row)
+    if thinkers is not None and thinkers.thinker.id and type(value) not in CONTAINERS:
         known[entity.id, name] = value
     return value
 
 
-def _looked_up(run: Run, entity: Entity, name: str) -> Any:
-    table = run.world.table
-    template = run.world.templates[table.arrays["breed"].item(entity.row)]
+def _reader(run: Run, template: Template, name: str, handle: type[Entity]) -> Reader:
     if name in template.params:
-        return template.params[name]
-    column = table.columns.get(name)
-    if (column or name in ENTITY_FIELDS) and name not in _keys(run, template.name):
-        # Going straight to a column spares the failed search of the class that `getattr` makes.
-        if column and name not in _attributes():
-            return entity._column(column)
-        return getattr(entity, name)
+        return lambda entity, row: template.params[name]
+    column = run.world.table.columns.get(name)
+    if not (column or name in ENTITY_FIELDS) or name in _keys(run, template.name):
+        return lambda entity, row: _key_of(run, template, entity, name)
+    if column is None or hasattr(handle, name):
+        return lambda entity, row: getattr(entity, name)
+    # Going straight to the column spares the failed search of the class that `getattr` makes.
+    return lambda entity, row: entity._column(column, row)
+
+
+def _key_of(run: Run, template: Template, entity: Entity, name: str) -> Any:
     board = run.isolation.blackboard(template.name, entity.id, entity._live_blackboard)
     if name not in board:
         known = [*template.params, *board, *ENTITY_FIELDS, *run.world.table.columns]
         fix = suggest(name, known, "If only some kinds have it, test .kind first.")
         raise LookupError(f"{entity.kind} {entity.id} has no '{name}'. {fix}".strip())
     return board[name]
-
-
-@cache
-def _attributes() -> frozenset[str]:
-    from bt_ai.simulation.entity import Entity  # which imports this module
-
-    return frozenset(dir(Entity))
 
 
 def fields_of(run: Run, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:

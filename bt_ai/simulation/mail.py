@@ -17,7 +17,7 @@ from bt_ai.runtime.environment import TIME_TOLERANCE
 from bt_ai.runtime.messages import DROPPED, Message, warn_of_storm
 from bt_ai.runtime.operations import number
 from bt_ai.runtime.values import CONTAINERS, owned_in_world
-from bt_ai.world.geometry import Array, length
+from bt_ai.world.geometry import Array, any_true, length
 from bt_ai.world.groups import members_near
 from bt_ai.world.kernels import objects
 
@@ -145,12 +145,14 @@ class Mail:
         world = self._world
         while world.outbox:
             sent = world.outbox.pop(0)
+            if not any_true(listening := self._listening(sent.name)):
+                continue
             count, rows = len(sent.receivers), world.rows_of(sent.receivers)
             names = objects([sent.name]).data.repeat(count)
             times = np.tile([world.tick + 1.0, 1, world.tick, 0], (count, 1))
             values = objects(sent.values).data
             table = Messages(sent.receivers, names, values, sent.senders, sent.positions, times)
-            table = table.take((rows >= 0) & self._listening(sent.name)[world["breed"][rows]])
+            table = table.take((rows >= 0) & listening[world["breed"][rows]])
             if sent.at_once and len(table):
                 self.sent.append(table)
                 yield table

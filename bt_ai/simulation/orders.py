@@ -75,7 +75,7 @@ class Orders:
     def gather(self, scalar: Collection[str] = ()) -> list[OrderBatch | FewOrders]:
         """All orders in tree order, whatever order the agents thought in.
 
-        Only those named in `scalar` may be left as FewOrders.
+        Only wishes for slots, and the orders named in `scalar`, may be left as FewOrders.
         """
         single, grouped, self.single = self.single, self.grouped, []
         has_batches = bool(grouped)
@@ -85,7 +85,7 @@ class Orders:
             for layer in _layers(orders) if len(orders) > 1 else (orders,):
                 name = layer[0][2]
                 few = _new(FewOrders, (node, name, layer))
-                is_few = name in scalar and len(layer) <= scalar_forms.FEW_AGENTS
+                is_few = (name in scalar or name == SLOT) and len(layer) <= scalar_forms.FEW_AGENTS
                 grouped.append(few if is_few else few.as_batch())
         if has_batches:
             grouped.sort(key=_NODE_AND_NAME)

@@ -28,7 +28,7 @@ from bt_ai.simulation.scalar_forms import ScalarOrder
 from bt_ai.simulation.senses import Senses
 from bt_ai.world.event_log import Batch
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch, as_array, call_kernel, objects
+from bt_ai.world.kernels import ValueBatch, call_kernel, objects
 
 if TYPE_CHECKING:
     from bt_ai.simulation.entity import Entity
@@ -173,18 +173,14 @@ class Population:
         late, self._late = self._late, []
         return [error for spec, order in late for error in self._carry_out(spec, order)]
 
-    def carry_out(self, wishes: dict[str, list[slots.Wish]]) -> list[TickError]:
+    def carry_out(self, wishes: dict[str, list[OrderBatch | FewOrders]]) -> list[TickError]:
         """Records this tick's events, and writes its orders into the world, in tree order."""
-        world, errors = self.world, self.carry_out_late() if self._events or self._late else []
+        errors = self.carry_out_late() if self._events or self._late else []
         for order in self.orders.gather(self._scalar_orders) if len(self.rows) else ():
-            if isinstance(order, FewOrders) or order.name != SLOT:
+            if order.name == SLOT:
+                wishes[self.spec.nodes[order.node].word].append(order)
+            else:
                 errors += self._carry_out(self.spec, order)
-                continue
-            rows, given = world.rows_of(order.ids), order.arguments
-            limit = as_array(world, "number", given["limit"], len(rows))
-            in_use = as_array(world, "flag", given["in_use"], len(rows))
-            wish = slots.Wish(rows, limit, in_use, slots.keys_of(given["per"], len(rows)))
-            wishes[self.spec.nodes[order.node].word].append(wish)
         return errors
 
     def _carry_out(self, spec: AgentSpec, order: OrderBatch | FewOrders) -> list[TickError]:

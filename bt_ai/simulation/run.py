@@ -191,6 +191,8 @@ class Run:
         world = self.world
         world.reindex()
         self.version += 1
+        self.field_readers: dict[tuple[int, str], fields.Reader] = {}
+        """By archetype number and name."""
         for population in self.groups.values():
             population.member_rows = (world["breed"] == population.number).nonzero()[0]
             population.members = world.id[population.member_rows]

@@ -6,6 +6,7 @@ written alike: by numpy for all thinkers, or by its scalar form for each of a fe
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping
 from functools import partial
 from operator import itemgetter
@@ -115,12 +116,11 @@ class Senses:
         if env.id:
             rows, distances = near_one(world, self.entity(env.id).row, kind, within)
         else:  # a question about the whole world, as in `end`
-            rows = self._run.matching(
-                kind, within, point(options.get("of")), options.get("branch", "")
-            )
-            distances = np.full(len(rows), np.inf)
-        ids = world.id.take(rows).tolist()
-        return list(map(self.entity, ids)), ids, distances.tolist()
+            place, branch = point(options.get("of")), options.get("branch", "")
+            rows = self._run.matching(kind, within, place, branch).tolist()
+            distances = [math.inf] * len(rows)
+        ids = list(map(world.id.item, rows))
+        return list(map(self.entity, ids)), ids, distances
 
     def fields(self, ids: Array, name: str, as_numbers: bool) -> ValueBatch | None:
         return self._run.fields_of(ids, name, as_numbers)

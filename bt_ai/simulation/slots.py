@@ -5,11 +5,14 @@ Each admits at most N agents under one name. Those who have waited longest are l
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+import math
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from bt_ai.batches import FewOrders, OrderBatch, as_batch
 from bt_ai.chance import site_key
 from bt_ai.declarations.columns import Column
 from bt_ai.declarations.types import EntityRef
@@ -17,8 +20,9 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.plain import show
 from bt_ai.world.engine_world import EngineWorld
 from bt_ai.world.geometry import Array
-from bt_ai.world.kernels import ValueBatch
+from bt_ai.world.kernels import ValueBatch, as_array
 
+FEW_ENTITIES = 40
 HELD = -1
 """In a slot's column. A number above 0 is the tick since which its agent has been asking."""
 
@@ -30,15 +34,6 @@ def column_of(name: str) -> str:
 def per_column(name: str) -> str:
     """The column that holds, as a key, the value for which each agent holds or awaits a slot."""
     return f"per slot {name}"
-
-
-class Wish(NamedTuple):
-    """Some agents' requests for one slot."""
-
-    rows: Array
-    limit: Array
-    in_use: Array
-    keys: Array
 
 
 def slot_names(agents: Iterable[AgentSpec]) -> dict[str, bool]:
@@ -97,12 +92,23 @@ def _stored_keys(world: EngineWorld, name: str) -> Array:
     return world[per_column(name)] if has_per else np.zeros(len(world), np.int64)
 
 
-def settle(world: EngineWorld, name: str, wishes: list[Wish], resting: Array) -> None:
-    """Those `resting` between thoughts keep what they have."""
+def settle(
+    world: EngineWorld, name: str, wishes: Sequence[OrderBatch | FewOrders], resting: Array | None
+) -> None:
+    """`wishes` are the orders that ask for it. Those `resting` between thoughts keep theirs."""
+    few = [each for each in wishes if isinstance(each, FewOrders)]
+    if len(few) == len(wishes) and len(world) <= FEW_ENTITIES:
+        _settle_few(world, name, few, [] if resting is None else resting.nonzero()[0].tolist())
+        return
+    resting = np.zeros(len(world), bool) if resting is None else resting
     state, keys = world[column_of(name)], _stored_keys(world, name)
     before, keys_before, limit = state.copy(), keys.copy(), np.zeros(len(world))
     state[~resting] = 0
-    for rows, most, in_use, wanted in wishes:
+    for batch in map(as_batch, wishes):
+        rows, given = world.rows_of(batch.ids), batch.arguments
+        most = as_array(world, "number", given["limit"], len(rows))
+        in_use = as_array(world, "flag", given["in_use"], len(rows))
+        wanted = keys_of(given["per"], len(rows))
         is_asking = ~in_use & (state[rows] != HELD)
         asking = rows[is_asking]
         has_waited = (before[asking] > 0) & (keys_before[asking] == wanted[is_asking])
@@ -119,3 +125,26 @@ def settle(world: EngineWorld, name: str, wishes: list[Wish], resting: Array) ->
     # Those resting keep their place in the queue, under the limit that the others ask for.
     most = np.where(resting[waiting], limit.max(initial=0), limit[waiting])
     state[waiting[ahead < most]] = HELD
+
+
+def _settle_few(world: EngineWorld, name: str, wishes: list[FewOrders], resting: list[int]) -> None:
+    """The same in plain Python."""
+    state, keys = world[column_of(name)], _stored_keys(world, name)
+    before = list(zip(state.tolist(), keys.tolist(), strict=True))
+    now = {row: before[row] for row in resting if before[row][0]}
+    limits: dict[int, float] = {}
+    for id, _, _, given, _ in chain.from_iterable(each.orders for each in wishes):
+        row = int(world.rows_of(id))
+        (since, key), limits[row] = before[row], given["limit"]
+        if given["in_use"]:
+            now[row] = HELD, key
+        elif row not in now or now[row][0] != HELD:
+            wanted = _key(given["per"])
+            now[row] = since if since > 0 and key == wanted else world.tick, wanted
+    most = math.nan if any(map(math.isnan, limits.values())) else max(0, 0, *limits.values())
+    state.fill(0)
+    keys.fill(0)
+    ahead: list[int] = []
+    for since, row, key in sorted((since, row, key) for row, (since, key) in now.items()):
+        state[row], keys[row] = HELD if ahead.count(key) < limits.get(row, most) else since, key
+        ahead.append(key)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from bt_ai.batches import FewOrders, OrderBatch
 from bt_ai.errors import TickError
 from bt_ai.simulation import slots
 from bt_ai.simulation.population import Population
@@ -41,19 +42,17 @@ def think_and_order(run: Run) -> list[TickError]:
                 rows = rows[is_awake]
         if archetype.think_every > 1:
             resting = np.zeros(len(world), bool) if resting is None else resting
-            resting[rows] = (world.id[rows] + world.tick) % archetype.think_every != 0
-            rows = rows[~resting[rows]]
+            wait = (world.id.take(rows) + world.tick) % archetype.think_every
+            resting[rows], rows = wait, rows[wait == 0]
         errors += population.think(rows)
     errors += run.isolation.after_thinking()
     world.table.reset_passing(None if resting is None else (~resting).nonzero()[0])
-    wishes: dict[str, list[slots.Wish]] = {name: [] for name in run.slot_names}
+    wishes: dict[str, list[OrderBatch | FewOrders]] = {name: [] for name in run.slot_names}
     run.mail.post()
     for population in run.in_play:
         errors += population.carry_out(wishes)
     for name, wished in wishes.items():
-        slots.settle(
-            world, name, wished, np.zeros(len(world), bool) if resting is None else resting
-        )
+        slots.settle(world, name, wished, resting)
     return errors
 
 

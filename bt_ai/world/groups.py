@@ -71,7 +71,7 @@ def member_blocks(world: World, rows: Array, among: str, radius: float | Array) 
                 yield _measured(world, rows, who, other, radii)
 
 
-def near_one(world: World, row: int, among: str, radius: float) -> tuple[Array, Array]:
+def near_one(world: World, row: int, among: str, radius: float) -> tuple[list[int], list[float]]:
     """One asker's share of `members_near`: the members' rows, and their distances."""
     if len(world) <= FEW_ENTITIES:
         return _near_one_of_few(world, row, among, radius)
@@ -88,10 +88,12 @@ def near_one(world: World, row: int, among: str, radius: float) -> tuple[Array, 
         offset -= world.size * np.rint(offset / world.size)
     distance = length(offset)
     kept = ((distance <= radius) & (targets != row)).nonzero()[0]
-    return targets.take(kept), distance.take(kept)
+    return targets.take(kept).tolist(), distance.take(kept).tolist()
 
 
-def _near_one_of_few(world: World, row: int, among: str, radius: float) -> tuple[Array, Array]:
+def _near_one_of_few(
+    world: World, row: int, among: str, radius: float
+) -> tuple[list[int], list[float]]:
     positions, rows, distances = world.position.tolist(), [], []
     width, height = world.size.tolist() if world.edges == "wrap" else (0, 0)
     x, y = positions[row]
@@ -102,7 +104,7 @@ def _near_one_of_few(world: World, row: int, among: str, radius: float) -> tuple
         if (distance := math.sqrt(dx * dx + dy * dy)) <= radius and other != row:
             rows.append(other)
             distances.append(distance)
-    return np.array(rows, np.int64), np.array(distances)
+    return rows, distances
 
 
 def _sorted_by_x(world: World, targets: Array) -> tuple[Array, Array]:

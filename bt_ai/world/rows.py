@@ -109,7 +109,8 @@ class Rows:
 
     def rows_for(self, row: int, kind: str) -> list[int]:
         """As `rows`, in a list, and with a group's name meaning what it does to one asker."""
-        side = self[self.groups[kind].by].item(row) if self.is_group(kind) else None
+        group = self.groups.get(kind) if type(kind) is str else None
+        side = None if group is None else self._table.arrays[group.by].item(row)
         found: list[int] | None = self._cache.get(key := ("rows for", kind, side))
         if found is None:
             among = kind if side is None else GroupKind(kind, side)
@@ -152,7 +153,8 @@ class Rows:
 
     def word_of(self, number: int) -> str | None:
         """The word that a `word` column's number stands for."""
-        return self.words[number - 1] if 0 < number <= len(self.words) else None
+        words: Sequence[str] = self.state.get(_WORDS, ())
+        return words[number - 1] if 0 < number <= len(words) else None
 
     def stored(self, column: str, value: Any) -> Any:
         """A value as its column holds it, which for a word is its number."""

@@ -32,8 +32,8 @@ def test_members_are_those_that_comparing_every_pair_finds(edges, count, among):
     assert (near.who.tolist(), near.other.tolist()) == (who.tolist(), other.tolist())
     for place, (row, radius) in enumerate(zip(askers.tolist(), radii.tolist(), strict=True)):
         found, distance = groups.near_one(world, row, among, radius)
-        assert found.tolist() == other[who == place].tolist()
-        assert distance.tolist() == near.distance[who == place].tolist()
+        assert found == other[who == place].tolist()
+        assert distance == near.distance[who == place].tolist()
 
 
 def test_nobody_is_left_out_of_a_crush():
