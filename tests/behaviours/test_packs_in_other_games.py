@@ -57,3 +57,28 @@ def test_a_crawler_that_does_not_cling_is_told_to(tmp_path, in_file, in_item):
     else:
         (warning,) = warnings(sim)
         assert "'crawl' does nothing for a body without 'clings'" in warning
+
+
+WINGS = """
+from bt_ai.packs import Column, Pack
+
+pack = Pack("wings", columns=[Column("flies", False, body=True)], needs_body={"flies": ["soar"]})
+
+@pack.order()
+def soar(world, rows): ...
+"""
+
+
+@pytest.mark.parametrize("body", ["{}", "{flies: true}"])
+def test_a_body_field_that_a_tree_gives_at_a_spawn_counts(tmp_path, body):
+    spawn = f"spawn: {{agent: bird.yaml, body: {body}}}"
+    files = {
+        "wings.py": WINGS,
+        "bird.yaml": "agent: bird\nuses: [wings.py]\ntree: soar",
+        "nest.yaml": f"agent: nest\nuses: [combat]\ntree: {{{spawn}}}",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    scenario = "scenario: s\nspawn: [{agent: nest.yaml}]"
+    sim = bt_ai.Simulation.loads(scenario, name=str(tmp_path / "s.yaml"))
+    assert len(warnings(sim)) == (body == "{}")

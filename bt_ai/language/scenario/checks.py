@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from bt_ai.declarations.pack import Pack
+from bt_ai.language.agent.spawn_items import items_of
 from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Position, Report, closest
 from bt_ai.language.scenario.references import check_references, kinds_named
@@ -48,27 +50,32 @@ def check_packs(spec: ScenarioSpec, report: Report) -> None:
             message = f"the pack '{pack.name}' replaces this scenario's walls with its own"
             report.warn(spec.at, message, "Leave out the walls, or the pack.", "ignored", pack.name)
     for agent in (each for each in spec.agents() if "ignored" not in each.allow):
-        uses = [(node.key, node.at) for node in agent.nodes]
-        uses += [(part.value, part.at) for part in agent.expressions() if part.op == "call"]
         for pack in agent.packs:
-            served = {name for name, leaf in pack.leaves.items() if agent.leaves.get(name) is leaf}
-            own = [(name, at) for name, at in uses if name in served]
-            for kind, names in pack.only_for.items():
-                used = [(name, at) for name, at in own if name in names]
-                if used and kind not in (agent.kind, agent.name):
-                    name, at = used[0]
-                    message = f"'{name}' works only for a '{kind}', and this is a '{agent.kind}'"
-                    report.warn(
-                        at, message, f"Add 'kind: {kind}' to this file.", "ignored", pack.name
-                    )
-            for flag, names in pack.needs_body.items():
-                used = [(name, at) for name, at in own if name in names]
-                if used and not _may_have(spec, agent, flag):
-                    name, at = used[0]
-                    message = f"'{name}' does nothing for a body without '{flag}'"
-                    report.warn(
-                        at, message, f"Add '{flag}: true' to its 'body'.", "ignored", pack.name
-                    )
+            for at, message, fix in _ineffective_leaves(spec, agent, pack):
+                report.warn(at, message, fix, "ignored", pack.name)
+
+
+def _ineffective_leaves(
+    spec: ScenarioSpec, agent: AgentSpec, pack: Pack
+) -> Iterator[tuple[Position, str, str]]:
+    """For each need of the pack that the agent does not meet: where, what is wrong, and the fix."""
+    if not pack.only_for and not pack.needs_body:
+        return
+    uses = [(node.key, node.at) for node in agent.nodes]
+    uses += [(part.value, part.at) for part in agent.expressions() if part.op == "call"]
+    served = {name for name, leaf in pack.leaves.items() if agent.leaves.get(name) is leaf}
+
+    def first_use(names: Iterable[str]) -> list[tuple[str, Position]]:
+        return [(name, at) for name, at in uses if name in served and name in names][:1]
+
+    for kind, names in pack.only_for.items():
+        for name, at in first_use(names) if kind not in (agent.kind, agent.name) else ():
+            message = f"'{name}' works only for a '{kind}', and this is a '{agent.kind}'"
+            yield at, message, f"Add 'kind: {kind}' to this file."
+    for flag, names in pack.needs_body.items():
+        for name, at in first_use(names) if not _may_have(spec, agent, flag) else ():
+            message = f"'{name}' does nothing for a body without '{flag}'"
+            yield at, message, f"Add '{flag}: true' to its 'body'."
 
 
 def warn_of_packs(spec: ScenarioSpec) -> None:
@@ -80,10 +87,14 @@ def warn_of_packs(spec: ScenarioSpec) -> None:
 
 
 def _may_have(spec: ScenarioSpec, agent: AgentSpec, flag: str) -> bool:
-    """Whether its file or one of its spawn items sets a body field."""
+    """Whether a body field is set by its file, or by a spawn item in the scenario or a tree."""
     names = {name for name, each in spec.archetypes.items() if each.variant == agent.name}
     bodies = [agent.body, *(spawn.body for spawn in spec.spawns if spawn.archetype in names)]
-    return any(body.get(flag) for body in bodies)
+    return any(body.get(flag) for body in bodies) or any(
+        flag in item.body and spec.spawned.get((spawner.name, str(item))) in (*names, agent.kind)
+        for spawner in spec.agents()
+        for item in items_of(spawner)
+    )
 
 
 def check_floor(spec: ScenarioSpec, report: Report) -> None:
