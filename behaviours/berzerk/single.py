@@ -126,7 +126,7 @@ def step_into_line(world: World, row: int, target: Point | None) -> Point:
 
 def nearest_door(world: World, row: int) -> Point:
     (left, top), (width, height) = grid = _grid(world)
-    column, line = cell_of(*world.position[row].tolist(), grid)
+    column, line = cell_of(world.position.item(row, 0), world.position.item(row, 1), grid)
     moves = world.state["moves"][column + COLUMNS * line].tolist()
     sides = [side for side in range(4) if side != world.state["entrance"]]
     side = min(sides, key=lambda side: moves[_DOOR_CELLS[side]])

@@ -224,9 +224,8 @@ def _stand_off(world: World, row: int, target: Point) -> tuple[float, int]:
 
 def _body_at(world: World, point: Point) -> int:
     """As `_bodies_at`."""
-    row: int
     for row in (world.position[:, 0] == point[0]).nonzero()[0].tolist():
         is_body = world["collides"][row] and world["present"][row]
         if world.position[row, 1] == point[1] and (is_body or row in world.rows("obstacle")):
-            return row
+            return int(row)
     return -1

@@ -36,7 +36,7 @@ class PackedColumns(Mapping[str, Array]):
         return iter(self.layout.names or ())
 
     def __len__(self) -> int:
-        return len(self.layout)
+        return len(self.layout.names or ())
 
 
 class ColumnCopier:

@@ -253,7 +253,7 @@ class StoredRecords(LazyRecords):
         self._ids = entries.ids[self._first : end]
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._ids.tolist())
+        return map(int, self._ids)
 
     def __len__(self) -> int:
         return len(self._ids)

@@ -88,6 +88,23 @@ def neighbour_sums(
 
 
 @_kernel
+def steer(
+    rows: Array, velocity: Array, weight: Array, most: float, total: Array, total_weight: Array
+) -> bool:
+    """As `motion.steer`. False, with nothing done, if a row or a velocity is out of range."""
+    is_usual = True
+    for n, row in enumerate(rows):
+        is_usual &= (abs(velocity[n, 0]) <= most) & (abs(velocity[n, 1]) <= most)
+        is_usual &= (row >= 0) & (row < len(total))
+    for n in range(len(rows) if is_usual else 0):
+        row, share = np.uint64(rows[n]), min(weight[n], most) if weight[n] > 0 else 0.0
+        total[row, 0] += velocity[n, 0] * share
+        total[row, 1] += velocity[n, 1] * share
+        total_weight[row] += share
+    return is_usual
+
+
+@_kernel
 def few_pairs(
     position: Array, rows: Array, targets: Array, radius: float, width: float, height: float
 ) -> Any:

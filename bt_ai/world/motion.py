@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from types import ModuleType
+from typing import Any
 
 import numpy as np
 
@@ -25,12 +27,26 @@ def steer(world: World, rows: Array, velocity: Array, weight: float | Array = 1.
     """
     if len(rows) <= few_bodies.FEW_STEERED and few_bodies.steer(world, rows, velocity, weight):
         return
+    if (fast := world._fast()) and _steered_by(fast, world, rows, velocity, weight):
+        return
     velocity, weight = np.asarray(velocity), np.fmin(np.fmax(weight, 0), _MOST)
     if not all_true(np.abs(velocity) <= _MOST):
         weight = weight * ~np.isnan(velocity).any(axis=-1)
         velocity = np.clip(np.nan_to_num(velocity), -_MOST, _MOST)
     np.add.at(_complex(world["steer"]), rows, _complex(scaled(velocity, weight)))
     np.add.at(world["steer_weight"], rows, weight)
+
+
+def _steered_by(fast: ModuleType, world: World, rows: Any, velocity: Any, weight: Any) -> bool:
+    """False, with nothing done, unless the arguments are of the one sort that is compiled."""
+    if not type(rows) is type(velocity) is type(weight) is np.ndarray:
+        return False
+    is_usual = rows.dtype == np.int64 and velocity.dtype == weight.dtype == np.float64
+    if not is_usual or not rows.shape == weight.shape == (len(rows),):
+        return False
+    given = (rows.copy(), velocity.copy(), weight.copy())
+    totals = world["steer"], world["steer_weight"]
+    return velocity.shape == (len(rows), 2) and bool(fast.steer(*given, _MOST, *totals))
 
 
 def _complex(pairs: Array) -> Array:

@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from bt_ai.packs import steer
 from bt_ai.world import neighbours
 from bt_ai.world.acceleration import numba_kernels
 from support.worlds import world_with
@@ -94,6 +95,22 @@ def test_numba_gives_numpys_bits_on_any_number_of_threads(edges, monkeypatch):
         monkeypatch.setattr("os.cpu_count", lambda threads=threads: threads)
         fast = world.neighbour_sums(rows, "dot", 12, 270, 5)
         assert all(np.array_equal(a, b) for a, b in zip(plain, fast, strict=True))
+
+
+@pytest.mark.parametrize("odd", [1.0, np.nan, np.inf])
+def test_numba_steers_as_numpy_does(odd):
+    pytest.importorskip("numba")
+    random, totals = np.random.default_rng(0), []
+    rows, velocity = random.integers(0, 2000, 500), random.normal(size=(500, 2))
+    weight = np.append(random.normal(size=498), [np.nan, np.inf])
+    velocity[7, 0] = odd
+    for has_numba in (False, True):
+        world, _ = world_with([(x, 0) for x in range(2000)])
+        world.has_numba = has_numba
+        steer(world, rows, velocity, weight)
+        totals.append((world["steer"].tolist(), world["steer_weight"].tolist()))
+    assert totals[0] == totals[1]
+    assert world["steer"].any()
 
 
 def test_a_small_world_does_not_load_numba():

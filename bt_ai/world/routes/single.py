@@ -28,7 +28,7 @@ def first_leg(
         return math.sqrt(dx * dx + dy * dy)
 
     def cost(node: int, goal: int) -> float:
-        return field_of(goal).cost(np.array([node])).item(0)
+        return float(field_of(goal).cost(np.array([node]))[0])
 
     stands = network.stands_one(target)
     straight = [apart(start, each) for each, _, _ in stands if network.is_clear_one(start, each)]
