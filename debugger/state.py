@@ -83,7 +83,7 @@ class DebuggerState:
     def has_picked_a_player(self) -> bool:
         """Whether the user has selected an agent that the keyboard can take over."""
         is_picked = not (self.is_gone or self._is_provisional)
-        return is_picked and self.frame.archetype_of(self.agent).playable
+        return is_picked and self.archetype is not None and self.archetype.playable
 
     @property
     def chosen(self) -> NodeSpec | None:

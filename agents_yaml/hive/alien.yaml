@@ -37,8 +37,9 @@ subtrees:
             fellow: >-
               best(alien, within=3 * fellow_radius, where=distance(it) > fellow_radius
               and distance_between(it, nearest(marine)) > wary_range)
-        - for: 2s
-          do: {parallel: [crawl: fellow, jostle]}
+        - check: fellow
+        - for: 2s      # even if that one is shot, or it would dither between this and fleeing
+          do: {parallel: [selector: [crawl: fellow, idle], jostle]}
 
 tree:
   selector:

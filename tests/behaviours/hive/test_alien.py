@@ -78,6 +78,16 @@ def test_it_seeks_no_fellow_who_is_near_a_marine(bt, fellow_at, branch):
     alien.always(branch=branch, during="0.2s")
 
 
+def test_it_does_not_dither_back_to_fleeing_when_the_fellow_it_seeks_is_killed(bt):
+    stage = hall(bt)
+    on_floor(stage, "marine", 300)
+    alien, fellow = on_floor(stage, "alien", 480), on_floor(stage, "alien", 600)
+    alien.eventually(branch="seek company", within="2 ticks")
+    stage.remove(fellow)
+    alien.always(branch="seek company", during="1s")
+    alien.eventually(branch="flee", within="1.5s")
+
+
 def test_one_that_seeks_company_runs_only_once_a_marine_is_within_a_jump(bt):
     stage = hall(bt)
     marine, alien = on_floor(stage, "marine", 300), on_floor(stage, "alien", 480, max_speed=0)
