@@ -4,12 +4,14 @@ python benchmarks/small_scenes.py PYTHON [NAME ...]
 
 PYTHON has bt-ai 0.1 installed. Each side is a process of its own, and they take turns at the same
 stretches of the same runs, on 0.1's own YAML. Times are medians of processor time, and a ratio
-is the median of the turns' own ratios.
+is the median of the turns' own ratios. All of it takes about two minutes.
 """
 
 import contextlib
 import functools
 import itertools
+import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -24,7 +26,7 @@ import yardstick
 import bt_ai
 
 RELEASED_FILES = Path(__file__).parents[1] / "tests/promises/release-0.1.0.zip"
-TURNS = 12
+TURNS = 24
 STEPS = {"ripoff": 40, "berzerk": 40, "fish": 8, "hive": 3, "ants": 6, "boids": 4, "tailgunner": 40}
 """In one turn."""
 NEWER = ("heist", "squad", "boss")
@@ -102,6 +104,19 @@ def ticking_brains():
     return yardstick._timed_ticks(agents, [tree.brain(agent).tick for agent in agents])
 
 
+def checking(path, folder):
+    """The whole command, with its bytecode cached as pip leaves an installed package."""
+    cached = {"PYTHONPYCACHEPREFIX": f"{folder}/bytecode", "PYTHONDONTWRITEBYTECODE": ""}
+    words = [Path(sys.executable).with_name("bt-ai"), "check", path]
+
+    def turn():
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run(words, check=True, env=os.environ | cached, stdout=subprocess.DEVNULL)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    return turn
+
+
 def cases(folder):
     """By name, what makes the function that takes one turn and returns its seconds."""
 
@@ -122,6 +137,7 @@ def cases(folder):
         "yardstick-crowd-py": lambda: yardstick.whole_steps(10_000, "crowd", in_python=True),
         "stock": lambda: yardstick.stock_py_trees(100),
         "loading": lambda: lambda: timed(lambda: bt_ai.Simulation.load(ripoff)),
+        "check": lambda: checking(ripoff, folder),
         "making-brains": making_brains,
     }
 
@@ -160,7 +176,7 @@ def main(released_python, *names):
             ticks = statistics.median(turn[0] / turn[1] for turn in turns)
             gain = f"{statistics.median(turn[2] / turn[0] for turn in turns):.2f}" if then else ""
             was = f"{then[0]:.2f}" if then else ""
-            print(f"{name:20}{was:>10}{now:10.2f}{gain:>11}{ticks:13.3g}", flush=True)
+            print(f"{name:20}{was:>10}{now:10.2f}{gain:>11}{ticks:13.4g}", flush=True)
 
 
 if __name__ == "__main__":

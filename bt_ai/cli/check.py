@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import json
 from collections.abc import Iterable
 from pathlib import Path
@@ -34,6 +36,7 @@ def command(
     Each FILE is a file, a folder or a bundled scenario's name. It exits with 1 on an error.
     Silence a warning with 'allow: [CODE]' on its node, or at the top of its file.
     """
+    atexit.register(gc.freeze)  # Python's last collection would add a tenth to the time
     paths = find_files(files)
     found = check_files(paths, LoadOptions(import_leaves(leaves), allow_python))
     if as_json:

@@ -12,7 +12,7 @@ from bt_ai.crowd.values import LazyValues, column_values
 from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import REQUIRED, Leaf, Param
 from bt_ai.language.expressions.expr import Expr
-from bt_ai.runtime.scalar import converter
+from bt_ai.runtime.conversions import converter
 from bt_ai.runtime.trace import detail_slot
 from bt_ai.world.geometry import Array, length
 from bt_ai.world.kernels import ValueBatch, as_array, call_kernel, reasons_of, returned

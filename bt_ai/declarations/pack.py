@@ -216,8 +216,9 @@ def functions_of(packs: Iterable[Pack]) -> list[Callable[..., Any]]:
 def clash_among(packs: Iterable[Pack]) -> str:
     """Why two of them cannot be used together, or "" if all can."""
     for first, second in itertools.combinations(packs, 2):
-        own = {column.name: repr(column) for column in first.columns}
-        if both := [c.name for c in second.columns if own.get(c.name, repr(c)) != repr(c)]:
+        own = {column.name: column for column in first.columns}
+        alike = (column for column in second.columns if column.name in own)
+        if both := [c.name for c in alike if repr(own[c.name]) != repr(c)]:
             listed = ", ".join(f"'{name}'" for name in sorted(both))
             return (
                 f"the packs '{first.name}' and '{second.name}' cannot be used together: "

@@ -20,13 +20,13 @@ SCENARIOS = "bt_ai.scenarios"
 
 
 def _installed(group: str) -> EntryPoints:
-    return _scan(tuple(sys.path)).select(group=group)
+    return _scan(tuple(sys.path))[group]
 
 
 @functools.lru_cache(maxsize=4)
-def _scan(path: tuple[str, ...]) -> EntryPoints:
+def _scan(path: tuple[str, ...]) -> dict[str, EntryPoints]:
     """Reads every installed distribution, which is too slow to do for each `uses`."""
-    return EntryPoints(entry for group in (PACKS, SCENARIOS) for entry in entry_points(group=group))
+    return {group: entry_points(group=group) for group in (PACKS, SCENARIOS)}
 
 
 def _is_the_users(entry: EntryPoint) -> bool:
@@ -43,7 +43,7 @@ def load_pack(name: str) -> Pack:
     if name not in installed.names:
         raise UsageError(f"no pack named '{name}' is installed. {suggest(name, pack_names())}")
     try:
-        pack = max(installed.select(name=name), key=_is_the_users).load()
+        pack = max((each for each in installed if each.name == name), key=_is_the_users).load()
     except Exception as error:
         raise UsageError(f"the pack '{name}' cannot be imported: {error!r}") from error
     if not isinstance(pack, Pack):

@@ -17,7 +17,7 @@ _AROUND = direction(np.arange(8) * 45.0)
 
 
 class Placing(Protocol):
-    """The part of a Spawn that says how many and where."""
+    """The part of a SpawnItem that says how many and where."""
 
     @property
     def count(self) -> int: ...

@@ -10,8 +10,8 @@ from bt_ai.declarations.explained import Explained
 from bt_ai.declarations.leaves import Leaf, Param
 from bt_ai.declarations.types import EntityRef
 from bt_ai.language.expressions.expr import Expr
-from bt_ai.plain import show
 from bt_ai.runtime import closures, operations
+from bt_ai.runtime.conversions import converter
 from bt_ai.runtime.environment import Arguments, Environment, Evaluate, WorldSenses
 from bt_ai.runtime.functions import function_of, picked
 from bt_ai.runtime.operations import COMPARISONS, number, truth
@@ -191,25 +191,29 @@ class ScalarCompiler:
         params = {param.name: param for param in leaf.params}
         given = [(name, settled(expr, self._senses)) for name, expr in given]
         # A param that is wanted as a number is the commonest, and is read with no call.
-        numbers = tuple(
-            (name, expr.value)
+        numbers = {
+            name: expr.value
             for name, expr in given
             if expr.op == "param"
             and leaf.kernel
             and name in params
             and params[name].type == "number"
-        )
-        parts = {n: self.argument(leaf, params.get(n) or Param(n), expr) for n, expr in given}
+        }
+        parts = {
+            name: self.argument(leaf, params.get(name) or Param(name), expr)
+            for name, expr in given
+            if name not in numbers
+        }
         fixed = {name: parts.pop(name)(_NOBODY) for name, expr in given if expr.literal}
-        if not parts:  # only a user's leaf may have more added to its arguments
+        if not parts and not numbers:  # only a user's leaf may have more added to its arguments
             return (lambda env: fixed) if leaf.kernel else lambda env: fixed.copy()
-        changing = tuple(each for each in parts.items() if each[0] not in dict(numbers))
+        changing, from_params = tuple(parts.items()), tuple(numbers.items())
 
         def arguments(env: Environment) -> dict[str, Any]:
             values = fixed.copy()
             for name, evaluate in changing:
                 values[name] = evaluate(env)
-            for name, param in numbers:
+            for name, param in from_params:
                 value = env.params[param]
                 values[name] = value if type(value) in _NUMBERS else number(value)
             return values
@@ -296,31 +300,6 @@ def _may_be_common(expr: Expr) -> bool:
     """Whether it may give a list that other agents have too."""
     is_plain = expr.type in ("number", "flag", "text") and expr.op != "param"
     return not is_plain and any(part.op in ("param", "shared", "field") for part in expr.walk())
-
-
-def converter(param: Param, for_kernel: bool) -> Callable[[Any], Any] | None:
-    if param.type == "point":
-        # A kernel's entity stays one until the order is carried out, so that it can be shown.
-        return _checked_place if for_kernel else operations.point
-    if param.type == "entity":
-        return _entity if for_kernel else lambda entity: entity or None
-    if param.type == "flag":
-        return truth
-    if param.type == "number" and for_kernel:
-        return number
-    if param.whole:
-        return lambda value: int(value) if isinstance(value, float) and value % 1 == 0 else value
-    return None
-
-
-def _checked_place(value: Any) -> Any:
-    return (value or None) if isinstance(value, EntityRef) else operations.point(value)
-
-
-def _entity(value: Any) -> Any:
-    if value is not None and not isinstance(value, EntityRef):
-        raise TypeError(f"{show(value)} is not an entity")
-    return value or None
 
 
 def no_world(name: str) -> LookupError:

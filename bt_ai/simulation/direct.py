@@ -14,8 +14,8 @@ from bt_ai.language.diagnostics import Report
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.scope import Scope
 from bt_ai.runtime.context import Context
+from bt_ai.runtime.conversions import converter
 from bt_ai.runtime.operations import answer
-from bt_ai.runtime.scalar import converter
 
 if TYPE_CHECKING:
     from bt_ai.simulation.population import Population

@@ -6,13 +6,13 @@ import dataclasses
 from collections import Counter
 from collections.abc import Iterator
 
-from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario.spec import ScenarioSpec, SpawnItem
 
 Origins = dict[str, tuple[int, int]]
 """The first id and the count of those from each origin."""
 
 
-def by_origin(spec: ScenarioSpec) -> Iterator[tuple[str, Spawn]]:
+def by_origin(spec: ScenarioSpec) -> Iterator[tuple[str, SpawnItem]]:
     """In order of spawning. A mark is known by its point, and an item by its place in the list."""
     seen: Counter[str] = Counter()
     for spawn in spec.spawns:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bt_ai.language.agent.spec import AgentSpec, Between
-from bt_ai.language.scenario.spec import Archetype, ScenarioSpec, Spawn
+from bt_ai.language.scenario.spec import Archetype, ScenarioSpec, SpawnItem
 from bt_ai.level.layout import Layout
 from bt_ai.level.scatter import nearest_floor, scatter
 from bt_ai.world.engine_world import EngineWorld
@@ -51,7 +51,7 @@ def _kinds_named(agent: AgentSpec) -> tuple[str, ...]:
 
 def place(
     world: EngineWorld,
-    spawn: Spawn,
+    spawn: SpawnItem,
     archetype: Archetype,
     level: Layout | None,
     adjusted: Callable[[Array, Array], Array] = lambda points, radius: points,

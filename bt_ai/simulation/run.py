@@ -13,7 +13,7 @@ from bt_ai.declarations.pack import Phase
 from bt_ai.errors import Error, TickError, UsageError, raise_first
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.endings import END_SENSES
-from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario.spec import ScenarioSpec, SpawnItem
 from bt_ai.language.yaml.literals import as_declared
 from bt_ai.runtime.additions import Additions, Store
 from bt_ai.runtime.environment import TIME_TOLERANCE, Clock, Environment
@@ -199,7 +199,7 @@ class Run:
         self.in_play = [each for each in self.groups.values() if len(each.members)]
         """The populations that have members."""
 
-    def place(self, spawn: Spawn) -> Array:
+    def place(self, spawn: SpawnItem) -> Array:
         ids = placement.place(
             self.world, spawn, self.spec.archetypes[spawn.archetype], self.spec.level
         )

@@ -284,7 +284,9 @@ class Senses:
         call = settled(call, self)
         if call.op != "call" or not self.leaves[call.value].kernel:
             return False
-        return all(settled(arg, self).uniform or self._is_for_all(arg) for arg in call.args)
+        return all(
+            arg.literal or settled(arg, self).uniform or self._is_for_all(arg) for arg in call.args
+        )
 
     def for_one(self, name: str, id: int, arguments: dict[str, Any]) -> Any:
         """For a user's Python leaf, which gives a value for each param."""
@@ -308,6 +310,6 @@ def _noted(result: Explained, env: Environment, slot: int | None) -> Any:
     return result.value
 
 
-def _key(call: Expr) -> str:
+def _key(expr: Expr) -> str:
     """The same for calls that give the same value. A word and a param can be written alike."""
-    return f"{call.text} {call.names} {[part.op for part in call.walk()]}"
+    return f"{expr.op} {expr.value!r} {expr.names} ({', '.join(map(_key, expr.args))})"

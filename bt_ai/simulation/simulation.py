@@ -15,7 +15,7 @@ from bt_ai.events import Event
 from bt_ai.language.diagnostics import suggest
 from bt_ai.language.scenario.checks import warn_of_packs
 from bt_ai.language.scenario.reader import load_scenario, load_scenario_text
-from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario.spec import ScenarioSpec, SpawnItem
 from bt_ai.language.yaml.literals import plain_name
 from bt_ai.level.layout import XY
 from bt_ai.level.scatter import fault_in_placing
@@ -179,12 +179,14 @@ class Simulation:
         if (
             points
             and level
-            and (problem := fault_in_placing(level, Spawn(name, run.spec.at, 1, points)))
+            and (problem := fault_in_placing(level, SpawnItem(name, run.spec.at, 1, points)))
         ):
             raise UsageError(f"'{kind}' would start {problem}")
         heading = None if heading is None else column_value(columns, "heading", heading)
         body = {k: column_value(columns, k, v) for k, v in values.items() if columns[k].body}
-        (id,) = run.place(Spawn(name, run.spec.at, 1, points, heading=heading, body=body)).tolist()
+        (id,) = run.place(
+            SpawnItem(name, run.spec.at, 1, points, heading=heading, body=body)
+        ).tolist()
         for key, value in values.items():
             setattr(run.entity(id), key, value)
         return run.entity(id)

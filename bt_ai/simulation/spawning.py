@@ -15,7 +15,7 @@ from bt_ai.errors import TickError, UsageError
 from bt_ai.language.agent.spawn_items import RANGE
 from bt_ai.language.agent.spec import Between
 from bt_ai.language.diagnostics import suggest
-from bt_ai.language.scenario.spec import Spawn
+from bt_ai.language.scenario.spec import SpawnItem
 from bt_ai.level.scatter import nearest_floor
 from bt_ai.plain import show
 from bt_ai.runtime.values import owned_in_world
@@ -74,7 +74,7 @@ def _place(run: Run, request: SpawnRequest) -> None:
     given = {k: v for k, v in request.inherited.items() if k not in own} | dict(request.body)
     body = {key: _body_value(columns, key, value) for key, value in given.items()}
     placing = request.count, (request.at,), None, request.spread, request.ring
-    spawn = Spawn(name, run.spec.at, *placing, request.heading, request.speed, body)
+    spawn = SpawnItem(name, run.spec.at, *placing, request.heading, request.speed, body)
     if (area := request.area) is not None:
         if (
             not isinstance(area, list | tuple)

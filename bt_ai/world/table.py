@@ -46,7 +46,7 @@ class Table:
             if known is not column and known in ADDED_COLUMNS:
                 self.columns[column.name] = column
                 del self._buffers[column.name]
-            elif repr(known) != repr(column):
+            elif known is not column and repr(known) != repr(column):
                 raise UsageError(f"two packs declare the column '{column.name}'. Rename one.")
             if column.name not in self._buffers:
                 self._buffers[column.name] = filled(column, self.count)

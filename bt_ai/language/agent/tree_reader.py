@@ -32,7 +32,7 @@ from bt_ai.language.agent.spec import MESSAGE_FIELDS, NodeSpec, Role, escaped, l
 from bt_ai.language.agent.subtree_calls import given_arguments, scope_inside
 from bt_ai.language.agent.transitions import TransitionReader, entered_by_messages
 from bt_ai.language.agent.vocabulary import Subtree, Vocabulary
-from bt_ai.language.diagnostics import Fault, Report
+from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.expr import Expr
 from bt_ai.language.expressions.reader import ExpressionReader
 from bt_ai.language.expressions.scope import Scope, declared_name
@@ -44,6 +44,9 @@ _MISSING = {
     "max": ("a limit", "Add 'max: 1' beside it."),
     "as": ("a name for the item", "Add 'as: NAME' beside it."),
 }
+
+_BEING_READ = NodeSpec(-1, "fail", "fail", "", "", Position(""))
+"""Holds a node's place while those below it are read."""
 
 
 @dataclass(frozen=True)
@@ -127,7 +130,7 @@ class TreeReader:
             scope = dataclasses.replace(place.scope, report=Report())
             place, role = dataclasses.replace(place, scope=scope, disabled=True), "disabled"
         self._below.setdefault(place.parent, []).append(index)
-        self._nodes.append(NodeSpec(index, "fail", "fail", "", "", value.at))
+        self._nodes.append(_BEING_READ)
         found: SpecFields = {
             "type": "fail",
             "key": "fail",

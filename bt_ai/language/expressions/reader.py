@@ -163,11 +163,9 @@ class ExpressionReader:
         if (number := parse_number(scalar.text)) is not None:
             return self.make("const", scalar.at, number)
         try:
-            parsed = self.scope.tally.parsed
-            if scalar.text not in parsed:
-                parsed[scalar.text] = syntax.parse(scalar)
-            self._is_one_word = isinstance(parsed[scalar.text], ast.Name)
-            expr = self.convert(parsed[scalar.text], scalar.at)
+            parsed = syntax.parse(scalar)
+            self._is_one_word = isinstance(parsed, ast.Name)
+            expr = self.convert(parsed, scalar.at)
             if (
                 wanted == "any"
                 and scalar.quoted

@@ -47,8 +47,6 @@ class Tally:
     """The count of one agent's expression parts and its cache of parses, shared by its scopes."""
 
     parts: int = 0
-    parsed: dict[str, Any] = field(default_factory=dict)
-    """Python's syntax tree for each text, which a subtree may need thousands of times."""
 
 
 @dataclass(frozen=True)

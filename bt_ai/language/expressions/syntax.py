@@ -68,7 +68,7 @@ def parse(scalar: Scalar) -> ast.expr:
     return _parsed(scalar)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _remembered(text: str) -> ast.expr:
     return _parsed(Scalar(Position(""), text))
 

@@ -15,7 +15,7 @@ from bt_ai.language.agent.spec import AgentSpec
 from bt_ai.language.diagnostics import Fault, Position, Report
 from bt_ai.language.expressions.scope import declared_name
 from bt_ai.language.scenario.spawns import read_overrides, read_placement
-from bt_ai.language.scenario.spec import OBSTACLE, Archetype, Sleep, Spawn
+from bt_ai.language.scenario.spec import OBSTACLE, Archetype, Sleep, SpawnItem
 from bt_ai.language.yaml.forms import Fields
 from bt_ai.language.yaml.literals import literal
 from bt_ai.language.yaml.values import as_pairs
@@ -29,7 +29,7 @@ class SpawnCollector:
 
     def __init__(self, packs: tuple[Pack, ...], report: Report) -> None:
         self.packs, self.report = packs, report
-        self.spawns: list[Spawn] = []
+        self.spawns: list[SpawnItem] = []
         self.kinds_named: list[tuple[str, Position]] = []
         """Those that `sleep` names, to be checked once all kinds are known."""
         self.later_keys: dict[str, dict[str, Any]] = {}
@@ -37,7 +37,9 @@ class SpawnCollector:
         self._variants: dict[str, list[Archetype]] = {}
         self._items: Counter[str] = Counter()
 
-    def read(self, at: Position, item: Fields, agent: AgentSpec | None) -> tuple[Archetype, Spawn]:
+    def read(
+        self, at: Position, item: Fields, agent: AgentSpec | None
+    ) -> tuple[Archetype, SpawnItem]:
         """What an item asks for, which `add` then takes."""
         report, written = self.report, item.written
         if agent:
@@ -65,11 +67,11 @@ class SpawnCollector:
             sleep=sleep,
         )
         body = read_body(written.get("body"), self.packs, report)
-        return archetype, Spawn(
+        return archetype, SpawnItem(
             base.name, at, body=body, blackboard=keys, **read_placement(written, report)
         )
 
-    def add(self, wanted: Archetype, spawn: Spawn) -> None:
+    def add(self, wanted: Archetype, spawn: SpawnItem) -> None:
         self.spawns.append(dataclasses.replace(spawn, archetype=self.register(wanted, spawn.at)))
 
     def agent_of_kind(self, kind: str) -> AgentSpec | None:
@@ -100,7 +102,7 @@ class SpawnCollector:
 
     def add_obstacle(self, obstacle: Fields) -> None:
         at, body = obstacle.written["at"].at, {"radius": obstacle["radius"]}
-        self.spawns.append(Spawn(OBSTACLE, at, 1, (obstacle["at"],), heading=0, body=body))
+        self.spawns.append(SpawnItem(OBSTACLE, at, 1, (obstacle["at"],), heading=0, body=body))
 
     def archetypes(self) -> dict[str, Archetype]:
         """All archetypes by name, the packs' kinds among them.

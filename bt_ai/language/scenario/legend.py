@@ -16,7 +16,7 @@ from bt_ai.language.landmarks import Landmarks, written_point
 from bt_ai.language.scenario.archetypes import SpawnCollector
 from bt_ai.language.scenario.keys import LEGEND_ITEM, with_body_hints
 from bt_ai.language.scenario.spawns import with_type_of
-from bt_ai.language.scenario.spec import OBSTACLE, Archetype, Spawn
+from bt_ai.language.scenario.spec import OBSTACLE, Archetype, SpawnItem
 from bt_ai.language.yaml.forms import Fields
 from bt_ai.language.yaml.literals import as_number, literal, plain_name
 from bt_ai.language.yaml.values import Scalar, Value, YamlList, YamlMap, as_text
@@ -68,7 +68,7 @@ def _item(value: Value, what: str, folder: Path, report: Report) -> Fields:
 def add_marked(
     collector: SpawnCollector,
     archetype: Archetype,
-    spawn: Spawn,
+    spawn: SpawnItem,
     markers: Sequence[Marker],
     named: Landmarks,
 ) -> None:
@@ -97,8 +97,12 @@ def _span(marker: Marker, archetype: Archetype) -> float:
 
 
 def _with_properties(
-    archetype: Archetype, spawn: Spawn, marker: Marker, collector: SpawnCollector, named: Landmarks
-) -> tuple[Archetype, Spawn]:
+    archetype: Archetype,
+    spawn: SpawnItem,
+    marker: Marker,
+    collector: SpawnCollector,
+    named: Landmarks,
+) -> tuple[Archetype, SpawnItem]:
     """An object's property sets the param, key or body field that has its name, or the heading."""
     params, blackboard, body = dict(archetype.params), dict(spawn.blackboard), dict(spawn.body)
     keys = archetype.agent.blackboard if archetype.agent else spawn.blackboard

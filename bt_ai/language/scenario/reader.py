@@ -237,13 +237,12 @@ class _ScenarioReader:
         if "." not in name:
             raise Fault(at, "'agent' names a file here", f"Write '{name}.yaml'.")
         path = catalogue.locate(name, folder or self._path.parent)
-        path = next((known for known in self._readers if known.resolve() == path.resolve()), path)
-        if path not in self._readers:
+        if (real := path.resolve()) not in self._readers:
             document = read_file(path, self._report, at)
-            self._readers[path] = AgentReader(
+            self._readers[real] = AgentReader(
                 document, path, self._options, self._report, landmarks
             )
-        return self._readers[path]
+        return self._readers[real]
 
     def _shared(self, landmarks: Landmarks) -> dict[str, Any]:
         shared = {k: v for reader in self._readers.values() for k, v in reader.shared.items()}

@@ -12,7 +12,7 @@ from bt_ai.language.diagnostics import Fault, Position, Report, suggest
 from bt_ai.language.landmarks import Landmarks
 from bt_ai.language.scenario.keys import SPAWN_KEYS, WORLD_KEYS
 from bt_ai.language.scenario.spawns import checked_count, with_type_of
-from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario.spec import ScenarioSpec, SpawnItem
 from bt_ai.language.yaml.forms import read
 from bt_ai.language.yaml.literals import as_number, literal, plain_name
 from bt_ai.language.yaml.reader import read_text
@@ -145,11 +145,11 @@ def settable(spec: ScenarioSpec) -> list[str]:
 
 def _recount(
     spec: ScenarioSpec, archetypes: list[str], total: int, at: Position
-) -> tuple[Spawn, ...]:
+) -> tuple[SpawnItem, ...]:
     """Shares the new count among the kind's spawn items, in proportion to what they had."""
     spawns = list(spec.spawns)
     if not any(spawn.archetype in archetypes for spawn in spawns):
-        spawns.append(Spawn(archetypes[0], at))
+        spawns.append(SpawnItem(archetypes[0], at))
     places = [n for n, spawn in enumerate(spawns) if spawn.archetype in archetypes]
     weights = [spawns[n].count for n in places]
     weights[0] += not any(weights)

@@ -15,7 +15,7 @@ from bt_ai.language.yaml.values import Scalar, Value, as_pairs
 
 
 def read_placement(item: Mapping[str, Value], report: Report) -> dict[str, Any]:
-    """The fields of a Spawn that say how many and where."""
+    """The fields of a SpawnItem that say how many and where."""
     placed = {
         key: read(SPAWN_KEYS[key].form, item[key], f"'{key}'", report)
         for key in ("count", "at", "area", "spread", "ring", "speed", "heading")

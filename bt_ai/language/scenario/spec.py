@@ -67,7 +67,7 @@ class Archetype:
 
 
 @dataclass(frozen=True)
-class Spawn:
+class SpawnItem:
     """Some entities of one archetype, and where they start. `at` is the item's place in a file."""
 
     archetype: str
@@ -114,7 +114,7 @@ class ScenarioSpec:
     walls: tuple[tuple[float, ...], ...]
     """Those of its level, and then its own."""
     archetypes: Mapping[str, Archetype]
-    spawns: tuple[Spawn, ...]
+    spawns: tuple[SpawnItem, ...]
     shared: Mapping[str, Any]
     rules: Mapping[str, Any]
     end_after: float | None

@@ -17,7 +17,7 @@ from bt_ai.language.agent.spec import AgentSpec, find_nodes
 from bt_ai.language.diagnostics import LoadError, suggest
 from bt_ai.language.scenario.spec import ScenarioSpec
 from bt_ai.plain import show
-from bt_ai.runtime.scalar import converter
+from bt_ai.runtime.conversions import converter
 from bt_ai.testing.kit.unwritten import missing_roles, roles_of_later_words, shadowed_roles
 
 Loaded = TypeVar("Loaded")
