@@ -17,8 +17,7 @@ from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
 from bt_ai.language.diagnostics import Fault, LoadError, Report, suggest
 from bt_ai.language.expressions.operands import NOUNS
-from bt_ai.language.scenario import spec as scenario_spec
-from bt_ai.language.scenario.spec import ScenarioSpec
+from bt_ai.language.scenario.spec import ScenarioSpec, SpawnItem
 from bt_ai.language.yaml.literals import literal, type_of
 from bt_ai.language.yaml.reader import read_text
 from bt_ai.plain import from_plain, show, to_plain
@@ -145,7 +144,7 @@ def _change_world(target: SimulationTarget, edit: Edit) -> str:
                 raise UsageError(f"there is no '{archetype}' to spawn. {hint}")
             _check_place(position, heading)
             points = (tuple(map(float, position)),)
-            spawn = scenario_spec.Spawn(archetype, run.spec.at, 1, points, heading=heading)
+            spawn = SpawnItem(archetype, run.spec.at, 1, points, heading=heading)
             return f"spawned {archetype} {run.place(spawn)[0]}"
         case Move() | Remove() | Pilot() | Keys():
             return _change_entity(target, edit)

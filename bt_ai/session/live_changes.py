@@ -13,7 +13,7 @@ from bt_ai.batches import Array
 from bt_ai.errors import UsageError
 from bt_ai.frames.frame import Frame
 from bt_ai.language.diagnostics import Position
-from bt_ai.language.scenario.spec import ScenarioSpec, Spawn
+from bt_ai.language.scenario.spec import ScenarioSpec, SpawnItem
 from bt_ai.recording.history import HistoryState
 from bt_ai.session import commands
 from bt_ai.session.commands import Edit
@@ -163,6 +163,6 @@ def _look_alike(recorded: Frame, remade: Frame) -> bool:
     return np.array_equal(old["position"].astype(np.float32), new["position"].astype(np.float32))
 
 
-def _start_settings(spec: ScenarioSpec) -> tuple[float, list[Spawn]]:
+def _start_settings(spec: ScenarioSpec) -> tuple[float, list[SpawnItem]]:
     """The parts of a scenario that take effect only on a restart."""
     return spec.rate, [dataclasses.replace(spawn, at=Position("")) for spawn in spec.spawns]
