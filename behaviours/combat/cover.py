@@ -24,6 +24,8 @@ from .tables import short_way, table
 _STEPS = 10
 """The candidates lie on a square lattice, with this many steps in `within`."""
 _LATTICE = np.mgrid[-_STEPS : _STEPS + 1, -_STEPS : _STEPS + 1].reshape(2, -1).T
+_ROUNDS = (40, 120)
+"""The nearest candidates are tried first, up to each of these counts in turn."""
 _SLACK = 5.0
 """How far short of a point `go_to` stops, which must leave it hidden all the same."""
 
@@ -58,14 +60,17 @@ def _cover(world: World, row: int, threat: Array, threat_id: int, within: float)
         return here
     finder = world.path_finders.get(radius, table(world, CLOSED_DOORS, 5))
     points = _candidates(world, row, threat, within)
-    points = points[_are_hidden(world, points, threat, threat_id, radius + _SLACK)]
-    if len(points):
-        points = points[finder.can_stand(points)]
-    if not len(points):
-        return np.nan
-    # From each point to the asker, so that one search serves them all.
-    distance = finder.legs(points, here.repeat(len(points), axis=0)).distance
-    return points[distance.argmin()] if distance.min() < np.inf else np.nan
+    # No way is shorter than the straight line to where it stands, so few need be tried.
+    stands = [each[0] for each in finder.stands_one(tuple(here[0].tolist()))]
+    spare = length(short_way(world, np.reshape(stands, (-1, 2)) - here)).max(initial=0) + 1e-6
+    least, lengths = length(short_way(world, points - here)) - spare, np.full(len(points), np.inf)
+    for some in np.split(least.argsort(), _ROUNDS):
+        if len(some := some[least[some] <= lengths.min(initial=np.inf)]):
+            some = some[_are_hidden(world, points[some], threat, threat_id, radius + _SLACK)]
+        if len(some) and len(some := some[finder.can_stand(points[some])]):
+            # From each point to the asker, so that one search serves them all.
+            lengths[some] = finder.legs(points[some], here.repeat(len(some), axis=0)).distance
+    return points[lengths.argmin()] if lengths.min(initial=np.inf) < np.inf else np.nan
 
 
 @pack.sense
