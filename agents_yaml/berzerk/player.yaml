@@ -11,7 +11,7 @@ params:
   step_time: 0.3     # seconds for which it keeps to a step
   reflex_time: 0.12  # or only this long, if the step turns out unsafe
   lane_slack: 9      # how far it may stray from the middle of its way
-blackboard: {held_step: [0, 0], held_since: -inf, approach_until: 0}
+blackboard: {held_step: [0, 0], held_since: -inf, approach_until: 0, still_until: 0}
 remember:
   quarry: quarry or nearest(robot)    # it keeps to one until that is dead, so as not to dither
 body: {radius: 5, max_speed: 42, acceleration: inf, solid: false}
@@ -54,6 +54,7 @@ tree:
       while: not quarry or otto_due < nerve
       walk_steadily: route_step(nearest_door, lane_slack)
     - name: hunt
+      if: time >= still_until
       while: not in_sights(robot, aim)
       selector:                       # these two pull against each other, so each gets its turn
         - name: line up
@@ -63,4 +64,5 @@ tree:
           on_enter: {set: {approach_until: time + 0.6}}
           step_if_safe: route_step(quarry, lane_slack)
     - name: hold still
+      on_enter: {set: {still_until: time + step_time}}
       walk_steadily: [0, 0]

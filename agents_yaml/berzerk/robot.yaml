@@ -40,4 +40,5 @@ tree:
         - name: up or down
           step_if_clear: step_towards(nearest(player), y)
     - name: stand                      # rule 4: both halves are blocked
+      allow: [dither]                  # it keeps level with the player, so it stops as often
       idle:

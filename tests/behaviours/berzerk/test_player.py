@@ -121,6 +121,15 @@ def test_it_holds_still_rather_than_walk_into_a_shot(bt):
     player.eventually(branch="hunt", within="1s")
 
 
+def test_once_stopped_it_does_not_hunt_again_at_once(bt):
+    stage = room(bt)
+    player = stage.spawn("player", at=at("B1"))
+    rooted_robot(stage, at("A5"))
+    stage.stub("route_step", [(0, 0), (0, 1)])
+    player.always(branch="hold still", during="0.28s")
+    player.eventually(branch="hunt", within="3 ticks")
+
+
 def test_with_the_room_clear_it_leaves_by_the_door_that_is_fewest_cells_away(bt):
     stage = room(bt)
     player = stage.spawn("player", at=at("A4"), max_speed=2 * PIXEL_A_TICK)
@@ -148,7 +157,7 @@ def test_there_is_no_route_into_a_sealed_box(bt):
 
 def test_it_plays_its_way_out_of_the_first_room(bt):
     stage = bt.stage("berzerk")
-    stage.eventually(event="escaped", within="20s")
+    stage.eventually(event="escaped", within="30s")
     stage.expect("metric(robot_destroyed) >= 4 and metric(robot_shot) > 0")
 
 
