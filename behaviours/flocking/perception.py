@@ -94,15 +94,15 @@ def _clearly_nearest(
     places = world.position.view(np.complex128)[:, 0]
     offset = places.take(among) - places.take(rows)[:, None]
     if world.edges == "wrap":
-        sizes = world.size[None].repeat(len(world), axis=0)
-        if not all_true((world.position >= 0) & (world.position < sizes)):
+        if (sizes := world.cached("flocking.sizes", lambda: _sizes_if_inside(world))) is None:
             return None
-        parts, sizes = offset.view(np.float64), sizes.ravel()[: 2 * len(among)]
+        parts, sizes = offset.view(np.float64), sizes[: 2 * len(among)]
         parts -= sizes * np.rint(parts / sizes)
     distance, blur = np.abs(offset), 1e-9 * max(world.size.tolist())
     is_hidden = among == rows[:, None]
     if view < 360:
-        offset *= world.facing(rows).view(np.complex128).conj()
+        key = ("flocking.unturn", rows.tobytes())
+        offset *= world.cached(key, lambda: world.facing(rows).view(np.complex128).conj())
         inside = offset.real - (math.cos(math.radians(view / 2)) - 1e-9) * distance
         is_hidden |= inside < -blur
     np.putmask(distance, is_hidden, _FAR)
@@ -118,6 +118,12 @@ def _clearly_nearest(
         return None
     found: Array = world.id.take(among.take(best)) * is_found
     return found
+
+
+def _sizes_if_inside(world: World) -> Array | None:
+    """The width and the height, in turn, for each entity; or None if one is outside the world."""
+    sizes: Array = world.size[None].repeat(len(world), axis=0)
+    return sizes.ravel() if all_true((world.position >= 0) & (world.position < sizes)) else None
 
 
 def least(askers: int, who: Array, other: Array, cost: Array) -> Array:

@@ -74,9 +74,17 @@ def uses_grid(targets: Array, radius: float, period: Array | None) -> bool:
 
 
 def blocks(
-    world: Bodies, rows: Array, targets: Array, radius: float, most: int | None
+    world: Bodies,
+    rows: Array,
+    targets: Array,
+    radius: float,
+    most: int | None,
+    by_cell: bool = False,
 ) -> Iterator[tuple[Array, ...]]:
-    """As `grid.blocks`, by whichever method suits."""
+    """As `grid.blocks`, by whichever method suits.
+
+    The askers may come in any order, unless `by_cell` asks for the one that a grid gives them.
+    """
     if not len(rows) or not len(targets) or not radius >= 0:
         return
     position, period, fast = world.position, world.period, world._fast()
@@ -84,7 +92,9 @@ def blocks(
     if uses_grid(targets, radius, period):
         is_small = len(targets) <= min(small_grid.FEW_TARGETS, most // 9)
         is_small = is_small and len(rows) * len(targets) <= small_grid.FEW_PAIRS
-        if is_small and (block := small_grid.pairs(position, rows, targets, radius, period)):
+        if is_small and (
+            block := small_grid.pairs(position, rows, targets, radius, period, by_cell)
+        ):
             yield block
             return
         cells = grid.build(position, rows, targets, radius, period, most, fast)
@@ -112,7 +122,7 @@ def blocks(
 def within(world: Bodies, rows: Array, targets: Array, radius: float, most: int | None) -> Pairs:
     found = [
         (askers.take(who), other, dx, dy, np.sqrt(squared))
-        for askers, who, other, dx, dy, squared in blocks(world, rows, targets, radius, most)
+        for askers, who, other, dx, dy, squared in blocks(world, rows, targets, radius, most, True)
     ]
     if len(found) == 1:
         return Pairs(len(rows), *found[0])

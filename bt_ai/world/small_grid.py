@@ -29,13 +29,13 @@ def _edges(radius: float, width: float, height: float) -> tuple[Array, ...]:
 
 
 def pairs(
-    position: Array, rows: Array, targets: Array, radius: float, period: Array | None
+    position: Array, rows: Array, targets: Array, radius: float, period: Array | None, by_cell: bool
 ) -> tuple[Array, ...] | None:
     """As the one block that `grid.blocks` would give, if no cell is over its limit.
 
-    None in the rare cases where that might differ.
+    None in the rare cases where that might differ. Without `by_cell`, the askers keep their order.
     """
-    if not (all_true(rows[1:] > rows[:-1]) and all_true(targets[1:] > targets[:-1])):
+    if by_cell and not (all_true(rows[1:] > rows[:-1]) and all_true(targets[1:] > targets[:-1])):
         return None
     places = position.take(targets, axis=0).T.copy()
     if period is not None:
@@ -49,14 +49,15 @@ def pairs(
     (left, top), (right, bottom) = corner[:, 0].tolist(), np.maximum.reduce(places, axis=1).tolist()
     cell = max(radius, max(right - left, bottom - top) / 2**30, 1e-9)
     width, height = int((right - left) / cell) + 7, int((bottom - top) / cell) + 7
-    places = np.concatenate([places, position.take(rows, axis=0).T], axis=1)
-    cells = np.maximum((places - corner) / cell + 3, 1)
-    across, down = np.minimum(cells, ((width - 2.0,), (height - 2.0,))).astype(np.int64)
+    own = position.take(rows, axis=0).T
+    cells = ((np.concatenate([places, own], axis=1) if by_cell else places) - corner) / cell + 3
+    if by_cell:  # only askers can be outside
+        cells = np.minimum(np.maximum(cells, 1), ((width - 2.0,), (height - 2.0,)))
+    across, down = cells.astype(np.int64)
     keys = down * width + across
-    order, askers = keys[:count].argsort(kind="stable"), keys[count:].argsort(kind="stable")
-    offsets = (
-        places.take(order, axis=1)[:, None] - places[:, count:].take(askers, axis=1)[..., None]
-    )
+    order = keys[:count].argsort(kind="stable")
+    askers = keys[count:].argsort(kind="stable") if by_cell else np.arange(len(rows))
+    offsets = places.take(order, axis=1)[:, None] - own.take(askers, axis=1)[..., None]
     squared = offsets * offsets
     squared = squared[0] + squared[1]
     near = (squared <= radius * radius).ravel().nonzero()[0]

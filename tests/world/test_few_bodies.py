@@ -122,6 +122,9 @@ def test_a_small_crowds_neighbours_come_as_the_grid_gives_them(monkeypatch, edge
             yield [
                 part.tolist() for part in (near.who, near.other, near.dx, near.dy, near.distance)
             ]
+            yield [
+                part.tolist() for part in dots.neighbour_sums(askers, "dot", radius * unit, 200, 9)
+            ]
             for view in (90, 200, 360):
                 yield perception.nearest_seen(dots, askers, "dot", radius * unit, view).tolist()
 
