@@ -19,7 +19,7 @@ from bt_ai.packs import (
 )
 
 from .declaration import pack
-from .tables import short_way, table
+from .tables import shortest_offsets, table
 
 _STEPS = 10
 """The candidates lie on a square lattice, with this many steps in `within`."""
@@ -35,10 +35,10 @@ def _candidates(world: World, row: int, threat: Array, within: float) -> Array:
     here, obstacles = world.position[row], world.rows("obstacle")
     step = max(min(within, world.size.max()) / _STEPS, 1e-9)
     lattice = (np.rint(here / step) + _LATTICE) * step
-    away = unit(short_way(world, world.position[obstacles] - threat))
+    away = unit(shortest_offsets(world, world.position[obstacles] - threat))
     behind = scaled(away, world.radius[obstacles] + world.radius[row] + _SLACK)
     points = np.concatenate([lattice, world.position[obstacles] + behind])
-    is_kept = length(short_way(world, points - here)) <= within
+    is_kept = length(shortest_offsets(world, points - here)) <= within
     if world.edges == "bounce":
         is_kept &= ((points >= 0) & (points <= world.size)).all(axis=1)
     kept: Array = points[is_kept]
@@ -47,7 +47,7 @@ def _candidates(world: World, row: int, threat: Array, within: float) -> Array:
 
 def _are_hidden(world: World, points: Array, threat: Array, threat_id: int, width: float) -> Array:
     """Whether the middle and both sides of a body at each point are out of the threat's line."""
-    rays = short_way(world, points - threat)
+    rays = shortest_offsets(world, points - threat)
     aside = unit(rays)[:, ::-1] * (-width, width)
     rays = np.concatenate([rays, rays + aside, rays - aside])
     origins, ignored = np.tile(threat, (len(rays), 1)), [np.full(len(rays), threat_id)]
@@ -62,8 +62,13 @@ def _cover(world: World, row: int, threat: Array, threat_id: int, within: float)
     points = _candidates(world, row, threat, within)
     # No way is shorter than the straight line to where it stands, so few need be tried.
     stands = [each[0] for each in finder.stands_one(tuple(here[0].tolist()))]
-    spare = length(short_way(world, np.reshape(stands, (-1, 2)) - here)).max(initial=0) + 1e-6
-    least, lengths = length(short_way(world, points - here)) - spare, np.full(len(points), np.inf)
+    spare = (
+        length(shortest_offsets(world, np.reshape(stands, (-1, 2)) - here)).max(initial=0) + 1e-6
+    )
+    least, lengths = (
+        length(shortest_offsets(world, points - here)) - spare,
+        np.full(len(points), np.inf),
+    )
     for some in np.split(least.argsort(), _ROUNDS):
         if len(some := some[least[some] <= lengths.min(initial=np.inf)]):
             some = some[_are_hidden(world, points[some], threat, threat_id, radius + _SLACK)]

@@ -23,7 +23,7 @@ from bt_ai.packs import (
 
 from .damage import hurt
 from .declaration import pack
-from .tables import append, are_spared, is_barrier, is_target, near_points, short_way, table
+from .tables import append, are_spared, is_barrier, is_target, near_points, shortest_offsets, table
 
 PROJECTILES = "combat.projectiles"
 SHOOTER, TEAM, AMOUNT, SPEED, RANGE_LEFT, FIRED_ON = range(6)
@@ -79,7 +79,7 @@ def _first_bodies(world: World, flying: Array, paths: Array, limit: Array) -> tu
     is_foe = ~are_spared(world, rows, flying[who, SHOOTER], flying[who, TEAM])
     who, rows = who[is_foe], rows[is_foe]
     # Measured as the body sees it, so that a fast one cannot step over a shot.
-    middle = short_way(world, flying[who, PLACE] + paths[who] / 2 - world.position[rows])
+    middle = shortest_offsets(world, flying[who, PLACE] + paths[who] / 2 - world.position[rows])
     start, travel = middle - paths[who] / 2 + moves[rows], paths[who] - moves[rows]
     a, b = np.maximum(dot(travel, travel), 1e-18), dot(start, travel)
     c = dot(start, start) - world.radius[rows] ** 2

@@ -24,7 +24,8 @@ def append(world: World, key: str, *columns: ArrayLike) -> None:
     world.state[key] = np.concatenate([table(world, key, new.shape[1]), new])
 
 
-def short_way(world: World, offsets: Array) -> Array:
+def shortest_offsets(world: World, offsets: Array) -> Array:
+    """Each the short way round, if the edges wrap."""
     if world.edges == "wrap":
         offsets = offsets - world.size * np.rint(offsets / world.size)
     return offsets
@@ -65,5 +66,5 @@ def near_points(world: World, points: Array, reach: Array, rows: Array) -> tuple
         lists = tree.query_ball_point(centres, reach * (1 + 1e-9) + 1e-6, return_sorted=True)
         who = np.arange(len(points)).repeat([len(each) for each in lists])
         others = rows[np.fromiter(itertools.chain.from_iterable(lists), np.int64, len(who))]
-    is_near = length(short_way(world, world.position[others] - points[who])) <= reach[who]
+    is_near = length(shortest_offsets(world, world.position[others] - points[who])) <= reach[who]
     return who[is_near], others[is_near]

@@ -23,7 +23,7 @@ from bt_ai.packs import (
 
 from .damage import HEALING, hurt
 from .declaration import pack
-from .tables import append, are_spared, is_target, near_points, short_way, table
+from .tables import append, are_spared, is_target, near_points, shortest_offsets, table
 
 _MARKS = "combat.marks"
 """A key of `world.state`, for drawing: rows of time, sort, id, x, y, and an offset or a radius."""
@@ -101,7 +101,7 @@ def blast(
     if not len(bodies := np.flatnonzero(is_target(world))):
         return
     who, victims = near_points(world, at, np.maximum(radius, world.radius[bodies].max()), bodies)
-    rays, own = short_way(world, world.position[victims] - at[who]), rows[who]
+    rays, own = shortest_offsets(world, world.position[victims] - at[who]), rows[who]
     is_hit = length(rays) <= np.maximum(radius[who], world.radius[victims])
     is_hit &= ~are_spared(world, victims, world.id[own], world["team"][own])
     is_hit &= raycast(world, at[who], rays, ignore=[world.id[victims], world.id[own]]).clear

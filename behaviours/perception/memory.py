@@ -103,7 +103,8 @@ def _update_few(world: World) -> None:
         if now - each[TIME] <= lasts.get(each[OWNER], _NEVER)
     }
     numbers = itertools.chain.from_iterable(map(known.__getitem__, sorted(known)))
-    world.state[records.RECORDS] = np.fromiter(numbers, float, 7 * len(known)).reshape(-1, 7)
+    flat = np.fromiter(numbers, float, records.WIDTH * len(known))
+    world.state[records.RECORDS] = flat.reshape(-1, records.WIDTH)
 
 
 def _few_sightings(world: World, watchers: list[int]) -> list[list[float]]:
@@ -162,7 +163,7 @@ def _one_latest(world: World, row: int, kind: str) -> tuple[list[float], Callabl
             if records.is_about(world, each, kind, members)
         ),
         key=lambda each: (-each[TIME], length_of(*offset_to(world, row, each[PLACE]))),
-        default=[np.nan] * 7,
+        default=[np.nan] * records.WIDTH,
     )
     name = name_of(world, int(found[TARGET])) if found[TARGET] > 0 else "nobody"
     span = world["forget_after"].item(row)

@@ -6,12 +6,13 @@ import numpy as np
 
 from bt_ai.packs import Array, World
 
-OWNER, TARGET, X, Y, TIME, ARCHETYPE, IN_SIGHT = range(7)
+WIDTH = 7
+OWNER, TARGET, X, Y, TIME, ARCHETYPE, IN_SIGHT = range(WIDTH)
 """The columns of a record. The first two are ids, and the table is sorted by them."""
 PLACE = slice(X, Y + 1)
 RECORDS, HEARD = "perception.records", "perception.heard"
 """Keys of `world.state`: all that is known, and what will be added before the next think."""
-_NONE = np.empty((0, 7))
+_NONE = np.empty((0, WIDTH))
 
 
 def table(world: World, key: str = RECORDS) -> Array:
@@ -21,7 +22,7 @@ def table(world: World, key: str = RECORDS) -> Array:
 
 def made(world: World, owners: Array, targets: Array, places: Array, in_sight: bool) -> Array:
     """Records, dated now, for pairs of ids. A target that has been removed is of no archetype."""
-    rows, records = world.rows_of(targets), np.empty((len(owners), 7))
+    rows, records = world.rows_of(targets), np.empty((len(owners), WIDTH))
     records[:, OWNER], records[:, TARGET], records[:, PLACE] = owners, targets, places
     records[:, TIME], records[:, IN_SIGHT] = world.time, in_sight
     records[:, ARCHETYPE] = np.where(rows >= 0, world["breed"].take(rows), -1)

@@ -47,14 +47,14 @@ class ExpressionReader:
     def make(
         self, op: str, at: Position, value: Any = None, args: Sequence[Expr] = (), **more: Any
     ) -> Expr:
-        tally = self.scope.tally
-        tally.parts += 1
-        if tally.parts > limits.EXPRESSION_PARTS:
+        count = self.scope.count
+        count.parts += 1
+        if count.parts > limits.EXPRESSION_PARTS:
             message = f"the expressions have more than {limits.EXPRESSION_PARTS:,} parts in all"
             raise self.scope.report.abort(at, message, "Pass smaller arguments to subtrees.")
         if "type" not in more:
             more["type"] = operands.result_type(op, value, args, at)
-        return Expr(op, value, tuple(args), slot=tally.parts, at=at, **more)
+        return Expr(op, value, tuple(args), slot=count.parts, at=at, **more)
 
     def constant(self, value: Any, at: Position) -> Expr:
         if isinstance(value, list | tuple):

@@ -43,8 +43,8 @@ class Passed:
 
 
 @dataclass
-class Tally:
-    """The count of one agent's expression parts and its cache of parses, shared by its scopes."""
+class PartCount:
+    """How many parts one agent's expressions have so far. All its scopes share it."""
 
     parts: int = 0
 
@@ -60,7 +60,7 @@ class Scope:
     shared: Collection[str] | None = None
     """None when no file at hand declares the shared keys, so that any is taken on trust."""
     local: Mapping[str, Passed | Expr] = field(default_factory=dict)
-    tally: Tally = field(default_factory=Tally)
+    count: PartCount = field(default_factory=PartCount)
     where_else: Callable[[str], str] = lambda name: ""
     """The fix for a name that an installed pack has, but no pack in use."""
     private: Collection[str] = ()
