@@ -21,6 +21,7 @@ _NAMES = {"←": "Left", "→": "Right", "↑": "Up", "↓": "Down", "Enter": "R
 _NAMES |= {"Space": "Spacebar", ",": "Comma", ".": "Period", "/": "Slash"}
 _PAGE_KEYS = {"PageUp": 1, "PageDown": 2}
 """After the down arrow in Dear ImGui's list. Dear PyGui's own codes for these are out of date."""
+_MODIFIERS = {"Ctrl+": ("ModCtrl", "ModSuper"), "Alt+": ("ModAlt",), "Shift+": ("ModShift",)}
 _REPEATING = ("←", "→", "↑", "↓")
 _REPEATS_AFTER = 0.4
 
@@ -46,18 +47,28 @@ class Keyboard:
     def __init__(self, chords: Iterable[str]) -> None:
         self._keys = {chord.rpartition("+")[2] for chord in chords}
         self._since: dict[str, float] = {}
+        self._modifiers: set[str] = set()
+        self._unused: set[str] = set()
+        """The modifiers that are down, with which no key has been pressed yet."""
 
     def pressed(self) -> list[str]:
         """The new shortcuts, such as `Ctrl+S`: one for each press, though arrows repeat."""
         now, before = time.monotonic(), self._since
         self._since = {key: before.get(key, now) for key in self._keys if is_down(key)}
-        held = "Ctrl+" * (is_down("ModCtrl") or is_down("ModSuper"))
-        held += "Alt+" * is_down("ModAlt") + "Shift+" * is_down("ModShift")
+        held = self._held(bool(self._since.keys() - before.keys()))
         return [
             held + key
             for key, since in self._since.items()
             if key not in before or (held + key in _REPEATING and now > since + _REPEATS_AFTER)
         ]
+
+    def _held(self, has_new_key: bool) -> str:
+        """In a slow frame a key can go down and its modifier come up, and that still counts."""
+        down = {name for name, keys in _MODIFIERS.items() if any(map(is_down, keys))}
+        counted = down | self._unused if has_new_key else down
+        self._unused = set() if has_new_key else down - (self._modifiers - self._unused)
+        self._modifiers = down
+        return "".join(name for name in _MODIFIERS if name in counted)
 
 
 class Players:
