@@ -42,7 +42,7 @@ tree:
         - crawl: nearest(queen)
         - jostle: {gap: elbow_room, jitter: 0}
     - name: withdraw
-      while: distance(birthplace) > elbow_room
+      while: distance(birthplace) > 3 * elbow_room    # he was born in mid-air
       crawl: birthplace
     - name: stand guard
       idle:

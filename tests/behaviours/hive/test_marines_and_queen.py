@@ -67,10 +67,10 @@ def test_the_call_ends_when_the_queen_dies(bt):
 
 def test_a_marine_advances_kills_the_queen_and_walks_back_out(bt):
     stage = hall(bt, armed=True, queen__max_health=20)
-    marine, queen = on_floor(stage, "marine", 300), on_floor(stage, "queen", 600)
-    marine.eventually(branches=["advance", "open fire", "withdraw", "stand guard"], within="4s")
+    marine, queen = on_floor(stage, "marine", 300), on_floor(stage, "queen", 680)
+    marine.eventually(branches=["advance", "open fire", "withdraw", "stand guard"], within="5s")
     queen.expect(event="queen_killed")
-    assert marine.position.x < 331
+    assert marine.position.x < 391
 
 
 def test_a_marine_shoots_the_queen_first_and_then_the_nearest_alien_at_his_rate(bt):
