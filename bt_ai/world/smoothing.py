@@ -60,6 +60,7 @@ def _turning(
     """Moves each one's rate of turning on by a tick, and returns it."""
     pace, rate = 1 / world.turn_time(rows), world[TURN][rows]
     wanted = np.minimum(np.maximum(off_course * pace, -most), most)
-    rate = (rate + (wanted - rate) * np.minimum(pace * (_STIFFNESS * world.dt), 1)) * is_eased
-    world[TURN][rows] = rate
-    return rate
+    share = np.minimum(pace * (_STIFFNESS * world.dt), 1)
+    eased: Array = (rate + (wanted - rate) * share) * is_eased
+    world[TURN][rows] = eased
+    return eased

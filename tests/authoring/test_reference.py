@@ -39,7 +39,7 @@ def test_a_file_lists_its_own_leaves_beside_those_of_its_packs(project):
     )
     output = " ".join(project.run("list", "a.yaml").output.split())
     assert "your own: leaves: bark(at: point, times=2) Make a [bold]noise." in output
-    assert "seek(target: point, speed=1, weight=1)" in output
+    assert "flee(target: point, speed=1, weight=1)" in output
     assert "fire_beam" not in output
 
 
