@@ -13,12 +13,12 @@ from support.tracks import Tracks
 pytestmark = pytest.mark.soak
 
 TODAY, RELEASED = "hive", "_0.1/hive/hive.scenario.yaml"
-SEEDS, LONGEST = range(4), 3600
+SEEDS, LONGEST = range(8), 4200
 
 
 @functools.cache
 def game(scenario, seed):
-    sim = bt_ai.Simulation.load(scenario, seed=seed, engine="crowd")
+    sim = bt_ai.Simulation.load(scenario, seed=seed)
     aliens = Tracks(sim, "alien")
     sim.step(LONGEST)
     return sim, aliens
