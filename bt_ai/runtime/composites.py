@@ -21,6 +21,8 @@ class Composite(Node):
     """A node with a list of children, and a leaner `stop()` than py_trees'."""
 
     __slots__ = ("current_child", "memory")
+    initialise: Any = tuple
+    """py_trees calls it at each start, and a builtin is the cheapest way to do nothing."""
 
     def __init__(self, instance: TreeInstance, code: CompiledNode, children: list[Any]) -> None:
         super().__init__(instance, code, children)
