@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import operator
+from array import array
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -150,9 +151,14 @@ def _masks(walk: Walk) -> list[Array]:
 
 def _packed(ends: list[int], masks: list[Array], count: int) -> tuple[list[int], bytes]:
     """Each agent's number of steps, and the steps. `ends` has each step as if it had failed."""
-    stacked = np.frombuffer(b"".join(map(np.ndarray.tobytes, masks)), np.int8)
-    ticked, running, succeeded = stacked.reshape(len(ends), 3, count).swapaxes(0, 1)
+    flags = b"".join(map(np.ndarray.tobytes, masks))
     # RUNNING is FAILURE less two, and SUCCESS less one.
+    if count == 1:  # quicker than numpy
+        steps = zip(ends, flags[::3], flags[1::3], flags[2::3], strict=True)
+        own = [end - (2 if runs else won) for end, took, runs, won in steps if took]
+        return [len(own)], array("i", own).tobytes()
+    stacked = np.frombuffer(flags, np.int8).reshape(len(ends), 3, count)
+    ticked, running, succeeded = stacked.swapaxes(0, 1)
     codes = np.array(ends, np.intc)[:, None] - np.maximum(running + running, succeeded)
     taken = ticked.view(bool).T.ravel().nonzero()[0]
     return np.add.reduce(ticked, 0, np.intc).tolist(), codes.T.take(taken).tobytes()

@@ -14,9 +14,9 @@ from bt_ai.frames.frame import Frame, SceneInfo, SentMessage
 from bt_ai.frames.packing import FormatError
 
 _CHUNK_FRAMES = 120
-_CHUNK_WEIGHT = 2_000_000
+_CHUNK_WEIGHT = 4_000_000
 _FEW_FRAMES = 8
-"""Fewer than this may weigh four times as much, to share a chunk's fixed cost in a crowd."""
+"""Fewer than this may weigh twice as much, to share a chunk's fixed cost in a crowd."""
 _CHUNK_SECONDS = 0.5
 _CHUNK_OVERHEAD = 500
 _DECODED_CHUNKS = 3
@@ -84,7 +84,7 @@ class History:
             self._opened_at = time.monotonic()
         self.open.append(frame)
         self._open_bytes += weight_of(frame)
-        heaviest = _CHUNK_WEIGHT * (4 if len(self.open) < _FEW_FRAMES else 1)
+        heaviest = _CHUNK_WEIGHT * (2 if len(self.open) < _FEW_FRAMES else 1)
         if len(self.open) >= _CHUNK_FRAMES or self._open_bytes >= heaviest:
             self.seal()
         elif self.sink is not None:

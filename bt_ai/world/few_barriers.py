@@ -15,7 +15,8 @@ from bt_ai.world.geometry import TINY, Array
 
 Barrier = tuple[float, float, float, float, float, int, int, int]
 """Its x, y, dx, dy, radius, sort, owner and index."""
-_MOST_KEPT = 4096
+_MOST_KEPT, _LONGEST_KEPT = 4096, 64
+"""Of the lists of barriers that have been found, which bounds their memory."""
 
 
 class FewBarriers:
@@ -52,7 +53,8 @@ class FewBarriers:
         while left:
             found.append(self._barriers[(left & -left).bit_length() - 1])
             left &= left - 1
-        self._found[bits] = found
+        if len(found) <= _LONGEST_KEPT:
+            self._found[bits] = found
         return found
 
     def nearby(
