@@ -2,6 +2,7 @@
 
 import json
 import random
+from contextlib import suppress
 
 import py_trees
 import pytest
@@ -26,7 +27,8 @@ def dither(agent):
             raise ValueError("stumbled")
         return agent.random() < 0.5
     finally:
-        agent.order("seek", (5, 5))  # which must be dropped if this is an interruption
+        with suppress(bt_ai.UsageError):  # as when it is collected after the test
+            agent.order("seek", (5, 5))  # which must be dropped if this is an interruption
 
 
 def ticks_of(folder, seed):
