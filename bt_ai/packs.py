@@ -13,8 +13,6 @@ from bt_ai.world.collision import shift
 from bt_ai.world.contacts import contacts, launch, within_reach
 from bt_ai.world.geometry import (
     Array,
-    all_true,
-    any_true,
     direction,
     dot,
     heading_of,
@@ -35,6 +33,8 @@ from bt_ai.world.walls import cast, closest
 
 # isort: split
 # These serve the bundled packs. They are not in `__all__`, and may change.
+from bt_ai.world.geometry import all_true as all_true
+from bt_ai.world.geometry import any_true as any_true
 from bt_ai.world.groups import members_near as members_near
 from bt_ai.world.rays import blocker_names as blocker_names
 from bt_ai.world.requests import SpawnRequest as SpawnRequest
@@ -69,8 +69,6 @@ __all__ = [
     "Targets",
     "UsageError",
     "World",
-    "all_true",
-    "any_true",
     "cast",
     "closest",
     "contacts",

@@ -1,6 +1,6 @@
 """The bundled files as earlier releases had them, with which old snapshots go on.
 
-When a release changes `GAME/FILE`, the file as release N had it is kept as `_N/GAME/FILE`.
+When a release changes a game, its folder as release N had it is kept as `_N/GAME`.
 """
 
 from __future__ import annotations
@@ -46,10 +46,12 @@ def _edition_of(file: str) -> str | None:
     for edition in KNOWN[:-1]:
         if path.parent.parent.name == f"_{edition}":
             return edition
-    return TODAY if any(_copy_of(path, edition) for edition in KNOWN[:-1]) else None
+    return TODAY if _copy_of(path, FIRST) else None
 
 
 def _copy_of(file: Path, edition: str) -> Path | None:
+    """A game that the next release left alone is found among a later edition's copies."""
     game = Path(os.path.normpath(file.absolute())).parent
-    copy = game.parent / f"_{edition}" / game.name / file.name
-    return copy if os.path.isfile(copy) else None  # noqa: PTH113 (it takes any text as a name)
+    later = KNOWN[KNOWN.index(edition) : -1]
+    copies = (game.parent / f"_{each}" / game.name / file.name for each in later)
+    return next(filter(os.path.isfile, copies), None)

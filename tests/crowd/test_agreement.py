@@ -37,7 +37,11 @@ def assert_alike(reference, crowd):
         assert agent.params["prey"] == "dot"
 
 
-@pytest.mark.parametrize("seed", range(60))
+def seeds(first, soak_from, end):
+    return [pytest.param(n, marks=[pytest.mark.soak] * (n >= soak_from)) for n in range(first, end)]
+
+
+@pytest.mark.parametrize("seed", seeds(0, 30, 60))
 def test_random_trees_run_and_explain_themselves_alike(tmp_path, seed):
     chance = random.Random(seed)
     sims = both(tmp_path, random_trees.node(chance), seed)
@@ -54,7 +58,7 @@ def test_random_trees_run_and_explain_themselves_alike(tmp_path, seed):
         assert sims[0].entity(3).why(asked) == sims[1].entity(3).why(asked)
 
 
-@pytest.mark.parametrize("seed", range(100, 140))
+@pytest.mark.parametrize("seed", seeds(100, 120, 140))
 def test_they_stay_alike_through_spawns_sleep_reloads_and_swapped_snapshots(tmp_path, seed):
     chance = random.Random(seed)
     root = {"selector": [random_trees.node(chance, 3) for _ in range(3)]}
@@ -87,7 +91,7 @@ def test_they_stay_alike_through_spawns_sleep_reloads_and_swapped_snapshots(tmp_
 
 
 @pytest.mark.parametrize("engine", ["py_trees", "crowd"])
-@pytest.mark.parametrize("seed", range(200, 215))
+@pytest.mark.parametrize("seed", seeds(200, 208, 215))
 def test_a_run_resumed_from_a_snapshot_is_the_uninterrupted_run(tmp_path, engine, seed):
     root = random_trees.node(random.Random(seed))
     straight, resumed = (both(tmp_path, root, n)[engine == "crowd"] for n in (seed, 0))

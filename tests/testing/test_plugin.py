@@ -65,7 +65,7 @@ def test_a_failure_on_a_stage_is_about_the_actor_that_failed(outside):
     printed = outside.printed(failed=1)
     assert "tank 2 at tick 5 (0.0833 s): expected branch 'avoid' within 0.0833 s, but" in printed
     assert "tank 1 at" not in printed
-    assert "avoid did not run: distance(nearest(tank)) was" in recording_in(printed)
+    assert "avoid did not run: distance(nearest(tank)" in recording_in(printed)
 
 
 def test_a_leaf_that_raises_is_explained_too(outside):
