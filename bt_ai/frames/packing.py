@@ -23,8 +23,9 @@ VERSION = 2
 """Of frames and scenes, and so of recordings and of the link. Version 1 is read as it is."""
 MOST_BYTES = 256_000_000
 """Of any one part, once expanded."""
-_SQUEEZED_UP_TO = 32_000
-_FLOATS_SQUEEZED_UP_TO = 1_000
+_SQUEEZED_UP_TO = 128_000
+"""The bytes of the largest array that is compressed. It holds a chunk of a small game's places."""
+_DENSE_SQUEEZED_UP_TO, _DENSE_FLOATS_SQUEEZED_UP_TO = 64_000, 1_000
 _LENGTHS = struct.Struct("<II")
 _DTYPES = ("|b1", "|u1", "|i1", "<i2", "<i4", "<i8", "<f2", "<f4", "<f8")
 _NAMES = {np.dtype(name): name for name in _DTYPES}
@@ -60,8 +61,8 @@ def pack(data: Any, *, is_dense: bool = False) -> bytes:
             return array.item()
         if array.dtype not in _NAMES:
             array = array.astype("<f8" if array.dtype.kind == "f" else "<i8")
-        is_noise = is_dense and array.dtype.kind == "f"
-        part = int(array.nbytes > (_FLOATS_SQUEEZED_UP_TO if is_noise else _SQUEEZED_UP_TO))
+        dense = _DENSE_FLOATS_SQUEEZED_UP_TO if array.dtype.kind == "f" else _DENSE_SQUEEZED_UP_TO
+        part = int(array.nbytes > (dense if is_dense else _SQUEEZED_UP_TO))
         reference = {"$at": [part, sizes[part], _NAMES[array.dtype], array.shape]}
         parts[part].extend((array.tobytes(), bytes(-array.nbytes % 8)))
         sizes[part] += array.nbytes + -array.nbytes % 8
