@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+
 import numpy as np
 
 from bt_ai.packs import (
@@ -45,6 +47,10 @@ def piloted(world: World, rows: Array) -> Flags:
     """Whether a person has taken it over."""
     taken = world["piloted"][rows]
     return Explained(taken, lambda n: "" if taken[n] else "nobody has taken it over")
+
+
+# So that a test of a playable agent's own decisions needs no stub for it.
+pack.leaves["piloted"] = dataclasses.replace(pack.leaves["piloted"], false_without_world=True)
 
 
 @pack.sense

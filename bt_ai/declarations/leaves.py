@@ -84,6 +84,8 @@ class Leaf:
     """What an order takes for itself, so that two with the same claim clash in a `parallel`."""
     takes_item: bool = False
     """Its value is a spawn item, whose agent the scenario loads."""
+    false_without_world: bool = False
+    """A pack's sense that a lone Brain can answer too: it never holds there."""
     array_form: Callable[..., Any] | None = None
     scalar_form: Callable[..., Any] | None = None
     ports: Mapping[str, PortRole] = field(default_factory=dict)

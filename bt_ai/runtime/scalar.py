@@ -309,6 +309,9 @@ def no_world(name: str) -> LookupError:
 
 
 def _needs_world(leaf: Leaf) -> Evaluate:
+    if leaf.false_without_world:
+        return lambda env: False
+
     def refuse(env: Environment) -> Any:
         raise no_world(leaf.name)
 

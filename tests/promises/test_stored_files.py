@@ -84,3 +84,10 @@ def test_a_recording_gives_the_reasons_that_it_gave(stored, monkeypatch):
     monkeypatch.chdir(stored)
     result = CliRunner().invoke(main, EXPECTED["recording"]["command"])
     assert result.output == EXPECTED["recording"]["printed"]
+
+
+def test_the_stubs_that_served_for_the_queen_still_do(bt):
+    stubs = {"nearest": "marine", "distance": 100, "position_of": (1, 2)}
+    queen = bt.tree("hive/queen.yaml", stubs=stubs)
+    queen.tick()
+    assert queen.branch == "call the hive"
