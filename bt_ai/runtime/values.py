@@ -116,6 +116,12 @@ class GuardedMapping(Mapping[str, Any]):
         value = self._values[key]
         return self._guard(key, value) if type(value) in CONTAINERS else value
 
+    def __setitem__(self, key: str, value: Any) -> None:
+        raise TypeError(
+            f"a leaf cannot assign '{key}' here, as other agents read it too. Write it to "
+            "agent.blackboard, and have the tree share it with 'set: {shared.NAME: KEY}'."
+        )
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
 

@@ -82,3 +82,21 @@ def test_a_body_field_that_a_tree_gives_at_a_spawn_counts(tmp_path, body):
     scenario = "scenario: s\nspawn: [{agent: nest.yaml}]"
     sim = bt_ai.Simulation.loads(scenario, name=str(tmp_path / "s.yaml"))
     assert len(warnings(sim)) == (body == "{}")
+
+
+def test_a_users_subtree_is_not_taken_for_the_packs_leaf_of_its_name(tmp_path):
+    agent = "agent: a\nuses: [hive]\nsubtrees: {crawl_by_keys: {tree: idle}}\ntree: crawl_by_keys"
+    (tmp_path / "a.yaml").write_text(agent, encoding="utf-8")
+    scenario = "scenario: s\nspawn: [{agent: a.yaml}]"
+    assert warnings(bt_ai.Simulation.loads(scenario, name=str(tmp_path / "s.yaml"))) == []
+
+
+def test_a_leaf_that_assigns_a_shared_key_is_told_how_to_share(tmp_path):
+    @bt_ai.action
+    def raise_alarm(agent):
+        agent.shared["alarm"] = True
+
+    (tmp_path / "a.yaml").write_text("agent: a\ntree: raise_alarm", encoding="utf-8")
+    scenario, name = "scenario: s\nspawn: [{agent: a.yaml}]", str(tmp_path / "s.yaml")
+    with pytest.raises(bt_ai.TickError, match=r"cannot assign 'alarm'.*set: \{shared\.NAME"):
+        bt_ai.Simulation.loads(scenario, name=name, leaves=[raise_alarm]).step()

@@ -61,7 +61,7 @@ def _ineffective_leaves(
     """For each need of the pack that the agent does not meet: where, what is wrong, and the fix."""
     if not pack.only_for and not pack.needs_body:
         return
-    uses = [(node.key, node.at) for node in agent.nodes]
+    uses = [(node.key, node.at) for node in agent.nodes if not node.children]
     uses += [(part.value, part.at) for part in agent.expressions() if part.op == "call"]
     served = {name for name, leaf in pack.leaves.items() if agent.leaves.get(name) is leaf}
 
