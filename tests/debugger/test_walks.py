@@ -45,7 +45,7 @@ def test_a_planted_bug_is_found_mended_and_kept_mended(tmp_path):
     )
     shutil.copytree(scenarios()["ripoff"].parent, tank.parent)
     sound = tank.read_text(encoding="utf-8")
-    number, old, new = re.search(r"(?s)On line (\d+).*?change `(.*?)` to `(.*?)`", walk).groups()
+    number, old, new = re.search(r"(?s)On line (\d+).*?change `(.*?)` to\s`(.*?)`", walk).groups()
     lines = sound.split("\n")
     lines[int(number) - 1] = lines[int(number) - 1].replace(old, new)
     tank.write_text("\n".join(lines), encoding="utf-8")
