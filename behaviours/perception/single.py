@@ -30,8 +30,7 @@ class Eye:
             return False
         if self._view < 360 and not self.outside(dx, dy, gap) <= 1e-9:
             return False
-        ignore = (target, self._id)
-        return self._barriers.cast_one(self._x, self._y, dx, dy, ignore=ignore, first=False)[1] < 0
+        return self._barriers.is_clear(self._x, self._y, dx, dy, target, self._id)
 
     def reach(self, target: int) -> float:
         """How far off it can see a target."""
@@ -48,6 +47,8 @@ class Eye:
 
     def blocker(self, dx: float, dy: float, target: int) -> int | None:
         """The id of the first door or obstacle in the way; 0 for a wall, and None for nothing."""
+        if self._barriers.is_clear(self._x, self._y, dx, dy, target, self._id):
+            return None
         _, met = self._barriers.cast_one(self._x, self._y, dx, dy, ignore=(target, self._id))
         return int(self._barriers.owner.item(met)) if met >= 0 else None
 

@@ -25,6 +25,7 @@ _BLOCK = 20_000
 _WRAPPED_PIECES = 256
 FEW_RAYS, FEW_BARRIERS = 12, 1024
 """Up to this many rays, among this many barriers, plain Python is quicker than numpy."""
+_LINES_KEPT = 2048
 
 
 class Nearby(NamedTuple):
@@ -84,6 +85,23 @@ class Barriers:
         columns = (self.x, self.y, self.dx, self.dy, self.radius, self.sort, self.owner[:-1])
         rows = zip(*(each.tolist() for each in columns), range(len(self)), strict=True)
         return FewBarriers(rows, self.grid.boxes)
+
+    @functools.cached_property
+    def _clear_lines(self) -> dict[tuple[float, ...], bool]:
+        return {}
+
+    def is_clear(self, x: float, y: float, dx: float, dy: float, one: int, other: int) -> bool:
+        """Whether a ray meets nothing but the entities with those two ids.
+
+        Recent answers are kept, since those who stand still ask the same on every tick.
+        """
+        known, key = self._clear_lines, (x, y, dx, dy, one, other)
+        if (is_clear := known.get(key)) is None:
+            if len(known) >= _LINES_KEPT:
+                known.clear()
+            met = self.cast_one(x, y, dx, dy, 0.0, EVERY_SORT, (one, other), False)[1]
+            is_clear = known[key] = met < 0
+        return is_clear
 
     def with_doors(self, doors: Array) -> Barriers:
         return Barriers(self.walls, doors, self.obstacles, self.period)

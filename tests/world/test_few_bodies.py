@@ -13,6 +13,7 @@ from bt_ai.declarations.leaves import REQUIRED
 from bt_ai.simulation import scalar_forms
 from bt_ai.simulation.simulation import run_of
 from bt_ai.world import few_bodies, neighbours, small_grid, world
+from bt_ai.world.barriers import Barriers
 from support.worlds import simulate, world_with
 
 LIMITS = [
@@ -132,3 +133,9 @@ def test_a_small_crowds_neighbours_come_as_the_grid_gives_them(monkeypatch, edge
     for module, name in LIMITS:
         monkeypatch.setattr(module, name, 0)
     assert quick == list(found())
+
+
+def test_a_kept_line_of_sight_is_not_given_for_another_target():
+    barriers = Barriers(np.empty((0, 4)), obstacles=np.array([[7.0, 50, 0, 10]]))
+    for _ in range(2):
+        assert [barriers.is_clear(0, 0, 50, 0, target, 1) for target in (7, 8)] == [True, False]
