@@ -40,11 +40,18 @@ class Entered:
 
 
 def unentered(spec: ScenarioSpec, entered: Mapping[str, Collection[str]]) -> Iterator[Unentered]:
-    """Of those below one that was not entered, only the highest."""
+    """Of those below one that was not entered, only the highest.
+
+    A node that variants inherit counts as entered if any of them entered it.
+    """
+    used = {
+        (node.at, node.path)
+        for agent in spec.agents()
+        for node in _choices(agent)
+        if node.path in entered.get(agent.name, ())
+    }
     for agent in spec.agents():
-        missed = {
-            node.index for node in _choices(agent) if node.path not in entered.get(agent.name, ())
-        }
+        missed = {node.index for node in _choices(agent) if (node.at, node.path) not in used}
         for node in (agent.nodes[index] for index in sorted(missed)):
             above = list(upwards(agent.nodes, node.index))
             allowed = [*spec.allow, *agent.allow, *(word for each in above for word in each.allow)]

@@ -5,8 +5,11 @@ from pathlib import Path
 
 import pytest
 
+import bt_ai
 from bt_ai import Error
+from bt_ai.hunt.entered import Entered, unentered
 from bt_ai.session.opening import open_session
+from bt_ai.simulation.simulation import run_of
 from bt_ai.testing.yaml_cases.reader import read_cases
 from bt_ai.testing.yaml_cases.runner import run_case
 
@@ -168,3 +171,18 @@ def test_a_branch_that_fails_on_purpose_is_not_noted_as_unentered(project):
     assert "'spare'" in printed and "'fire'" not in printed
     printed = project.run("run", "s.yaml", "--ticks", 5).output
     assert "spare" in printed and "fire" not in printed
+
+
+def test_a_branch_that_only_a_variant_enters_is_not_noted(tmp_path):
+    tree = "{selector: [{name: brave, if: bold, idle: }, {name: never, if: false, idle: }, idle]}"
+    files = {
+        "base.yaml": f"agent: base\nparams: {{bold: false}}\ntree: {tree}",
+        "hero.yaml": "agent: hero\nextends: base.yaml\nparams: {bold: true}",
+        "s.yaml": "scenario: s\nspawn: [{agent: base.yaml}, {agent: hero.yaml}]",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    simulation = bt_ai.Simulation.load(tmp_path / "s.yaml")
+    entered = Entered(run_of(simulation))
+    simulation.step(2)
+    assert {note.node for note in unentered(run_of(simulation).spec, entered.paths())} == {"never"}
