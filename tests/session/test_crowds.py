@@ -91,8 +91,8 @@ def test_history_stays_within_its_budget_and_remakes_the_frames_that_it_gave_up(
 
 def test_when_checkpoints_too_outgrow_the_budget_the_oldest_ticks_are_forgotten(yard):
     options = {"engine": "crowd", "set": {"thief.count": 6000, "guard.count": 0}}
-    session = yard.open(ticks=400, memory=600_000, **options)
+    session = yard.open(ticks=400, memory=300_000, **options)
     first = session.status.first
     assert 0 < first < 400
-    assert session.status.memory <= 600_000
+    assert session.status.memory <= 300_000
     assert do(session, Seek(0), RunOn()).status.last == first

@@ -119,7 +119,9 @@ class _Checker:
         """Another's `branch` is text, and can equal only the name of one of its branches."""
         if field.op != "field" or field.value != "branch":
             return
-        owners = self._owners(kinds) if (kinds := self._kinds(field.args[0], among)) else []
+        kinds = self._kinds(field.args[0], among)
+        # The branches of a kind that is absent, as when an agent is edited alone, are unknown.
+        owners = self._owners(kinds) if kinds and kinds <= set(self._spec.kinds()) else []
         agents = [owner.agent for owner in owners if owner.agent]
         if not agents or any("branch" in _declared(owner) for owner in owners):
             return

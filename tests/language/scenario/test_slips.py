@@ -57,3 +57,8 @@ def test_what_self_lacks_is_told_with_where_it_is(project, field, words):
     sim = load(project, f"blackboard: {{hp: 1}}\ntree: {{check: self.{field} > 0}}")
     with pytest.raises(bt_ai.TickError, match=words):
         sim.step()
+
+
+@pytest.mark.parametrize("test", ["count(ghost, where=it.branch == 'x') > 0", "self.branch == 'x'"])
+def test_an_absent_kinds_branch_and_ones_own_may_be_compared_with_any_name(project, test):
+    assert len(load(project, comparing(test)).entities("a")) == 1
