@@ -128,9 +128,9 @@ def plot(path):
 
     lines = {
         "stock py_trees, tick only": (yardstick.stock_py_trees, 3_000),
-        "py_trees engine, tick only": (yardstick.brains, 3_000),
-        "py_trees engine, whole step": (lambda n: yardstick.whole_steps(n, "py_trees"), 3_000),
-        "crowd engine, whole step": (lambda n: yardstick.whole_steps(n, "crowd"), np.inf),
+        "a Brain, tick only": (yardstick.brains, 3_000),
+        "Simulation, py_trees engine": (lambda n: yardstick.whole_steps(n, "py_trees"), 3_000),
+        "Simulation, crowd engine": (lambda n: yardstick.whole_steps(n, "crowd"), np.inf),
     }
     figure, axes = pyplot.subplots(figsize=(7, 4.2), layout="constrained")
     for label, (build, largest) in lines.items():
